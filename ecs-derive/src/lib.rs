@@ -1,1 +1,67 @@
-//! The derive macros of `ecs-core`.
+//! The derive macros of `ecs-core`, which re-exports them. Depend on that crate instead.
+
+#![forbid(unsafe_code)]
+
+mod data;
+mod errors;
+mod name;
+mod system;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+/// Makes a struct or an enum a component. One with no fields is a tag, and takes no value storage.
+///
+/// | `#[component(...)]` | Meaning |
+/// |---|---|
+/// | `name = "game.Health"` | The stable name. The default is the type's own, without its module or generics. In a generic type, `{T}` stands for the stable name of a type parameter, and `{N}` for the value of a const parameter. |
+/// | `track` | Filters may ask for `Added` and `Changed`. Mutable access then yields a `Mut` guard. |
+/// | `crate = path` | Where `ecs_core` is, if it is renamed or re-exported. |
+#[proc_macro_derive(Component, attributes(component))]
+pub fn derive_component(input: TokenStream) -> TokenStream {
+    data::derive(
+        data::Kind::Component,
+        &parse_macro_input!(input as DeriveInput),
+    )
+    .into()
+}
+
+/// Makes a type a resource. `#[resource(...)]` takes `name` and `crate`, as for
+/// [`Component`](derive@Component).
+#[proc_macro_derive(Resource, attributes(resource))]
+pub fn derive_resource(input: TokenStream) -> TokenStream {
+    data::derive(
+        data::Kind::Resource,
+        &parse_macro_input!(input as DeriveInput),
+    )
+    .into()
+}
+
+/// Makes a `Clone` type an input. `#[input(...)]` takes `name` and `crate`, as for
+/// [`Component`](derive@Component).
+#[proc_macro_derive(Input, attributes(input))]
+pub fn derive_input(input: TokenStream) -> TokenStream {
+    data::derive(data::Kind::Input, &parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// Makes a type a system. Its callbacks go into an `impl Behavior`.
+///
+/// | Attribute | Meaning |
+/// |---|---|
+/// | `#[system(step = Render)]` | Its `Step`. The default is `Process`. |
+/// | `#[system(order = 10)]` | Its place in the step, lowest first. The default is 50. |
+/// | `#[system(name = "Physics")]` | Its name in errors and reports. The default is the type's own. |
+/// | `#[system(crate = path)]` | Where `ecs_core` is, if it is renamed or re-exported. |
+/// | `#[filter(movers: (&mut Position, &Velocity))]` | A filter, whose pool is `cx.pools.movers()`. |
+/// | `#[filter(foes: Entity if (Orc \| Troll) & !Dead)]` | One with a condition. `!` binds tightest, then `&`, then `\|`. |
+/// | `#[filter(..., enter = adopt, exit = release)]` | One with hooks: methods like `fn adopt(&mut self, entity: Entity, cx: &mut Context<Self>)`. |
+/// | `#[resource(camera: &Camera, score: &mut Score)]` | Resources, as `cx.res.camera`. Without one of them the system is skipped, unless it is declared as `Option<&Camera>`. |
+/// | `#[listen(Hit, Died)]` | Events, each with an `impl Listen<Hit>`. |
+///
+/// Filters may overlap freely, and are then used one at a time.
+/// `cx.pools.split(|f| (f.bullets, f.enemies))` gives several at once. It compiles only if none
+/// writes a component that another reaches, or if their conditions exclude each other.
+#[proc_macro_derive(System, attributes(system, filter, resource, listen))]
+pub fn derive_system(input: TokenStream) -> TokenStream {
+    system::derive(&parse_macro_input!(input as DeriveInput)).into()
+}

@@ -1,0 +1,123 @@
+use slotmap::{DefaultKey, SlotMap};
+
+use super::Entity;
+
+/// Decides which ids are alive and which one comes next.
+///
+/// ```text
+/// free --allocate--> alive --kill--> dead --release--> free, or dead for ever on the last version
+/// ```
+///
+/// A dead id keeps its index until it is released, so that its components can still be read.
+pub(crate) struct Allocator {
+    slots: SlotMap<DefaultKey, Life>,
+    alive: usize,
+    last_version: u32,
+    max_slots: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Life {
+    Alive,
+    Dead,
+}
+
+impl Default for Allocator {
+    fn default() -> Self {
+        Self {
+            slots: SlotMap::new(),
+            alive: 0,
+            last_version: u32::MAX,
+            // slotmap keeps the first and the last index for itself.
+            max_slots: u32::MAX as usize - 1,
+        }
+    }
+}
+
+impl Allocator {
+    #[inline]
+    pub fn allocate(&mut self) -> Entity {
+        assert!(
+            self.slots.len() < self.max_slots,
+            "the world has run out of entity ids; despawn the entities that are no longer needed"
+        );
+        self.alive += 1;
+        Entity(self.slots.insert(Life::Alive))
+    }
+
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.slots.get(entity.0) == Some(&Life::Alive)
+    }
+
+    /// Returns whether the entity was alive.
+    #[inline]
+    pub fn kill(&mut self, entity: Entity) -> bool {
+        let Some(life @ Life::Alive) = self.slots.get_mut(entity.0) else {
+            return false;
+        };
+        *life = Life::Dead;
+        self.alive -= 1;
+        true
+    }
+
+    /// Frees the index of a killed entity.
+    #[inline]
+    pub fn release(&mut self, entity: Entity) {
+        // slotmap would wrap the version around, and old ids would come back to life.
+        if entity.version() != self.last_version {
+            self.slots.remove(entity.0);
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.alive
+    }
+
+    /// The living entities in ascending order.
+    pub fn iter(&self) -> impl Iterator<Item = Entity> {
+        let living = self.slots.iter().filter(|(_, life)| **life == Life::Alive);
+        living.map(|(key, _)| Entity(key))
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.slots.reserve(additional);
+    }
+}
+
+// The real limits take billions of steps to reach, so these tests lower them.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_is_retired_on_its_last_version() {
+        let mut allocator = Allocator {
+            last_version: 5,
+            ..Allocator::default()
+        };
+        let mut ids = Vec::new();
+        for _ in 0..5 {
+            let entity = allocator.allocate();
+            assert!(ids.iter().all(|&old| !allocator.is_alive(old)));
+            allocator.kill(entity);
+            allocator.release(entity);
+            ids.push(entity);
+        }
+        assert_eq!(format!("{ids:?}"), "[1v1, 1v3, 1v5, 2v1, 2v3]");
+        assert_eq!(allocator.len(), 0);
+    }
+
+    #[test]
+    #[should_panic(expected = "run out of entity ids")]
+    fn running_out_of_ids_says_so() {
+        let mut allocator = Allocator {
+            max_slots: 2,
+            ..Allocator::default()
+        };
+        for _ in 0..3 {
+            allocator.allocate();
+        }
+    }
+}

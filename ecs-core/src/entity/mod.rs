@@ -1,0 +1,61 @@
+//! Entity ids, and the allocator that hands them out.
+
+mod allocator;
+
+use std::fmt;
+
+use slotmap::{DefaultKey, Key, KeyData};
+
+pub(crate) use allocator::Allocator;
+
+/// The id of an entity: an index, and a version that tells apart the entities that have used it.
+///
+/// An id is 8 bytes, and so is an `Option<Entity>`. Once its entity is despawned it finds nothing,
+/// for ever. Ids sort by index first, which is the order in which every loop visits them. They
+/// print as `7v3`, for index 7 and version 3.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Entity(DefaultKey);
+
+impl Entity {
+    /// The index, which is small and unique among the living entities of one world.
+    #[inline]
+    pub fn index(self) -> u32 {
+        self.to_bits() as u32
+    }
+
+    /// The id as one integer, for a script, a network message or a physics engine's user data.
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        self.0.data().as_ffi()
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) made `bits` from, or `None` if no id gives `bits`.
+    #[inline]
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        let entity = Self::from_parts(bits as u32, (bits >> 32) as u32);
+        (entity.to_bits() == bits).then_some(entity)
+    }
+
+    /// Always odd, so zero can stand for "no entity".
+    #[inline]
+    pub(crate) fn version(self) -> u32 {
+        (self.to_bits() >> 32) as u32
+    }
+
+    #[inline]
+    pub(crate) fn from_parts(index: u32, version: u32) -> Self {
+        Self(KeyData::from_ffi(u64::from(version) << 32 | u64::from(index)).into())
+    }
+}
+
+impl fmt::Display for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}v{}", self.index(), self.version())
+    }
+}
+
+impl fmt::Debug for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,104 @@
+use crate::storage::{ChangeKind, ComponentId};
+
+/// What a filter matches, as data: for hooks, and for reasoning about pairs of filters.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Has(ComponentId),
+    Since(ChangeKind, ComponentId),
+    Not(Box<Expr>),
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+}
+
+impl Expr {
+    pub(crate) const ALWAYS: Self = Self::All(Vec::new());
+
+    /// Joins terms with "and", keeping the tree flat.
+    pub(crate) fn all(terms: Vec<Expr>) -> Self {
+        let mut flat = Vec::new();
+        for term in terms {
+            match term {
+                Self::All(inner) => flat.extend(inner),
+                other => flat.push(other),
+            }
+        }
+        if flat.len() == 1 {
+            flat.remove(0)
+        } else {
+            Self::All(flat)
+        }
+    }
+
+    /// Which of 64 entities match, given which of them have each component.
+    #[inline]
+    pub(crate) fn word(&self, present: &impl Fn(ComponentId) -> u64) -> u64 {
+        match self {
+            Self::Has(id) => present(*id),
+            compound => compound.compound_word(present),
+        }
+    }
+
+    fn compound_word(&self, present: &impl Fn(ComponentId) -> u64) -> u64 {
+        match self {
+            Self::Has(id) | Self::Since(_, id) => present(*id),
+            Self::Not(inner) => !inner.word(present),
+            Self::All(terms) => terms
+                .iter()
+                .fold(!0, |bits, term| bits & term.word(present)),
+            Self::Any(terms) => terms.iter().fold(0, |bits, term| bits | term.word(present)),
+        }
+    }
+
+    /// Visits each `Has` and `Since`, and tells whether it stands under an odd number of `Not`s.
+    pub(crate) fn visit_leaves<'a>(&'a self, negated: bool, visit: &mut dyn FnMut(&'a Expr, bool)) {
+        match self {
+            Self::Has(_) | Self::Since(..) => visit(self, negated),
+            Self::Not(inner) => inner.visit_leaves(!negated, visit),
+            Self::All(terms) | Self::Any(terms) => {
+                terms
+                    .iter()
+                    .for_each(|term| term.visit_leaves(negated, visit));
+            }
+        }
+    }
+
+    /// Whether no entity can match both.
+    pub(crate) fn excludes(&self, other: &Self) -> bool {
+        !Self::All(vec![self.clone(), other.clone()]).can_hold(&mut Vec::new())
+    }
+
+    /// Whether the undecided leaves can be given values that make this true.
+    fn can_hold<'a>(&'a self, assumed: &mut Vec<(&'a Expr, bool)>) -> bool {
+        let undecided = match self.decide(assumed) {
+            Ok(holds) => return holds,
+            Err(leaf) => leaf,
+        };
+        [true, false].into_iter().any(|value| {
+            assumed.push((undecided, value));
+            let holds = self.can_hold(assumed);
+            assumed.pop();
+            holds
+        })
+    }
+
+    /// The value under the assumptions, or else a leaf that it still depends on.
+    fn decide<'a>(&'a self, assumed: &[(&Expr, bool)]) -> Result<bool, &'a Expr> {
+        let (terms, decisive) = match self {
+            Self::Has(_) | Self::Since(..) => {
+                let known = assumed.iter().find(|(leaf, _)| *leaf == self);
+                return known.map(|&(_, value)| value).ok_or(self);
+            }
+            Self::Not(inner) => return inner.decide(assumed).map(|value| !value),
+            Self::All(terms) => (terms, false),
+            Self::Any(terms) => (terms, true),
+        };
+        let mut outcome = Ok(!decisive);
+        for term in terms {
+            match term.decide(assumed) {
+                Ok(value) if value == decisive => return Ok(decisive),
+                undecided => outcome = outcome.and(undecided),
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,260 @@
+use std::borrow::Cow;
+
+use super::access::Access;
+use super::expr::Expr;
+use super::lens::Lens;
+use crate::storage::Storage;
+use crate::storage::bits::{Ones, locate};
+use crate::util::Sealed;
+
+/// What a loop or a lookup gets from each entity.
+///
+/// | Term | The entity must have | One row | A run of rows |
+/// |---|---|---|---|
+/// | `&T` | `T` | `&T` | `&[T]` |
+/// | `&mut T` | `T` | `&mut T`, or [`Mut<T>`](crate::Mut) if tracked | `&mut [T]` |
+/// | [`Entity`](crate::Entity) | | its id | [`EntitySlice`](crate::EntitySlice) |
+/// | `Option<Q>` | | `Q`'s, if it matches | `Q`'s, if the whole run matches |
+/// | a tuple of up to 16 | all of its terms | a tuple | a tuple |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be fetched",
+    note = "fetch `&T` or `&mut T` of a component, `Entity`, or an `Option` or a tuple of these"
+)]
+pub trait Fetch: Sealed<Access> {
+    /// What one entity yields.
+    type Item<'w>;
+    /// What a run of neighbouring entities yields.
+    type Slice<'w>;
+    /// The same terms, with `&T` for each `&mut T`.
+    type ReadOnly: ReadOnlyFetch;
+
+    /// The sets involved, looked up once for a whole loop.
+    #[doc(hidden)]
+    type Source<'w>: Copy + Send + Sync;
+
+    /// Where the values of one word of entities lie.
+    #[doc(hidden)]
+    type Cursor<'w>: Copy;
+
+    /// Whether `word` only ever has bits of resident entities.
+    #[doc(hidden)]
+    const BOUNDED: bool;
+
+    #[doc(hidden)]
+    fn visit_access(visit: &mut impl FnMut(Access));
+
+    #[doc(hidden)]
+    fn expr(storage: &mut Storage) -> Expr;
+
+    /// The name of a required component that the entity at `index` lacks.
+    #[doc(hidden)]
+    fn missing(source: Self::Source<'_>, index: u32) -> Option<Cow<'static, str>>;
+
+    #[doc(hidden)]
+    fn source(lens: Lens<'_>) -> Self::Source<'_>;
+
+    /// At least the words of a page in which something matches.
+    #[doc(hidden)]
+    fn summary(source: Self::Source<'_>, page: usize) -> u64;
+
+    #[doc(hidden)]
+    fn word(source: Self::Source<'_>, word: usize) -> u64;
+
+    #[doc(hidden)]
+    fn cursor<'w>(source: Self::Source<'w>, word: usize) -> Self::Cursor<'w>;
+
+    /// How many of the `len` matches from `bit` upwards form a run. At least 1.
+    #[doc(hidden)]
+    fn consecutive(cursor: Self::Cursor<'_>, bit: u32, len: u32) -> u32;
+
+    /// Whether a run goes on from the last bit of one word into the first bit of the next.
+    #[doc(hidden)]
+    fn continues(before: Self::Cursor<'_>, after: Self::Cursor<'_>) -> bool;
+
+    /// # Safety
+    /// The entity at `bit` is resident and matches. For `'w`, nothing else writes what the item
+    /// reads, or reaches what it writes.
+    #[doc(hidden)]
+    unsafe fn item<'w>(cursor: Self::Cursor<'w>, bit: u32) -> Self::Item<'w>;
+
+    /// # Safety
+    /// As for `item`, for the `len` entities of a run that starts at `bit`.
+    #[doc(hidden)]
+    unsafe fn slice<'w>(cursor: Self::Cursor<'w>, bit: u32, len: u32) -> Self::Slice<'w>;
+
+    /// Marks what a run writes as changed.
+    #[doc(hidden)]
+    fn mark_run(cursor: Self::Cursor<'_>, bit: u32, len: u32);
+
+    /// # Safety
+    /// `slice` came from `cursor` and `bit`. `row` is within it, and is taken only once.
+    #[doc(hidden)]
+    unsafe fn row<'w>(
+        cursor: Self::Cursor<'w>,
+        bit: u32,
+        slice: &mut Self::Slice<'w>,
+        row: usize,
+    ) -> Self::Item<'w>;
+
+    /// Folds over a run, in a loop that the compiler can vectorise.
+    ///
+    /// # Safety
+    /// As for `slice`. If `avx2` is set, the processor has it.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn fold_run<'w, B>(
+        run: Run<Self::Cursor<'w>>,
+        avx2: bool,
+        init: B,
+        fold: &mut impl FnMut(B, Self::Item<'w>) -> B,
+    ) -> B
+    where
+        Self: Sized,
+    {
+        let run = Run {
+            cursor: (run.cursor,),
+            bit: run.bit,
+            len: run.len,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { <(Self,)>::fold_run(run, avx2, init, &mut |so_far, (item,)| fold(so_far, item)) }
+    }
+}
+
+/// A [`Fetch`] with no `&mut` in it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` may write, and this access is read-only",
+    note = "use the method that ends in `_mut`, or fetch `&T`"
+)]
+pub trait ReadOnlyFetch: Fetch<ReadOnly = Self> {}
+
+/// Neighbouring matches whose values are neighbours too, in every fetched set. It may span words.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<Cursor> {
+    pub cursor: Cursor,
+    pub bit: u32,
+    pub len: u32,
+}
+
+/// Visits the matches of one word, one by one.
+///
+/// # Safety
+/// As for [`Fetch::item`], for each bit of `matches`.
+#[inline(always)]
+pub(super) unsafe fn fold_word<'w, Q: Fetch, B>(
+    cursor: Q::Cursor<'w>,
+    matches: u64,
+    mut so_far: B,
+    fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
+) -> B {
+    for bit in Ones(matches) {
+        // SAFETY: the caller's promise.
+        so_far = fold(so_far, unsafe { Q::item(cursor, bit) });
+    }
+    so_far
+}
+
+impl<Q> Sealed<Access> for Option<Q> {}
+impl<Q: ReadOnlyFetch> ReadOnlyFetch for Option<Q> {}
+
+impl<Q: Fetch> Fetch for Option<Q> {
+    type Item<'w> = Option<Q::Item<'w>>;
+    type Slice<'w> = Option<Q::Slice<'w>>;
+    type ReadOnly = Option<Q::ReadOnly>;
+    type Source<'w> = Q::Source<'w>;
+    /// With the bits at which `Q` matches.
+    type Cursor<'w> = (Q::Cursor<'w>, u64);
+
+    const BOUNDED: bool = false;
+
+    #[inline(always)]
+    fn visit_access(visit: &mut impl FnMut(Access)) {
+        Q::visit_access(visit);
+    }
+
+    fn expr(_: &mut Storage) -> Expr {
+        Expr::ALWAYS
+    }
+
+    fn missing(_: Self::Source<'_>, _: u32) -> Option<Cow<'static, str>> {
+        None
+    }
+
+    #[inline(always)]
+    fn source(lens: Lens<'_>) -> Self::Source<'_> {
+        Q::source(lens)
+    }
+
+    #[inline(always)]
+    fn summary(_: Self::Source<'_>, _: usize) -> u64 {
+        !0
+    }
+
+    #[inline(always)]
+    fn word(_: Self::Source<'_>, _: usize) -> u64 {
+        !0
+    }
+
+    #[inline(always)]
+    fn cursor<'w>(source: Self::Source<'w>, word: usize) -> Self::Cursor<'w> {
+        (Q::cursor(source, word), Q::word(source, word))
+    }
+
+    #[inline(always)]
+    fn consecutive((cursor, present): Self::Cursor<'_>, bit: u32, len: u32) -> u32 {
+        match present >> bit {
+            ahead if ahead & 1 == 0 => len.min(ahead.trailing_zeros()),
+            ahead => Q::consecutive(cursor, bit, len.min(ahead.trailing_ones())),
+        }
+    }
+
+    #[inline(always)]
+    fn continues(before: Self::Cursor<'_>, after: Self::Cursor<'_>) -> bool {
+        match (before.1 >> 63, after.1 & 1) {
+            (1, 1) => Q::continues(before.0, after.0),
+            (last, first) => last == first,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn item<'w>((cursor, present): Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
+        // SAFETY: `Q` matches; the rest is the caller's promise.
+        (present >> bit & 1 != 0).then(|| unsafe { Q::item(cursor, bit) })
+    }
+
+    #[inline(always)]
+    unsafe fn slice<'w>(
+        (cursor, present): Self::Cursor<'w>,
+        bit: u32,
+        len: u32,
+    ) -> Self::Slice<'w> {
+        // SAFETY: `Q` matches on all of a run or on none of it; the rest is the caller's promise.
+        (present >> bit & 1 != 0).then(|| unsafe { Q::slice(cursor, bit, len) })
+    }
+
+    #[inline(always)]
+    fn mark_run((cursor, present): Self::Cursor<'_>, bit: u32, len: u32) {
+        if present >> bit & 1 != 0 {
+            Q::mark_run(cursor, bit, len);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn row<'w>(
+        (cursor, _): Self::Cursor<'w>,
+        bit: u32,
+        slice: &mut Self::Slice<'w>,
+        row: usize,
+    ) -> Self::Item<'w> {
+        // SAFETY: the caller's promise.
+        slice
+            .as_mut()
+            .map(|slice| unsafe { Q::row(cursor, bit, slice, row) })
+    }
+}
+
+/// Whether `Q`, on its own, matches the entity at `index`.
+pub(super) fn matches_index<Q: Fetch>(source: Q::Source<'_>, index: u32) -> bool {
+    let (word, bit) = locate(index);
+    Q::word(source, word) >> bit & 1 != 0
+}

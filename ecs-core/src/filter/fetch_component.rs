@@ -1,0 +1,199 @@
+//! The terms `&T` and `&mut T`.
+
+use std::borrow::Cow;
+use std::slice;
+
+use super::access::Access;
+use super::condition::Condition;
+use super::expr::Expr;
+use super::fetch::{Fetch, ReadOnlyFetch, matches_index};
+use super::lens::Lens;
+use crate::storage::bits::index_at;
+use crate::storage::{Component, ComponentMut, Mark, Serial, Slots, SparseSet, Storage, Tracking};
+use crate::util::{Sealed, opaque_debug};
+
+#[derive(Clone, Copy, Debug)]
+pub struct ValueSource<'w> {
+    set: &'w SparseSet,
+    system: Serial,
+}
+
+pub struct ValueCursor<'w, T> {
+    values: *mut T,
+    slots: Slots<'w>,
+    /// For the word's first entity. Unless `T` is tracked, the optimiser removes it.
+    mark: Mark<'w>,
+}
+
+opaque_debug!(ValueCursor<'_, T> where [T]);
+
+impl<T> Copy for ValueCursor<'_, T> {}
+
+impl<T> Clone for ValueCursor<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'w, T> ValueCursor<'w, T> {
+    #[inline(always)]
+    fn value(self, bit: u32) -> *mut T {
+        // The base is added first, so that a loop over one word adds it only once.
+        let word_start = self.values.wrapping_offset(self.slots.base);
+        word_start.wrapping_add(self.slots.offset(bit))
+    }
+
+    #[inline(always)]
+    fn mark(self, offset: u32) -> Mark<'w> {
+        Mark {
+            index: self.mark.index + offset,
+            ..self.mark
+        }
+    }
+}
+
+/// The half of [`Fetch`] that reading and writing have in common.
+macro_rules! locate_values {
+    (writes: $writes:literal) => {
+        type Source<'w> = ValueSource<'w>;
+        type Cursor<'w> = ValueCursor<'w, T>;
+
+        const BOUNDED: bool = true;
+
+        #[inline(always)]
+        fn visit_access(visit: &mut impl FnMut(Access)) {
+            visit(Access::new::<T>(T::name, $writes));
+        }
+
+        fn expr(storage: &mut Storage) -> Expr {
+            T::expr(storage)
+        }
+
+        fn missing(source: ValueSource<'_>, index: u32) -> Option<Cow<'static, str>> {
+            (!matches_index::<Self>(source, index)).then(T::name)
+        }
+
+        #[inline(always)]
+        fn source(lens: Lens<'_>) -> ValueSource<'_> {
+            ValueSource {
+                set: T::source(lens),
+                system: lens.system,
+            }
+        }
+
+        #[inline(always)]
+        fn summary(source: ValueSource<'_>, page: usize) -> u64 {
+            T::summary(source.set, page)
+        }
+
+        #[inline(always)]
+        fn word(source: ValueSource<'_>, word: usize) -> u64 {
+            T::word(source.set, word)
+        }
+
+        #[inline(always)]
+        fn cursor<'w>(
+            ValueSource { set, system }: Self::Source<'w>,
+            word: usize,
+        ) -> Self::Cursor<'w> {
+            ValueCursor {
+                values: set.values(),
+                slots: set.index().slots(word),
+                mark: Mark {
+                    changes: &set.changes,
+                    writer: system,
+                    index: index_at(word, 0),
+                },
+            }
+        }
+
+        #[inline(always)]
+        fn consecutive(cursor: Self::Cursor<'_>, bit: u32, len: u32) -> u32 {
+            cursor.slots.consecutive(bit, len)
+        }
+
+        #[inline(always)]
+        fn continues(before: Self::Cursor<'_>, after: Self::Cursor<'_>) -> bool {
+            before.value(63).wrapping_add(1) == after.value(0)
+        }
+    };
+}
+
+impl<T> Sealed<Access> for &T {}
+impl<T: Component> ReadOnlyFetch for &T {}
+
+impl<T: Component> Fetch for &T {
+    type Item<'w> = &'w T;
+    type Slice<'w> = &'w [T];
+    type ReadOnly = Self;
+
+    locate_values!(writes: false);
+
+    #[inline(always)]
+    unsafe fn item<'w>(cursor: Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
+        // SAFETY: a matching entity's slot holds a `T`, which the caller may read.
+        unsafe { &*cursor.value(bit) }
+    }
+
+    #[inline(always)]
+    unsafe fn slice<'w>(cursor: Self::Cursor<'w>, bit: u32, len: u32) -> Self::Slice<'w> {
+        // SAFETY: a run is `len` filled slots in a row, which the caller may read.
+        unsafe { slice::from_raw_parts(cursor.value(bit), len as usize) }
+    }
+
+    #[inline(always)]
+    fn mark_run(_: Self::Cursor<'_>, _: u32, _: u32) {}
+
+    #[inline(always)]
+    unsafe fn row<'w>(
+        _: Self::Cursor<'w>,
+        _: u32,
+        slice: &mut Self::Slice<'w>,
+        row: usize,
+    ) -> Self::Item<'w> {
+        // SAFETY: the caller keeps `row` within the slice.
+        unsafe { slice.get_unchecked(row) }
+    }
+}
+
+impl<T> Sealed<Access> for &mut T {}
+
+impl<'a, T: Component> Fetch for &'a mut T {
+    type Item<'w> = ComponentMut<'w, T>;
+    type Slice<'w> = &'w mut [T];
+    type ReadOnly = &'a T;
+
+    locate_values!(writes: true);
+
+    #[inline(always)]
+    unsafe fn item<'w>(cursor: Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
+        // SAFETY: a matching entity's slot holds a `T`, which only the caller can reach.
+        T::Tracking::guard(unsafe { &mut *cursor.value(bit) }, cursor.mark(bit))
+    }
+
+    #[inline(always)]
+    unsafe fn slice<'w>(cursor: Self::Cursor<'w>, bit: u32, len: u32) -> Self::Slice<'w> {
+        // SAFETY: a run is `len` filled slots in a row, which only the caller can reach.
+        unsafe { slice::from_raw_parts_mut(cursor.value(bit), len as usize) }
+    }
+
+    #[inline(always)]
+    fn mark_run(cursor: Self::Cursor<'_>, bit: u32, len: u32) {
+        if T::Tracking::TRACKED {
+            cursor.mark(bit).record(len);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn row<'w>(
+        cursor: Self::Cursor<'w>,
+        bit: u32,
+        slice: &mut Self::Slice<'w>,
+        row: usize,
+    ) -> Self::Item<'w> {
+        // SAFETY: the caller keeps `row` within the slice, and takes it only once. The pointer is
+        // read without reborrowing the slice, which would cover the rows already handed out.
+        let value = unsafe { &mut *(&raw mut **slice).cast::<T>().add(row) };
+        T::Tracking::guard(value, cursor.mark(bit + row as u32))
+    }
+}

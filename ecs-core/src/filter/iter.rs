@@ -1,0 +1,262 @@
+use std::iter::FusedIterator;
+use std::ops::Range;
+
+use super::condition::Condition;
+use super::fetch::{Fetch, Run, fold_word};
+use super::lens::Lens;
+use crate::storage::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
+use crate::util::opaque_debug;
+
+/// Finds the words in which a filter matches, in ascending order. It touches no values.
+pub(super) struct Scan<'w, Q: Fetch, C: Condition> {
+    fetch: Q::Source<'w>,
+    condition: C::Source<'w>,
+    residents: &'w Bits,
+    /// The pages after the current one.
+    pages: Range<usize>,
+    /// The words of the current page that are still to be tried.
+    candidates: u64,
+}
+
+impl<Q: Fetch, C: Condition> Clone for Scan<'_, Q, C> {
+    fn clone(&self) -> Self {
+        Self {
+            pages: self.pages.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
+    /// A filter made only of options and negations must be confined to the resident entities.
+    const BOUNDED: bool = Q::BOUNDED || C::BOUNDED;
+
+    #[inline(always)]
+    pub fn new(lens: Lens<'w>) -> Self {
+        let residents = lens.storage.records().residents();
+        let (fetch, condition) = (Q::source(lens), C::source(lens));
+        Self {
+            fetch,
+            condition,
+            residents,
+            pages: 0..residents.page_count(),
+            candidates: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn summary(&self, page: usize) -> u64 {
+        let bound = if Self::BOUNDED {
+            !0
+        } else {
+            self.residents.summary(page)
+        };
+        bound & Q::summary(self.fetch, page) & C::summary(self.condition, page)
+    }
+
+    #[inline(always)]
+    pub fn matches(&self, word: usize) -> u64 {
+        let bound = if Self::BOUNDED {
+            !0
+        } else {
+            *self.residents.word(word)
+        };
+        bound & Q::word(self.fetch, word) & C::word(self.condition, word)
+    }
+
+    pub fn count_matches(self) -> usize {
+        self.map(|(_, matches)| matches.count_ones() as usize).sum()
+    }
+}
+
+impl<Q: Fetch, C: Condition> Iterator for Scan<'_, Q, C> {
+    /// A word's number, and its matches.
+    type Item = (usize, u64);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(usize, u64)> {
+        loop {
+            while self.candidates == 0 {
+                let page = self.pages.next()?;
+                self.candidates = self.summary(page);
+            }
+            let word =
+                (self.pages.start - 1) * PAGE_WORDS + self.candidates.trailing_zeros() as usize;
+            self.candidates &= self.candidates - 1;
+            let matches = self.matches(word);
+            if matches != 0 {
+                return Some((word, matches));
+            }
+        }
+    }
+}
+
+/// The rows of a [`Pool`](crate::Pool), in ascending entity index.
+///
+/// `for_each` and `fold` are the fastest way through: they hand neighbouring rows to a vectorised
+/// loop.
+pub struct Iter<'w, Q: Fetch, C: Condition = ()> {
+    scan: Scan<'w, Q, C>,
+    word: usize,
+    /// The matches of `word` that have not been handed out.
+    remaining: u64,
+    cursor: Q::Cursor<'w>,
+    avx2: bool,
+}
+
+opaque_debug!(Iter<'_, Q, C> where [Q: Fetch, C: Condition]);
+
+/// Below this, calling the vectorised loop costs more than it saves.
+const SHORTEST_RUN: u32 = 16;
+
+impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
+    /// # Safety
+    /// For `'w`, nothing else writes what the rows read, or reaches what they write. `Q` does not
+    /// alias itself.
+    #[inline(always)]
+    pub(super) unsafe fn new(lens: Lens<'w>) -> Self {
+        let scan = Scan::new(lens);
+        let cursor = Q::cursor(scan.fetch, 0);
+        Self {
+            scan,
+            word: 0,
+            remaining: 0,
+            cursor,
+            avx2: lens.storage.use_avx2(),
+        }
+    }
+
+    /// A second iterator at the same position.
+    ///
+    /// # Safety
+    /// The two never hold the same row at the same time.
+    #[inline(always)]
+    pub(super) unsafe fn fork(&self) -> Self {
+        Self {
+            scan: self.scan.clone(),
+            ..*self
+        }
+    }
+
+    /// Moves on until `remaining` is not empty.
+    #[inline(always)]
+    fn refill(&mut self) -> Option<()> {
+        if self.remaining == 0 {
+            (self.word, self.remaining) = self.scan.next()?;
+            self.cursor = Q::cursor(self.scan.fetch, self.word);
+        }
+        Some(())
+    }
+
+    /// Steps to the next match. Returns its entity index.
+    #[inline(always)]
+    pub(super) fn next_index(&mut self) -> Option<u32> {
+        self.refill()?;
+        let bit = Ones(self.remaining).next()?;
+        self.remaining &= self.remaining - 1;
+        Some(index_at(self.word, bit))
+    }
+
+    /// # Safety
+    /// `index` is what `next_index` last returned, and no other item of that row is in use.
+    #[inline(always)]
+    pub(super) unsafe fn item(&self, index: u32) -> Q::Item<'w> {
+        // SAFETY: the entity matches; the rest was promised to `new`.
+        unsafe { Q::item(self.cursor, index % WORD_BITS) }
+    }
+
+    /// The run that starts at the next match, as far as it goes within this word: its bit and length.
+    #[inline(always)]
+    fn run_in_word(&self) -> (u32, u32) {
+        let bit = self.remaining.trailing_zeros();
+        (
+            bit,
+            Q::consecutive(self.cursor, bit, (self.remaining >> bit).trailing_ones()),
+        )
+    }
+
+    #[inline(always)]
+    fn long_run_ahead(&self) -> bool {
+        let bit = self.remaining.trailing_zeros();
+        let wanted = span_mask(0, SHORTEST_RUN);
+        self.remaining >> bit & wanted == wanted
+            && Q::consecutive(self.cursor, bit, SHORTEST_RUN) == SHORTEST_RUN
+    }
+
+    /// Takes the longest run that starts at the next match. `remaining` is not empty.
+    #[inline(always)]
+    fn take_run(&mut self) -> Run<Q::Cursor<'w>> {
+        let mut run = Run {
+            cursor: self.cursor,
+            bit: self.remaining.trailing_zeros(),
+            len: 0,
+        };
+        loop {
+            let (bit, len) = self.run_in_word();
+            run.len += len;
+            self.remaining &= !span_mask(bit, len);
+            let (word, cursor) = (self.word, self.cursor);
+            let goes_on = bit + len == WORD_BITS
+                && self.refill().is_some()
+                && self.word == word + 1
+                && self.remaining & 1 != 0
+                && Q::continues(cursor, self.cursor);
+            if !goes_on {
+                return run;
+            }
+        }
+    }
+}
+
+impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
+    type Item = Q::Item<'w>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let index = self.next_index()?;
+        // SAFETY: each index comes only once.
+        Some(unsafe { self.item(index) })
+    }
+
+    #[inline]
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut so_far: B, mut fold: F) -> B {
+        while self.refill().is_some() {
+            so_far = if self.long_run_ahead() {
+                let run = self.take_run();
+                // SAFETY: the run's rows come only once, and `avx2` is the storage's own check.
+                unsafe { Q::fold_run(run, self.avx2, so_far, &mut fold) }
+            } else {
+                let matches = std::mem::take(&mut self.remaining);
+                // SAFETY: these rows match, and come only once.
+                unsafe { fold_word::<Q, B>(self.cursor, matches, so_far, &mut fold) }
+            };
+        }
+        so_far
+    }
+
+    fn count(self) -> usize {
+        self.remaining.count_ones() as usize + self.scan.count_matches()
+    }
+}
+
+impl<Q: Fetch, C: Condition> FusedIterator for Iter<'_, Q, C> {}
+
+/// The rows of a [`Pool`](crate::Pool) as runs of equally long slices, in ascending entity index.
+pub struct Slices<'w, Q: Fetch, C: Condition = ()>(pub(super) Iter<'w, Q, C>);
+
+opaque_debug!(Slices<'_, Q, C> where [Q: Fetch, C: Condition]);
+
+impl<'w, Q: Fetch, C: Condition> Iterator for Slices<'w, Q, C> {
+    type Item = Q::Slice<'w>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.refill()?;
+        let Run { cursor, bit, len } = self.0.take_run();
+        Q::mark_run(cursor, bit, len);
+        // SAFETY: the run's rows come only once; the rest was promised to `Iter::new`.
+        Some(unsafe { Q::slice(cursor, bit, len) })
+    }
+}
+
+impl<Q: Fetch, C: Condition> FusedIterator for Slices<'_, Q, C> {}

@@ -1,0 +1,157 @@
+//! Runs the frame: its five steps, and each step's systems in order.
+
+use std::mem;
+
+use crate::error::{Error, Result};
+use crate::time::Step;
+use crate::util::finally;
+use crate::world::system::{Body, Call};
+use crate::world::{Caller, World};
+
+impl World {
+    /// Runs one frame that lasted `delta` seconds: [`ProcessIn`](Step::ProcessIn), the ticks that
+    /// are due, then `ProcessOut`, `Transform` and `Render`.
+    ///
+    /// # Errors
+    /// If `delta` is negative or not finite, or the call comes from inside a system; then nothing
+    /// runs. Otherwise the whole frame runs, and this returns what was reported along the way, such
+    /// as a system that was skipped for lack of a resource.
+    pub fn update(&mut self, delta: impl Into<f64>) -> Result {
+        let ticks = self.begin_frame(delta)?;
+        self.reporting(|world| {
+            world.run_systems(Step::ProcessIn);
+            for _ in 0..ticks {
+                if world.clock.is_paused() {
+                    break;
+                }
+                world.run_tick();
+            }
+            for step in [Step::ProcessOut, Step::Transform, Step::Render] {
+                world.run_systems(step);
+            }
+        })
+    }
+
+    /// Advances the clock by a frame, runs nothing, and returns how many ticks are due. It is for a
+    /// host engine that calls [`run_step`](Self::run_step) and [`tick`](Self::tick) itself.
+    ///
+    /// # Errors
+    /// If `delta` is negative or not finite, or the call comes from inside a system.
+    pub fn begin_frame(&mut self, delta: impl Into<f64>) -> Result<u32> {
+        self.require_host()?;
+        self.clock.advance(delta.into())
+    }
+
+    /// Runs the systems of one step, once. For [`Step::Process`] that is a [`tick`](Self::tick).
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn run_step(&mut self, step: Step) -> Result {
+        self.require_host()?;
+        self.reporting(|world| match step {
+            Step::Process => world.run_tick(),
+            _ => world.run_systems(step),
+        })
+    }
+
+    /// Runs one tick of the simulation, whether or not it is due, and even while paused.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn tick(&mut self) -> Result {
+        self.run_step(Step::Process)
+    }
+
+    fn require_host(&self) -> Result {
+        if self.caller.is_host() {
+            Ok(())
+        } else {
+            Err(Error::NestedFrame)
+        }
+    }
+
+    fn run_tick(&mut self) {
+        self.settle();
+        self.clock.begin_tick();
+        mem::swap(&mut self.inputs, &mut self.queue.inputs);
+        finally(
+            self,
+            |world| world.run_systems(Step::Process),
+            |world| {
+                world.clock.end_tick();
+                world.inputs.clear();
+            },
+        );
+    }
+
+    fn run_systems(&mut self, step: Step) {
+        self.settle_and_tidy();
+        let mut position = self
+            .systems
+            .slots
+            .partition_point(|slot| slot.rank.step < step);
+        while let Some(slot) = self.systems.slots.get(position)
+            && slot.rank.step == step
+        {
+            let rank = slot.rank;
+            if slot.enabled {
+                match slot.body {
+                    Body::Derived(_) => self.update_derived(position),
+                    Body::Function(_) => self.update_function(position),
+                }
+                self.settle_and_tidy();
+            }
+            // The system, or the flush, may have added and removed systems.
+            position = self
+                .systems
+                .locate(rank, position)
+                .map_or_else(|next| next, |same| same + 1);
+        }
+    }
+
+    #[inline(always)]
+    fn update_derived(&mut self, position: usize) {
+        let slot = &self.systems.slots[position];
+        for &id in &slot.observed {
+            self.storage.changes_mut(id).begin_update(slot.rank.serial);
+        }
+        let mut env = self.env();
+        if env.run(position, Call::BeforeUpdate) {
+            env.run(position, Call::Update);
+            // A system that was skipped, or that panicked, keeps its changes for its next run.
+            let slot = &self.systems.slots[position];
+            for &id in &slot.observed {
+                self.storage.changes_mut(id).end_update(slot.rank.serial);
+            }
+        }
+    }
+
+    fn update_function(&mut self, position: usize) {
+        let slot = &mut self.systems.slots[position];
+        let Body::Function(home) = &mut slot.body else {
+            return;
+        };
+        let (function, rank) = (home.take(), slot.rank);
+        let caller = Caller {
+            system: Some(slot.name.clone()),
+            is_deferred_command: false,
+        };
+        finally(
+            &mut (self, function),
+            |(world, function)| {
+                world.lend_to(caller, |world| {
+                    if let Some(Err(error)) = function.as_mut().map(|function| function(world)) {
+                        world.queue.errors.report(error);
+                    }
+                });
+            },
+            |(world, function)| {
+                if let Ok(position) = world.systems.locate(rank, position)
+                    && let Body::Function(home @ None) = &mut world.systems.slots[position].body
+                {
+                    *home = function.take();
+                }
+            },
+        );
+    }
+}

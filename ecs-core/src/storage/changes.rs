@@ -1,0 +1,260 @@
+//! Change detection, with no counters.
+//!
+//! Each system that asks about a component has its own set of bits, and a write sets the entity's
+//! bit for every such system but the writer. So it is exact, nothing can wrap around, and unchanged
+//! regions are skipped like any other empty region.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, locate, span_mask};
+use super::index::SparseIndex;
+
+/// Tells apart the systems of one world, in the order in which they were added.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Serial(pub(crate) u64);
+
+impl Serial {
+    /// Stands for code that is not a derived system.
+    pub(crate) const OUTSIDE: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ChangeKind {
+    Added,
+    Changed,
+}
+
+/// The systems that observe one component.
+#[derive(Debug, Default)]
+pub struct Changes {
+    observers: Vec<Observer>,
+}
+
+#[derive(Debug)]
+struct Observer {
+    system: Serial,
+    kind: ChangeKind,
+    /// What happened since the system's last update began.
+    pending: SharedBits,
+    /// What its current update sees. Empty between updates.
+    visible: Bits,
+}
+
+impl Changes {
+    /// Starts to record for a system, to which all that is present is new.
+    pub(crate) fn observe(&mut self, system: Serial, kind: ChangeKind, present: &SparseIndex) {
+        let mut pending = SharedBits::default();
+        present
+            .bits()
+            .words()
+            .for_each(|(word, found)| pending.insert(word, found.present));
+        self.observers.push(Observer {
+            system,
+            kind,
+            pending,
+            visible: Bits::default(),
+        });
+    }
+
+    pub(crate) fn forget(&mut self, system: Serial) {
+        self.observers.retain(|observer| observer.system != system);
+    }
+
+    pub(crate) fn begin_update(&mut self, system: Serial) {
+        for Observer {
+            pending, visible, ..
+        } in self.observers_mut(system)
+        {
+            pending.drain(|word, bits| *visible.occupy(word) |= bits);
+        }
+    }
+
+    pub(crate) fn end_update(&mut self, system: Serial) {
+        self.observers_mut(system)
+            .for_each(|observer| observer.visible.clear());
+    }
+
+    fn observers_mut(&mut self, system: Serial) -> impl Iterator<Item = &mut Observer> {
+        self.observers
+            .iter_mut()
+            .filter(move |observer| observer.system == system)
+    }
+
+    /// May hold bits of entities that have since lost the component.
+    #[inline]
+    pub(crate) fn visible(&self, system: Serial, kind: ChangeKind) -> Option<&Bits> {
+        let wanted = |observer: &&Observer| observer.system == system && observer.kind == kind;
+        self.observers
+            .iter()
+            .find(wanted)
+            .map(|observer| &observer.visible)
+    }
+
+    pub(super) fn record_insertion(&mut self, index: u32, is_new: bool) {
+        let (word, bit) = locate(index);
+        for observer in &mut self.observers {
+            if is_new || observer.kind == ChangeKind::Changed {
+                observer.pending.insert(word, 1 << bit);
+            }
+        }
+    }
+
+    #[inline]
+    fn record_write(&self, writer: Serial, word: usize, bits: u64) {
+        for observer in &self.observers {
+            if observer.kind == ChangeKind::Changed && observer.system != writer {
+                observer.pending.insert_shared(word, bits);
+            }
+        }
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let bytes =
+            |observer: &Observer| observer.pending.heap_bytes() + observer.visible.heap_bytes();
+        self.observers.iter().map(bytes).sum()
+    }
+}
+
+/// Bits that several threads can set at once. Joining those threads publishes them, so relaxed
+/// operations are enough.
+#[derive(Debug, Default)]
+struct SharedBits {
+    pages: Vec<SharedPage>,
+}
+
+#[derive(Debug, Default)]
+struct SharedPage {
+    summary: AtomicU64,
+    words: Option<Box<[AtomicU64; PAGE_WORDS]>>,
+}
+
+impl SharedBits {
+    fn insert(&mut self, word: usize, bits: u64) {
+        let page = word / PAGE_WORDS;
+        if page >= self.pages.len() {
+            self.pages.resize_with(page + 1, SharedPage::default);
+        }
+        let page = &mut self.pages[page];
+        let words = page
+            .words
+            .get_or_insert_with(|| Box::new([0; PAGE_WORDS].map(AtomicU64::new)));
+        *words[word % PAGE_WORDS].get_mut() |= bits;
+        *page.summary.get_mut() |= 1 << (word % PAGE_WORDS);
+    }
+
+    /// The page exists, because inserting the written component called `insert`.
+    #[inline]
+    fn insert_shared(&self, word: usize, bits: u64) {
+        let Some(SharedPage {
+            summary,
+            words: Some(words),
+        }) = self.pages.get(word / PAGE_WORDS)
+        else {
+            return;
+        };
+        let target = &words[word % PAGE_WORDS];
+        if target.load(Relaxed) & bits != bits && target.fetch_or(bits, Relaxed) == 0 {
+            summary.fetch_or(1 << (word % PAGE_WORDS), Relaxed);
+        }
+    }
+
+    fn drain(&mut self, mut visit: impl FnMut(usize, u64)) {
+        for (number, page) in self.pages.iter_mut().enumerate() {
+            let Some(words) = &mut page.words else {
+                continue;
+            };
+            for word in Ones(std::mem::take(page.summary.get_mut())) {
+                let bits = std::mem::take(words[word as usize].get_mut());
+                visit(number * PAGE_WORDS + word as usize, bits);
+            }
+        }
+    }
+
+    fn heap_bytes(&self) -> usize {
+        let allocated = self
+            .pages
+            .iter()
+            .filter(|page| page.words.is_some())
+            .count();
+        self.pages.capacity() * size_of::<SharedPage>() + allocated * size_of::<[u64; PAGE_WORDS]>()
+    }
+}
+
+/// Where to record that one system wrote one entity's component.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark<'w> {
+    pub(crate) changes: &'w Changes,
+    pub(crate) writer: Serial,
+    pub(crate) index: u32,
+}
+
+impl Mark<'_> {
+    /// Records writes to `len` consecutive entities, starting with this one.
+    #[inline]
+    pub(crate) fn record(mut self, mut len: u32) {
+        while len > 0 {
+            let (word, bit) = locate(self.index);
+            let in_word = len.min(WORD_BITS - bit);
+            self.changes
+                .record_write(self.writer, word, span_mask(bit, in_word));
+            self.index += in_word;
+            len -= in_word;
+        }
+    }
+}
+
+/// Mutable access to a tracked component. Reading through it is free; writing marks it as changed.
+pub struct Mut<'w, T> {
+    value: &'w mut T,
+    mark: Mark<'w>,
+}
+
+impl<'w, T> Mut<'w, T> {
+    #[inline(always)]
+    pub(super) fn new(value: &'w mut T, mark: Mark<'w>) -> Self {
+        Self { value, mark }
+    }
+
+    /// Stores `value` if it differs from the present one, and returns whether it did.
+    pub fn set_if_different(&mut self, value: T) -> bool
+    where
+        T: PartialEq,
+    {
+        let differs = *self.value != value;
+        if differs {
+            **self = value;
+        }
+        differs
+    }
+
+    /// Marks the component as changed, and gives up the guard for a plain reference.
+    pub fn into_inner(self) -> &'w mut T {
+        self.mark.record(1);
+        self.value
+    }
+}
+
+impl<T> Deref for Mut<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T> DerefMut for Mut<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        self.mark.record(1);
+        self.value
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Mut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}

@@ -1,0 +1,80 @@
+use std::alloc::{self, Layout};
+use std::ptr::{self, NonNull};
+
+/// Aligned memory for values of one type. It neither knows which slots are filled nor drops them.
+#[derive(Debug)]
+pub(super) struct Column {
+    start: NonNull<u8>,
+    capacity: usize,
+    value: Layout,
+}
+
+// SAFETY: a column owns its allocation as a `Vec` does, and holds only components, which are
+// `Send` and `Sync`.
+unsafe impl Send for Column {}
+// SAFETY: as above.
+unsafe impl Sync for Column {}
+
+impl Column {
+    pub fn new<T: Send + Sync>() -> Self {
+        Self {
+            start: NonNull::<T>::dangling().cast(),
+            capacity: 0,
+            value: Layout::new::<T>(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn start(&self) -> *mut u8 {
+        self.start.as_ptr()
+    }
+
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn value_size(&self) -> usize {
+        self.value.size()
+    }
+
+    /// Makes room for at least `slots` values, growing geometrically.
+    #[cold]
+    pub fn grow(&mut self, slots: usize) {
+        if slots > self.capacity {
+            self.resize(slots.max(self.capacity.saturating_mul(2)).max(4));
+        }
+    }
+
+    /// Keeps the first `capacity` slots, and makes room for exactly that many.
+    pub fn resize(&mut self, capacity: usize) {
+        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        // SAFETY: `start` was allocated with `old` unless that is empty, and an empty layout is
+        // never passed to the allocator.
+        let start = unsafe {
+            match (old.size(), new.size()) {
+                (0, 0) => self.start(),
+                (0, _) => alloc::alloc(new),
+                (_, 0) => {
+                    alloc::dealloc(self.start(), old);
+                    ptr::without_provenance_mut(new.align())
+                }
+                (_, size) => alloc::realloc(self.start(), old, size),
+            }
+        };
+        self.start = NonNull::new(start).unwrap_or_else(|| alloc::handle_alloc_error(new));
+        self.capacity = capacity;
+    }
+
+    fn layout(&self, capacity: usize) -> Layout {
+        let size = self.value.size().checked_mul(capacity);
+        size.and_then(|size| Layout::from_size_align(size, self.value.align()).ok())
+            .expect("more components were reserved than memory can hold")
+    }
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        self.resize(0);
+    }
+}

@@ -1,0 +1,105 @@
+use std::borrow::Cow;
+use std::ops::DerefMut;
+
+use super::changes::{Mark, Mut};
+use crate::util::Sealed;
+
+/// Data that an entity can have, at most one value of each type.
+///
+/// Implement it with [the derive](macro@crate::Component).
+///
+/// ```
+/// use ecs_core::Component;
+///
+/// #[derive(Component)]
+/// #[component(name = "game.Health")]
+/// struct Health(u32);
+///
+/// assert_eq!(Health::name(), "game.Health");
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    note = "add `#[derive(Component)]` to its definition"
+)]
+pub trait Component: Send + Sync + Sized + 'static {
+    /// [`Tracked`] if filters may ask which values changed, or else [`Untracked`].
+    type Tracking: Tracking;
+
+    /// The name by which errors and files know the type. Moving the type does not change it.
+    fn name() -> Cow<'static, str>;
+}
+
+/// What mutable access to a `T` yields: `&mut T`, or a [`Mut`] if `T` is tracked.
+pub type ComponentMut<'w, T> = <<T as Component>::Tracking as Tracking>::Mut<'w, T>;
+
+/// Whether a component takes part in change detection.
+pub trait Tracking: Sealed<Tracked> + 'static {
+    /// What mutable access to a `T` yields.
+    type Mut<'w, T: 'w>: DerefMut<Target = T>;
+
+    #[doc(hidden)]
+    const TRACKED: bool;
+
+    #[doc(hidden)]
+    fn guard<'w, T>(value: &'w mut T, mark: Mark<'w>) -> Self::Mut<'w, T>;
+}
+
+/// The [`Tracking`] of an ordinary component.
+#[derive(Debug)]
+pub enum Untracked {}
+
+/// The [`Tracking`] of a component with `#[component(track)]`.
+#[derive(Debug)]
+pub enum Tracked {}
+
+impl Sealed<Tracked> for Untracked {}
+impl Sealed<Tracked> for Tracked {}
+
+impl Tracking for Untracked {
+    type Mut<'w, T: 'w> = &'w mut T;
+
+    const TRACKED: bool = false;
+
+    #[inline(always)]
+    fn guard<'w, T>(value: &'w mut T, _: Mark<'w>) -> &'w mut T {
+        value
+    }
+}
+
+impl Tracking for Tracked {
+    type Mut<'w, T: 'w> = Mut<'w, T>;
+
+    const TRACKED: bool = true;
+
+    #[inline(always)]
+    fn guard<'w, T>(value: &'w mut T, mark: Mark<'w>) -> Mut<'w, T> {
+        Mut::new(value, mark)
+    }
+}
+
+/// A type that can fill a `{T}` in a name such as `#[component(name = "Timer<{T}>")]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no stable name to put into the name of a generic type",
+    note = "implement `StableName` for it, or derive `Component`"
+)]
+pub trait StableName {
+    /// A name that stays the same in every build.
+    fn stable_name() -> Cow<'static, str>;
+}
+
+impl<T: Component> StableName for T {
+    fn stable_name() -> Cow<'static, str> {
+        T::name()
+    }
+}
+
+macro_rules! named_as_written {
+    ($($ty:ty)*) => {$(
+        impl StableName for $ty {
+            fn stable_name() -> Cow<'static, str> {
+                Cow::Borrowed(stringify!($ty))
+            }
+        }
+    )*};
+}
+named_as_written!(bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize String);

@@ -1,0 +1,292 @@
+//! Component values, in one sparse set per type.
+//!
+//! Which entity has which component changes only through `&mut Storage`. Values are also written
+//! through `&Storage`, by filters that have proved that nothing else can reach them.
+
+pub(crate) mod bits;
+mod changes;
+mod column;
+mod component;
+mod index;
+mod records;
+mod set;
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::mem::MaybeUninit;
+
+pub use changes::{ChangeKind, Mark, Mut, Serial};
+pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
+pub use index::Slots;
+pub use records::{Record, Records};
+pub use set::{ComponentInfo, SparseSet};
+
+use crate::entity::Entity;
+use crate::type_table::TypeTable;
+use crate::util::Invariant;
+
+/// The position of a set in one world's storage. It depends on the order in which types were first
+/// used, so it must never decide anything that a user can observe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ComponentId(u32);
+
+impl ComponentId {
+    /// A set that is always empty, and stands in for every type that the world has not met.
+    pub(crate) const NONE: Self = Self(0);
+
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+enum Nothing {}
+
+impl Component for Nothing {
+    type Tracking = Untracked;
+
+    fn name() -> Cow<'static, str> {
+        Cow::Borrowed("")
+    }
+}
+
+/// Invariants: `ids` maps each type to a set made for that type, and only residents are in sets.
+pub struct Storage {
+    ids: TypeTable<ComponentId>,
+    sets: Vec<SparseSet>,
+    records: Records,
+    untidy: Vec<ComponentId>,
+    scratch: Vec<MaybeUninit<u8>>,
+    use_avx2: bool,
+}
+
+crate::util::opaque_debug!(Storage);
+
+impl Default for Storage {
+    fn default() -> Self {
+        Self {
+            ids: TypeTable::default(),
+            sets: vec![SparseSet::new::<Nothing>()],
+            records: Records::default(),
+            untidy: Vec::new(),
+            scratch: Vec::new(),
+            use_avx2: has_avx2(),
+        }
+    }
+}
+
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return std::arch::is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+impl Storage {
+    /// True only on a processor that has AVX2.
+    #[inline(always)]
+    pub(crate) fn use_avx2(&self) -> bool {
+        self.use_avx2
+    }
+
+    pub(crate) fn allow_avx2(&mut self, allowed: bool) {
+        self.use_avx2 = allowed && has_avx2();
+    }
+
+    #[inline(always)]
+    pub(crate) fn id<T: Component>(&self) -> ComponentId {
+        self.ids.get(TypeId::of::<T>()).unwrap_or(ComponentId::NONE)
+    }
+
+    #[inline(always)]
+    pub(crate) fn register<T: Component>(&mut self) -> ComponentId {
+        self.ids
+            .get(TypeId::of::<T>())
+            .unwrap_or_else(|| self.add_set::<T>())
+    }
+
+    #[cold]
+    fn add_set<T: Component>(&mut self) -> ComponentId {
+        let id = ComponentId(self.sets.len() as u32);
+        self.sets.push(SparseSet::new::<T>());
+        self.ids.insert(TypeId::of::<T>(), id);
+        id
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, id: ComponentId) -> &SparseSet {
+        &self.sets[id.index()]
+    }
+
+    /// A set of `T`, or an empty one.
+    #[inline(always)]
+    pub(crate) fn set_of<T: Component>(&self) -> &SparseSet {
+        self.set(self.id::<T>())
+    }
+
+    #[inline(always)]
+    pub(crate) fn records(&self) -> &Records {
+        &self.records
+    }
+
+    #[inline]
+    pub(crate) fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.records.contains(entity) && self.set_of::<T>().index().bits().contains(entity.index())
+    }
+
+    pub(crate) fn infos(&self) -> impl Iterator<Item = ComponentInfo<'_>> {
+        self.sets[1..].iter().map(SparseSet::info)
+    }
+
+    pub(crate) fn infos_of(&self, index: u32) -> impl Iterator<Item = ComponentInfo<'_>> {
+        self.records.sets_of(index).map(|id| self.set(id).info())
+    }
+
+    /// Makes an entity resident, with no components.
+    #[inline]
+    pub(crate) fn admit(&mut self, entity: Entity) {
+        self.records.admit(entity);
+    }
+
+    /// Drops an entity's components and ends its residence. After a panic it can be called again.
+    #[inline]
+    pub(crate) fn evict(&mut self, entity: Entity) {
+        if !self.records.contains(entity) {
+            return;
+        }
+        let index = entity.index();
+        for group in 0..self.records.group_count(index) {
+            for id in self.records.group(index, group) {
+                self.discard(id, index);
+            }
+        }
+        self.records.dismiss(index);
+    }
+
+    /// The set of `T`, for storing values.
+    #[inline(always)]
+    pub(crate) fn writer<T: Component>(&mut self) -> SetWriter<'_, T> {
+        SetWriter {
+            id: self.register::<T>(),
+            storage: self,
+            marker: std::marker::PhantomData,
+        }
+    }
+
+    /// Removes and returns the `T` of the resident at `index`.
+    #[inline(always)]
+    pub(crate) fn take<T: Component>(&mut self, index: u32) -> Option<T> {
+        let id = self.id::<T>();
+        // SAFETY: the set is that of `T`, or the empty one, from which nothing is read.
+        let value = unsafe { self.sets[id.index()].take::<T>(index) }?;
+        self.records.leave(index, id);
+        self.list_if_hollow(id);
+        Some(value)
+    }
+
+    /// Drops one component of the resident at `index`, if it is there.
+    #[inline]
+    pub(crate) fn discard(&mut self, id: ComponentId, index: u32) {
+        self.records.leave(index, id);
+        self.sets[id.index()].discard(index);
+        self.list_if_hollow(id);
+    }
+
+    #[inline(always)]
+    fn list_if_hollow(&mut self, id: ComponentId) {
+        let set = &self.sets[id.index()];
+        if !set.listed && set.index().is_hollow() {
+            self.list(id);
+        }
+    }
+
+    #[cold]
+    fn list(&mut self, id: ComponentId) {
+        self.sets[id.index()].listed = true;
+        self.untidy.push(id);
+    }
+
+    /// Compacts the sets that need it. Called wherever a loop is likely to follow.
+    #[inline(always)]
+    pub(crate) fn tidy(&mut self) {
+        if !self.untidy.is_empty() {
+            self.compact_listed();
+        }
+    }
+
+    #[cold]
+    fn compact_listed(&mut self) {
+        for id in self.untidy.drain(..) {
+            let set = &mut self.sets[id.index()];
+            set.listed = false;
+            if set.is_untidy() {
+                set.compact(&mut self.scratch);
+            }
+        }
+    }
+
+    /// A burst of insertions is compacted once, by `tidy`. This bounds the disorder for a program
+    /// that never gets there.
+    #[cold]
+    fn handle_disorder(&mut self, id: ComponentId) {
+        let set = &mut self.sets[id.index()];
+        if set.index().is_disordered(2) {
+            set.compact(&mut self.scratch);
+        } else if !set.listed {
+            self.list(id);
+        }
+    }
+
+    pub(crate) fn observe(&mut self, id: ComponentId, system: Serial, kind: ChangeKind) {
+        self.sets[id.index()].observe(system, kind);
+    }
+
+    pub(crate) fn changes_mut(&mut self, id: ComponentId) -> &mut changes::Changes {
+        &mut self.sets[id.index()].changes
+    }
+
+    /// Makes room for this many entities in all.
+    pub(crate) fn reserve_entities(&mut self, entities: usize) {
+        self.records.reserve(entities);
+    }
+
+    pub(crate) fn reserve<T: Component>(&mut self, additional: usize) {
+        let id = self.register::<T>();
+        self.sets[id.index()].reserve(additional);
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        for set in &mut self.sets {
+            set.shrink_to_fit(&mut self.scratch);
+        }
+        self.records.shrink_to_fit();
+        self.scratch = Vec::new();
+    }
+}
+
+/// Proof that `id` is the set of `T`.
+pub(crate) struct SetWriter<'a, T> {
+    storage: &'a mut Storage,
+    id: ComponentId,
+    marker: Invariant<T>,
+}
+
+impl<T: Component> SetWriter<'_, T> {
+    #[inline(always)]
+    pub fn id(&self) -> ComponentId {
+        self.id
+    }
+
+    /// Gives the resident at `index` a value, and drops the one that it had.
+    #[inline(always)]
+    pub fn insert(&mut self, index: u32, value: T) {
+        self.storage.records.join(index, self.id);
+        let set = &mut self.storage.sets[self.id.index()];
+        // SAFETY: `id` came from registering `T`.
+        let replaced = unsafe { set.insert(index, value) };
+        if set.index().has_disorder() && set.index().is_disordered(10) {
+            self.storage.handle_disorder(self.id);
+        }
+        drop(replaced);
+    }
+}

@@ -1,0 +1,219 @@
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::mem::{self, MaybeUninit};
+use std::ptr;
+
+use super::changes::{ChangeKind, Changes, Serial};
+use super::column::Column;
+use super::component::{Component, Tracking};
+use super::index::{Claim, SparseIndex};
+
+/// The values of one component type.
+///
+/// Invariant: the slot of every present index holds an initialised value of that type, and no two
+/// indices share a slot. Every method changes the index before it lets a destructor run, so a
+/// panic there can never cause a second drop.
+#[derive(Debug)]
+pub struct SparseSet {
+    index: SparseIndex,
+    dense: Column,
+    pub(crate) changes: Changes,
+    /// Whether the storage has put this set on its list of sets to compact.
+    pub(super) listed: bool,
+    name: Cow<'static, str>,
+    type_id: TypeId,
+    drop: Option<unsafe fn(*mut u8)>,
+    gather: unsafe fn(&SparseIndex, *const u8, *mut u8),
+}
+
+impl SparseSet {
+    pub(super) fn new<T: Component>() -> Self {
+        Self {
+            index: SparseIndex::default(),
+            dense: Column::new::<T>(),
+            changes: Changes::default(),
+            listed: false,
+            name: T::name(),
+            type_id: TypeId::of::<T>(),
+            drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
+            gather: gather::<T>,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn index(&self) -> &SparseIndex {
+        &self.index
+    }
+
+    /// Slot 0. Writing through it takes exclusive access to that entity's value, which the
+    /// filters arrange among themselves while they share the set.
+    #[inline(always)]
+    pub(crate) fn values<T>(&self) -> *mut T {
+        if size_of::<T>() == 0 {
+            ptr::dangling_mut()
+        } else {
+            self.dense.start().cast()
+        }
+    }
+
+    /// Stores a value, and returns the one that it replaces.
+    ///
+    /// # Safety
+    /// `T` is this set's type.
+    #[inline(always)]
+    pub(super) unsafe fn insert<T: Component>(&mut self, index: u32, value: T) -> Option<T> {
+        debug_assert_eq!(self.type_id, TypeId::of::<T>());
+        let needs_slot = size_of::<T>() != 0;
+        if needs_slot && self.index.slot_count() == self.dense.capacity() {
+            self.dense.grow(self.index.slot_count() + 1);
+        }
+        let values = self.values::<T>();
+        // SAFETY: there is room for one more slot than was in use, so any claimed slot is in
+        // bounds. It holds a value exactly if the index was present.
+        let replaced = unsafe {
+            match self.index.insert(index, needs_slot) {
+                Claim::Present(slot) => Some(values.add(slot).replace(value)),
+                Claim::Vacant(slot) => {
+                    values.add(slot).write(value);
+                    None
+                }
+            }
+        };
+        if T::Tracking::TRACKED {
+            self.changes.record_insertion(index, replaced.is_none());
+        }
+        replaced
+    }
+
+    /// # Safety
+    /// `T` is this set's type.
+    #[inline(always)]
+    pub(super) unsafe fn take<T: Component>(&mut self, index: u32) -> Option<T> {
+        let slot = self.index.remove(index)?;
+        debug_assert_eq!(self.type_id, TypeId::of::<T>());
+        // SAFETY: the index was present, and now that it is not, nothing reads the slot again.
+        Some(unsafe { self.values::<T>().add(slot).read() })
+    }
+
+    /// Drops the value at `index`, if there is one.
+    #[inline]
+    pub(super) fn discard(&mut self, index: u32) {
+        if let Some(slot) = self.index.remove(index)
+            && let Some(drop) = self.drop
+        {
+            // SAFETY: as in `take`; `drop` was made for this set's type.
+            unsafe { drop(self.dense.start().add(slot * self.dense.value_size())) }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_untidy(&self) -> bool {
+        self.index.is_disordered(10) || self.index.is_hollow()
+    }
+
+    /// Puts the values in index order, with no holes. Runs no user code.
+    pub(super) fn compact(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {
+        if self.dense.value_size() == 0 {
+            return;
+        }
+        let bytes = self.index.len() * self.dense.value_size();
+        scratch.reserve(bytes);
+        let scratch = scratch.as_mut_ptr().cast::<u8>();
+        // SAFETY: `gather` was made for this set's type and fills `bytes` of the scratch memory,
+        // which the column has room for since it held them. `renumber` then describes that order.
+        unsafe {
+            (self.gather)(&self.index, self.dense.start(), scratch);
+            ptr::copy_nonoverlapping(scratch, self.dense.start(), bytes);
+        }
+        self.index.renumber();
+    }
+
+    pub(super) fn reserve(&mut self, additional: usize) {
+        self.dense.grow(self.index.len().saturating_add(additional));
+    }
+
+    pub(super) fn shrink_to_fit(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {
+        self.compact(scratch);
+        self.dense.resize(self.index.slot_count());
+        self.index.shrink_to_fit();
+    }
+
+    pub(super) fn observe(&mut self, system: Serial, kind: ChangeKind) {
+        self.changes.observe(system, kind, &self.index);
+    }
+
+    pub(super) fn info(&self) -> ComponentInfo<'_> {
+        ComponentInfo(self)
+    }
+}
+
+impl Drop for SparseSet {
+    fn drop(&mut self) {
+        if let Some(drop) = self.drop {
+            let (start, size) = (self.dense.start(), self.dense.value_size());
+            // SAFETY: each present slot holds a value, and is visited once. If a destructor
+            // panics, the values behind it leak.
+            self.index
+                .for_each_slot(|slot| unsafe { drop(start.add(slot * size)) });
+        }
+    }
+}
+
+/// # Safety
+/// `value` points to a `T` that is not used again.
+unsafe fn drop_value<T>(value: *mut u8) {
+    // SAFETY: the caller's promise.
+    unsafe { value.cast::<T>().drop_in_place() }
+}
+
+/// Copies the present values to `target`, in index order.
+///
+/// # Safety
+/// `values` is the column of `T` that `index` describes, and `target` has room for all of them.
+unsafe fn gather<T>(index: &SparseIndex, values: *const u8, mut target: *mut u8) {
+    let size = size_of::<T>();
+    // SAFETY: the caller's promise. Copying bytes needs no alignment.
+    index.for_each_slot(|slot| unsafe {
+        ptr::copy_nonoverlapping(values.add(slot * size), target, size);
+        target = target.add(size);
+    });
+}
+
+/// Facts about one component type in one world.
+#[derive(Clone, Copy)]
+pub struct ComponentInfo<'w>(&'w SparseSet);
+
+impl<'w> ComponentInfo<'w> {
+    /// The component's [stable name](Component::name).
+    pub fn name(self) -> &'w str {
+        &self.0.name
+    }
+
+    /// Whether this is the component `T`.
+    pub fn is<T: Component>(self) -> bool {
+        self.0.type_id == TypeId::of::<T>()
+    }
+
+    /// How many entities have it.
+    pub fn count(self) -> usize {
+        self.0.index.len()
+    }
+
+    /// The heap memory of its set, spare room included, but not what the values themselves own.
+    pub fn bytes(self) -> usize {
+        let set = self.0;
+        set.dense.capacity() * set.dense.value_size()
+            + set.index.heap_bytes()
+            + set.changes.heap_bytes()
+    }
+}
+
+impl std::fmt::Debug for ComponentInfo<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ComponentInfo")
+            .field("name", &self.name())
+            .field("count", &self.count())
+            .field("bytes", &self.bytes())
+            .finish()
+    }
+}

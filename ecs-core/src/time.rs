@@ -1,0 +1,200 @@
+//! The steps of a frame, and the clock that decides how many ticks it has.
+
+use crate::error::{Error, Result};
+
+/// The part of a frame in which a system runs. The variants are in running order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Step {
+    /// Once, before the ticks: read devices and queue input.
+    ProcessIn,
+    /// The simulation. It runs once per tick, at a fixed rate: zero or more times in a frame.
+    #[default]
+    Process,
+    /// Once, after the ticks: react to what they did.
+    ProcessOut,
+    /// Once: interpolate, and place things for drawing.
+    Transform,
+    /// Once, last: draw.
+    Render,
+}
+
+/// The time as a system sees it. Durations are in seconds.
+///
+/// A simulation that must not depend on the frame rate reads only `delta`, `process_time` and
+/// `tick`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Time {
+    /// What this step covers: the fixed length of a tick in [`Step::Process`], and otherwise the
+    /// frame's duration, scaled, and zero while paused.
+    pub delta: f32,
+    /// The frame's duration as the host gave it, for what goes on during a pause.
+    pub real_delta: f32,
+    /// The sum of the scaled frame durations.
+    pub frame_time: f64,
+    /// The sum of the ticks' lengths, the current one included.
+    pub process_time: f64,
+    /// The number of the current or latest tick. The first is 1.
+    pub tick: u64,
+    /// How far the frame is past the latest tick, in `0..=1`. Draw the previous tick's state at 0
+    /// and the latest one's at 1.
+    pub alpha: f32,
+}
+
+/// Turns frame durations into ticks. See [`World::clock_mut`](crate::World::clock_mut).
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub(crate) time: Time,
+    frame_delta: f32,
+    tick_rate: f64,
+    time_scale: f64,
+    max_catch_up: f64,
+    paused: bool,
+    pause_at: Option<u64>,
+    /// The fraction of a tick that has passed and not been simulated.
+    backlog: f64,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self {
+            time: Time::default(),
+            frame_delta: 0.0,
+            tick_rate: 60.0,
+            time_scale: 1.0,
+            max_catch_up: 0.25,
+            paused: false,
+            pause_at: None,
+            backlog: 0.0,
+        }
+    }
+}
+
+/// In ticks. Without it, sixty frames of `1.0f32 / 60.0` could round to 59 ticks or 61.
+const ROUNDING_TOLERANCE: f64 = 1e-5;
+
+impl Clock {
+    /// Ticks per second of game time. The default is 60.
+    pub fn tick_rate(&self) -> f64 {
+        self.tick_rate
+    }
+
+    /// Sets the [tick rate](Self::tick_rate).
+    ///
+    /// # Errors
+    /// Unless it is from 0.001 to 100,000.
+    pub fn set_tick_rate(&mut self, hertz: f64) -> Result {
+        self.tick_rate = in_range("tick rate", hertz, 0.001, 100_000.0)?;
+        Ok(())
+    }
+
+    /// Seconds of game time per real second. It changes how often ticks run, not how long they are.
+    pub fn time_scale(&self) -> f64 {
+        self.time_scale
+    }
+
+    /// Sets the [time scale](Self::time_scale).
+    ///
+    /// # Errors
+    /// Unless it is from 0 to 1,000.
+    pub fn set_time_scale(&mut self, scale: f64) -> Result {
+        self.time_scale = in_range("time scale", scale, 0.0, 1000.0)?;
+        Ok(())
+    }
+
+    /// The most real time that one frame makes up for, in seconds. After a longer stall, the excess
+    /// is dropped. The default is 0.25, and a frame may always run one tick.
+    pub fn max_catch_up(&self) -> f64 {
+        self.max_catch_up
+    }
+
+    /// Sets the [catch-up limit](Self::max_catch_up).
+    ///
+    /// # Errors
+    /// Unless it is from 0 to 3,600.
+    pub fn set_max_catch_up(&mut self, seconds: f64) -> Result {
+        self.max_catch_up = in_range("catch-up limit", seconds, 0.0, 3600.0)?;
+        Ok(())
+    }
+
+    /// Whether frames run without ticks.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// Pauses or resumes. A pause takes hold before the next tick, even within a frame.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+
+    /// Pauses once tick number `tick` has run, or at once if it already has. It replaces an
+    /// earlier request, and holds only once.
+    pub fn pause_at(&mut self, tick: u64) {
+        self.pause_at = Some(tick);
+        self.pause_if_due();
+    }
+
+    fn pause_if_due(&mut self) {
+        self.paused |= self
+            .pause_at
+            .take_if(|tick| *tick <= self.time.tick)
+            .is_some();
+    }
+
+    /// Begins a frame, and returns the number of ticks due in it.
+    pub(crate) fn advance(&mut self, delta: f64) -> Result<u32> {
+        if !(0.0..f64::INFINITY).contains(&delta) {
+            return Err(Error::InvalidDelta { delta });
+        }
+        // Keeps every product below finite.
+        let delta = delta.min(1e30);
+        let scaled = if self.paused {
+            0.0
+        } else {
+            delta * self.time_scale
+        };
+
+        let mut backlog = self.backlog + scaled * self.tick_rate;
+        if backlog > 0.5 && scaled > 0.0 && (backlog - backlog.round()).abs() < ROUNDING_TOLERANCE {
+            backlog = backlog.round();
+        }
+        self.backlog = backlog.fract();
+
+        self.frame_delta = scaled as f32;
+        self.time.delta = self.frame_delta;
+        self.time.real_delta = delta as f32;
+        self.time.frame_time += scaled;
+        self.time.alpha = self.backlog as f32;
+
+        let cap = (self.max_catch_up * self.time_scale * self.tick_rate)
+            .ceil()
+            .max(1.0);
+        Ok(backlog.min(cap) as u32)
+    }
+
+    pub(crate) fn begin_tick(&mut self) {
+        let length = self.tick_rate.recip();
+        self.time.tick += 1;
+        self.time.process_time += length;
+        self.time.delta = length as f32;
+    }
+
+    pub(crate) fn end_tick(&mut self) {
+        self.time.delta = self.frame_delta;
+        self.pause_if_due();
+    }
+}
+
+fn in_range(setting: &'static str, value: f64, min: f64, max: f64) -> Result<f64> {
+    if (min..=max).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::OutOfRange {
+            setting,
+            value,
+            min,
+            max,
+        })
+    }
+}

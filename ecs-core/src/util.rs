@@ -1,0 +1,59 @@
+//! Small helpers with no subject of their own.
+
+/// Runs `body`, then `cleanup`, even if `body` panics.
+#[inline(always)]
+pub(crate) fn finally<T, R>(
+    state: &mut T,
+    body: impl FnOnce(&mut T) -> R,
+    cleanup: impl FnOnce(&mut T),
+) -> R {
+    struct Guard<'a, T, F: FnOnce(&mut T)>(&'a mut T, Option<F>);
+
+    impl<T, F: FnOnce(&mut T)> Drop for Guard<'_, T, F> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            if let Some(cleanup) = self.1.take() {
+                cleanup(self.0);
+            }
+        }
+    }
+
+    let guard = Guard(state, Some(cleanup));
+    body(guard.0)
+}
+
+/// Holds no `T`, and admits no subtype of it. Subtyping could turn a type that has been checked for
+/// aliasing into one with another `TypeId`, or let two callbacks' lifetimes unify.
+pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;
+
+/// Keeps other crates from implementing a trait. `Role` differs for each such trait, so that a type
+/// can be admitted to each one separately.
+pub trait Sealed<Role> {}
+
+/// Calls a macro for each tuple size from 0 to 16, with a type name and a variable name per field.
+macro_rules! for_tuples {
+    ($call:ident) => {
+        for_tuples!(@ $call [] T0 t0 T1 t1 T2 t2 T3 t3 T4 t4 T5 t5 T6 t6 T7 t7
+            T8 t8 T9 t9 T10 t10 T11 t11 T12 t12 T13 t13 T14 t14 T15 t15);
+    };
+    (@ $call:ident [$($T:ident $t:ident)*]) => {
+        $call!($($T $t),*);
+    };
+    (@ $call:ident [$($T:ident $t:ident)*] $Next:ident $next:ident $($rest:tt)*) => {
+        $call!($($T $t),*);
+        for_tuples!(@ $call [$($T $t)* $Next $next] $($rest)*);
+    };
+}
+pub(crate) use for_tuples;
+
+/// Implements `Debug` as the type's bare name, for types whose contents would tell a user nothing.
+macro_rules! opaque_debug {
+    ($name:ident $(<$($argument:tt),*>)? $(where [$($generics:tt)*])?) => {
+        impl$(<$($generics)*>)? std::fmt::Debug for $name $(<$($argument),*>)? {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+pub(crate) use opaque_debug;

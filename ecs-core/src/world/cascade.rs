@@ -1,0 +1,104 @@
+//! Cuts off callbacks that keep triggering each other, and says which they were.
+
+use std::sync::Arc;
+
+use crate::error::Error;
+
+/// When a cascade is given up as endless: hooks that queue changes for other hooks, listeners that
+/// raise events for other listeners, or deferred commands that defer more.
+///
+/// Past either limit, what the cascade queues is dropped, and [`Error::Runaway`] names the
+/// callbacks. Despawns still complete, and `enter` and `exit` still alternate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The longest chain of causes: rounds in one flush, or events raised by events. The default is
+    /// 1,000.
+    pub cascade_depth: u32,
+    /// The most callbacks beyond the fourth link of such a chain, which stops a cascade that
+    /// multiplies long before it gets deep. The default is 2,000,000.
+    pub cascade_calls: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            cascade_depth: 1000,
+            cascade_calls: 2_000_000,
+        }
+    }
+}
+
+/// Links of a chain whose callbacks are not counted, however many there are.
+const FREE_DEPTH: u32 = 4;
+/// How close to a limit callbacks must be to be named as culprits.
+const SUSPECT_DEPTH: u32 = 32;
+const SUSPECT_CALLS: u32 = 4096;
+const MAX_SUSPECTS: usize = 16;
+
+/// One callback: its system, its kind, and its filter or event.
+#[derive(PartialEq)]
+pub(crate) struct Suspect(pub Arc<str>, pub &'static str, pub &'static str);
+
+#[derive(Default)]
+pub(crate) struct Cascade {
+    pub depth: u32,
+    calls: u32,
+    suspects: Vec<Suspect>,
+}
+
+impl Cascade {
+    /// Counts a callback at the current depth.
+    #[inline]
+    pub fn count(&mut self, limits: &Limits, suspect: impl FnOnce() -> Suspect) {
+        self.calls = self
+            .calls
+            .saturating_add(u32::from(self.depth > FREE_DEPTH));
+        let near_a_limit = self.depth > limits.cascade_depth.saturating_sub(SUSPECT_DEPTH)
+            || self.calls > limits.cascade_calls.saturating_sub(SUSPECT_CALLS);
+        if near_a_limit && self.suspects.len() < MAX_SUSPECTS {
+            self.note(suspect());
+        }
+    }
+
+    #[cold]
+    fn note(&mut self, suspect: Suspect) {
+        if !self.suspects.contains(&suspect) {
+            self.suspects.push(suspect);
+        }
+    }
+
+    /// The error to report, if going on at the current depth would pass a limit.
+    #[inline]
+    pub fn exceeded(&self, limits: &Limits) -> Option<Error> {
+        if self.depth > limits.cascade_depth.max(1) {
+            Some(self.runaway("cascade_depth", limits.cascade_depth))
+        } else if self.depth > FREE_DEPTH && self.calls > limits.cascade_calls {
+            Some(self.runaway("cascade_calls", limits.cascade_calls))
+        } else {
+            None
+        }
+    }
+
+    #[cold]
+    fn runaway(&self, limit: &'static str, value: u32) -> Error {
+        let describe = |Suspect(system, kind, subject): &Suspect| match *subject {
+            "" => format!("{kind} from `{system}`"),
+            _ => format!("{kind} `{subject}` of `{system}`"),
+        };
+        let mut culprits: Vec<_> = self.suspects.iter().map(describe).collect();
+        culprits.sort();
+        Error::Runaway {
+            culprits,
+            limit,
+            value,
+        }
+    }
+
+    #[inline]
+    pub fn reset(&mut self) {
+        self.depth = 0;
+        self.calls = 0;
+        self.suspects.clear();
+    }
+}

@@ -1,0 +1,326 @@
+use std::any::TypeId;
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::Arc;
+
+use super::lane::{Factory, Lane, Value, Wanted};
+use super::reports::Reports;
+use crate::entity::{Allocator, Entity};
+use crate::error::Result;
+use crate::storage::bits::Bits;
+use crate::storage::{Component, ComponentId, Storage};
+use crate::type_table::TypeMap;
+use crate::world::World;
+use crate::world::events::Outbox;
+use crate::world::input::Inputs;
+use crate::world::resources::Resources;
+
+/// Everything that a callback may change while it runs.
+#[derive(Default)]
+pub(crate) struct Queue {
+    /// False only if a flush would have nothing to do.
+    pub busy: bool,
+    pub entities: Allocator,
+    pub events: Outbox,
+    pub inputs: Inputs,
+    pub errors: Reports,
+    pub deferred: VecDeque<Deferred>,
+    lanes: TypeMap<Lane>,
+    insertions: Batch,
+    removals: Batch,
+    round: Round,
+    /// Despawned and dropped. Their indices are freed once no lane can mention them any more.
+    evicted: Vec<Entity>,
+}
+
+pub(crate) struct Deferred {
+    pub author: Arc<str>,
+    pub run: Box<dyn FnOnce(&mut World) -> Result + Send>,
+}
+
+/// The insertions and spawns, or the removals and despawns, that one round will take.
+#[derive(Default)]
+struct Batch {
+    lanes: Vec<usize>,
+    entities: Vec<Entity>,
+    /// Lane and position, in the order queued, since factories may share a random generator.
+    factories: VecDeque<(usize, usize)>,
+}
+
+impl Batch {
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.lanes.is_empty() && self.entities.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum RoundKind {
+    Removal,
+    Insertion,
+}
+
+/// What has been taken from the queue and not yet applied. It outlasts a panic in a hook or a
+/// destructor, and the next flush finishes it.
+#[derive(Default)]
+struct Round {
+    kind: Option<RoundKind>,
+    batch: Batch,
+    /// The component of each lane in the batch.
+    components: Vec<ComponentId>,
+    /// By component: who gains or loses it. Under `ComponentId::NONE`: who is despawned.
+    changing: Vec<Bits>,
+}
+
+impl Round {
+    fn changing_mut(&mut self, id: ComponentId) -> &mut Bits {
+        if id.index() >= self.changing.len() {
+            self.changing.resize_with(id.index() + 1, Bits::default);
+        }
+        &mut self.changing[id.index()]
+    }
+}
+
+impl Queue {
+    #[inline]
+    pub fn spawn(&mut self) -> Entity {
+        let entity = self.entities.allocate();
+        self.busy = true;
+        self.insertions.entities.push(entity);
+        entity
+    }
+
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) {
+        if self.entities.kill(entity) {
+            self.busy = true;
+            self.removals.entities.push(entity);
+        }
+    }
+
+    /// The entity is alive.
+    #[inline]
+    pub fn insert<T: Component>(&mut self, entity: Entity, value: T) {
+        self.push(entity, Value::Ready(value));
+    }
+
+    /// The entity is alive.
+    pub fn insert_with<T: Component>(&mut self, entity: Entity, factory: Factory<T>) {
+        let place = self.push(entity, Value::Unmade(factory));
+        self.insertions.factories.push_back(place);
+    }
+
+    #[inline]
+    fn push<T: Component>(&mut self, entity: Entity, value: Value<T>) -> (usize, usize) {
+        self.busy = true;
+        let number = self
+            .lanes
+            .position_or_insert(TypeId::of::<T>(), Lane::new::<T>);
+        let lane = &mut self.lanes.values[number];
+        if !mem::replace(&mut lane.listed_inserting, true) {
+            self.insertions.lanes.push(number);
+        }
+        (number, lane.push(entity, value))
+    }
+
+    /// The entity is alive.
+    #[inline]
+    pub fn remove<T: Component>(&mut self, entity: Entity) {
+        self.busy = true;
+        let number = self
+            .lanes
+            .position_or_insert(TypeId::of::<T>(), Lane::new::<T>);
+        let lane = &mut self.lanes.values[number];
+        if !mem::replace(&mut lane.listed_removing, true) {
+            self.removals.lanes.push(number);
+        }
+        lane.inserting.remove(entity.index());
+        lane.removing.insert(entity.index());
+    }
+
+    /// The entity is alive.
+    pub fn will_have<T: Component>(&self, storage: &Storage, entity: Entity) -> bool {
+        let index = entity.index();
+        let in_round = self.round.changing.get(storage.id::<T>().index());
+        match self.lanes.get(TypeId::of::<T>()) {
+            Some(lane) if lane.inserting.contains(index) => true,
+            Some(lane) if lane.removing.contains(index) => false,
+            _ if in_round.is_some_and(|changing| changing.contains(index)) => {
+                self.round.kind == Some(RoundKind::Insertion)
+            }
+            _ => storage.has::<T>(entity),
+        }
+    }
+
+    #[inline]
+    pub fn has_removals(&self) -> bool {
+        !self.removals.is_empty()
+    }
+
+    #[inline]
+    pub fn has_insertions(&self) -> bool {
+        !self.insertions.is_empty() || !self.evicted.is_empty()
+    }
+
+    #[inline]
+    pub fn round_in_progress(&self) -> Option<RoundKind> {
+        self.round.kind
+    }
+
+    /// Takes what is queued of one kind. What hooks queue from now on waits for a later round.
+    pub fn begin_round(&mut self, kind: RoundKind, storage: &mut Storage) {
+        let round = &mut self.round;
+        round.kind = Some(kind);
+        let queued = match kind {
+            RoundKind::Removal => &mut self.removals,
+            RoundKind::Insertion => &mut self.insertions,
+        };
+        mem::swap(queued, &mut round.batch);
+        for position in 0..round.batch.lanes.len() {
+            let lane = &mut self.lanes.values[round.batch.lanes[position]];
+            let id = lane.values.component(storage);
+            round.components.push(id);
+            match kind {
+                RoundKind::Removal => {
+                    lane.listed_removing = false;
+                    mem::swap(&mut lane.removing, round.changing_mut(id));
+                }
+                RoundKind::Insertion => {
+                    lane.listed_inserting = false;
+                    mem::swap(&mut lane.inserting, round.changing_mut(id));
+                    lane.values.begin_round();
+                }
+            }
+        }
+    }
+
+    /// The entities that this round spawns or despawns.
+    pub fn round_entities(&self) -> &[Entity] {
+        &self.round.batch.entities
+    }
+
+    /// The components that this round inserts or removes, each with the entities concerned.
+    pub fn round_components(&self) -> impl Iterator<Item = (ComponentId, &Bits)> {
+        self.round
+            .components
+            .iter()
+            .map(|&id| (id, &self.round.changing[id.index()]))
+    }
+
+    /// Makes [`changing`](Self::changing) cover the despawns too, which only hooks need.
+    pub fn mark_despawns(&mut self) {
+        for position in 0..self.round.batch.entities.len() {
+            let index = self.round.batch.entities[position].index();
+            self.round.changing_mut(ComponentId::NONE).insert(index);
+        }
+    }
+
+    /// Which of 64 entities gain or lose a component in this round.
+    #[inline]
+    pub fn changing(&self, id: ComponentId, word: usize) -> u64 {
+        self.round
+            .changing
+            .get(id.index())
+            .map_or(0, |bits| *bits.word(word))
+    }
+
+    /// Ends a removal round.
+    pub fn drop_removed(&mut self, storage: &mut Storage) {
+        for (id, losers) in self.round_components() {
+            for index in losers.indices() {
+                if storage.set(id).index().bits().contains(index) {
+                    storage.discard(id, index);
+                }
+            }
+        }
+        for &entity in &self.round.batch.entities {
+            storage.evict(entity);
+        }
+        self.evicted.append(&mut self.round.batch.entities);
+        self.end_round();
+    }
+
+    /// Ends an insertion round.
+    pub fn store_inserted(&mut self, storage: &mut Storage, resources: &mut Resources) {
+        let Round {
+            batch,
+            components,
+            changing,
+            ..
+        } = &mut self.round;
+        let wanted = |id: ComponentId| Wanted {
+            indices: &changing[id.index()],
+            entities: &self.entities,
+        };
+
+        while let Some((lane, position)) = batch.factories.pop_front() {
+            let values = &mut self.lanes.values[lane].values;
+            let id = values.component(storage);
+            if let Err(error) = values.run_factory(position, wanted(id), resources) {
+                self.errors.report(error);
+            }
+        }
+        for entity in batch
+            .entities
+            .drain(..)
+            .filter(|&entity| self.entities.is_alive(entity))
+        {
+            storage.admit(entity);
+        }
+        for (&lane, &id) in batch.lanes.iter().zip(&*components) {
+            self.lanes.values[lane].values.store(wanted(id), storage);
+        }
+        for entity in self.evicted.drain(..) {
+            self.entities.release(entity);
+        }
+        self.end_round();
+    }
+
+    fn end_round(&mut self) {
+        let round = &mut self.round;
+        for id in round.components.drain(..).chain([ComponentId::NONE]) {
+            if let Some(changing) = round.changing.get_mut(id.index()) {
+                changing.clear();
+            }
+        }
+        round.batch.lanes.clear();
+        round.kind = None;
+    }
+
+    /// Drops all that is queued for entities, except despawns: those have already taken effect.
+    pub fn abandon_changes(&mut self) {
+        for entity in mem::take(&mut self.insertions.entities) {
+            self.despawn(entity);
+        }
+        self.insertions.factories.clear();
+        while let Some(number) = self.removals.lanes.pop() {
+            let lane = &mut self.lanes.values[number];
+            lane.listed_removing = false;
+            lane.removing.clear();
+        }
+        while let Some(number) = self.insertions.lanes.pop() {
+            let lane = &mut self.lanes.values[number];
+            lane.listed_inserting = false;
+            lane.inserting.clear();
+            lane.values.discard_queued();
+        }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        for lane in &mut self.lanes.values {
+            lane.inserting.shrink_to_fit();
+            lane.removing.shrink_to_fit();
+            lane.values.shrink_to_fit();
+        }
+        for batch in [
+            &mut self.insertions,
+            &mut self.removals,
+            &mut self.round.batch,
+        ] {
+            batch.entities.shrink_to_fit();
+            batch.factories.shrink_to_fit();
+        }
+        self.round.changing.iter_mut().for_each(Bits::shrink_to_fit);
+        self.evicted.shrink_to_fit();
+    }
+}

@@ -1,0 +1,198 @@
+//! Spawning, inserting, removing and despawning through `&mut World`.
+//!
+//! Each of these means "queue it, then flush". When nothing else is queued and no hook would see a
+//! difference, they go straight to the storage instead.
+
+use super::World;
+use super::bundle::{Bundle, Direct, Inserter};
+use crate::entity::Entity;
+use crate::error::{Error, Result};
+use crate::storage::bits::locate;
+use crate::storage::{Component, ComponentId};
+
+impl World {
+    /// Creates an entity with these components.
+    ///
+    /// # Panics
+    /// If the world has run out of ids, of which there are about 2³² at a time.
+    #[inline]
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        let entity = self.spawn_unflushed(!self.queue.busy, bundle);
+        self.settle();
+        entity
+    }
+
+    /// Creates an entity for each bundle, and then runs the hooks for all of them.
+    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
+        let bundles = bundles.into_iter();
+        self.reserve::<B>(bundles.size_hint().0);
+        let direct = !self.queue.busy;
+        let entities = bundles
+            .map(|bundle| self.spawn_unflushed(direct, bundle))
+            .collect();
+        self.settle();
+        entities
+    }
+
+    #[inline(always)]
+    fn spawn_unflushed(&mut self, direct: bool, bundle: impl Bundle) -> Entity {
+        if !direct {
+            return self.spawn_queued(bundle);
+        }
+        let entity = self.queue.entities.allocate();
+        self.storage.admit(entity);
+        if self.hooks.watches(ComponentId::NONE) {
+            self.hooks
+                .touch(ComponentId::NONE, locate(entity.index()).0);
+            self.queue.busy = true;
+        }
+        bundle.insert_into(&mut self.direct_inserter(entity));
+        entity
+    }
+
+    #[cold]
+    fn spawn_queued(&mut self, bundle: impl Bundle) -> Entity {
+        self.commands().spawn(bundle)
+    }
+
+    #[inline(always)]
+    fn direct_inserter(&mut self, entity: Entity) -> Inserter<'_> {
+        let Self {
+            storage,
+            resources,
+            hooks,
+            queue,
+            ..
+        } = self;
+        Inserter {
+            entity,
+            queue,
+            direct: Some(Direct {
+                storage,
+                resources,
+                hooks,
+            }),
+        }
+    }
+
+    /// Adds components to an entity. One that it already has is replaced, with no exit or enter.
+    ///
+    /// # Errors
+    /// If the entity is not alive.
+    #[inline]
+    pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result {
+        if self.queue.busy || !B::never_exits(&self.storage, &self.hooks) {
+            return self.insert_queued(entity, bundle);
+        }
+        // With nothing queued, the residents are exactly the living.
+        if !self.storage.records().contains(entity) {
+            return Err(Error::NoSuchEntity { entity });
+        }
+        bundle.insert_into(&mut self.direct_inserter(entity));
+        self.settle();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn insert_queued(&mut self, entity: Entity, bundle: impl Bundle) -> Result {
+        self.require_alive(entity)?;
+        self.apply(|commands| commands.insert(entity, bundle));
+        Ok(())
+    }
+
+    /// Takes a component from an entity, after the exit hooks have seen it. `None` if it has none.
+    #[inline]
+    pub fn remove<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        let id = self.storage.id::<T>();
+        if self.queue.busy || self.hooks.watches(id) {
+            return self.remove_queued(entity);
+        }
+        if !self.storage.records().contains(entity) {
+            return None;
+        }
+        self.storage.take(entity.index())
+    }
+
+    #[inline(never)]
+    fn remove_queued<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        self.require_alive(entity).ok()?;
+        self.commands().remove::<T>(entity);
+        self.settle_claiming(|storage| {
+            storage
+                .records()
+                .contains(entity)
+                .then(|| storage.take(entity.index()))?
+        })
+    }
+
+    /// Destroys an entity and its components.
+    ///
+    /// # Errors
+    /// If the entity is not alive.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result {
+        self.require_alive(entity)?;
+        if self.queue.busy || self.hooks.watches_entity(&self.storage, entity) {
+            self.apply(|commands| commands.despawn(entity));
+        } else {
+            self.storage.evict(entity);
+            self.queue.entities.kill(entity);
+            self.queue.entities.release(entity);
+        }
+        Ok(())
+    }
+
+    /// Despawns every entity, with exit hooks. Resources and systems stay, and so does whatever the
+    /// hooks spawn.
+    pub fn clear(&mut self) {
+        let entities: Vec<_> = self.queue.entities.iter().collect();
+        // The last index freed is the first reused, so later spawns count upwards again.
+        self.apply(|commands| {
+            entities
+                .into_iter()
+                .rev()
+                .for_each(|entity| commands.despawn(entity))
+        });
+    }
+
+    /// Whether the entity has been spawned and not despawned, counting what is only queued.
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.queue.entities.is_alive(entity)
+    }
+
+    #[inline]
+    pub(crate) fn require_alive(&self, entity: Entity) -> Result {
+        if self.is_alive(entity) {
+            Ok(())
+        } else {
+            Err(Error::NoSuchEntity { entity })
+        }
+    }
+
+    /// The number of living entities.
+    pub fn len(&self) -> usize {
+        self.queue.entities.len()
+    }
+
+    /// Whether no entity is alive.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Makes room for `additional` more entities with the components of `B`.
+    pub fn reserve<B: Bundle>(&mut self, additional: usize) {
+        self.queue.entities.reserve(additional);
+        self.storage
+            .reserve_entities(self.len().saturating_add(additional));
+        B::reserve(&mut self.storage, additional);
+    }
+
+    /// Compacts every set and gives spare memory back. Eight bytes stay for each index that was ever
+    /// used, so that stale ids stay stale.
+    pub fn shrink_to_fit(&mut self) {
+        self.storage.shrink_to_fit();
+        self.queue.shrink_to_fit();
+        self.hooks.shrink_to_fit();
+    }
+}

@@ -1,0 +1,373 @@
+//! Finds out which enter and exit hooks are due, and runs them.
+//!
+//! A filter with hooks has one bit for each entity that has entered it. A change only notes which
+//! words to look at again. There, the difference between those bits and what matches is what is
+//! due. A bit flips just before its hook runs, so the two alternate whatever happens in between.
+
+use super::cascade::{Cascade, Suspect};
+use super::commands::RoundKind;
+use super::system::{Call, Env};
+use crate::entity::Entity;
+use crate::filter::Expr;
+use crate::storage::bits::{Bits, Ones, index_at};
+use crate::storage::{ComponentId, Storage};
+use crate::util::opaque_debug;
+
+/// Whether an entity starts or stops matching a filter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Transition {
+    /// It starts to match.
+    Enter,
+    /// It stops matching.
+    Exit,
+}
+
+/// A hook that is about to run. See [`Behavior::order_hooks`](crate::Behavior::order_hooks).
+#[derive(Debug)]
+pub struct Hook {
+    filter: &'static str,
+    /// Among the system's filters that have hooks.
+    position: usize,
+}
+
+impl Hook {
+    /// The name of its filter.
+    pub fn filter(&self) -> &'static str {
+        self.filter
+    }
+}
+
+pub(crate) struct HookedFilter {
+    pub name: &'static str,
+    pub expr: Expr,
+    pub has_enter: bool,
+    pub has_exit: bool,
+    pub members: Bits,
+}
+
+/// The hooks of one system.
+struct Watcher {
+    filters: Vec<HookedFilter>,
+    /// The words in which a filter may no longer agree with its members.
+    dirty: Vec<usize>,
+}
+
+/// Who cares about one component. Under `ComponentId::NONE`: about entities with no components.
+#[derive(Clone, Default)]
+struct Interest {
+    systems: Vec<usize>,
+    negated: bool,
+}
+
+/// The state of the world to compare the members with.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outlook {
+    Now,
+    After(RoundKind),
+    Empty,
+}
+
+#[derive(Default)]
+pub struct Hooks {
+    /// One for each system, in running order.
+    watchers: Vec<Watcher>,
+    /// By component. Empty if no filter has hooks.
+    interests: Vec<Interest>,
+    negates_any: bool,
+    /// The systems with dirty words.
+    due: Vec<usize>,
+    // Kept only for their memory.
+    due_bits: Vec<u64>,
+    due_hooks: Vec<Hook>,
+}
+
+opaque_debug!(Hooks);
+
+impl Hooks {
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.interests.is_empty()
+    }
+
+    #[inline(always)]
+    pub(super) fn watches(&self, id: ComponentId) -> bool {
+        self.interests
+            .get(id.index())
+            .is_some_and(|interest| !interest.systems.is_empty())
+    }
+
+    /// Whether a resident could be a member of any filter.
+    #[inline]
+    pub(super) fn watches_entity(&self, storage: &Storage, entity: Entity) -> bool {
+        !self.is_empty()
+            && (self.watches(ComponentId::NONE)
+                || storage
+                    .records()
+                    .sets_of(entity.index())
+                    .any(|id| self.watches(id)))
+    }
+
+    #[inline(always)]
+    pub(super) fn negates_any(&self) -> bool {
+        self.negates_any
+    }
+
+    #[inline(always)]
+    pub(super) fn negates(&self, id: ComponentId) -> bool {
+        self.interests
+            .get(id.index())
+            .is_some_and(|interest| interest.negated)
+    }
+
+    #[inline]
+    pub(super) fn any_due(&self) -> bool {
+        !self.due.is_empty()
+    }
+
+    /// Notes that a component comes or goes somewhere in a word.
+    #[inline]
+    pub(super) fn touch(&mut self, id: ComponentId, word: usize) {
+        let Some(interest) = self.interests.get(id.index()) else {
+            return;
+        };
+        for &system in &interest.systems {
+            let dirty = &mut self.watchers[system].dirty;
+            match dirty.last() {
+                Some(&last) if last == word => continue,
+                Some(_) => {}
+                None => self.due.push(system),
+            }
+            dirty.push(word);
+        }
+    }
+
+    /// Makes one system look at every entity again.
+    pub(super) fn touch_all(&mut self, system: usize, storage: &Storage) {
+        let watcher = &mut self.watchers[system];
+        if !watcher.filters.is_empty() {
+            watcher
+                .dirty
+                .extend(storage.records().residents().words().map(|(word, _)| word));
+            self.list_due();
+        }
+    }
+
+    pub(super) fn add_system(&mut self, position: usize, filters: Vec<HookedFilter>) {
+        self.watchers.insert(
+            position,
+            Watcher {
+                filters,
+                dirty: Vec::new(),
+            },
+        );
+        self.index();
+    }
+
+    pub(super) fn remove_system(&mut self, position: usize) {
+        self.watchers.remove(position);
+        self.index();
+    }
+
+    fn index(&mut self) {
+        let interests = &mut self.interests;
+        interests.clear();
+        for (system, watcher) in self.watchers.iter().enumerate() {
+            let mut watch = |id: ComponentId, negated: bool| {
+                interests.resize(interests.len().max(id.index() + 1), Interest::default());
+                let interest = &mut interests[id.index()];
+                interest.negated |= negated;
+                if interest.systems.last() != Some(&system) {
+                    interest.systems.push(system);
+                }
+            };
+            for HookedFilter { expr, .. } in &watcher.filters {
+                expr.visit_leaves(false, &mut |leaf, negated| {
+                    if let Expr::Has(id) = *leaf {
+                        watch(id, negated);
+                    }
+                });
+                if expr.word(&|_| 0) != 0 {
+                    watch(ComponentId::NONE, false);
+                }
+            }
+        }
+        self.negates_any = interests.iter().any(|interest| interest.negated);
+        self.list_due();
+    }
+
+    fn list_due(&mut self) {
+        let due =
+            (0..self.watchers.len()).filter(|&system| !self.watchers[system].dirty.is_empty());
+        self.due.clear();
+        self.due.extend(due);
+    }
+
+    /// Runs `exit` for the members that will not match. The words stay dirty, since a removal can
+    /// also make an entity enter.
+    pub(super) fn run_exits(&mut self, outlook: Outlook, env: &mut Env<'_>, cascade: &mut Cascade) {
+        if outlook != Outlook::After(RoundKind::Insertion) || self.negates_any {
+            self.run_due(outlook, env, cascade);
+        }
+    }
+
+    /// Runs `enter` for what matches and is no member.
+    pub(super) fn run_enters(&mut self, env: &mut Env<'_>, cascade: &mut Cascade) {
+        self.run_due(Outlook::Now, env, cascade);
+        for system in self.due.drain(..) {
+            self.watchers[system].dirty.clear();
+        }
+    }
+
+    fn run_due(&mut self, outlook: Outlook, env: &mut Env<'_>, cascade: &mut Cascade) {
+        self.due.sort_unstable();
+        for position in 0..self.due.len() {
+            self.run_system(self.due[position], outlook, env, cascade);
+        }
+    }
+
+    /// Brings the members of one system in line with an outlook, in its dirty words.
+    pub(super) fn run_system(
+        &mut self,
+        system: usize,
+        outlook: Outlook,
+        env: &mut Env<'_>,
+        cascade: &mut Cascade,
+    ) {
+        let transition = if outlook == Outlook::Now {
+            Transition::Enter
+        } else {
+            Transition::Exit
+        };
+        let Watcher { filters, dirty } = &mut self.watchers[system];
+        dirty.sort_unstable();
+        dirty.dedup();
+        for &word in &*dirty {
+            self.due_bits.clear();
+            self.due_bits
+                .extend(filters.iter().map(|filter| filter.due(word, outlook, env)));
+            for bit in Ones(self.due_bits.iter().fold(0, |all, bits| all | bits)) {
+                let entity = env.shared.storage.records().entity_at(index_at(word, bit));
+                let hooks = &mut self.due_hooks;
+                hooks.clear();
+                for (position, filter) in filters.iter_mut().enumerate() {
+                    if self.due_bits[position] >> bit & 1 == 0 {
+                        continue;
+                    }
+                    if filter.has_hook(transition) {
+                        hooks.push(Hook {
+                            filter: filter.name,
+                            position,
+                        });
+                    } else {
+                        filter.cross(entity, transition, env);
+                    }
+                }
+                if hooks.len() > 1 {
+                    if transition == Transition::Exit {
+                        hooks.reverse();
+                    }
+                    env.systems.order_hooks(system, entity, transition, hooks);
+                }
+                for hook in &*hooks {
+                    filters[hook.position].run(
+                        hook.position,
+                        system,
+                        entity,
+                        transition,
+                        env,
+                        cascade,
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        for watcher in &mut self.watchers {
+            watcher.dirty.shrink_to_fit();
+            watcher
+                .filters
+                .iter_mut()
+                .for_each(|filter| filter.members.shrink_to_fit());
+        }
+    }
+}
+
+impl HookedFilter {
+    fn has_hook(&self, transition: Transition) -> bool {
+        match transition {
+            Transition::Enter => self.has_enter,
+            Transition::Exit => self.has_exit,
+        }
+    }
+
+    /// Which of 64 entities must enter, if the outlook is `Now`, or else exit.
+    #[inline]
+    fn due(&self, word: usize, outlook: Outlook, env: &Env<'_>) -> u64 {
+        let storage = env.shared.storage;
+        let members = *self.members.word(word);
+        let present = |id| storage.set(id).index().bits().word(word).present;
+        let changing = |id| env.queue.changing(id, word);
+        match outlook {
+            Outlook::Now => {
+                self.expr.word(&present) & storage.records().residents().word(word) & !members
+            }
+            Outlook::After(RoundKind::Insertion) => {
+                members & !self.expr.word(&|id| present(id) | changing(id))
+            }
+            Outlook::After(RoundKind::Removal) => {
+                let staying = self.expr.word(&|id| present(id) & !changing(id));
+                members & (!staying | changing(ComponentId::NONE))
+            }
+            Outlook::Empty => members,
+        }
+    }
+
+    /// Flips an entity's bit, unless it would enter after its death. Returns whether it did.
+    #[inline]
+    fn cross(&mut self, entity: Entity, transition: Transition, env: &Env<'_>) -> bool {
+        match transition {
+            Transition::Enter if !env.queue.entities.is_alive(entity) => return false,
+            Transition::Enter => self.members.insert(entity.index()),
+            Transition::Exit => _ = self.members.remove(entity.index()),
+        }
+        true
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        filter: usize,
+        system: usize,
+        entity: Entity,
+        transition: Transition,
+        env: &mut Env<'_>,
+        cascade: &mut Cascade,
+    ) {
+        if !self.cross(entity, transition, env) {
+            return;
+        }
+        let entering = transition == Transition::Enter;
+        cascade.count(env.shared.limits, || {
+            let kind = if entering {
+                "the enter hook of filter"
+            } else {
+                "the exit hook of filter"
+            };
+            Suspect(env.systems.slots[system].name.clone(), kind, self.name)
+        });
+        let ran = env.run(
+            system,
+            Call::Hook {
+                filter,
+                transition,
+                entity,
+            },
+        );
+        if !ran && entering {
+            // The system lacks a resource. The entity enters when that arrives.
+            self.members.remove(entity.index());
+            env.systems.slots[system].waiting = true;
+        }
+    }
+}

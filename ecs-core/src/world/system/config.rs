@@ -1,0 +1,202 @@
+//! How a system is named, and how it is to be added.
+
+use std::any::{TypeId, type_name};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::Behavior;
+use super::declaration::{Declaration, Outline};
+use super::runner::Derived;
+use super::table::Body;
+use crate::error::Result;
+use crate::storage::{Serial, Storage};
+use crate::time::Step;
+use crate::world::World;
+use crate::world::commands::Outcome;
+
+/// Picks out one system of a world.
+///
+/// A system is known by its type, as [`S::id()`](crate::System::id), unless it was added under
+/// [a name](IntoSystem::named); then a string converts to its id. `add_system` returns it too.
+#[derive(Clone, Debug)]
+pub struct SystemId(Identity);
+
+#[derive(Clone, Debug)]
+enum Identity {
+    Type(TypeId, &'static str),
+    Name(Arc<str>),
+}
+
+impl SystemId {
+    pub(super) fn of<T: 'static>(label: &'static str) -> Self {
+        Self(Identity::Type(TypeId::of::<T>(), label))
+    }
+
+    fn key(&self) -> Result<TypeId, &str> {
+        match &self.0 {
+            Identity::Type(type_id, _) => Ok(*type_id),
+            Identity::Name(name) => Err(name),
+        }
+    }
+}
+
+impl PartialEq for SystemId {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for SystemId {}
+
+impl Hash for SystemId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+impl From<&str> for SystemId {
+    fn from(name: &str) -> Self {
+        Self(Identity::Name(name.into()))
+    }
+}
+
+impl From<&SystemId> for SystemId {
+    fn from(id: &SystemId) -> Self {
+        id.clone()
+    }
+}
+
+impl fmt::Display for SystemId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match &self.0 {
+            Identity::Type(_, label) => label,
+            Identity::Name(name) => name,
+        })
+    }
+}
+
+type Build = Box<dyn FnOnce(&mut Storage, Serial, Arc<str>) -> Result<(Outline, Body)> + Send>;
+
+/// A system with its settings, ready to be added. The methods of [`IntoSystem`] make one.
+#[must_use = "pass it to `add_system`"]
+pub struct SystemConfig {
+    pub(super) id: SystemId,
+    pub(super) step: Option<Step>,
+    pub(super) order: Option<i32>,
+    pub(super) enabled: bool,
+    pub(super) build: Build,
+}
+
+impl SystemConfig {
+    pub(super) fn new(id: SystemId, build: Build) -> Self {
+        Self {
+            id,
+            step: None,
+            order: None,
+            enabled: true,
+            build,
+        }
+    }
+}
+
+impl fmt::Debug for SystemConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SystemConfig")
+            .field("id", &self.id)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Something that can be added as a system: a derived [`System`](crate::System), or a closure or
+/// function on `&mut World`. `Kind` only tells these apart, and is always inferred.
+///
+/// ```
+/// use ecs_core::{IntoSystem, Step, World};
+///
+/// fn announce(world: &mut World) {
+///     println!("{} entities", world.len());
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system(announce.in_step(Step::Render).with_order(90).named("census"))?;
+/// world.disable_system("census")?;
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be added as a system",
+    note = "a system needs `#[derive(System)]` and an `impl Behavior`, which may be empty",
+    note = "a closure needs its argument's type spelled out: `|world: &mut World| ...`"
+)]
+pub trait IntoSystem<Kind>: Sized {
+    /// The system with the settings that it declares.
+    fn into_config(self) -> SystemConfig;
+
+    /// Runs it in this step instead.
+    fn in_step(self, step: Step) -> SystemConfig {
+        SystemConfig {
+            step: Some(step),
+            ..self.into_config()
+        }
+    }
+
+    /// Gives it this order instead. Lower runs first, ties run in the order added, and the default
+    /// is 50.
+    fn with_order(self, order: i32) -> SystemConfig {
+        SystemConfig {
+            order: Some(order),
+            ..self.into_config()
+        }
+    }
+
+    /// Makes it known by this name instead of by its type, so that one type can be added twice.
+    fn named(self, name: &str) -> SystemConfig {
+        SystemConfig {
+            id: name.into(),
+            ..self.into_config()
+        }
+    }
+
+    /// Adds it disabled.
+    fn disabled(self) -> SystemConfig {
+        SystemConfig {
+            enabled: false,
+            ..self.into_config()
+        }
+    }
+}
+
+impl IntoSystem<SystemConfig> for SystemConfig {
+    fn into_config(self) -> SystemConfig {
+        self
+    }
+}
+
+impl<S: Behavior + Send> IntoSystem<()> for S {
+    fn into_config(self) -> SystemConfig {
+        let build: Build = Box::new(|storage, serial, name| {
+            let (outline, callbacks) = Declaration::<S>::check(&name, storage)?;
+            let runner = Derived {
+                system: self,
+                callbacks,
+                serial,
+                name,
+            };
+            Ok((outline, Body::Derived(Some(Box::new(runner)))))
+        });
+        SystemConfig::new(S::id(), build)
+    }
+}
+
+impl<F, R> IntoSystem<fn() -> R> for F
+where
+    F: FnMut(&mut World) -> R + Send + 'static,
+    R: Outcome,
+{
+    fn into_config(mut self) -> SystemConfig {
+        let function = Box::new(move |world: &mut World| self(world).into_result());
+        let build: Build =
+            Box::new(|_, _, _| Ok((Outline::default(), Body::Function(Some(function)))));
+        SystemConfig::new(SystemId::of::<F>(type_name::<F>()), build)
+    }
+}

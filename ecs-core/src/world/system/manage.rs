@@ -1,0 +1,189 @@
+//! Adding, removing, finding and switching systems.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::Arc;
+
+use super::System;
+use super::config::{IntoSystem, SystemConfig, SystemId};
+use super::declaration::Outline;
+use super::runner::Call;
+use super::table::{Rank, Slot};
+use crate::error::{Error, Result};
+use crate::filter::Expr;
+use crate::storage::{ComponentId, Serial};
+use crate::world::World;
+use crate::world::cascade::Cascade;
+use crate::world::hooks::Outlook;
+
+impl World {
+    /// Adds a system: flushes, runs its `init`, then its enter hooks for all that already matches.
+    /// What those queue stays queued.
+    ///
+    /// # Errors
+    /// If the world already has this system, or if its filters or resources alias each other.
+    pub fn add_system<Kind>(&mut self, system: impl IntoSystem<Kind>) -> Result<SystemId> {
+        self.add_configured(system.into_config())
+    }
+
+    fn add_configured(&mut self, config: SystemConfig) -> Result<SystemId> {
+        let SystemConfig {
+            id,
+            step,
+            order,
+            enabled,
+            build,
+        } = config;
+        self.settle();
+        if self.systems.position(&id).is_some() {
+            return Err(Error::DuplicateSystem {
+                system: id.to_string(),
+            });
+        }
+        let name: Arc<str> = id.to_string().into();
+        let serial = self.systems.next_serial();
+        let (mut outline, body) = build(&mut self.storage, serial, name.clone())?;
+
+        let hooked = mem::take(&mut outline.hooked);
+        let (step, order) = (step.unwrap_or(outline.step), order.unwrap_or(outline.order));
+        let observed = self.observe_changes(serial, &outline);
+        let position = self.systems.insert(Slot {
+            body,
+            rank: Rank {
+                step,
+                order,
+                serial,
+            },
+            enabled,
+            inbox: VecDeque::new(),
+            observed,
+            initialized: false,
+            waiting: false,
+            id: id.clone(),
+            name,
+            outline,
+        });
+        self.hooks.add_system(position, hooked);
+        self.start_system(position);
+        Ok(id)
+    }
+
+    fn observe_changes(&mut self, system: Serial, outline: &Outline) -> Vec<ComponentId> {
+        let mut observed = Vec::new();
+        for filter in &outline.filters {
+            filter.expr.visit_leaves(false, &mut |leaf, _| {
+                if let Expr::Since(kind, id) = *leaf
+                    && !observed.contains(&(id, kind))
+                {
+                    self.storage.observe(id, system, kind);
+                    observed.push((id, kind));
+                }
+            });
+        }
+        observed.into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// Runs `init` and the enter hooks that a system has not had yet.
+    fn start_system(&mut self, position: usize) {
+        self.hooks.touch_all(position, &self.storage);
+        self.queue.busy |= self.hooks.any_due();
+        let (mut env, hooks) = self.env_and_hooks();
+        let slot = &mut env.systems.slots[position];
+        slot.waiting = false;
+        if !mem::replace(&mut slot.initialized, true) && !env.run(position, Call::Init) {
+            let slot = &mut env.systems.slots[position];
+            (slot.initialized, slot.waiting) = (false, true);
+            return;
+        }
+        hooks.run_system(position, Outlook::Now, &mut env, &mut Cascade::default());
+    }
+
+    pub(in crate::world) fn start_waiting_systems(&mut self) {
+        for position in 0..self.systems.slots.len() {
+            if self.systems.slots[position].waiting {
+                self.start_system(position);
+            }
+        }
+    }
+
+    /// Runs a system's exit hooks for all its members, and drops it. Nothing is flushed.
+    ///
+    /// # Errors
+    /// If the world does not have this system.
+    pub fn remove_system(&mut self, system: impl Into<SystemId>) -> Result {
+        let position = self.systems.require(&system.into())?;
+        self.hooks.touch_all(position, &self.storage);
+        self.queue.busy |= self.hooks.any_due();
+        let (mut env, hooks) = self.env_and_hooks();
+        hooks.run_system(position, Outlook::Empty, &mut env, &mut Cascade::default());
+
+        self.hooks.remove_system(position);
+        let slot = self.systems.remove(position);
+        for &id in &slot.observed {
+            self.storage.changes_mut(id).forget(slot.rank.serial);
+        }
+        Ok(())
+    }
+
+    /// Enables a system, and runs its `on_enabled` if it was disabled.
+    ///
+    /// # Errors
+    /// If the world does not have this system.
+    pub fn enable_system(&mut self, system: impl Into<SystemId>) -> Result {
+        self.switch_system(&system.into(), true)
+    }
+
+    /// Disables a system, and runs its `on_disabled` if it was enabled. It gets no updates and no
+    /// events until it is enabled again, but its hooks still run.
+    ///
+    /// # Errors
+    /// If the world does not have this system.
+    pub fn disable_system(&mut self, system: impl Into<SystemId>) -> Result {
+        self.switch_system(&system.into(), false)
+    }
+
+    fn switch_system(&mut self, system: &SystemId, enabled: bool) -> Result {
+        let position = self.systems.require(system)?;
+        if mem::replace(&mut self.systems.slots[position].enabled, enabled) != enabled {
+            self.env().run(
+                position,
+                if enabled {
+                    Call::Enabled
+                } else {
+                    Call::Disabled
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether the world has this system.
+    pub fn has_system(&self, system: impl Into<SystemId>) -> bool {
+        self.systems.position(&system.into()).is_some()
+    }
+
+    /// Whether the world has this system, and it is enabled.
+    pub fn is_system_enabled(&self, system: impl Into<SystemId>) -> bool {
+        self.systems.is_enabled(&system.into())
+    }
+
+    /// The system of type `S`, if the world has one that was added without a name.
+    pub fn system<S: System>(&self) -> Option<&S> {
+        self.system_by_id(S::id())
+    }
+
+    /// Like [`system`](Self::system), for writing.
+    pub fn system_mut<S: System>(&mut self) -> Option<&mut S> {
+        self.system_by_id_mut(S::id())
+    }
+
+    /// The system with this id or name, if it is an `S`.
+    pub fn system_by_id<S: System>(&self, system: impl Into<SystemId>) -> Option<&S> {
+        self.systems.get(&system.into())
+    }
+
+    /// Like [`system_by_id`](Self::system_by_id), for writing.
+    pub fn system_by_id_mut<S: System>(&mut self, system: impl Into<SystemId>) -> Option<&mut S> {
+        self.systems.get_mut(&system.into())
+    }
+}

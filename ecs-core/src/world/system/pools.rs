@@ -1,0 +1,156 @@
+//! A system's way to components, and the proof that lets it hold several pools at once.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use crate::filter::{Condition, Fetch, Lens, Pool};
+use crate::util::{Invariant, Sealed, opaque_debug};
+use crate::world::access::component_access;
+use crate::world::resources::Brand;
+
+const MAX_SPLIT: usize = 6;
+
+/// Any component of any entity, from inside a system. See
+/// [`Context::pools`](crate::Context::pools).
+pub struct Pools<'w> {
+    lens: Lens<'w>,
+    /// Each `&mut Pool` of a split needs a lens of its own to point to.
+    split: [MaybeUninit<Lens<'w>>; MAX_SPLIT],
+    brand: Brand<'w>,
+}
+
+opaque_debug!(Pools<'_>);
+
+impl<'w> Pools<'w> {
+    /// For `'w`, the values in the storage are reached only through the result.
+    #[inline(always)]
+    pub(super) fn new(lens: Lens<'w>) -> Self {
+        Self {
+            lens,
+            split: [MaybeUninit::uninit(); MAX_SPLIT],
+            brand: PhantomData,
+        }
+    }
+
+    component_access!();
+
+    #[inline(always)]
+    pub(crate) fn lens(&self) -> Lens<'_> {
+        self.lens
+    }
+
+    #[inline(always)]
+    fn before_loop(&mut self) {}
+}
+
+/// Stands for the filter `Name` of the system `S`.
+pub struct Filter<S, Name, Q, C, const WRITES: bool>(Invariant<(S, Name, Q, C)>);
+
+opaque_debug!(Filter<S, Name, Q, C, WRITES> where [S, Name, Q, C, const WRITES: bool]);
+
+#[doc(hidden)]
+impl<S, Name, Q: Fetch, C: Condition, const WRITES: bool> Filter<S, Name, Q, C, WRITES> {
+    /// # Safety
+    /// `S` declares this filter, and the result is used only with the pools of `S`.
+    #[inline(always)]
+    pub unsafe fn new() -> Self {
+        Self(PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn pool<'a>(self, pools: &'a Pools<'_>) -> &'a Pool<Q, C> {
+        // SAFETY: `&Pools` keeps out every writer.
+        unsafe { Pool::from_ref(&pools.lens) }
+    }
+
+    #[inline(always)]
+    pub fn pool_mut<'a>(self, pools: &'a mut Pools<'_>) -> &'a mut Pool<Q, C> {
+        // SAFETY: `&mut Pools` keeps out everything else, and adding `S` checked `Q` for aliasing.
+        unsafe { Pool::from_mut(&mut pools.lens) }
+    }
+}
+
+/// The filters `A` and `B` of a system never reach the same value if one of them writes it.
+///
+/// # Safety
+/// The system declares the pair as disjoint, so that adding it proves this.
+#[diagnostic::on_unimplemented(
+    message = "the filters `{A}` and `{B}` of `{Self}` cannot be used at the same time",
+    label = "one may write a component that the other reaches",
+    note = "give them conditions that exclude each other, such as `if Player` and `if !Player`, or \
+            use them one after the other"
+)]
+pub unsafe trait Disjoint<A, B> {}
+
+/// One filter in a split.
+pub trait Pick<S>: Sealed<Pools<'static>> {
+    type Name;
+    type Borrow<'a>;
+
+    /// # Safety
+    /// For `'a`, nothing writes what the filter reads, or reaches what it writes.
+    unsafe fn borrow<'a>(lens: &'a mut Lens<'_>) -> Self::Borrow<'a>;
+}
+
+impl<S, Name, Q, C, const WRITES: bool> Sealed<Pools<'static>> for Filter<S, Name, Q, C, WRITES> {}
+
+impl<S, Name, Q: Fetch + 'static, C: Condition + 'static> Pick<S> for Filter<S, Name, Q, C, false> {
+    type Name = Name;
+    type Borrow<'a> = &'a Pool<Q, C>;
+
+    #[inline(always)]
+    unsafe fn borrow<'a>(lens: &'a mut Lens<'_>) -> &'a Pool<Q, C> {
+        // SAFETY: the caller's promise.
+        unsafe { Pool::from_ref(lens) }
+    }
+}
+
+impl<S, Name, Q: Fetch + 'static, C: Condition + 'static> Pick<S> for Filter<S, Name, Q, C, true> {
+    type Name = Name;
+    type Borrow<'a> = &'a mut Pool<Q, C>;
+
+    #[inline(always)]
+    unsafe fn borrow<'a>(lens: &'a mut Lens<'_>) -> &'a mut Pool<Q, C> {
+        // SAFETY: the caller's promise, and adding `S` checked `Q` for aliasing.
+        unsafe { Pool::from_mut(lens) }
+    }
+}
+
+/// A tuple of filters that are pairwise disjoint.
+#[diagnostic::on_unimplemented(
+    message = "`split` needs a tuple of two to six of this system's filters",
+    note = "write it as `split(|f| (f.first, f.second))`"
+)]
+#[doc(hidden)]
+pub trait Split<S>: Sealed<Pools<'static>> {
+    type Borrows<'a>;
+
+    fn borrow<'a>(self, pools: &'a mut Pools<'_>) -> Self::Borrows<'a>;
+}
+
+macro_rules! split {
+    ($($P:ident $lens:ident),* where $($A:ident $B:ident),*) => {
+        impl<$($P),*> Sealed<Pools<'static>> for ($($P,)*) {}
+
+        impl<S, $($P: Pick<S>),*> Split<S> for ($($P,)*)
+        where
+            $(S: Disjoint<$A::Name, $B::Name>),*
+        {
+            type Borrows<'a> = ($($P::Borrow<'a>,)*);
+
+            #[inline(always)]
+            fn borrow<'a>(self, pools: &'a mut Pools<'_>) -> Self::Borrows<'a> {
+                let [$($lens,)* ..] = &mut pools.split;
+                // SAFETY: `&mut Pools` keeps out everything else, and the filters are disjoint.
+                unsafe { ($($P::borrow($lens.write(pools.lens)),)*) }
+            }
+        }
+    };
+}
+
+split!(A a, B b where A B);
+split!(A a, B b, C c where A B, A C, B C);
+split!(A a, B b, C c, D d where A B, A C, B C, A D, B D, C D);
+split!(A a, B b, C c, D d, E e where A B, A C, B C, A D, B D, C D, A E, B E, C E, D E);
+split!(A a, B b, C c, D d, E e, F f
+    where A B, A C, B C, A D, B D, C D, A E, B E, C E, D E, A F, B F, C F, D F, E F);

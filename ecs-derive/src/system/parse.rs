@@ -1,0 +1,176 @@
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, DeriveInput, Error, Expr, ExprPath, Ident, Path, Result, Token, Type};
+
+use super::condition::Condition;
+use super::terms::Term;
+use crate::errors::{Errors, set_once};
+use crate::name::printable;
+
+#[derive(Default)]
+pub struct System {
+    pub name: Option<String>,
+    pub core: Option<Path>,
+    pub step: Option<Ident>,
+    pub order: Option<Expr>,
+    pub filters: Vec<Filter>,
+    pub resources: Vec<Resource>,
+    pub events: Vec<Type>,
+}
+
+pub struct Filter {
+    pub name: Ident,
+    pub fetch: Type,
+    pub condition: Condition,
+    pub enter: Option<ExprPath>,
+    pub exit: Option<ExprPath>,
+}
+
+pub struct Resource {
+    pub name: Ident,
+    /// Always something that [`Term::of`] reads.
+    pub borrow: Type,
+}
+
+const STEPS: [&str; 5] = ["ProcessIn", "Process", "ProcessOut", "Transform", "Render"];
+
+impl System {
+    pub fn parse(input: &DeriveInput, errors: &mut Errors) -> Self {
+        let mut system = Self::default();
+        for attribute in &input.attrs {
+            let path = attribute.path();
+            if path.is_ident("system") {
+                errors.keep(system.parse_options(attribute));
+            } else if path.is_ident("filter") {
+                system.filters.extend(errors.keep(attribute.parse_args()));
+            } else if path.is_ident("resource") {
+                system
+                    .resources
+                    .extend(errors.keep(list(attribute)).into_iter().flatten());
+            } else if path.is_ident("listen") {
+                system
+                    .events
+                    .extend(errors.keep(list(attribute)).into_iter().flatten());
+            }
+        }
+        system
+    }
+
+    fn parse_options(&mut self, attribute: &Attribute) -> Result<()> {
+        attribute.parse_nested_meta(|meta| {
+            if meta.path.is_ident("step") {
+                set_once(&mut self.step, parse_step(meta.value()?)?, &meta)
+            } else if meta.path.is_ident("order") {
+                set_once(&mut self.order, meta.value()?.parse()?, &meta)
+            } else if meta.path.is_ident("name") {
+                set_once(&mut self.name, printable(&meta.value()?.parse()?)?, &meta)
+            } else if meta.path.is_ident("crate") {
+                set_once(&mut self.core, meta.value()?.parse()?, &meta)
+            } else {
+                Err(meta.error("unknown option; use `step`, `order`, `name` or `crate`"))
+            }
+        })
+    }
+}
+
+fn list<T: Parse>(attribute: &Attribute) -> Result<Punctuated<T, Token![,]>> {
+    attribute.parse_args_with(Punctuated::parse_terminated)
+}
+
+/// Takes `Render` and `Step::Render` alike.
+fn parse_step(input: ParseStream) -> Result<Ident> {
+    let message = format!("expected a step: one of `{}`", STEPS.join("`, `"));
+    let path = input
+        .parse::<Path>()
+        .map_err(|error| Error::new(error.span(), &message))?;
+    match path.segments.last() {
+        Some(last) if STEPS.iter().any(|step| last.ident == step) => Ok(last.ident.clone()),
+        _ => Err(Error::new_spanned(path, message)),
+    }
+}
+
+/// Reads `name:`.
+fn parse_label(input: ParseStream, message: &str) -> Result<Ident> {
+    if !input.peek(Ident) || !input.peek2(Token![:]) || input.peek2(Token![::]) {
+        return Err(input.error(message));
+    }
+    let name = input.parse()?;
+    input.parse::<Token![:]>()?;
+    Ok(name)
+}
+
+impl Parse for Filter {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let name = parse_label(
+            input,
+            "a filter starts with its name, as in `#[filter(movers: (&mut Position, &Velocity))]`",
+        )?;
+        if input.peek(Token![if]) {
+            return Err(input.error("say what to fetch before `if`; `Entity` fetches only the id"));
+        }
+        let fetch = input.parse()?;
+        let condition = match input.parse::<Option<Token![if]>>()? {
+            Some(_) => input.parse()?,
+            None => Condition::from(true),
+        };
+        let mut filter = Self {
+            name,
+            fetch,
+            condition,
+            enter: None,
+            exit: None,
+        };
+        while !input.is_empty() {
+            if input.parse::<Option<Token![,]>>()?.is_none() {
+                return Err(input.error("expected `if` and a condition, or `, enter = ...`"));
+            }
+            if !input.is_empty() {
+                filter.parse_hook(input)?;
+            }
+        }
+        Ok(filter)
+    }
+}
+
+impl Filter {
+    fn parse_hook(&mut self, input: ParseStream) -> Result<()> {
+        let expected = "expected `enter = method` or `exit = method`; several terms go into a \
+                        tuple, and each filter into a `#[filter]` of its own";
+        let key = Ident::parse_any(input).map_err(|error| Error::new(error.span(), expected))?;
+        let hook = match key.to_string().as_str() {
+            "enter" => &mut self.enter,
+            "exit" => &mut self.exit,
+            _ => return Err(Error::new_spanned(key, expected)),
+        };
+        input.parse::<Token![=]>()?;
+        let method = input.parse().map_err(|error| {
+            Error::new(
+                error.span(),
+                format!("name a method of the system, as in `{key} = on_{key}`"),
+            )
+        })?;
+        match hook.replace(method) {
+            None => Ok(()),
+            Some(_) => Err(Error::new_spanned(
+                key,
+                "this hook is given twice; remove one",
+            )),
+        }
+    }
+}
+
+impl Parse for Resource {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let name = parse_label(
+            input,
+            "a resource needs a name, as in `#[resource(camera: &Camera)]`",
+        )?;
+        let borrow = input.parse()?;
+        if Term::of(&borrow).is_none() {
+            let message = "borrow the resource as `&T`, `&mut T`, `Option<&T>` or `Option<&mut T>`";
+            return Err(Error::new_spanned(borrow, message));
+        }
+        Ok(Self { name, borrow })
+    }
+}
