@@ -1,0 +1,133 @@
+//! The command line.
+
+use std::num::IntErrorKind;
+use std::ops::RangeInclusive;
+use std::process;
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+use ecs_examples::shell::{FrontEnd, Run};
+
+const FRAME_RATES: RangeInclusive<f64> = 1.0..=10_000.0;
+
+/// Small games that show the ECS at work.
+///
+/// A game opens a window. With no display it plays in the terminal, and with no terminal either an
+/// autopilot plays a bounded run.
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    subcommand_value_name = "GAME",
+    subcommand_help_heading = "Games",
+    disable_help_subcommand = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub game: Title,
+
+    /// Seed of the game's random numbers
+    #[arg(long, global = true, value_name = "S", default_value_t = 1, value_parser = whole_number, allow_negative_numbers = true)]
+    pub seed: u64,
+
+    /// Watch the autopilot play
+    #[arg(long, global = true)]
+    pub autopilot: bool,
+
+    /// Play in the terminal, even if there is a display
+    #[arg(long, global = true)]
+    terminal: bool,
+
+    /// Show nothing: the autopilot plays, and the last line is `tick=N entities=M checksum=HEX`
+    #[arg(long, global = true)]
+    headless: bool,
+
+    /// Run headless until tick N; a second has 60 ticks [default: 3600]
+    #[arg(long, global = true, value_name = "N", value_parser = whole_number, allow_negative_numbers = true)]
+    ticks: Option<u64>,
+
+    /// Run headless at F frames per simulated second, which does not change the result [default: 60]
+    #[arg(long, global = true, value_name = "F", value_parser = frame_rate, allow_negative_numbers = true)]
+    fps: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Subcommand)]
+pub enum Title {
+    /// An arcade shooter with waves, weapons, pickups and a boss
+    Shooter,
+}
+
+impl Cli {
+    /// Parses the arguments, or ends the process with help or with a one-line error.
+    pub fn from_command_line() -> Self {
+        Self::try_parse()
+            .and_then(Self::checked)
+            .unwrap_or_else(|error| {
+                if !error.use_stderr()
+                    || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+                {
+                    error.exit();
+                }
+                eprintln!("{}", one_line(&error));
+                process::exit(error.exit_code())
+            })
+    }
+
+    /// clap misses a conflict between flags on either side of the game's name.
+    fn checked(self) -> Result<Self, clap::Error> {
+        if self.terminal && self.front_end() == Some(FrontEnd::Headless) {
+            let message = "'--terminal' cannot be used with '--headless', '--ticks' or '--fps'";
+            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
+        }
+        Ok(self)
+    }
+
+    /// The front end that was asked for, if any.
+    pub fn front_end(&self) -> Option<FrontEnd> {
+        if self.headless || self.ticks.is_some() || self.fps.is_some() {
+            Some(FrontEnd::Headless)
+        } else {
+            self.terminal.then_some(FrontEnd::Terminal)
+        }
+    }
+
+    pub fn run(&self) -> Run {
+        Run {
+            last_tick: self.ticks.unwrap_or(3600),
+            frame: Duration::from_secs_f64(self.fps.unwrap_or(60.0).recip()),
+        }
+    }
+}
+
+/// Keeps clap's cause and tips, and drops the usage that follows them.
+fn one_line(error: &clap::Error) -> String {
+    let message = error.to_string();
+    let parts: Vec<&str> = message
+        .lines()
+        .map(str::trim)
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more information"))
+        .filter(|line| !line.is_empty())
+        .collect();
+    format!(
+        "{} (see --help)",
+        parts.join("; ").replace(char::is_control, "\u{fffd}")
+    )
+}
+
+fn whole_number(text: &str) -> Result<u64, String> {
+    text.parse::<u64>().map_err(|error| match error.kind() {
+        IntErrorKind::PosOverflow => format!("expected at most {}", u64::MAX),
+        _ => "expected a whole number, 0 or more".into(),
+    })
+}
+
+fn frame_rate(text: &str) -> Result<f64, String> {
+    let rate = text.parse().ok().filter(|rate| FRAME_RATES.contains(rate));
+    rate.ok_or_else(|| {
+        format!(
+            "expected a number from {} to {}",
+            FRAME_RATES.start(),
+            FRAME_RATES.end()
+        )
+    })
+}

@@ -1,0 +1,9 @@
+//! Small games that show the ECS at work, and the shell that puts them on a screen.
+//!
+//! The games use only the public API of the libraries, in the style that is meant to be copied.
+//! Start reading at [`shooter::new`].
+
+#![forbid(unsafe_code)]
+
+pub mod shell;
+pub mod shooter;

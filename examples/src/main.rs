@@ -1,0 +1,32 @@
+//! The command that starts the example games.
+
+#![forbid(unsafe_code)]
+
+mod cli;
+
+use std::process::ExitCode;
+
+use ecs_examples::shell::{self, Error};
+use ecs_examples::shooter;
+
+use self::cli::{Cli, Title};
+
+fn main() -> ExitCode {
+    match play(&Cli::from_command_line()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn play(cli: &Cli) -> Result<(), Error> {
+    let mut game = match cli.game {
+        Title::Shooter => shooter::new(cli.seed)?,
+    };
+    if cli.autopilot {
+        game.engage_autopilot()?;
+    }
+    shell::play(&mut game, cli.front_end(), cli.run())
+}

@@ -1,0 +1,45 @@
+use std::{fmt, io};
+
+/// Why a game could not start or go on.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// The game's world reported a fault.
+    World(ecs_core::Error),
+    /// No window could be opened, for this reason.
+    NoDisplay(String),
+    /// The window failed after it had opened, for this reason.
+    Window(String),
+    /// The terminal front end was asked for, and there is no terminal.
+    NoTerminal,
+    /// The terminal or the standard output failed.
+    Io(io::Error),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::World(error) => error.fmt(f),
+            Self::NoDisplay(reason) => write!(f, "cannot open a window ({reason})"),
+            Self::Window(reason) => write!(f, "the window failed ({reason}); try --terminal"),
+            Self::NoTerminal => {
+                f.write_str("--terminal needs a terminal on both input and output; try --headless")
+            }
+            Self::Io(error) => write!(f, "input or output failed: {error}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<ecs_core::Error> for Error {
+    fn from(error: ecs_core::Error) -> Self {
+        Self::World(error)
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}

@@ -1,0 +1,125 @@
+//! The window front end, on eframe.
+
+mod input;
+mod paint;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::time::Instant;
+
+use eframe::egui::{self, RichText};
+use glam::Vec2;
+
+use self::paint::{Brush, color32};
+use super::draw::Viewport;
+use super::{Error, Game, theme};
+
+const HELP_HEIGHT: f32 = 30.0;
+
+/// Plays until the window closes. [`Error::NoDisplay`] means that the game is still untouched.
+pub fn play(game: &mut Game) -> Result<(), Error> {
+    let title = game.title;
+    let size = game.draw_list()?.size;
+    let options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default()
+            .with_inner_size([size.x, size.y + HELP_HEIGHT])
+            .with_min_inner_size([320.0, 240.0]),
+        ..Default::default()
+    };
+
+    let mut opened = false;
+    let mut failure = None;
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        let (opened, failure) = (&mut opened, &mut failure);
+        let create: eframe::AppCreator<'_> = Box::new(move |creation| {
+            *opened = true;
+            creation.egui_ctx.set_theme(egui::Theme::Dark);
+            let brush = Brush::new(&creation.egui_ctx);
+            Ok(Box::new(Window {
+                game,
+                brush,
+                last_frame: Instant::now(),
+                failure,
+            }))
+        });
+        eframe::run_native(title, options, create)
+    }));
+
+    match outcome {
+        Ok(Ok(())) => failure.map_or(Ok(()), Err),
+        Ok(Err(error)) if opened => Err(Error::Window(error.to_string())),
+        Err(payload) if opened => panic::resume_unwind(payload),
+        Ok(Err(error)) => Err(Error::NoDisplay(error.to_string())),
+        // winit panics when a system library is missing. That is one more way to have no display,
+        // and the panic's message has already named the library.
+        Err(_) => Err(Error::NoDisplay("the window system failed to start".into())),
+    }
+}
+
+struct Window<'a> {
+    game: &'a mut Game,
+    brush: Brush,
+    last_frame: Instant,
+    /// eframe has no way to return an error from a frame.
+    failure: &'a mut Option<Error>,
+}
+
+impl eframe::App for Window<'_> {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let frame = egui::Frame::NONE.fill(color32(theme::MARGIN));
+        egui::Panel::bottom("help")
+            .frame(frame.inner_margin(egui::Margin::symmetric(14, 6)))
+            .resizable(false)
+            .show_separator_line(false)
+            .show(ui, |ui| self.help(ui));
+        let playfield = egui::CentralPanel::default()
+            .frame(frame)
+            .show(ui, |ui| self.playfield(ui));
+
+        if let Err(error) = playfield.inner {
+            *self.failure = Some(error);
+        }
+        if self.failure.is_some() || input::wants_to_quit(ui) {
+            ui.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
+        ui.request_repaint();
+    }
+}
+
+impl Window<'_> {
+    fn help(&self, ui: &mut egui::Ui) {
+        ui.style_mut().interaction.selectable_labels = false;
+        ui.horizontal_wrapped(|ui| {
+            for help in self.game.help() {
+                ui.label(
+                    RichText::new(help.keys)
+                        .monospace()
+                        .color(color32(theme::HELP_KEY)),
+                );
+                ui.label(
+                    RichText::new(help.action)
+                        .monospace()
+                        .color(color32(theme::HELP_ACTION)),
+                );
+                ui.add_space(12.0);
+            }
+        });
+    }
+
+    fn playfield(&mut self, ui: &egui::Ui) -> Result<(), Error> {
+        let area = ui.max_rect();
+        let viewport = Viewport::fit(
+            self.game.draw_list()?.size,
+            Vec2::new(area.left(), area.top()),
+            Vec2::new(area.width(), area.height()),
+        );
+        input::read(ui, viewport, self.game.controls()?);
+
+        let now = Instant::now();
+        self.game.frame(now - self.last_frame)?;
+        self.last_frame = now;
+
+        self.brush
+            .paint(ui.painter(), viewport, self.game.draw_list()?);
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! How enemies fly, what a boss carries, and what they leave behind.
+
+use std::f32::consts::TAU;
+
+use ecs_core::prelude::*;
+use glam::{Vec2, vec2};
+
+use super::FIELD;
+use super::catalog::{Catalog, Kind};
+use super::components::{
+    Boss, Bounty, Brood, Flight, Heading, Hitbox, Mount, Path, Position, Ship, Velocity,
+};
+use super::events::Destroyed;
+use super::resources::{Dice, Wave};
+
+/// The y at which a diver stops aiming and rushes.
+const DIVE_LINE: f32 = 90.0;
+
+#[derive(System, Debug)]
+#[filter(fliers: (&Flight, &Position, &Hitbox, &mut Velocity, &mut Heading))]
+#[filter(ships: &Position if Ship)]
+#[resource(wave: &Wave)]
+pub struct Fly;
+
+impl Behavior for Fly {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        let delta = cx.time.delta;
+        let ship = cx.pools.ships().single().copied();
+
+        for (flight, &Position(at), hitbox, velocity, heading) in cx.pools.fliers() {
+            let speed = flight.speed * cx.res.wave.pace();
+            let to_ship = ship.map_or(Vec2::Y, |ship| (ship.0 - at).normalize_or(Vec2::Y));
+            let wanted = match flight.path {
+                Path::Weave => {
+                    // The swing depends on the height, so a column follows its leader like a snake.
+                    let course = vec2(0.9 * Vec2::from_angle(at.y / 55.0).x, 1.0);
+                    heading.0 = course.normalize();
+                    course * speed
+                }
+                Path::Dive if at.y < DIVE_LINE => {
+                    heading.0 = heading
+                        .0
+                        .rotate_towards(to_ship.with_y(to_ship.y.max(0.4)), 4.0 * delta);
+                    Vec2::Y * speed * 0.2
+                }
+                Path::Dive => heading.0 * speed,
+                Path::Chase => {
+                    heading.0 = heading.0.rotate_towards(to_ship, 1.7 * delta);
+                    heading.0 * speed
+                }
+                Path::Patrol(altitude) => {
+                    let room = FIELD.x / 2.0 - 3.0 * hitbox.radius;
+                    let off_center = at.x - FIELD.x / 2.0;
+                    let turn_back = off_center.abs() > room || velocity.0.x == 0.0;
+                    let side = if turn_back { -off_center } else { velocity.0.x }.signum();
+                    vec2(side * speed, ((altitude - at.y) * 1.5).min(160.0))
+                }
+            };
+            velocity.0 = velocity.0.lerp(wanted, (6.0 * delta).min(1.0));
+        }
+    }
+}
+
+const TURRET_PLACES: [Vec2; 4] = [
+    vec2(-112.0, 4.0),
+    vec2(-62.0, 34.0),
+    vec2(62.0, 34.0),
+    vec2(112.0, 4.0),
+];
+
+/// Gives each boss its turrets, carries them along, and takes them away with it.
+#[derive(System, Debug)]
+#[filter(bosses: &Position if Boss & !Mount, enter = fit, exit = scrap)]
+#[filter(turrets: (Entity, &Mount, &mut Position, &mut Heading))]
+#[filter(ships: &Position if Ship)]
+#[resource(catalog: &Catalog)]
+pub struct Turrets;
+
+impl Turrets {
+    fn fit(&mut self, boss: Entity, cx: &mut Context<Self>) {
+        let Some(position) = cx.pools.bosses().get(boss) else {
+            return;
+        };
+        for offset in TURRET_PLACES {
+            let turret = cx
+                .res
+                .catalog
+                .spawn(&mut cx.commands, Kind::Turret, position.0 + offset);
+            cx.commands.insert(turret, Mount { on: boss, offset });
+        }
+    }
+
+    fn scrap(&mut self, boss: Entity, cx: &mut Context<Self>) {
+        for (turret, mount, ..) in cx.pools.turrets() {
+            if mount.on == boss {
+                cx.commands.despawn(turret);
+            }
+        }
+    }
+}
+
+impl Behavior for Turrets {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        let ship = cx.pools.ships().single().copied();
+        let (bosses, turrets) = cx.pools.split(|f| (f.bosses, f.turrets));
+        for (_, mount, position, heading) in turrets {
+            if let Some(boss) = bosses.get(mount.on) {
+                position.0 = boss.0 + mount.offset;
+            }
+            if let Some(ship) = ship {
+                heading.0 = heading
+                    .0
+                    .rotate_towards(ship.0 - position.0, 2.0 * cx.time.delta);
+            }
+        }
+    }
+}
+
+/// Repeats make a pickup more likely.
+const LOOT: [Kind; 11] = [
+    Kind::FanPickup,
+    Kind::FanPickup,
+    Kind::LancePickup,
+    Kind::LancePickup,
+    Kind::SeekerPickup,
+    Kind::SeekerPickup,
+    Kind::ShieldPickup,
+    Kind::ShieldPickup,
+    Kind::BombPickup,
+    Kind::BombPickup,
+    Kind::LifePickup,
+];
+
+/// Spawns the pickup and the brood of a destroyed enemy.
+#[derive(System, Debug)]
+#[listen(Destroyed)]
+#[filter(enemies: (&Position, &Bounty, Option<&Brood>))]
+#[resource(catalog: &Catalog, dice: &mut Dice)]
+pub struct Remains;
+
+impl Behavior for Remains {}
+
+impl Listen<Destroyed> for Remains {
+    fn on(&mut self, &Destroyed(enemy): &Destroyed, cx: &mut Context<Self>) {
+        let Some((&Position(at), bounty, brood)) = cx.pools.enemies().get(enemy) else {
+            return;
+        };
+        let catalog = &cx.res.catalog;
+        if cx.res.dice.chance(bounty.drop_chance) {
+            let within_reach = at.clamp(Vec2::splat(30.0), FIELD - 30.0);
+            catalog.spawn(&mut cx.commands, cx.res.dice.pick(LOOT), within_reach);
+        }
+        if let Some(&Brood { kind, count }) = brood {
+            for index in 0..count {
+                let outwards =
+                    Vec2::from_angle(TAU * index as f32 / count as f32).rotate(Vec2::NEG_Y);
+                catalog.launch(
+                    &mut cx.commands,
+                    kind,
+                    at + outwards * 12.0,
+                    outwards * 240.0,
+                );
+            }
+        }
+    }
+}

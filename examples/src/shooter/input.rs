@@ -1,0 +1,126 @@
+//! The way from the keyboard into the simulation.
+//!
+//! A frame may have no tick or several, so the simulation never looks at the keys. It gets
+//! [`Order`]s, each of which reaches exactly one tick.
+
+use ecs_core::prelude::*;
+use glam::Vec2;
+
+use super::autopilot::Autopilot;
+use super::events::{DropBomb, NewGame};
+use super::resources::{Course, Helm, Phase};
+use crate::shell::{Controls, Key, KeyHelp};
+
+pub const KEYS: &[KeyHelp] = &[
+    KeyHelp::new("Arrows/WASD", "move"),
+    KeyHelp::new("Space", "fire"),
+    KeyHelp::new("B", "bomb"),
+    KeyHelp::new("P", "pause"),
+    KeyHelp::new("R", "restart"),
+];
+
+const DIRECTIONS: [(Key, char, Vec2); 4] = [
+    (Key::Up, 'w', Vec2::NEG_Y),
+    (Key::Left, 'a', Vec2::NEG_X),
+    (Key::Down, 's', Vec2::Y),
+    (Key::Right, 'd', Vec2::X),
+];
+
+#[derive(Input, Clone, Copy, Debug)]
+pub enum Order {
+    Helm(Helm),
+    DropBomb,
+    NewGame,
+}
+
+/// Whether the world's clock is stopped, for systems that cannot see the whole world.
+#[derive(Resource, Clone, Copy, Debug)]
+pub struct Paused(pub bool);
+
+pub fn toggle_pause(world: &mut World) {
+    let pressed = |letter| {
+        world
+            .resource::<Controls>()
+            .is_some_and(|controls| controls.pressed(Key::Char(letter)))
+    };
+    let playing = world.resource() == Some(&Phase::Playing);
+    let paused = if world.clock().is_paused() {
+        !pressed('p') && !pressed('r')
+    } else {
+        pressed('p') && playing
+    };
+    world.clock_mut().set_paused(paused);
+    world.insert_resource(Paused(paused));
+}
+
+/// Turns this frame's keys into orders.
+#[derive(System, Debug)]
+#[system(step = ProcessIn)]
+#[resource(controls: &Controls, paused: &Paused, phase: &Phase, helm: &Helm)]
+pub struct ReadControls;
+
+impl Behavior for ReadControls {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        if cx.res.paused.0 {
+            return;
+        }
+        let controls = &cx.res.controls;
+
+        let starts: &[Key] = match *cx.res.phase {
+            Phase::Title => &[Key::Char('r'), Key::Enter, Key::Space, Key::Click],
+            Phase::Playing => &[Key::Char('r')],
+            // Not the fire keys, which the player may still be hammering.
+            Phase::GameOver => &[Key::Char('r'), Key::Enter],
+        };
+        if starts.iter().any(|&key| controls.pressed(key)) {
+            cx.commands.queue_input(Order::NewGame);
+        }
+        if controls.pressed(Key::Char('b')) {
+            cx.commands.queue_input(Order::DropBomb);
+        }
+
+        let helm = Helm {
+            course: course(controls),
+            // Where only one key can be held, steering needs it, and the gun fires by itself.
+            firing: controls.held(Key::Space)
+                || controls.held(Key::Click)
+                || controls.one_key_at_a_time,
+        };
+        if helm != *cx.res.helm && !cx.is_system_enabled(Autopilot::id()) {
+            cx.commands.queue_input(Order::Helm(helm));
+        }
+    }
+}
+
+fn course(controls: &Controls) -> Course {
+    if let Some(pointer) = controls.pointer
+        && controls.held(Key::Click)
+    {
+        return Course::To(pointer);
+    }
+    let held = DIRECTIONS
+        .iter()
+        .filter(|&&(arrow, letter, _)| controls.held(arrow) || controls.held(Key::Char(letter)));
+    let direction: Vec2 = held.map(|(_, _, direction)| direction).sum();
+    direction
+        .try_normalize()
+        .map_or(Course::Hold, Course::Along)
+}
+
+/// Carries out this tick's orders.
+#[derive(System, Debug)]
+#[system(order = 10)]
+#[resource(helm: &mut Helm)]
+pub struct Obey;
+
+impl Behavior for Obey {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        for order in cx.inputs.get::<Order>() {
+            match *order {
+                Order::Helm(helm) => *cx.res.helm = helm,
+                Order::DropBomb => cx.commands.send(DropBomb),
+                Order::NewGame => cx.commands.send(NewGame),
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Data that only matters to the eye. No rule of the game depends on it.
+
+use ecs_core::prelude::*;
+use glam::Vec2;
+
+use crate::shell::Color;
+
+pub const SPACE: Color = Color::hex(0x07_09_18);
+pub const CYAN: Color = Color::hex(0x4d_e8_ff);
+pub const BLUE: Color = Color::hex(0x6f_9b_ff);
+pub const GREEN: Color = Color::hex(0x62_f5_8c);
+pub const YELLOW: Color = Color::hex(0xff_e1_5c);
+pub const ORANGE: Color = Color::hex(0xff_9a_3d);
+pub const RED: Color = Color::hex(0xff_4d_6a);
+pub const PINK: Color = Color::hex(0xff_6b_d6);
+pub const VIOLET: Color = Color::hex(0xb0_7c_ff);
+pub const GREY: Color = Color::hex(0x8f_9a_bf);
+
+/// How an entity is drawn.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Look {
+    pub figure: Figure,
+    pub color: Color,
+    /// Roughly its radius.
+    pub size: f32,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            figure: Figure::Orb,
+            color: Color::WHITE,
+            size: 5.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Figure {
+    Ship,
+    Drone,
+    Dart,
+    Gunner,
+    Pod,
+    Bomber,
+    Boss,
+    Turret,
+    /// A line along the heading.
+    Streak,
+    Orb,
+    /// A letter in a diamond.
+    Badge(char),
+    /// A circle that grows to the full size over the entity's lifetime.
+    Ripple,
+    /// A number that floats up from a kill.
+    Points(u32),
+}
+
+/// The position one tick ago, from which frames between ticks are interpolated.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Previous(pub Vec2);
+
+/// Lights an entity up after a hit.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Flash {
+    pub until_tick: u64,
+}
+
+/// How far the picture trembles.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub struct Shake(pub f32);

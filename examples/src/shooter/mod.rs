@@ -1,0 +1,106 @@
+//! An arcade shooter.
+//!
+//! Only the systems of the Process step, with their hooks and listeners, change the simulation. The
+//! keyboard reaches them as typed input, and the Render step only reads. So a seed and the input
+//! decide the game, at any frame rate.
+
+mod autopilot;
+mod catalog;
+mod checksum;
+mod combat;
+mod components;
+mod effects;
+mod enemies;
+mod events;
+mod input;
+mod look;
+mod motion;
+mod referee;
+mod resources;
+mod ship;
+mod view;
+mod waves;
+mod weapons;
+
+use ecs_core::prelude::*;
+use glam::{Vec2, vec2};
+
+pub use self::catalog::{Catalog, Kind, Weapon};
+pub use self::components::*;
+pub use self::resources::{Phase, Score, Supplies, Wave};
+pub use self::view::Backdrop;
+pub use self::waves::Director;
+use crate::shell::{Controls, DrawList, Game};
+
+/// The size of the playfield. The origin is its top left corner, and y points down.
+pub const FIELD: Vec2 = vec2(960.0, 600.0);
+
+/// Sets up a game at its title screen.
+pub fn new(seed: u64) -> ecs_core::Result<Game> {
+    let mut world = World::new();
+
+    world.insert_resource(Catalog::new()?);
+    world.insert_resource(resources::Dice::new(seed));
+    world.insert_resource(resources::Helm::default());
+    world.insert_resource(Phase::Title);
+    world.insert_resource(Score::default());
+    world.insert_resource(Supplies::default());
+    world.insert_resource(Wave::default());
+
+    // These are not part of the simulation.
+    world.insert_resource(Controls::default());
+    world.insert_resource(DrawList::new(FIELD, look::SPACE));
+    world.insert_resource(input::Paused(false));
+    world.insert_resource(look::Shake::default());
+
+    // Systems of one step and the same `order` run in the order in which they are added.
+    world.add_system(input::toggle_pause.in_step(Step::ProcessIn))?;
+    world.add_system(input::ReadControls)?;
+
+    world.add_system(input::Obey)?;
+    let autopilot = world.add_system(autopilot::Autopilot.disabled())?;
+    world.add_system(motion::Remember)?;
+    world.add_system(referee::Referee::default())?;
+    world.add_system(Director)?;
+    world.add_system(ship::Steer)?;
+    world.add_system(enemies::Fly)?;
+    world.add_system(weapons::Home)?;
+    world.add_system(motion::Advance)?;
+    world.add_system(enemies::Turrets)?;
+    world.add_system(weapons::Shoot)?;
+    world.add_system(weapons::Bombs)?;
+    world.add_system(combat::Collide)?;
+    world.add_system(combat::Wound)?;
+    world.add_system(enemies::Remains)?;
+    world.add_system(ship::Collect)?;
+    world.add_system(ship::Shields)?;
+    world.add_system(referee::Scorer)?;
+    world.add_system(effects::Effects)?;
+    world.add_system(motion::Expire)?;
+
+    world.add_system(Backdrop)?;
+    world.add_system(view::Sprites)?;
+    world.add_system(view::Hud)?;
+    world.add_system(view::Banners)?;
+
+    Ok(Game {
+        title: "Shooter",
+        keys: input::KEYS,
+        world,
+        autopilot,
+        summary,
+        checksum: checksum::of,
+    })
+}
+
+fn summary(world: &World) -> String {
+    let score = world.resource::<Score>().copied().unwrap_or_default();
+    let wave = world.resource::<Wave>().map_or(0, |wave| wave.number);
+    let lives = world
+        .resource::<Supplies>()
+        .map_or(0, |supplies| supplies.lives);
+    format!(
+        "score={} best={} wave={wave} lives={lives}",
+        score.points, score.best
+    )
+}

@@ -1,0 +1,94 @@
+//! Moving, ageing and leaving.
+
+use ecs_core::prelude::*;
+use glam::Vec2;
+
+use super::FIELD;
+use super::components::{Age, Drag, Enemy, Lifetime, Position, Velocity};
+use super::look::Previous;
+
+/// Notes where everything is before a tick moves it.
+#[derive(System, Debug)]
+#[system(order = 20)]
+#[filter(placed: &Position, enter = begin)]
+#[filter(followed: (&Position, &mut Previous))]
+pub struct Remember;
+
+impl Remember {
+    fn begin(&mut self, entity: Entity, cx: &mut Context<Self>) {
+        if let Some(position) = cx.pools.placed().get(entity) {
+            cx.commands.insert(entity, Previous(position.0));
+        }
+    }
+}
+
+impl Behavior for Remember {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        for (position, previous) in cx.pools.followed() {
+            previous.0 = position.0;
+        }
+    }
+}
+
+/// Lets one tick's time pass.
+#[derive(System, Debug)]
+#[filter(movers: (&mut Position, &Velocity))]
+#[filter(slowing: (&mut Velocity, &Drag))]
+#[filter(ageing: &mut Age)]
+pub struct Advance;
+
+impl Behavior for Advance {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        let delta = cx.time.delta;
+        for (position, velocity) in cx.pools.movers() {
+            position.0 += velocity.0 * delta;
+        }
+        for (velocity, drag) in cx.pools.slowing() {
+            velocity.0 *= (1.0 - drag.0 * delta).max(0.0);
+        }
+        for age in cx.pools.ageing() {
+            age.0 += delta;
+        }
+    }
+}
+
+/// Despawns what has run out of time or has left the playfield.
+#[derive(System, Debug)]
+#[system(order = 90)]
+#[filter(mortal: (Entity, &Age, &Lifetime))]
+#[filter(enemies: (Entity, &Position) if Enemy)]
+#[filter(others: (Entity, &Position) if !Enemy)]
+pub struct Expire;
+
+impl Behavior for Expire {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        for (entity, age, lifetime) in cx.pools.mortal() {
+            if age.0 >= lifetime.0 {
+                cx.commands.despawn(entity);
+            }
+        }
+        for (entity, position) in cx.pools.enemies() {
+            // Enemies queue up well above the playfield.
+            if !in_field(position.0, 500.0) || position.0.y > FIELD.y + 40.0 {
+                cx.commands.despawn(entity);
+            }
+        }
+        for (entity, position) in cx.pools.others() {
+            if !in_field(position.0, 20.0) {
+                cx.commands.despawn(entity);
+            }
+        }
+    }
+}
+
+/// Whether `point` is on the playfield or within `margin` of it.
+pub fn in_field(point: Vec2, margin: f32) -> bool {
+    point.cmpge(Vec2::splat(-margin)).all() && point.cmple(FIELD + margin).all()
+}
+
+/// The one of `points` that is closest to `to`.
+pub fn nearest(points: impl IntoIterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
+    points
+        .into_iter()
+        .min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
+}

@@ -1,0 +1,112 @@
+//! The title screen, and the messages in the middle of the playfield.
+
+use ecs_core::prelude::*;
+use glam::{Vec2, vec2};
+
+use super::sprites::figure;
+use crate::shell::{Align, Color, DrawList};
+use crate::shooter::FIELD;
+use crate::shooter::catalog::{Catalog, Kind};
+use crate::shooter::input::Paused;
+use crate::shooter::look::{CYAN, GREY, RED, SPACE, YELLOW};
+use crate::shooter::resources::{Phase, Score, Wave};
+use crate::shooter::waves::INTRO_SECONDS;
+
+const ENEMIES: [(Kind, &str); 5] = [
+    (Kind::Drone, "drone"),
+    (Kind::Dart, "dart"),
+    (Kind::Gunner, "gunner"),
+    (Kind::Pod, "pod"),
+    (Kind::Bomber, "bomber"),
+];
+const PICKUPS: [(Kind, &str); 6] = [
+    (Kind::FanPickup, "fan"),
+    (Kind::LancePickup, "lance"),
+    (Kind::SeekerPickup, "homing"),
+    (Kind::ShieldPickup, "shield"),
+    (Kind::BombPickup, "bomb"),
+    (Kind::LifePickup, "life"),
+];
+
+#[derive(System, Debug)]
+#[system(step = Render, order = 40)]
+#[resource(catalog: &Catalog, phase: &Phase, paused: &Paused, score: &Score, wave: &Wave)]
+#[resource(draw: &mut DrawList)]
+pub struct Banners;
+
+impl Behavior for Banners {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        let (score, wave) = (*cx.res.score, *cx.res.wave);
+        let draw = &mut *cx.res.draw;
+        match *cx.res.phase {
+            Phase::Title => title(draw, &cx.res.catalog, cx.time.frame_time as f32),
+            Phase::GameOver => {
+                veil(draw);
+                headline(draw, 240.0, RED, "GAME OVER");
+                let record = if score.points == score.best && score.points > 0 {
+                    ", a new best"
+                } else {
+                    ""
+                };
+                caption(
+                    draw,
+                    310.0,
+                    Color::WHITE,
+                    format!("{} points{record}", score.points),
+                );
+                caption(draw, 365.0, YELLOW, "Press Enter to play again");
+            }
+            Phase::Playing if cx.res.paused.0 => {
+                veil(draw);
+                headline(draw, 260.0, CYAN, "PAUSED");
+                caption(draw, 330.0, YELLOW, "Press P to go on");
+            }
+            Phase::Playing if wave.launched == 0 => {
+                let opacity = 3.0 * wave.waited.min(INTRO_SECONDS - wave.waited);
+                headline(
+                    draw,
+                    240.0,
+                    CYAN.faded(opacity),
+                    format!("WAVE {}", wave.number),
+                );
+                if wave.has_boss() {
+                    caption(draw, 305.0, RED.faded(opacity), "Something big is coming");
+                }
+            }
+            Phase::Playing => {}
+        }
+    }
+}
+
+fn title(draw: &mut DrawList, catalog: &Catalog, seconds: f32) {
+    headline(draw, 110.0, CYAN, "S H O O T E R");
+    caption(draw, 170.0, GREY, "Quick kills multiply the score");
+    for (y, row) in [(260.0, &ENEMIES[..]), (390.0, &PICKUPS[..])] {
+        for (index, &(kind, name)) in row.iter().enumerate() {
+            let x = FIELD.x / 2.0 + 145.0 * (index as f32 - (row.len() - 1) as f32 / 2.0);
+            figure(draw, catalog.look(kind), vec2(x, y), Vec2::Y, seconds);
+            draw.text(vec2(x, y + 50.0), Align::Center, 15.0, GREY, name);
+        }
+    }
+    caption(
+        draw,
+        525.0,
+        YELLOW.faded(0.8 + 0.25 * (seconds * 4.0).sin()),
+        "Press Space to start",
+    );
+}
+
+fn veil(draw: &mut DrawList) {
+    draw.rect(Vec2::ZERO, FIELD, SPACE.faded(0.55));
+}
+
+fn headline(draw: &mut DrawList, y: f32, color: Color, text: impl Into<String>) {
+    for offset in [-140.0, -70.0, 0.0, 70.0, 140.0] {
+        draw.glow(vec2(FIELD.x / 2.0 + offset, y), 170.0, color.faded(0.13));
+    }
+    draw.text(vec2(FIELD.x / 2.0, y), Align::Center, 58.0, color, text);
+}
+
+fn caption(draw: &mut DrawList, y: f32, color: Color, text: impl Into<String>) {
+    draw.text(vec2(FIELD.x / 2.0, y), Align::Center, 20.0, color, text);
+}

@@ -1,0 +1,335 @@
+//! The shooter's rules, played with the keys and watched through its world and its picture.
+
+use std::time::Duration;
+
+use ecs_core::prelude::*;
+use ecs_examples::shell::{Game, Key};
+use ecs_examples::shooter::{self, *};
+use glam::{Vec2, vec2};
+
+const TICK: Duration = Duration::from_nanos(16_666_667);
+
+struct Player(Game);
+
+impl Player {
+    /// A game that has just begun.
+    fn new() -> Self {
+        let mut player = Self(shooter::new(1).unwrap());
+        player.tap(Key::Enter);
+        player
+    }
+
+    /// A game in which only the enemies that a test spawns appear.
+    fn alone() -> Self {
+        let mut player = Self::new();
+        player.0.world.disable_system(Director::id()).unwrap();
+        player
+    }
+
+    fn wait(&mut self, ticks: u32) {
+        (0..ticks).for_each(|_| self.0.frame(TICK).unwrap());
+    }
+
+    fn hold(&mut self, key: Key, ticks: u32) {
+        self.0.controls().unwrap().press(key);
+        self.wait(ticks);
+        self.0.controls().unwrap().release(key);
+    }
+
+    fn tap(&mut self, key: Key) {
+        self.hold(key, 1);
+    }
+
+    fn spawn(&mut self, kind: Kind, at: Vec2) -> Entity {
+        let world = &mut self.0.world;
+        let catalog = world.remove_resource::<Catalog>().unwrap();
+        let entity = catalog.spawn(&mut world.commands(), kind, at);
+        world.insert_resource(catalog);
+        world.flush().unwrap();
+        entity
+    }
+
+    /// Spawns an enemy that stays in the line of fire.
+    fn target(&mut self, kind: Kind) -> Entity {
+        let enemy = self.spawn(kind, self.position() - vec2(0.0, 200.0));
+        self.0.world.remove::<Flight>(enemy);
+        enemy
+    }
+
+    fn ship(&self) -> Entity {
+        self.0.world.query::<(Entity, &Ship)>().single().unwrap().0
+    }
+
+    fn position(&self) -> Vec2 {
+        self.0.world.get::<Position>(self.ship()).unwrap().0
+    }
+
+    fn count<T: Component>(&self) -> usize {
+        self.0.world.query::<&T>().len()
+    }
+
+    fn get<R: Resource + Copy>(&self) -> R {
+        *self.0.world.resource().unwrap()
+    }
+
+    fn sees(&self, text: &str) -> bool {
+        self.0
+            .draw_list()
+            .unwrap()
+            .texts()
+            .any(|line| line.contains(text))
+    }
+
+    fn checksum(&self) -> u64 {
+        (self.0.checksum)(&self.0.world)
+    }
+
+    /// Has two shots hit the ship at once, and waits for the next ship.
+    fn crash(&mut self) {
+        self.0.world.remove::<Shield>(self.ship());
+        self.spawn(Kind::Plasma, self.position());
+        self.spawn(Kind::Plasma, self.position());
+        self.wait(1);
+        assert_eq!(self.count::<Ship>(), 0);
+        self.wait(100);
+    }
+}
+
+#[test]
+fn the_title_screen_waits_for_the_player() {
+    let mut player = Player(shooter::new(1).unwrap());
+    player.wait(200);
+    assert!(player.sees("Press Space") && player.0.world.is_empty());
+    player.tap(Key::Space);
+    assert_eq!(
+        (player.get::<Phase>(), player.count::<Ship>()),
+        (Phase::Playing, 1)
+    );
+}
+
+#[test]
+fn the_keys_steer_the_ship_and_the_edge_stops_it() {
+    let mut player = Player::alone();
+    let start = player.position();
+    player.hold(Key::Left, 200);
+    let edge = player.position();
+    assert!((0.0..40.0).contains(&edge.x) && edge.y == start.y, "{edge}");
+    player.hold(Key::Char('w'), 20);
+    assert!(player.position().y < start.y - 80.0);
+}
+
+#[test]
+fn the_ship_follows_a_held_pointer() {
+    let mut player = Player::alone();
+    player.0.controls().unwrap().pointer = Some(vec2(700.0, 300.0));
+    player.hold(Key::Click, 90);
+    assert!(player.position().distance(vec2(700.0, 300.0)) < 1.0);
+}
+
+#[test]
+fn the_gun_fires_by_itself_only_where_one_key_can_be_held() {
+    let mut player = Player::alone();
+    player.wait(20);
+    assert_eq!(player.count::<Shot>(), 0);
+    player.0.controls().unwrap().one_key_at_a_time = true;
+    player.wait(20);
+    assert!(player.count::<Shot>() > 0);
+}
+
+#[test]
+fn a_kill_pays_its_bounty_once_and_a_chain_multiplies_it() {
+    let mut player = Player::alone();
+    for kills in 1..=5 {
+        let drone = player.target(Kind::Drone);
+        player.hold(Key::Space, 20);
+        assert!(!player.0.world.is_alive(drone));
+        assert_eq!(player.get::<Score>().points, 50 * kills);
+    }
+    player.target(Kind::Drone);
+    player.hold(Key::Space, 20);
+    assert!(player.sees("SCORE 000350") && player.sees("x2"));
+    player.wait(130);
+    assert_eq!(player.get::<Score>().multiplier(), 1);
+}
+
+#[test]
+fn a_pod_bursts_into_mites() {
+    let mut player = Player::alone();
+    let pod = player.target(Kind::Pod);
+    for _ in 0..200 {
+        if player.0.world.is_alive(pod) {
+            player.tap(Key::Space);
+        }
+    }
+    assert!(!player.0.world.is_alive(pod));
+    assert_eq!(player.count::<Enemy>(), 3);
+}
+
+#[test]
+fn a_shield_stops_shots_until_it_runs_out() {
+    let mut player = Player::alone();
+    player.spawn(Kind::Plasma, player.position());
+    player.wait(180);
+    assert_eq!(
+        (player.get::<Supplies>().lives, player.count::<Shot>()),
+        (3, 0)
+    );
+    player.spawn(Kind::Plasma, player.position());
+    player.wait(1);
+    assert_eq!(player.get::<Supplies>().lives, 2);
+}
+
+#[test]
+fn three_crashes_end_the_game_and_a_restart_keeps_only_the_best_score() {
+    let mut player = Player::alone();
+    player.target(Kind::Drone);
+    player.hold(Key::Space, 20);
+    for lives in [2, 1] {
+        player.crash();
+        assert_eq!(
+            (player.get::<Supplies>().lives, player.count::<Ship>()),
+            (lives, 1)
+        );
+    }
+    player.crash();
+    assert_eq!(
+        (player.get::<Phase>(), player.count::<Ship>()),
+        (Phase::GameOver, 0)
+    );
+    assert!(player.sees("GAME OVER"));
+
+    player.spawn(Kind::Boss, vec2(400.0, 100.0));
+    player.tap(Key::Space);
+    assert_eq!(player.get::<Phase>(), Phase::GameOver);
+    player.tap(Key::Enter);
+    assert_eq!((player.count::<Ship>(), player.count::<Enemy>()), (1, 0));
+    assert_eq!(player.get::<Supplies>(), Supplies::default());
+    assert!(player.sees("SCORE 000000") && player.sees("BEST 000050"));
+}
+
+#[test]
+fn a_pause_stops_everything_and_ignores_the_keys() {
+    let mut player = Player::new();
+    player.hold(Key::Space, 200);
+    player.tap(Key::Char('p'));
+    let frozen = player.checksum();
+    player.hold(Key::Left, 30);
+    player.tap(Key::Char('b'));
+    assert!(player.sees("PAUSED"));
+    assert_eq!(player.checksum(), frozen);
+
+    player.tap(Key::Char('p'));
+    assert!(!player.sees("PAUSED"));
+    player.wait(1);
+    assert_ne!(player.checksum(), frozen);
+    assert_eq!(player.get::<Supplies>().bombs, 2);
+}
+
+#[test]
+fn a_restart_works_during_a_pause() {
+    let mut player = Player::new();
+    player.wait(200);
+    assert!(player.count::<Enemy>() > 0);
+    player.tap(Key::Char('p'));
+    player.tap(Key::Char('r'));
+    player.wait(1);
+    assert!(!player.sees("PAUSED"));
+    assert_eq!(
+        (player.count::<Enemy>(), player.get::<Wave>().launched),
+        (0, 0)
+    );
+}
+
+#[test]
+fn pickups_give_their_prizes() {
+    let mut player = Player::alone();
+    for kind in [
+        Kind::LifePickup,
+        Kind::BombPickup,
+        Kind::ShieldPickup,
+        Kind::LancePickup,
+        Kind::FanPickup,
+    ] {
+        player.spawn(kind, player.position());
+        player.wait(1);
+    }
+    assert_eq!(player.count::<Prize>(), 0);
+    assert_eq!(player.get::<Supplies>(), Supplies { lives: 4, bombs: 3 });
+    assert!(player.0.world.get::<Shield>(player.ship()).unwrap().seconds > 7.0);
+    player.tap(Key::Space);
+    assert_eq!(player.count::<Shot>(), 5);
+}
+
+#[test]
+fn a_bomb_clears_the_playfield_while_there_are_bombs() {
+    let mut player = Player::alone();
+    // Dropped in a frame that is too short for a tick.
+    player.0.controls().unwrap().press(Key::Char('b'));
+    player.0.frame(Duration::ZERO).unwrap();
+    player.0.controls().unwrap().release(Key::Char('b'));
+    let doomed = [
+        player.target(Kind::Gunner),
+        player.spawn(Kind::Plasma, vec2(100.0, 100.0)),
+    ];
+    player.wait(60);
+    assert!(
+        doomed
+            .iter()
+            .all(|&entity| !player.0.world.is_alive(entity))
+    );
+    assert_eq!(player.get::<Supplies>().bombs, 1);
+
+    player.0.world.resource_mut::<Supplies>().unwrap().bombs = 0;
+    player.tap(Key::Char('b'));
+    assert_eq!(player.count::<Blast>(), 0);
+}
+
+#[test]
+fn turrets_ride_on_their_boss_and_go_with_it() {
+    let mut player = Player::alone();
+    let boss = player.spawn(Kind::Boss, vec2(400.0, -60.0));
+    player.wait(60);
+    assert!(player.sees("BOSS"));
+    assert_eq!(player.count::<Mount>(), 4);
+    let world = &mut player.0.world;
+    let center = world.get::<Position>(boss).unwrap().0;
+    for (mount, position) in world.query::<(&Mount, &Position)>().iter() {
+        assert_eq!(position.0, center + mount.offset);
+    }
+
+    let health = world.get_mut::<Health>(boss).unwrap();
+    health.lost = health.max - 1;
+    player.spawn(Kind::Bolt, center);
+    player.wait(1);
+    assert_eq!(
+        (player.count::<Enemy>(), player.get::<Score>().points),
+        (0, 5000)
+    );
+    assert!(!player.sees("BOSS"));
+}
+
+#[test]
+fn frames_between_ticks_move_the_picture_and_not_the_game() {
+    let mut player = Player::alone();
+    player.hold(Key::Left, 10);
+    // The stars drift in every frame, and would hide a ship that stood still.
+    player.0.world.disable_system(Backdrop::id()).unwrap();
+    let mut glimpse = || {
+        player.0.frame(TICK / 4).unwrap();
+        (player.0.draw_list().unwrap().clone(), player.checksum())
+    };
+    let (early, late) = (glimpse(), glimpse());
+    assert_ne!(early.0, late.0);
+    assert_eq!(early.1, late.1);
+}
+
+#[test]
+fn the_autopilot_fights_its_way_past_the_first_boss() {
+    let mut game = shooter::new(1).unwrap();
+    game.engage_autopilot().unwrap();
+    let reached_wave_five = (0..10_000).any(|_| {
+        game.world.tick().unwrap();
+        game.world.resource::<Wave>().unwrap().number == 5
+    });
+    assert!(reached_wave_five);
+}
