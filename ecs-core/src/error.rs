@@ -54,6 +54,22 @@ pub enum Error {
     /// The world does not have this system.
     #[non_exhaustive]
     NoSuchSystem { system: String },
+    /// An entity would become its own ancestor. Each entity in `chain` is the parent of the next,
+    /// and the last was to become the parent of the first.
+    #[non_exhaustive]
+    Cycle { chain: Vec<Entity> },
+    /// An entity was to be put before one that has no parent.
+    #[non_exhaustive]
+    NoParent { entity: Entity },
+    /// Another entity, `holder`, has this key.
+    #[non_exhaustive]
+    DuplicateKey { key: String, holder: Entity },
+    /// The buffer was removed, or never belonged to this world.
+    #[non_exhaustive]
+    NoSuchBuffer { element: String },
+    /// One buffer was asked for twice in a mutable lookup.
+    #[non_exhaustive]
+    DuplicateBuffer { element: String },
     /// A frame's duration was negative, infinite or NaN.
     #[non_exhaustive]
     InvalidDelta { delta: f64 },
@@ -102,6 +118,8 @@ impl Error {
         }
     }
 }
+
+const SHOWN_LINKS: usize = 12;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -173,6 +191,37 @@ impl fmt::Display for Error {
                     "the world has no system `{system}`; add it with `add_system`"
                 )
             }
+            Self::Cycle { chain } => {
+                f.write_str("an entity cannot be its own ancestor: ")?;
+                chain
+                    .iter()
+                    .take(SHOWN_LINKS)
+                    .try_for_each(|entity| write!(f, "{entity} > "))?;
+                if chain.len() > SHOWN_LINKS {
+                    write!(f, "({} more) > ", chain.len() - SHOWN_LINKS)?;
+                }
+                chain
+                    .iter()
+                    .take(1)
+                    .try_for_each(|entity| write!(f, "{entity}"))?;
+                f.write_str("; break the chain with `clear_parent` first")
+            }
+            Self::NoParent { entity } => write!(
+                f,
+                "entity {entity} has no parent, so nothing can come before it; use `set_parent`"
+            ),
+            Self::DuplicateKey { key, holder } => write!(
+                f,
+                "the key {key:?} belongs to entity {holder}; choose another, or use `Key::generated`"
+            ),
+            Self::NoSuchBuffer { element } => write!(
+                f,
+                "this buffer of `{element}` is not in the world; make one with `create_buffer`"
+            ),
+            Self::DuplicateBuffer { element } => write!(
+                f,
+                "a buffer of `{element}` is looked up twice for writing; pass each handle only once"
+            ),
             Self::InvalidDelta { delta } => write!(
                 f,
                 "a frame cannot last {delta} seconds; pass a finite time of zero or more"

@@ -21,7 +21,7 @@ mod type_table;
 mod util;
 mod world;
 
-pub use ecs_derive::{Component, Input, Resource, System};
+pub use ecs_derive::{Component, Element, Input, Resource, System};
 
 pub use entity::Entity;
 pub use error::{CustomError, Error, Result};
@@ -30,22 +30,23 @@ pub use filter::{
     ReadOnlyFetch, Slices, Structural,
 };
 pub use storage::{
-    Component, ComponentInfo, ComponentMut, Mut, StableName, Tracked, Tracking, Untracked,
+    Component, ComponentInfo, ComponentMut, Hierarchy, Keys, Mut, StableName, Tracked, Tracking,
+    Untracked,
 };
 pub use time::{Clock, Step, Time};
 pub use world::system::{
     Behavior, Context, IntoSystem, Listen, Pools, System, SystemConfig, SystemId,
 };
 pub use world::{
-    Bundle, Commands, Hook, Input, Inputs, Inserter, Limits, Outcome, Res, ResMut, Resource,
-    Resources, Transition, World,
+    Buffer, Buffers, Bundle, ChildOf, Commands, Element, Hook, Input, Inputs, Inserter, Key,
+    Limits, Outcome, Res, ResMut, Resource, Resources, Transition, World,
 };
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Behavior, Commands, Component, Context, Entity, Input, IntoSystem, Listen, Not, Or,
-        Resource, Step, System, World,
+        Added, Behavior, Changed, ChildOf, Commands, Component, Context, Entity, Input, IntoSystem,
+        Listen, Not, Or, Resource, Step, System, World,
     };
 }
 

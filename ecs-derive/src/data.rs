@@ -1,4 +1,4 @@
-//! The derives for what a world stores: `Component`, `Resource` and `Input`.
+//! The derives for what a world stores: `Component`, `Resource`, `Input` and `Element`.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -13,6 +13,7 @@ pub enum Kind {
     Component,
     Resource,
     Input,
+    Element,
 }
 
 impl Kind {
@@ -21,13 +22,14 @@ impl Kind {
             Self::Component => "component",
             Self::Resource => "resource",
             Self::Input => "input",
+            Self::Element => "element",
         }
     }
 
     fn options(self) -> &'static str {
         match self {
             Self::Component => "`name = \"...\"`, `track` or `crate = path`",
-            Self::Resource | Self::Input => "`name = \"...\"` or `crate = path`",
+            Self::Resource | Self::Input | Self::Element => "`name = \"...\"` or `crate = path`",
         }
     }
 }
@@ -92,6 +94,7 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         (Kind::Component, Some(())) => (quote!(Component), quote!(type Tracking = #core::Tracked;)),
         (Kind::Resource, _) => (quote!(Resource), quote!()),
         (Kind::Input, _) => (quote!(Input), quote!()),
+        (Kind::Element, _) => (quote!(Element), quote!()),
     };
     let name = name.expand(&core);
     quote! {

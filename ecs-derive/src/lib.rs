@@ -44,6 +44,17 @@ pub fn derive_input(input: TokenStream) -> TokenStream {
     data::derive(data::Kind::Input, &parse_macro_input!(input as DeriveInput)).into()
 }
 
+/// Lets a type be the element of a buffer. `#[element(...)]` takes `name` and `crate`, as for
+/// [`Component`](derive@Component).
+#[proc_macro_derive(Element, attributes(element))]
+pub fn derive_element(input: TokenStream) -> TokenStream {
+    data::derive(
+        data::Kind::Element,
+        &parse_macro_input!(input as DeriveInput),
+    )
+    .into()
+}
+
 /// Makes a type a system. Its callbacks go into an `impl Behavior`.
 ///
 /// | Attribute | Meaning |

@@ -22,6 +22,7 @@ mod lens;
 mod pairs;
 mod pool;
 mod query;
+mod walk;
 
 pub use access::Access;
 pub use condition::{Added, Changed, Condition, Not, Or, Structural};

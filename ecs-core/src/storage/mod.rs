@@ -7,7 +7,9 @@ pub(crate) mod bits;
 mod changes;
 mod column;
 mod component;
+mod hierarchy;
 mod index;
+mod keys;
 mod records;
 mod set;
 
@@ -17,7 +19,9 @@ use std::mem::MaybeUninit;
 
 pub use changes::{ChangeKind, Mark, Mut, Serial};
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
+pub use hierarchy::Hierarchy;
 pub use index::Slots;
+pub use keys::Keys;
 pub use records::{Record, Records};
 pub use set::{ComponentInfo, SparseSet};
 
@@ -55,6 +59,8 @@ pub struct Storage {
     ids: TypeTable<ComponentId>,
     sets: Vec<SparseSet>,
     records: Records,
+    pub(crate) hierarchy: Hierarchy,
+    pub(crate) keys: Keys,
     untidy: Vec<ComponentId>,
     scratch: Vec<MaybeUninit<u8>>,
     use_avx2: bool,
@@ -68,6 +74,8 @@ impl Default for Storage {
             ids: TypeTable::default(),
             sets: vec![SparseSet::new::<Nothing>()],
             records: Records::default(),
+            hierarchy: Hierarchy::default(),
+            keys: Keys::default(),
             untidy: Vec::new(),
             scratch: Vec::new(),
             use_avx2: has_avx2(),
@@ -148,9 +156,10 @@ impl Storage {
         self.records.admit(entity);
     }
 
-    /// Drops an entity's components and ends its residence. After a panic it can be called again.
+    /// Drops an entity's key and components, and ends its residence. After a panic it can be called again.
     #[inline]
     pub(crate) fn evict(&mut self, entity: Entity) {
+        self.keys.release(entity);
         if !self.records.contains(entity) {
             return;
         }
@@ -260,6 +269,8 @@ impl Storage {
             set.shrink_to_fit(&mut self.scratch);
         }
         self.records.shrink_to_fit();
+        self.hierarchy.shrink_to_fit();
+        self.keys.shrink_to_fit();
         self.scratch = Vec::new();
     }
 }

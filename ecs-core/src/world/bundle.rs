@@ -4,7 +4,7 @@ use super::resources::Resources;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::storage::bits::locate;
-use crate::storage::{Component, Storage};
+use crate::storage::{Component, ComponentId, Storage};
 use crate::util::{for_tuples, opaque_debug};
 
 /// Components that are given to an entity together: one component, an `Option` or a tuple of
@@ -70,6 +70,50 @@ impl Inserter<'_> {
     #[inline(always)]
     pub fn insert(&mut self, bundle: impl Bundle) {
         bundle.insert_into(self);
+    }
+
+    /// Spawns a further entity as part of the same change. With [`ChildOf`](crate::ChildOf), a
+    /// bundle can bring a whole tree, whose enter hooks run when all of it is there.
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        let direct = self.direct.as_mut();
+        let direct = direct.map(
+            |Direct {
+                 storage,
+                 resources,
+                 hooks,
+             }| Direct {
+                storage,
+                resources,
+                hooks,
+            },
+        );
+        Inserter::spawn_into(self.queue, direct, bundle)
+    }
+
+    #[inline(always)]
+    pub(super) fn spawn_into<'a>(
+        queue: &'a mut Queue,
+        mut direct: Option<Direct<'a>>,
+        bundle: impl Bundle,
+    ) -> Entity {
+        let entity = match &mut direct {
+            None => queue.spawn(),
+            Some(Direct { storage, hooks, .. }) => {
+                let entity = queue.entities.allocate();
+                storage.admit(entity);
+                if hooks.watches(ComponentId::NONE) {
+                    hooks.touch(ComponentId::NONE, locate(entity.index()).0);
+                    queue.busy = true;
+                }
+                entity
+            }
+        };
+        bundle.insert_into(&mut Inserter {
+            entity,
+            queue,
+            direct,
+        });
+        entity
     }
 
     /// Adds a component that is made from the world's resources, before any enter hook sees the

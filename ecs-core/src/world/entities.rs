@@ -7,8 +7,7 @@ use super::World;
 use super::bundle::{Bundle, Direct, Inserter};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::storage::bits::locate;
-use crate::storage::{Component, ComponentId};
+use crate::storage::Component;
 
 impl World {
     /// Creates an entity with these components.
@@ -39,24 +38,6 @@ impl World {
         if !direct {
             return self.spawn_queued(bundle);
         }
-        let entity = self.queue.entities.allocate();
-        self.storage.admit(entity);
-        if self.hooks.watches(ComponentId::NONE) {
-            self.hooks
-                .touch(ComponentId::NONE, locate(entity.index()).0);
-            self.queue.busy = true;
-        }
-        bundle.insert_into(&mut self.direct_inserter(entity));
-        entity
-    }
-
-    #[cold]
-    fn spawn_queued(&mut self, bundle: impl Bundle) -> Entity {
-        self.commands().spawn(bundle)
-    }
-
-    #[inline(always)]
-    fn direct_inserter(&mut self, entity: Entity) -> Inserter<'_> {
         let Self {
             storage,
             resources,
@@ -64,15 +45,20 @@ impl World {
             queue,
             ..
         } = self;
-        Inserter {
-            entity,
+        Inserter::spawn_into(
             queue,
-            direct: Some(Direct {
+            Some(Direct {
                 storage,
                 resources,
                 hooks,
             }),
-        }
+            bundle,
+        )
+    }
+
+    #[cold]
+    fn spawn_queued(&mut self, bundle: impl Bundle) -> Entity {
+        self.commands().spawn(bundle)
     }
 
     /// Adds components to an entity. One that it already has is replaced, with no exit or enter.
@@ -88,7 +74,23 @@ impl World {
         if !self.storage.records().contains(entity) {
             return Err(Error::NoSuchEntity { entity });
         }
-        bundle.insert_into(&mut self.direct_inserter(entity));
+        let Self {
+            storage,
+            resources,
+            hooks,
+            queue,
+            ..
+        } = self;
+        let direct = Some(Direct {
+            storage,
+            resources,
+            hooks,
+        });
+        bundle.insert_into(&mut Inserter {
+            entity,
+            queue,
+            direct,
+        });
         self.settle();
         Ok(())
     }
@@ -125,14 +127,17 @@ impl World {
         })
     }
 
-    /// Destroys an entity and its components.
+    /// Destroys an entity, its components, and [all below it](Self::set_parent).
     ///
     /// # Errors
     /// If the entity is not alive.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result {
         self.require_alive(entity)?;
-        if self.queue.busy || self.hooks.watches_entity(&self.storage, entity) {
+        if self.queue.busy
+            || self.storage.hierarchy.is_linked(entity)
+            || self.hooks.watches_entity(&self.storage, entity)
+        {
             self.apply(|commands| commands.despawn(entity));
         } else {
             self.storage.evict(entity);

@@ -43,6 +43,7 @@ impl World {
     pub(super) fn settle_claiming<R>(&mut self, claim: impl FnOnce(&mut Storage) -> R) -> R {
         let cascade = &mut Cascade::default();
         self.finish_interrupted_work(cascade);
+        self.apply_queued_relations();
         self.begin_round(RoundKind::Removal);
         self.run_exit_hooks(RoundKind::Removal, cascade);
         let claimed = claim(&mut self.storage);
@@ -71,7 +72,7 @@ impl World {
                 cut_off = true;
             }
             if cut_off {
-                self.queue.abandon_changes();
+                self.queue.abandon_changes(&self.storage.hierarchy);
             }
             if let Some(kind) = self.next_round() {
                 self.begin_round(kind);
@@ -88,7 +89,8 @@ impl World {
         }
     }
 
-    fn next_round(&self) -> Option<RoundKind> {
+    fn next_round(&mut self) -> Option<RoundKind> {
+        self.apply_queued_relations();
         if self.queue.has_removals() {
             Some(RoundKind::Removal)
         } else {

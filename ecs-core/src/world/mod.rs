@@ -1,6 +1,7 @@
 //! The world: storage, resources and systems, and the queue through which systems change it.
 
 mod access;
+mod buffers;
 mod bundle;
 mod cascade;
 mod commands;
@@ -9,17 +10,20 @@ mod events;
 mod flush;
 mod hooks;
 mod input;
+mod relations;
 mod resources;
 pub(crate) mod system;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub use buffers::{Buffer, Buffers, Element};
 pub use bundle::{Bundle, Inserter};
 pub use cascade::Limits;
 pub use commands::{Commands, Outcome};
 pub use hooks::{Hook, Transition};
 pub use input::{Input, Inputs};
+pub use relations::{ChildOf, Key};
 pub use resources::{Res, ResMut, Resource, Resources};
 
 use crate::error::Result;

@@ -20,6 +20,12 @@ use crate::util::{Invariant, opaque_debug};
 pub trait Resource: Send + Sync + Sized + 'static {
     /// The name by which errors and files know the type. Moving the type does not change it.
     fn name() -> Cow<'static, str>;
+
+    /// The value that a world gets when a system declares the resource and there is none.
+    #[doc(hidden)]
+    fn when_absent() -> Option<Self> {
+        None
+    }
 }
 
 /// The resources of one world, as a [factory](crate::Inserter::insert_with) sees them.
@@ -59,6 +65,14 @@ impl Resources {
     #[inline]
     pub(super) fn pointer<R: Resource>(&self) -> Option<NonNull<R>> {
         NonNull::new(self.cells.get(TypeId::of::<R>())?.as_ref()?.get().cast())
+    }
+
+    pub(super) fn provide<R: Resource>(&mut self) {
+        if !self.contains::<R>()
+            && let Some(value) = R::when_absent()
+        {
+            self.insert(value);
+        }
     }
 
     fn insert<R: Resource>(&mut self, value: R) -> Option<R> {

@@ -48,13 +48,7 @@ impl Commands<'_> {
     /// Creates an entity. The id is alive at once; filters see the entity after the flush.
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
-        let entity = self.queue.spawn();
-        bundle.insert_into(&mut Inserter {
-            entity,
-            queue: self.queue,
-            direct: None,
-        });
-        entity
+        Inserter::spawn_into(self.queue, None, bundle)
     }
 
     /// Adds components, or replaces their values. If the entity is not alive, they are dropped and
@@ -89,11 +83,11 @@ impl Commands<'_> {
         }
     }
 
-    /// Destroys an entity. It is not alive from now on, but filters visit it until the flush. If it
-    /// is already dead, nothing happens.
+    /// Destroys an entity. It is not alive from now on, but filters visit it until the flush, which
+    /// also takes its descendants. If it is already dead, nothing happens.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
-        self.queue.despawn(entity);
+        self.queue.despawn(entity, &self.storage.hierarchy);
     }
 
     /// Whether the entity has been spawned and not despawned, counting what is only queued.

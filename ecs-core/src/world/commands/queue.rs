@@ -8,11 +8,12 @@ use super::reports::Reports;
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
 use crate::storage::bits::Bits;
-use crate::storage::{Component, ComponentId, Storage};
+use crate::storage::{Component, ComponentId, Hierarchy, Storage};
 use crate::type_table::TypeMap;
 use crate::world::World;
 use crate::world::events::Outbox;
 use crate::world::input::Inputs;
+use crate::world::relations::Relation;
 use crate::world::resources::Resources;
 
 /// Everything that a callback may change while it runs.
@@ -25,6 +26,8 @@ pub(crate) struct Queue {
     pub inputs: Inputs,
     pub errors: Reports,
     pub deferred: VecDeque<Deferred>,
+    pub relations: Vec<Relation>,
+    pub buffers_created: u64,
     lanes: TypeMap<Lane>,
     insertions: Batch,
     removals: Batch,
@@ -91,10 +94,30 @@ impl Queue {
     }
 
     #[inline]
-    pub fn despawn(&mut self, entity: Entity) {
-        if self.entities.kill(entity) {
-            self.busy = true;
+    pub fn despawn(&mut self, entity: Entity, hierarchy: &Hierarchy) {
+        if !self.entities.kill(entity) {
+            return;
+        }
+        self.busy = true;
+        if self.relations.is_empty() && !hierarchy.is_linked(entity) {
             self.removals.entities.push(entity);
+        } else {
+            self.relations.push(Relation::Despawn(entity));
+        }
+    }
+
+    /// Queues a killed entity for removal, behind all below it.
+    pub fn despawn_subtree(&mut self, root: Entity, hierarchy: &mut Hierarchy) {
+        if hierarchy.is_doomed(root) {
+            return;
+        }
+        let start = self.removals.entities.len();
+        self.removals
+            .entities
+            .extend(hierarchy.spared_children_first(root));
+        for &entity in &self.removals.entities[start..] {
+            self.entities.kill(entity);
+            hierarchy.doom(entity);
         }
     }
 
@@ -234,6 +257,7 @@ impl Queue {
             }
         }
         for &entity in &self.round.batch.entities {
+            storage.hierarchy.unlink(entity);
             storage.evict(entity);
         }
         self.evicted.append(&mut self.round.batch.entities);
@@ -288,9 +312,9 @@ impl Queue {
     }
 
     /// Drops all that is queued for entities, except despawns: those have already taken effect.
-    pub fn abandon_changes(&mut self) {
+    pub fn abandon_changes(&mut self, hierarchy: &Hierarchy) {
         for entity in mem::take(&mut self.insertions.entities) {
-            self.despawn(entity);
+            self.despawn(entity, hierarchy);
         }
         self.insertions.factories.clear();
         while let Some(number) = self.removals.lanes.pop() {

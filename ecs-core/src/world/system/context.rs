@@ -7,7 +7,7 @@ use super::env::{Env, Shared};
 use super::pools::Pools;
 use super::table::Systems;
 use crate::filter::Lens;
-use crate::storage::Serial;
+use crate::storage::{Hierarchy, Keys, Serial};
 use crate::time::Time;
 use crate::util::opaque_debug;
 use crate::world::commands::Commands;
@@ -28,6 +28,10 @@ pub struct Context<'w, S: System> {
     pub time: Time,
     /// The input of the running tick.
     pub inputs: &'w Inputs,
+    /// Parents and children.
+    pub hierarchy: &'w Hierarchy,
+    /// The unique names of entities.
+    pub keys: &'w Keys,
     shared: Shared<'w>,
     systems: &'w mut Systems,
 }
@@ -56,6 +60,8 @@ impl<'w, S: System> Context<'w, S> {
             },
             time: *shared.time,
             inputs: shared.inputs,
+            hierarchy: &storage.hierarchy,
+            keys: &storage.keys,
             shared,
             systems: env.systems,
         })

@@ -27,6 +27,7 @@ pub(crate) struct Outline {
     pub filters: Vec<DeclaredFilter>,
     pub hooked: Vec<HookedFilter>,
     pub resources: Vec<(&'static str, Access)>,
+    pub providers: Vec<fn(&mut Resources)>,
     pub events: Vec<TypeId>,
 }
 
@@ -38,6 +39,7 @@ impl Default for Outline {
             filters: Vec::new(),
             hooked: Vec::new(),
             resources: Vec::new(),
+            providers: Vec::new(),
             events: Vec::new(),
         }
     }
@@ -178,6 +180,7 @@ impl<'a, S: System> Declaration<'a, S> {
             });
         }
         self.outline.resources.push((field, access));
+        self.outline.providers.push(L::provide);
     }
 
     pub fn listen<E: Any + Send + Sync>(&mut self)
@@ -218,6 +221,8 @@ impl<'w> Lender<'w> {
 pub trait Loan<'w>: Sealed<Missing> + Sized {
     fn access() -> Access;
 
+    fn provide(_: &mut Resources) {}
+
     /// # Safety
     /// The result goes straight into a declared field of the running system's resources.
     unsafe fn borrow(lender: Lender<'w>) -> Result<Self, Missing>;
@@ -230,6 +235,10 @@ macro_rules! loan {
         impl<'w, R: Resource> Loan<'w> for $Name<'w, R> {
             fn access() -> Access {
                 Access::new::<R>(R::name, $writes)
+            }
+
+            fn provide(resources: &mut Resources) {
+                resources.provide::<R>();
             }
 
             #[inline(always)]

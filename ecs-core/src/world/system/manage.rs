@@ -44,6 +44,10 @@ impl World {
         let serial = self.systems.next_serial();
         let (mut outline, body) = build(&mut self.storage, serial, name.clone())?;
 
+        outline
+            .providers
+            .iter()
+            .for_each(|provide| provide(&mut self.resources));
         let hooked = mem::take(&mut outline.hooked);
         let (step, order) = (step.unwrap_or(outline.step), order.unwrap_or(outline.order));
         let observed = self.observe_changes(serial, &outline);
