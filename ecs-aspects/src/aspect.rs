@@ -1,0 +1,182 @@
+//! The finished, flattened template.
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use ecs_core::{Commands, Component, Entity};
+
+use crate::builder::AspectBuilder;
+use crate::error::{Error, Result, Route};
+use crate::field::{Field, Path};
+use crate::instance::Instance;
+use crate::origin::Origin;
+use crate::slot::Slot;
+use crate::target::Target;
+
+/// A named set of components with values, from which entities are made.
+///
+/// An aspect never changes and belongs to no world. A clone shares its data, so keep it wherever it
+/// is handy: in a system, a resource or a component.
+#[derive(Clone)]
+pub struct Aspect(pub(crate) Arc<Definition>);
+
+pub(crate) struct Definition {
+    pub name: Arc<str>,
+    pub includes: Vec<Aspect>,
+    /// Its own components and the included ones, in the order given.
+    pub slots: Vec<Slot>,
+    pub needs_resources: bool,
+}
+
+impl Drop for Definition {
+    /// Takes over what the last owner of an include would drop, so that no chain recurses.
+    fn drop(&mut self) {
+        while let Some(Aspect(shared)) = self.includes.pop() {
+            if let Some(mut orphan) = Arc::into_inner(shared) {
+                self.includes.append(&mut orphan.includes);
+            }
+        }
+    }
+}
+
+impl Aspect {
+    /// Starts an aspect with no components. Errors and [origins](Self::origin) call it by `name`.
+    pub fn builder(name: impl Into<String>) -> AspectBuilder {
+        AspectBuilder::new(name.into())
+    }
+
+    /// Starts an aspect that [includes](AspectBuilder::include) this one.
+    pub fn extend(&self, name: impl Into<String>) -> AspectBuilder {
+        Self::builder(name).include(self)
+    }
+
+    /// Starts an entity that has overrides, further aspects or loose components.
+    #[inline]
+    pub fn instance(&self) -> Instance<&Self> {
+        Instance::new(self)
+    }
+
+    /// Creates an entity with the aspect's values.
+    ///
+    /// # Errors
+    /// If a factory's resource is missing.
+    #[inline]
+    pub fn spawn(&self, target: &mut impl Target) -> Result<Entity> {
+        self.instance().spawn(target)
+    }
+
+    /// Like [`spawn`](Self::spawn), for a system: the running `update` returns the error.
+    #[inline]
+    pub fn spawn_or_report(&self, commands: &mut Commands<'_>) -> Option<Entity> {
+        self.instance().spawn_or_report(commands)
+    }
+
+    /// Creates `count` entities, and then runs the hooks for all of them. For overrides that differ
+    /// between them, use [`spawn_batch`](crate::spawn_batch).
+    ///
+    /// # Errors
+    /// If a factory's resource is missing.
+    pub fn spawn_many(&self, target: &mut impl Target, count: usize) -> Result<Vec<Entity>> {
+        self.instance().check(target)?;
+        let instances = (0..count).map(|_| self.instance());
+        Ok(Instance::spawn_checked(target, instances))
+    }
+
+    /// Gives the aspect's components to an entity.
+    ///
+    /// # Errors
+    /// If the entity is not alive or already has one of them, or a factory's resource is missing.
+    pub fn add_to(&self, target: &mut impl Target, entity: Entity) -> Result {
+        self.instance().add_to(target, entity)
+    }
+
+    /// Takes from an entity whichever of the aspect's components it has, all in one round.
+    ///
+    /// # Errors
+    /// If the entity is not alive.
+    pub fn remove_from(&self, target: &mut impl Target, entity: Entity) -> Result {
+        self.require_alive(target, entity)?;
+        target.change(|commands| {
+            for slot in self.slots() {
+                (slot.component.remove)(commands, entity);
+            }
+        });
+        Ok(())
+    }
+
+    /// Whether the entity is alive and has every component of the aspect, whatever their values and
+    /// however it got them. A world answers for now, and commands for after the next flush.
+    pub fn is_satisfied_by(&self, target: &impl Target, entity: Entity) -> bool {
+        target.has_entity(entity)
+            && (self.slots().iter()).all(|slot| target.has_component(entity, slot.component))
+    }
+
+    /// The name that it was built with.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The aspects that it includes directly, in the order given.
+    pub fn includes(&self) -> &[Aspect] {
+        &self.0.includes
+    }
+
+    /// The names of its components, included ones too, in the order given.
+    pub fn components(&self) -> impl ExactSizeIterator<Item = Cow<'static, str>> {
+        self.slots().iter().map(|slot| (slot.component.name)())
+    }
+
+    /// Whether it has a `T`.
+    pub fn has<T: Component>(&self) -> bool {
+        self.slot(TypeId::of::<T>()).is_some()
+    }
+
+    /// Which layer sets a field, or `None` if the aspect lacks the component.
+    pub fn origin<C: Component, V>(&self, field: Field<C, V>) -> Option<Origin<'_>> {
+        self.slot(TypeId::of::<C>())?.origin(field.path)
+    }
+
+    /// The outermost layer that sets any part of a `T`, or `None` if the aspect lacks it.
+    pub fn origin_of<T: Component>(&self) -> Option<Origin<'_>> {
+        self.slot(TypeId::of::<T>())?.origin(Path::WHOLE)
+    }
+
+    #[inline]
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.0.slots
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, component: TypeId) -> Option<&Slot> {
+        (self.slots().iter()).find(|slot| slot.component.id == component)
+    }
+
+    /// How a component that it has gets here.
+    pub(crate) fn route(&self, component: TypeId) -> Route {
+        let chain = std::iter::successors(Some(self), |aspect| {
+            (aspect.includes().iter()).find(|inner| inner.slot(component).is_some())
+        });
+        Route(chain.map(|aspect| aspect.name().into()).collect())
+    }
+
+    pub(crate) fn require_alive(&self, target: &impl Target, entity: Entity) -> Result {
+        if target.has_entity(entity) {
+            return Ok(());
+        }
+        Err(Error::NoSuchEntity {
+            aspect: self.name().into(),
+            entity,
+        })
+    }
+}
+
+impl fmt::Debug for Aspect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Aspect")
+            .field("name", &self.name())
+            .field("components", &self.components().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,236 @@
+//! Defining an aspect, and flattening its layers.
+
+use std::any::TypeId;
+use std::fmt;
+use std::sync::Arc;
+
+use ecs_core::Component;
+
+use crate::aspect::{Aspect, Definition};
+use crate::error::{Error, Result, Route};
+use crate::factory::Factory;
+use crate::field::{Field, Path};
+use crate::origin::Write;
+use crate::recipe::{Base, Step};
+use crate::slot::{Author, ComponentType, Slot};
+
+/// The definition of an [`Aspect`]. Start one with [`Aspect::builder`] or [`Aspect::extend`].
+///
+/// | | A value | A [factory](Factory) |
+/// |---|---|---|
+/// | Add a component | [`with`](Self::with), [`with_default`](Self::with_default) | [`with_factory`](Self::with_factory) |
+/// | Override a field | [`set`](Self::set) | [`set_with`](Self::set_with) |
+/// | Override a component | [`replace`](Self::replace) | [`replace_with`](Self::replace_with) |
+///
+/// An override may come before or after the component that it is for. Of two overrides of one
+/// field, the later wins.
+#[derive(Clone)]
+#[must_use = "call `build` to get the aspect"]
+pub struct AspectBuilder {
+    name: Arc<str>,
+    members: Vec<Member>,
+    overrides: Vec<Override>,
+}
+
+#[derive(Clone)]
+enum Member {
+    Include(Aspect),
+    Component(Slot),
+}
+
+#[derive(Clone)]
+struct Override {
+    component: &'static ComponentType,
+    apply: Arc<dyn Fn(&Slot) -> Slot + Send + Sync>,
+}
+
+impl AspectBuilder {
+    pub(crate) fn new(name: String) -> Self {
+        Self {
+            name: name.into(),
+            members: Vec::new(),
+            overrides: Vec::new(),
+        }
+    }
+
+    /// Takes on all that another aspect has, as an inner layer.
+    pub fn include(mut self, aspect: &Aspect) -> Self {
+        self.members.push(Member::Include(aspect.clone()));
+        self
+    }
+
+    /// Adds a component, of which each instance gets a clone.
+    pub fn with<T: Component + Clone>(self, value: T) -> Self {
+        let slot = value_slot(value, self.author());
+        self.add(slot)
+    }
+
+    /// Adds a component with its default value. `T::default` is called once, now.
+    pub fn with_default<T: Component + Clone + Default>(self) -> Self {
+        self.add(value_slot(T::default(), None))
+    }
+
+    /// Adds a component that is made for each instance. It need not be `Clone`.
+    pub fn with_factory<T: Component, Shape>(self, factory: impl Factory<T, Shape>) -> Self {
+        let slot = factory_slot(factory, self.author());
+        self.add(slot)
+    }
+
+    /// Overrides one field.
+    pub fn set<C: Component, V>(self, field: Field<C, V>, value: V) -> Self
+    where
+        V: Clone + Send + Sync + 'static,
+    {
+        let step = Step::Value(Arc::new(move |component| {
+            *(field.reach)(component) = value.clone();
+        }));
+        self.override_field(Write::value(field.path), step)
+    }
+
+    /// Overrides one field with a value that is made for each instance.
+    pub fn set_with<C: Component, V: 'static, F, Shape>(
+        self,
+        field: Field<C, V>,
+        factory: F,
+    ) -> Self
+    where
+        F: Factory<V, Shape>,
+    {
+        let step = Step::Factory(Arc::new(move |component, resources| {
+            *(field.reach)(component) = factory.make(resources)?;
+            Ok(())
+        }));
+        self.override_field(Write::factory::<F, V, Shape>(field.path), step)
+    }
+
+    /// Overrides a whole component.
+    pub fn replace<T: Component + Clone>(self, value: T) -> Self {
+        let slot = value_slot(value, self.author());
+        self.override_whole(slot)
+    }
+
+    /// Overrides a whole component with one that is made for each instance.
+    pub fn replace_with<T: Component, Shape>(self, factory: impl Factory<T, Shape>) -> Self {
+        let slot = factory_slot(factory, self.author());
+        self.override_whole(slot)
+    }
+
+    /// Checks the definition and flattens its layers.
+    ///
+    /// # Errors
+    /// If a component arrives twice, an override is for a component that is not there, or the name
+    /// is not visible text.
+    pub fn build(self) -> Result<Aspect> {
+        self.check_name()?;
+        let mut slots = self.gather()?;
+        for Override { component, apply } in &self.overrides {
+            let slot = (slots.iter_mut())
+                .find(|slot| slot.component.id == component.id)
+                .ok_or_else(|| Error::NotInAspect {
+                    aspect: self.name.to_string(),
+                    component: (component.name)().into(),
+                })?;
+            *slot = apply(slot);
+        }
+        let includes = self.members.into_iter().filter_map(|member| match member {
+            Member::Include(aspect) => Some(aspect),
+            Member::Component(_) => None,
+        });
+        let needs_resources =
+            (slots.iter().flat_map(Slot::factories)).any(|write| write.resource.is_some());
+        Ok(Aspect(Arc::new(Definition {
+            name: self.name,
+            includes: includes.collect(),
+            slots,
+            needs_resources,
+        })))
+    }
+
+    fn author(&self) -> Author {
+        Some(self.name.clone())
+    }
+
+    fn add(mut self, slot: Slot) -> Self {
+        self.members.push(Member::Component(slot));
+        self
+    }
+
+    fn override_field<C: Component>(mut self, write: Write, step: Step<C>) -> Self {
+        let author = self.author();
+        self.overrides.push(Override {
+            component: ComponentType::of::<C>(),
+            apply: Arc::new(move |slot| slot.then(step.clone(), write, author.clone())),
+        });
+        self
+    }
+
+    fn override_whole(mut self, slot: Slot) -> Self {
+        self.overrides.push(Override {
+            component: slot.component,
+            apply: Arc::new(move |_| slot.clone()),
+        });
+        self
+    }
+
+    /// Names end up in files and terminals.
+    fn check_name(&self) -> Result {
+        let name = &*self.name;
+        if name.is_empty() || name.trim() != name || name.contains(char::is_control) {
+            return Err(Error::InvalidName { name: name.into() });
+        }
+        Ok(())
+    }
+
+    /// The slots of all members, if no component comes twice.
+    fn gather(&self) -> Result<Vec<Slot>> {
+        let mut gathered: Vec<(&Slot, &Member)> = Vec::new();
+        for member in &self.members {
+            for slot in member.slots() {
+                let id = slot.component.id;
+                if let Some((_, first)) = gathered.iter().find(|(s, _)| s.component.id == id) {
+                    return Err(Error::DuplicateComponent {
+                        component: (slot.component.name)().into(),
+                        routes: [self.route(first, id), self.route(member, id)],
+                    });
+                }
+                gathered.push((slot, member));
+            }
+        }
+        Ok(gathered.into_iter().map(|(slot, _)| slot.clone()).collect())
+    }
+
+    fn route(&self, member: &Member, component: TypeId) -> Route {
+        let mut names = vec![self.name.to_string()];
+        if let Member::Include(aspect) = member {
+            names.extend(aspect.route(component).0);
+        }
+        Route(names)
+    }
+}
+
+impl Member {
+    fn slots(&self) -> &[Slot] {
+        match self {
+            Self::Include(aspect) => aspect.slots(),
+            Self::Component(slot) => std::slice::from_ref(slot),
+        }
+    }
+}
+
+fn value_slot<T: Component + Clone>(value: T, author: Author) -> Slot {
+    let base = Base::<T>::Value(Arc::new(value));
+    Slot::new(base, Write::value(Path::WHOLE), author)
+}
+
+fn factory_slot<T: Component, F: Factory<T, Shape>, Shape>(factory: F, author: Author) -> Slot {
+    let base = Base::Factory(Arc::new(move |resources| factory.make(resources)));
+    Slot::new(base, Write::factory::<F, T, Shape>(Path::WHOLE), author)
+}
+
+impl fmt::Debug for AspectBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AspectBuilder")
+            .field("name", &self.name)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,124 @@
+//! What can go wrong with an aspect.
+
+use std::fmt;
+
+use ecs_core::Entity;
+
+/// A result whose error is an [`Error`].
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+/// Why an aspect could not be built or used. Nothing was changed, and no factory ran.
+///
+/// It converts into an [`ecs_core::Error::Custom`], so `?` and
+/// [`Commands::report`](ecs_core::Commands::report) take it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's text explains its fields")]
+pub enum Error {
+    /// The name of an aspect is empty, has spaces around it or holds a control character.
+    #[non_exhaustive]
+    InvalidName { name: String },
+    /// A component reaches an aspect or an instance by two `routes`.
+    #[non_exhaustive]
+    DuplicateComponent {
+        component: String,
+        routes: [Route; 2],
+    },
+    /// An override is for a component that the aspect lacks.
+    #[non_exhaustive]
+    NotInAspect { aspect: String, component: String },
+    /// An aspect was added to an entity that has one of its components.
+    #[non_exhaustive]
+    AlreadyPresent {
+        aspect: String,
+        component: String,
+        entity: Entity,
+    },
+    /// An aspect was added to, or removed from, an entity that is not alive.
+    #[non_exhaustive]
+    NoSuchEntity { aspect: String, entity: Entity },
+    /// A factory draws on a resource that is not in the world.
+    #[non_exhaustive]
+    MissingResource { aspect: String, resource: String },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InvalidName { name } => write!(
+                f,
+                "{name:?} cannot name an aspect; use visible text with no spaces around it"
+            ),
+            Self::DuplicateComponent {
+                component,
+                routes: [first, second],
+            } => write!(
+                f,
+                "`{component}` arrives twice, from {first} and from {second}; add it once, and \
+                 change its value with `set` or `replace`"
+            ),
+            Self::NotInAspect { aspect, component } => write!(
+                f,
+                "aspect `{aspect}` has no `{component}` to override; add one with `with`"
+            ),
+            Self::AlreadyPresent {
+                aspect,
+                component,
+                entity,
+            } => write!(
+                f,
+                "aspect `{aspect}` cannot be added to entity {entity}, which already has a \
+                 `{component}`; remove that first"
+            ),
+            Self::NoSuchEntity { aspect, entity } => write!(
+                f,
+                "aspect `{aspect}` was used on entity {entity}, which is not in this world; check \
+                 `is_alive` before using a kept id"
+            ),
+            Self::MissingResource { aspect, resource } => write!(
+                f,
+                "a factory of aspect `{aspect}` needs the resource `{resource}`; add it with \
+                 `insert_resource`"
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for ecs_core::Error {
+    fn from(error: Error) -> Self {
+        Self::custom(error)
+    }
+}
+
+/// The chain of includes by which a component arrives.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Route(pub(crate) Vec<String>);
+
+impl Route {
+    /// The names of the aspects, from the outermost to the one that adds the component. There are
+    /// none for a loose component of an [`Instance`](crate::Instance).
+    pub fn aspects(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// How many names are shown at each end of a long route.
+        const ENDS: usize = 8;
+
+        match &self.0[..] {
+            [] => f.write_str("the spawn"),
+            names if names.len() <= 3 * ENDS => write!(f, "`{}`", names.join(" > ")),
+            names => write!(
+                f,
+                "`{} > ({} more) > {}`",
+                names[..ENDS].join(" > "),
+                names.len() - 2 * ENDS,
+                names[names.len() - ENDS..].join(" > ")
+            ),
+        }
+    }
+}

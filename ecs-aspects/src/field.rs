@@ -1,0 +1,99 @@
+//! Typed names for the fields of components.
+
+use std::fmt;
+
+use ecs_core::Component;
+
+/// Names a field of a component, as a [`Field`].
+///
+/// ```
+/// # use ecs_aspects::{Field, field};
+/// # use ecs_core::Component;
+/// # struct Vec2 { x: f32 }
+/// # #[derive(Component)] struct Health { max: u32 }
+/// # #[derive(Component)] struct Velocity(Vec2);
+/// # #[derive(Component)] struct Timer<T> { left: T }
+/// # #[derive(Component)] struct Bag<const N: usize> { items: [u8; N] }
+/// const MAX: Field<Health, u32> = field!(Health.max);
+/// field!(Velocity.0.x);   // nested and tuple fields
+/// field!(Timer<f32>.left);
+/// field!(<Bag<4>>.items); // any other type goes between `<` and `>`
+/// ```
+#[macro_export]
+macro_rules! field {
+    (<$component:ty> . $first:tt $(. $rest:tt)*) => {
+        $crate::Field::<$component, _>::__new(
+            ::core::concat!(::core::stringify!($first) $(, ".", ::core::stringify!($rest))*),
+            |component| &mut component.$first $(.$rest)*,
+        )
+    };
+    ($($segment:ident)::+ $(<$($argument:ty),+>)? $(. $field:tt)+) => {
+        $crate::field!(<$($segment)::+ $(<$($argument),+>)?> $(. $field)+)
+    };
+    ($($other:tt)*) => {
+        ::core::compile_error!(
+            "expected a component and its field, as in `field!(Health.max)`; to set a whole \
+             component, call `replace`"
+        )
+    };
+}
+
+/// A field of type `V` in the component `C`, at any depth. Make one with [`field!`].
+pub struct Field<C, V> {
+    pub(crate) path: Path,
+    pub(crate) reach: fn(&mut C) -> &mut V,
+}
+
+impl<C: Component, V> Field<C, V> {
+    #[doc(hidden)]
+    #[inline]
+    pub const fn __new(path: &'static str, reach: fn(&mut C) -> &mut V) -> Self {
+        Self {
+            path: Path(path),
+            reach,
+        }
+    }
+
+    /// The names that lead from the component to the field: `0` and `x` for `Velocity.0.x`.
+    pub fn path(self) -> impl Iterator<Item = &'static str> {
+        self.path
+            .0
+            .split('.')
+            .map(|name| name.trim_start_matches("r#"))
+    }
+}
+
+impl<C, V> Clone for Field<C, V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C, V> Copy for Field<C, V> {}
+
+impl<C: Component, V> fmt::Debug for Field<C, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&C::name())?;
+        self.path().try_for_each(|name| write!(f, ".{name}"))
+    }
+}
+
+/// A place in a component: field names joined by dots.
+#[derive(Clone, Copy, Debug)]
+pub struct Path(&'static str);
+
+impl Path {
+    pub const WHOLE: Self = Self("");
+
+    /// Whether a write here replaces all of `other`.
+    #[inline]
+    pub fn covers(self, other: Self) -> bool {
+        self.0.is_empty()
+            || (other.0.strip_prefix(self.0))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.covers(other) || other.covers(self)
+    }
+}

@@ -1,0 +1,200 @@
+//! One entity on its way from an aspect into a world.
+
+mod overrides;
+mod parts;
+mod spawn;
+
+use std::any::TypeId;
+use std::fmt;
+
+use ecs_core::{Component, Resources};
+
+pub use overrides::Overrides;
+pub use parts::Parts;
+pub use spawn::spawn_batch;
+
+use crate::aspect::Aspect;
+use crate::factory::Factory;
+use crate::field::{Field, Path};
+use crate::origin::{Layer, Origin, Write};
+use overrides::Override;
+use parts::Part;
+
+/// An entity that is yet to be spawned: an aspect, with overrides, further aspects and loose
+/// components. Start one with [`Aspect::instance`]. Describing it allocates nothing.
+///
+/// ```
+/// # use ecs_aspects::{Aspect, field};
+/// # use ecs_core::{Component, World};
+/// # #[derive(Component, Clone, Default)] struct Health { max: u32 }
+/// # #[derive(Component, Clone)] struct Wings;
+/// # #[derive(Component)] struct Name(&'static str);
+/// # let lizard = Aspect::builder("lizard").with_default::<Health>().build()?;
+/// # let flying = Aspect::builder("flying").with(Wings).build()?;
+/// # let mut world = World::new();
+/// let dragon = lizard
+///     .instance()
+///     .include(&flying)
+///     .with(Name("Ember"))
+///     .set(field!(Health.max), 500)
+///     .spawn(&mut world)?;
+/// assert!(flying.is_satisfied_by(&world, dragon));
+/// # Ok::<(), ecs_aspects::Error>(())
+/// ```
+///
+/// The methods mean what they mean on an [`AspectBuilder`](crate::AspectBuilder), but values are
+/// moved, so they need not be `Clone`.
+#[must_use = "call `spawn` or `add_to` to give it to an entity"]
+pub struct Instance<P, O = ()> {
+    parts: P,
+    overrides: O,
+}
+
+impl<'a> Instance<&'a Aspect> {
+    #[inline]
+    pub(crate) fn new(aspect: &'a Aspect) -> Self {
+        Self {
+            parts: aspect,
+            overrides: (),
+        }
+    }
+}
+
+impl<P: Parts, O: Overrides> Instance<P, O> {
+    /// Adds the components of another aspect.
+    #[inline]
+    pub fn include(self, aspect: &Aspect) -> Instance<impl Parts, O> {
+        Instance {
+            parts: (self.parts, aspect),
+            overrides: self.overrides,
+        }
+    }
+
+    /// Adds a component that none of the aspects has.
+    #[inline]
+    pub fn with<T: Component>(self, value: T) -> Instance<impl Parts, O> {
+        self.maybe_with(Some(value))
+    }
+
+    /// Like [`with`](Self::with), but `None` does nothing.
+    #[inline]
+    pub fn maybe_with<T: Component>(self, value: Option<T>) -> Instance<impl Parts, O> {
+        Instance {
+            parts: (self.parts, value),
+            overrides: self.overrides,
+        }
+    }
+
+    /// Overrides one field.
+    #[inline]
+    pub fn set<C: Component, V: Send + 'static>(
+        self,
+        field: Field<C, V>,
+        value: V,
+    ) -> Instance<P, impl Overrides> {
+        self.maybe_set(field, Some(value))
+    }
+
+    /// Like [`set`](Self::set), but `None` does nothing.
+    #[inline]
+    pub fn maybe_set<C: Component, V: Send + 'static>(
+        self,
+        field: Field<C, V>,
+        value: Option<V>,
+    ) -> Instance<P, impl Overrides> {
+        let run = value.map(|value| {
+            move |component: &mut Option<C>, _: Option<&mut Resources>| {
+                if let Some(component) = component {
+                    *(field.reach)(component) = value;
+                }
+                Ok(())
+            }
+        });
+        self.then(Write::value(field.path), run)
+    }
+
+    /// Overrides one field with what a factory makes, which can draw on a resource that the
+    /// spawning system does not hold.
+    pub fn set_with<C: Component, V: 'static, F: Factory<V, Shape>, Shape: 'static>(
+        self,
+        field: Field<C, V>,
+        factory: F,
+    ) -> Instance<P, impl Overrides> {
+        let run = move |component: &mut Option<C>, resources: Option<&mut Resources>| {
+            if let Some(component) = component {
+                *(field.reach)(component) = factory.make(resources)?;
+            }
+            Ok(())
+        };
+        self.then(Write::factory::<F, V, Shape>(field.path), Some(run))
+    }
+
+    /// Overrides a whole component.
+    #[inline]
+    pub fn replace<T: Component>(self, value: T) -> Instance<P, impl Overrides> {
+        let run = move |component: &mut Option<T>, _: Option<&mut Resources>| {
+            *component = Some(value);
+            Ok(())
+        };
+        self.then(Write::value(Path::WHOLE), Some(run))
+    }
+
+    /// Overrides a whole component with what a factory makes.
+    pub fn replace_with<T: Component, F: Factory<T, Shape>, Shape: 'static>(
+        self,
+        factory: F,
+    ) -> Instance<P, impl Overrides> {
+        let run = move |component: &mut Option<T>, resources: Option<&mut Resources>| {
+            *component = Some(factory.make(resources)?);
+            Ok(())
+        };
+        self.then(Write::factory::<F, T, Shape>(Path::WHOLE), Some(run))
+    }
+
+    /// Which layer sets a field, or `None` if the instance lacks the component.
+    pub fn origin<C: Component, V>(&self, field: Field<C, V>) -> Option<Origin<'_>> {
+        self.origin_at(TypeId::of::<C>(), field.path)
+    }
+
+    /// The outermost layer that sets any part of a `T`, or `None` if the instance lacks it.
+    pub fn origin_of<T: Component>(&self) -> Option<Origin<'_>> {
+        self.origin_at(TypeId::of::<T>(), Path::WHOLE)
+    }
+
+    fn origin_at(&self, id: TypeId, path: Path) -> Option<Origin<'_>> {
+        let inner = match self.parts.find(id)? {
+            Part::Aspect(aspect) => aspect.slot(id)?.origin(path),
+            Part::Loose(_) => Some(Write::value(Path::WHOLE).origin(Layer::Spawn)),
+        };
+        let own = self.overrides.last(&|of, write| {
+            (of.id == id && write.path.overlaps(path)).then(|| write.origin(Layer::Spawn))
+        });
+        own.or(inner)
+    }
+
+    #[inline]
+    fn then<C: Component, F>(
+        mut self,
+        write: Write,
+        run: Option<F>,
+    ) -> Instance<P, (O, Override<C, F>)>
+    where
+        F: FnOnce(&mut Option<C>, Option<&mut Resources>) -> ecs_core::Result,
+    {
+        if run.is_some() {
+            self.overrides.cancel::<C>(write.path);
+        }
+        Instance {
+            parts: self.parts,
+            overrides: (self.overrides, Override::new(write, run)),
+        }
+    }
+}
+
+impl<P: Parts, O> fmt::Debug for Instance<P, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Instance")
+            .field("aspect", &self.parts.first().name())
+            .finish_non_exhaustive()
+    }
+}

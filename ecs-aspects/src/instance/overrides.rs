@@ -1,0 +1,212 @@
+//! The overrides of an instance, as nested pairs: `(((), first), second)`.
+//!
+//! Their types are known where the spawn is written, so they need no allocation, and the
+//! comparisons of types below fold away.
+
+use std::any::{Any, TypeId};
+use std::marker::PhantomData;
+
+use ecs_core::{Component, Inserter, Resources, Result};
+
+use crate::field::Path;
+use crate::origin::Write;
+use crate::slot::{ComponentType, Slot};
+
+/// The overrides of an [`Instance`](crate::Instance). Write `impl Overrides` to pass one around.
+pub trait Overrides: OverrideList {}
+
+impl<O: OverrideList> Overrides for O {}
+
+/// The private side of [`Overrides`].
+pub trait OverrideList: Send + Sized + 'static {
+    /// The last `Some` that `visit` gives for an override.
+    fn last<R>(&self, visit: &impl Fn(&'static ComponentType, Write) -> Option<R>) -> Option<R>;
+
+    /// Drops the overrides that a write to `path` covers.
+    fn cancel<T: Component>(&mut self, path: Path);
+
+    /// Moves the overrides of `T` into a list of their own.
+    fn split_off<T: Component>(&mut self) -> Self;
+
+    /// Uses up the overrides of `T`. The value is `None` only if the first of them is a whole one.
+    fn apply<T: Component>(
+        &mut self,
+        value: &mut Option<T>,
+        resources: Option<&mut Resources>,
+    ) -> Result;
+
+    /// Inserts the slot's component with the overrides in `all`, if this list knows its type.
+    fn intercept(all: &mut impl OverrideList, slot: &Slot, entity: &mut Inserter<'_>) -> bool;
+
+    /// Whether one override replaces all that is at `path`.
+    #[inline]
+    fn covers(&self, id: TypeId, path: Path) -> bool {
+        self.last(&|of, write| (of.id == id && write.path.covers(path)).then_some(()))
+            .is_some()
+    }
+
+    #[inline]
+    fn has_factory(&self, id: TypeId) -> bool {
+        self.last(&|of, write| (of.id == id && write.is_factory).then_some(()))
+            .is_some()
+    }
+}
+
+impl OverrideList for () {
+    #[inline]
+    fn last<R>(&self, _: &impl Fn(&'static ComponentType, Write) -> Option<R>) -> Option<R> {
+        None
+    }
+
+    #[inline]
+    fn cancel<T>(&mut self, _: Path) {}
+
+    #[inline]
+    fn split_off<T>(&mut self) {}
+
+    #[inline]
+    fn apply<T>(&mut self, _: &mut Option<T>, _: Option<&mut Resources>) -> Result {
+        Ok(())
+    }
+
+    #[inline]
+    fn intercept(_: &mut impl OverrideList, _: &Slot, _: &mut Inserter<'_>) -> bool {
+        false
+    }
+}
+
+/// One write to a `C`.
+#[derive(Debug)]
+pub struct Override<C, F> {
+    write: Write,
+    /// `None` if it was left out, cancelled or used.
+    run: Option<F>,
+    component: PhantomData<C>,
+}
+
+impl<C, F> Override<C, F>
+where
+    F: FnOnce(&mut Option<C>, Option<&mut Resources>) -> Result,
+{
+    #[inline]
+    pub fn new(write: Write, run: Option<F>) -> Self {
+        Self {
+            write,
+            run,
+            component: PhantomData,
+        }
+    }
+}
+
+impl<Earlier: OverrideList, C: Component, F> OverrideList for (Earlier, Override<C, F>)
+where
+    F: FnOnce(&mut Option<C>, Option<&mut Resources>) -> Result + Send + 'static,
+{
+    #[inline]
+    fn last<R>(&self, visit: &impl Fn(&'static ComponentType, Write) -> Option<R>) -> Option<R> {
+        let (earlier, this) = self;
+        (this.run.as_ref())
+            .and_then(|_| visit(ComponentType::of::<C>(), this.write))
+            .or_else(|| earlier.last(visit))
+    }
+
+    #[inline]
+    fn cancel<T: Component>(&mut self, path: Path) {
+        let (earlier, this) = self;
+        earlier.cancel::<T>(path);
+        if same::<C, T>() && path.covers(this.write.path) {
+            this.run = None;
+        }
+    }
+
+    #[inline]
+    fn split_off<T: Component>(&mut self) -> Self {
+        let (earlier, this) = self;
+        let run = this.run.take_if(|_| same::<C, T>());
+        (earlier.split_off::<T>(), Override::new(this.write, run))
+    }
+
+    #[inline]
+    fn apply<T: Component>(
+        &mut self,
+        value: &mut Option<T>,
+        mut resources: Option<&mut Resources>,
+    ) -> Result {
+        let (earlier, this) = self;
+        earlier.apply(value, resources.as_deref_mut())?;
+        if let Some(value) = (value as &mut dyn Any).downcast_mut()
+            && let Some(run) = this.run.take()
+        {
+            run(value, resources)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn intercept(all: &mut impl OverrideList, slot: &Slot, entity: &mut Inserter<'_>) -> bool {
+        if slot.component.id != TypeId::of::<C>() {
+            return Earlier::intercept(all, slot, entity);
+        }
+        insert_slot::<C>(slot, all, entity);
+        true
+    }
+}
+
+#[inline]
+fn same<A: 'static, B: 'static>() -> bool {
+    TypeId::of::<A>() == TypeId::of::<B>()
+}
+
+/// Inserts the `T` of an aspect, under these overrides.
+#[inline]
+fn insert_slot<T: Component>(
+    slot: &Slot,
+    overrides: &mut impl OverrideList,
+    entity: &mut Inserter<'_>,
+) {
+    let id = TypeId::of::<T>();
+    if overrides.covers(id, Path::WHOLE) {
+        return insert_value(None::<T>, overrides, entity);
+    }
+    let recipe = slot.recipe::<T>();
+    if let Some(template) = recipe.template() {
+        return insert_value(Some(template.copy()), overrides, entity);
+    }
+    if (slot.factories()).all(|write| overrides.covers(id, write.path))
+        && let Ok(value) = recipe.make(|path| overrides.covers(id, path), None)
+    {
+        return insert_value(Some(value), overrides, entity);
+    }
+    let (slot, overrides) = (slot.clone(), overrides.split_off::<T>());
+    entity.insert_with(move |resources| {
+        let overridden = |path| overrides.covers(id, path);
+        let value = slot.recipe::<T>().make(overridden, Some(resources))?;
+        finish(Some(value), overrides, resources)
+    });
+}
+
+/// Inserts a value under these overrides. It may be `None` if one of them replaces it whole.
+#[inline]
+pub fn insert_value<T: Component>(
+    mut value: Option<T>,
+    overrides: &mut impl OverrideList,
+    entity: &mut Inserter<'_>,
+) {
+    if overrides.has_factory(TypeId::of::<T>()) {
+        let overrides = overrides.split_off::<T>();
+        entity.insert_with(move |resources| finish(value, overrides, resources));
+    } else {
+        let applied = overrides.apply(&mut value, None);
+        debug_assert!(applied.is_ok(), "only factories can fail");
+        entity.insert(value);
+    }
+}
+
+fn finish<T: Component>(
+    mut value: Option<T>,
+    mut overrides: impl OverrideList,
+    resources: &mut Resources,
+) -> Result<T> {
+    overrides.apply(&mut value, Some(resources))?;
+    Ok(value.expect("either the aspect or an override gives the whole value"))
+}

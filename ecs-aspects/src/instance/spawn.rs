@@ -1,0 +1,170 @@
+//! Checking an instance, and only then changing the world.
+
+use ecs_core::{Bundle, Commands, Entity, Inserter};
+
+use super::parts::Part;
+use super::{Instance, Overrides, Parts};
+use crate::aspect::Aspect;
+use crate::error::{Error, Result};
+use crate::factory::ResourceType;
+use crate::origin::Write;
+use crate::slot::ComponentType;
+use crate::target::Target;
+
+/// Creates an entity for each instance, and then runs the hooks for all of them.
+///
+/// ```
+/// # use ecs_aspects::{Aspect, field, spawn_batch};
+/// # use ecs_core::{Component, World};
+/// # #[derive(Component, Clone, Default)] struct Position { x: f32 }
+/// # let invader = Aspect::builder("invader").with_default::<Position>().build()?;
+/// # let mut world = World::new();
+/// let row = [10.0, 20.0, 30.0].map(|x| invader.instance().set(field!(Position.x), x));
+/// assert_eq!(spawn_batch(&mut world, row)?.len(), 3);
+/// # Ok::<(), ecs_aspects::Error>(())
+/// ```
+///
+/// # Errors
+/// The first that [`Instance::spawn`] would give. Then none of them is spawned.
+pub fn spawn_batch<P: Parts, O: Overrides>(
+    target: &mut impl Target,
+    instances: impl IntoIterator<Item = Instance<P, O>>,
+) -> Result<Vec<Entity>> {
+    let instances: Vec<_> = instances.into_iter().collect();
+    for instance in &instances {
+        instance.check(target)?;
+    }
+    Ok(Instance::spawn_checked(target, instances.into_iter()))
+}
+
+impl<P: Parts, O: Overrides> Instance<P, O> {
+    /// Creates the entity. Enter hooks see its final values.
+    ///
+    /// # Errors
+    /// If a component arrives twice, an override is for a component that is not there, or a
+    /// factory's resource is missing.
+    #[inline]
+    pub fn spawn(self, target: &mut impl Target) -> Result<Entity> {
+        self.check(target)?;
+        Ok(target.spawn_one(Checked(self)))
+    }
+
+    /// Like [`spawn`](Self::spawn), for a system: the running `update` returns the error.
+    #[inline]
+    pub fn spawn_or_report(self, commands: &mut Commands<'_>) -> Option<Entity> {
+        self.spawn(commands)
+            .map_err(|error| commands.report(error))
+            .ok()
+    }
+
+    /// Gives the components to an entity that exists.
+    ///
+    /// # Errors
+    /// As for [`spawn`](Self::spawn), and if the entity is not alive or already has one of the
+    /// components, counting what is only queued.
+    pub fn add_to(self, target: &mut impl Target, entity: Entity) -> Result {
+        self.check(target)?;
+        self.parts.first().require_alive(target, entity)?;
+        target.ask(|commands| self.check_vacant(commands, entity))?;
+        target.change(|commands| commands.insert(entity, Checked(self)));
+        Ok(())
+    }
+
+    pub(crate) fn spawn_checked(
+        target: &mut impl Target,
+        instances: impl Iterator<Item = Self>,
+    ) -> Vec<Entity> {
+        target.spawn_all(instances.map(Checked))
+    }
+
+    #[inline]
+    pub(crate) fn check(&self, target: &mut impl Target) -> Result {
+        self.parts.check_duplicates()?;
+        let stray = |of: &'static ComponentType, _| self.parts.find(of.id).is_none().then_some(of);
+        if let Some(component) = self.overrides.last(&stray) {
+            return Err(not_in_aspect(self.parts.first(), component));
+        }
+        if self.needs_resources() {
+            target.ask(|commands| self.check_resources(commands))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn aspects(&self) -> impl Iterator<Item = &Aspect> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Aspect(aspect) => Some(aspect),
+            Part::Loose(_) => None,
+        })
+    }
+
+    #[inline]
+    fn needs_resources(&self) -> bool {
+        self.aspects().any(|aspect| aspect.0.needs_resources)
+            || self.overrides.last(&|_, write| write.resource).is_some()
+    }
+
+    /// A factory that is overridden does not need its resource.
+    fn check_resources(&self, commands: &Commands<'_>) -> Result {
+        let missing = |write: Write| write.resource.filter(|it| !(it.is_present)(commands));
+        for aspect in self.aspects() {
+            for slot in aspect.slots() {
+                let mut running = (slot.factories())
+                    .filter(|write| !self.overrides.covers(slot.component.id, write.path));
+                if let Some(resource) = running.find_map(|&write| missing(write)) {
+                    return Err(missing_resource(aspect, resource));
+                }
+            }
+        }
+        match self.overrides.last(&|_, write| missing(write)) {
+            Some(resource) => Err(missing_resource(self.parts.first(), resource)),
+            None => Ok(()),
+        }
+    }
+
+    fn check_vacant(&self, commands: &Commands<'_>, entity: Entity) -> Result {
+        for part in self.parts.iter() {
+            if let Some(component) = part
+                .components()
+                .find(|it| (it.will_have)(commands, entity))
+            {
+                let aspect = match part {
+                    Part::Aspect(aspect) => aspect,
+                    Part::Loose(_) => self.parts.first(),
+                };
+                return Err(Error::AlreadyPresent {
+                    aspect: aspect.name().into(),
+                    component: (component.name)().into(),
+                    entity,
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn not_in_aspect(aspect: &Aspect, component: &ComponentType) -> Error {
+    Error::NotInAspect {
+        aspect: aspect.name().into(),
+        component: (component.name)().into(),
+    }
+}
+
+#[cold]
+fn missing_resource(aspect: &Aspect, resource: ResourceType) -> Error {
+    Error::MissingResource {
+        aspect: aspect.name().into(),
+        resource: (resource.name)().into(),
+    }
+}
+
+/// An instance that has passed its checks. Only this is a bundle, since a bundle cannot fail.
+struct Checked<P, O>(Instance<P, O>);
+
+impl<P: Parts, O: Overrides> Bundle for Checked<P, O> {
+    #[inline]
+    fn insert_into(mut self, entity: &mut Inserter<'_>) {
+        self.0.parts.insert(&mut self.0.overrides, entity);
+    }
+}

@@ -1,0 +1,154 @@
+//! How an aspect makes one component, with all its layers flattened.
+//!
+//! ```text
+//! layers   Health::default()   max = 10   current = roll()   armor = 2
+//! recipe   base: Health { max: 10, .. }   steps: [current = roll(), armor = 2]
+//! ```
+//!
+//! Values are written into the base as long as no factory comes before them, so a component without
+//! factories costs one clone however many layers it has. A write that a later one covers is
+//! forgotten, which is why an overridden factory never runs.
+
+use std::sync::Arc;
+
+use ecs_core::{Component, Inserter, Resources, Result};
+
+use crate::field::Path;
+use crate::origin::Write;
+
+/// Gives an entity one component.
+pub(crate) trait Stamp: Send + Sync {
+    fn stamp(&self, entity: &mut Inserter<'_>);
+}
+
+/// A value of `T` that remembers how to clone itself, since a `T` from a factory need not be `Clone`.
+pub(crate) trait Template<T>: Stamp {
+    fn copy(&self) -> T;
+    fn edited(&self, edit: &dyn Fn(&mut T)) -> Arc<dyn Template<T>>;
+}
+
+impl<T: Component + Clone> Stamp for T {
+    fn stamp(&self, entity: &mut Inserter<'_>) {
+        entity.insert(self.clone());
+    }
+}
+
+impl<T: Component + Clone> Template<T> for T {
+    fn copy(&self) -> T {
+        self.clone()
+    }
+
+    fn edited(&self, edit: &dyn Fn(&mut T)) -> Arc<dyn Template<T>> {
+        let mut value = self.clone();
+        edit(&mut value);
+        Arc::new(value)
+    }
+}
+
+type MakeWhole<T> = dyn Fn(Option<&mut Resources>) -> Result<T> + Send + Sync;
+type MakeField<T> = dyn Fn(&mut T, Option<&mut Resources>) -> Result + Send + Sync;
+
+/// Gives the whole component.
+pub(crate) enum Base<T> {
+    Value(Arc<dyn Template<T>>),
+    Factory(Arc<MakeWhole<T>>),
+}
+
+/// Writes one field.
+pub(crate) enum Step<T> {
+    Value(Arc<dyn Fn(&mut T) + Send + Sync>),
+    Factory(Arc<MakeField<T>>),
+}
+
+impl<T> Clone for Base<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Value(value) => Self::Value(value.clone()),
+            Self::Factory(make) => Self::Factory(make.clone()),
+        }
+    }
+}
+
+impl<T> Clone for Step<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Value(write) => Self::Value(write.clone()),
+            Self::Factory(write) => Self::Factory(write.clone()),
+        }
+    }
+}
+
+pub(crate) struct Recipe<T> {
+    base: Base<T>,
+    steps: Vec<(Write, Step<T>)>,
+}
+
+impl<T: Component> Recipe<T> {
+    pub fn new(base: Base<T>) -> Self {
+        Self {
+            base,
+            steps: Vec::new(),
+        }
+    }
+
+    /// This recipe with one more write on top.
+    pub fn then(&self, write: Write, step: Step<T>) -> Self {
+        let mut next = Self::new(self.base.clone());
+        for (earlier, step) in &self.steps {
+            if !write.path.covers(earlier.path) {
+                next.push(*earlier, step.clone());
+            }
+        }
+        next.push(write, step);
+        next
+    }
+
+    fn push(&mut self, write: Write, step: Step<T>) {
+        match (&mut self.base, step) {
+            (Base::Value(value), Step::Value(edit)) if self.steps.is_empty() => {
+                *value = value.edited(&*edit);
+            }
+            (_, step) => self.steps.push((write, step)),
+        }
+    }
+
+    /// The finished value, if there is no factory.
+    #[inline]
+    pub fn template(&self) -> Option<&Arc<dyn Template<T>>> {
+        match &self.base {
+            Base::Value(value) if self.steps.is_empty() => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Makes the component, but leaves out the fields that are `overridden`.
+    pub fn make(
+        &self,
+        overridden: impl Fn(Path) -> bool,
+        mut resources: Option<&mut Resources>,
+    ) -> Result<T> {
+        let mut value = match &self.base {
+            Base::Value(value) => value.copy(),
+            Base::Factory(make) => make(resources.as_deref_mut())?,
+        };
+        for (write, step) in &self.steps {
+            match step {
+                _ if overridden(write.path) => {}
+                Step::Value(edit) => edit(&mut value),
+                Step::Factory(edit) => edit(&mut value, resources.as_deref_mut())?,
+            }
+        }
+        Ok(value)
+    }
+}
+
+/// The stamp of a recipe with factories. They all wait for the world's resources, even those that
+/// need none, so that they run in one order through the world and through commands.
+pub(crate) struct Deferred<T>(pub Arc<Recipe<T>>);
+
+impl<T: Component> Stamp for Deferred<T> {
+    fn stamp(&self, entity: &mut Inserter<'_>) {
+        let recipe = self.0.clone();
+        entity.insert_with(move |resources| recipe.make(|_| false, Some(resources)));
+    }
+}

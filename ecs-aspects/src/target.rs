@@ -1,0 +1,84 @@
+//! What a world and its commands have in common.
+
+use ecs_core::{Bundle, Commands, Entity, World};
+
+use crate::slot::ComponentType;
+
+/// Where an aspect is used: a [`World`], which changes at once, or [`Commands`], whose changes wait
+/// for the next flush. Both return errors at once.
+#[diagnostic::on_unimplemented(
+    message = "an aspect cannot be used on `{Self}`",
+    note = "pass `&mut world`, or `&mut cx.commands` in a system"
+)]
+pub trait Target: Access {}
+
+impl Target for World {}
+impl Target for Commands<'_> {}
+
+/// The private side of [`Target`].
+pub trait Access {
+    fn has_entity(&self, entity: Entity) -> bool;
+    fn has_component(&self, entity: Entity, component: &ComponentType) -> bool;
+    /// Asks about the world as it will be after a flush, without flushing.
+    fn ask<R>(&mut self, question: impl FnOnce(&Commands<'_>) -> R) -> R;
+    /// Makes changes that hooks see as one.
+    fn change<R>(&mut self, changes: impl FnOnce(&mut Commands<'_>) -> R) -> R;
+    fn spawn_one(&mut self, bundle: impl Bundle) -> Entity;
+    fn spawn_all(&mut self, bundles: impl Iterator<Item: Bundle>) -> Vec<Entity>;
+}
+
+impl Access for World {
+    fn has_entity(&self, entity: Entity) -> bool {
+        self.is_alive(entity)
+    }
+
+    fn has_component(&self, entity: Entity, component: &ComponentType) -> bool {
+        (component.has)(self, entity)
+    }
+
+    #[inline]
+    fn ask<R>(&mut self, question: impl FnOnce(&Commands<'_>) -> R) -> R {
+        question(&self.commands())
+    }
+
+    fn change<R>(&mut self, changes: impl FnOnce(&mut Commands<'_>) -> R) -> R {
+        self.apply(changes)
+    }
+
+    #[inline]
+    fn spawn_one(&mut self, bundle: impl Bundle) -> Entity {
+        self.spawn(bundle)
+    }
+
+    fn spawn_all(&mut self, bundles: impl Iterator<Item: Bundle>) -> Vec<Entity> {
+        self.spawn_batch(bundles)
+    }
+}
+
+impl Access for Commands<'_> {
+    fn has_entity(&self, entity: Entity) -> bool {
+        self.is_alive(entity)
+    }
+
+    fn has_component(&self, entity: Entity, component: &ComponentType) -> bool {
+        (component.will_have)(self, entity)
+    }
+
+    #[inline]
+    fn ask<R>(&mut self, question: impl FnOnce(&Commands<'_>) -> R) -> R {
+        question(self)
+    }
+
+    fn change<R>(&mut self, changes: impl FnOnce(&mut Commands<'_>) -> R) -> R {
+        changes(self)
+    }
+
+    #[inline]
+    fn spawn_one(&mut self, bundle: impl Bundle) -> Entity {
+        self.spawn(bundle)
+    }
+
+    fn spawn_all(&mut self, bundles: impl Iterator<Item: Bundle>) -> Vec<Entity> {
+        bundles.map(|bundle| self.spawn(bundle)).collect()
+    }
+}
