@@ -48,6 +48,13 @@ pub enum Error {
         resource: String,
         system: Option<String>,
     },
+    /// A local resource or system was used away from its thread. If a `system` is named, its callback
+    /// was skipped.
+    #[non_exhaustive]
+    WrongThread {
+        local: String,
+        system: Option<String>,
+    },
     /// The world already has this system.
     #[non_exhaustive]
     DuplicateSystem { system: String },
@@ -180,6 +187,15 @@ impl fmt::Display for Error {
                     "the resource `{resource}` is missing; add it with `insert_resource`"
                 )
             }
+            Self::WrongThread { local, system } => {
+                system
+                    .iter()
+                    .try_for_each(|system| write!(f, "system `{system}` was skipped because "))?;
+                write!(
+                    f,
+                    "the local `{local}` belongs to another thread; use the world on the thread that added it"
+                )
+            }
             Self::DuplicateSystem { system } => write!(
                 f,
                 "the world already has the system `{system}`; remove it first, or give the new \
@@ -283,5 +299,18 @@ impl CustomError {
 impl PartialEq for CustomError {
     fn eq(&self, other: &Self) -> bool {
         self.0.to_string() == other.0.to_string()
+    }
+}
+
+pub(crate) fn in_range(setting: &'static str, value: f64, min: f64, max: f64) -> Result<f64> {
+    if (min..=max).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::OutOfRange {
+            setting,
+            value,
+            min,
+            max,
+        })
     }
 }

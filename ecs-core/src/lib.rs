@@ -14,6 +14,7 @@
 mod entity;
 mod error;
 mod filter;
+mod inspect;
 mod schedule;
 mod storage;
 mod time;
@@ -29,17 +30,20 @@ pub use filter::{
     Added, Changed, Condition, EntitySlice, Fetch, Iter, Not, Or, Others, Pool, Query,
     ReadOnlyFetch, Slices, Structural,
 };
+pub use inspect::{Explanation, FilterInfo, Schedule, SystemInfo};
 pub use storage::{
     Component, ComponentInfo, ComponentMut, Hierarchy, Keys, Mut, StableName, Tracked, Tracking,
     Untracked,
 };
 pub use time::{Clock, Step, Time};
 pub use world::system::{
-    Behavior, Context, IntoSystem, Listen, Pools, System, SystemConfig, SystemId,
+    Behavior, Context, IntoSystem, Listen, Local, Mode, Parallel, Pools, Serial, SerialSystem,
+    System, SystemConfig, SystemId, Timing,
 };
 pub use world::{
     Buffer, Buffers, Bundle, ChildOf, Commands, Element, Hook, Input, Inputs, Inserter, Key,
-    Limits, Outcome, Res, ResMut, Resource, Resources, Transition, World,
+    Limits, Outcome, ParallelCommands, Placeholder, Recorded, Res, ResMut, Resource, Resources,
+    Target, Transition, World,
 };
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
@@ -56,6 +60,8 @@ pub mod __private {
     pub use std::borrow::Cow;
     pub use std::format;
 
-    pub use crate::world::system::declaration::{Declaration, Lender, Loan, Missing};
+    pub use crate::world::local::Unavailable;
+    pub use crate::world::system::declaration::Declaration;
+    pub use crate::world::system::loan::{AsLocal, AsResource, Lender, Loan};
     pub use crate::world::system::pools::{Disjoint, Filter, Split};
 }

@@ -1,6 +1,6 @@
 //! The steps of a frame, and the clock that decides how many ticks it has.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, in_range};
 
 /// The part of a frame in which a system runs. The variants are in running order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -183,18 +183,5 @@ impl Clock {
     pub(crate) fn end_tick(&mut self) {
         self.time.delta = self.frame_delta;
         self.pause_if_due();
-    }
-}
-
-fn in_range(setting: &'static str, value: f64, min: f64, max: f64) -> Result<f64> {
-    if (min..=max).contains(&value) {
-        Ok(value)
-    } else {
-        Err(Error::OutOfRange {
-            setting,
-            value,
-            min,
-            max,
-        })
     }
 }

@@ -61,18 +61,21 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `#[system(step = Render)]` | Its `Step`. The default is `Process`. |
 /// | `#[system(order = 10)]` | Its place in the step, lowest first. The default is 50. |
+/// | `#[system(parallel)]` | It may run beside its parallel neighbours. It reaches only what it declares, and gets `ParallelCommands`. |
 /// | `#[system(name = "Physics")]` | Its name in errors and reports. The default is the type's own. |
 /// | `#[system(crate = path)]` | Where `ecs_core` is, if it is renamed or re-exported. |
 /// | `#[filter(movers: (&mut Position, &Velocity))]` | A filter, whose pool is `cx.pools.movers()`. |
 /// | `#[filter(foes: Entity if (Orc \| Troll) & !Dead)]` | One with a condition. `!` binds tightest, then `&`, then `\|`. |
 /// | `#[filter(..., enter = adopt, exit = release)]` | One with hooks: methods like `fn adopt(&mut self, entity: Entity, cx: &mut Context<Self>)`. |
 /// | `#[resource(camera: &Camera, score: &mut Score)]` | Resources, as `cx.res.camera`. Without one of them the system is skipped, unless it is declared as `Option<&Camera>`. |
+/// | `#[local(window: &mut Window)]` | Resources that stay on one thread, also as `cx.res.window`. |
+/// | `#[on_change(Health => flinch)]` | A method, shaped like a hook, that runs before `before_update` for each entity that matches `Changed<Health>`. |
 /// | `#[listen(Hit, Died)]` | Events, each with an `impl Listen<Hit>`. |
 ///
 /// Filters may overlap freely, and are then used one at a time.
 /// `cx.pools.split(|f| (f.bullets, f.enemies))` gives several at once. It compiles only if none
 /// writes a component that another reaches, or if their conditions exclude each other.
-#[proc_macro_derive(System, attributes(system, filter, resource, listen))]
+#[proc_macro_derive(System, attributes(system, filter, resource, local, listen, on_change))]
 pub fn derive_system(input: TokenStream) -> TokenStream {
     system::derive(&parse_macro_input!(input as DeriveInput)).into()
 }

@@ -3,6 +3,7 @@ use std::borrow::Cow;
 
 use super::fetch::Fetch;
 use crate::error::{Error, Result};
+use crate::storage::SparseSet;
 
 /// One borrow of a component or a resource.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,15 @@ impl Access {
             type_id: TypeId::of::<T>(),
             name,
             writes,
+        }
+    }
+
+    /// For finding clashes only: it has no name.
+    pub(crate) fn read_of(set: &SparseSet) -> Self {
+        Self {
+            type_id: set.type_id(),
+            name: Cow::default,
+            writes: false,
         }
     }
 

@@ -29,23 +29,54 @@ impl Expr {
         }
     }
 
-    /// Which of 64 entities match, given which of them have each component.
+    /// Which of 64 entities match, given which of them have each component. For filters with hooks,
+    /// which cannot ask for changes.
     #[inline]
     pub(crate) fn word(&self, present: &impl Fn(ComponentId) -> u64) -> u64 {
+        self.evaluate(present, &|_, _| 0)
+    }
+
+    #[inline]
+    pub(crate) fn evaluate(
+        &self,
+        present: &impl Fn(ComponentId) -> u64,
+        marked: &impl Fn(ChangeKind, ComponentId) -> u64,
+    ) -> u64 {
         match self {
             Self::Has(id) => present(*id),
-            compound => compound.compound_word(present),
+            compound => compound.evaluate_compound(present, marked),
         }
     }
 
-    fn compound_word(&self, present: &impl Fn(ComponentId) -> u64) -> u64 {
+    fn evaluate_compound(
+        &self,
+        present: &impl Fn(ComponentId) -> u64,
+        marked: &impl Fn(ChangeKind, ComponentId) -> u64,
+    ) -> u64 {
+        let evaluate = |term: &Self| term.evaluate(present, marked);
         match self {
-            Self::Has(id) | Self::Since(_, id) => present(*id),
-            Self::Not(inner) => !inner.word(present),
-            Self::All(terms) => terms
+            Self::Has(id) => present(*id),
+            Self::Since(kind, id) => present(*id) & marked(*kind, *id),
+            Self::Not(inner) => !evaluate(inner),
+            Self::All(terms) => terms.iter().fold(!0, |bits, term| bits & evaluate(term)),
+            Self::Any(terms) => terms.iter().fold(0, |bits, term| bits | evaluate(term)),
+        }
+    }
+
+    /// A condition on presence alone that holds wherever this one could, whatever has changed.
+    pub(crate) fn ignoring_changes(&self, negated: bool) -> Self {
+        let each = |terms: &[Self]| {
+            terms
                 .iter()
-                .fold(!0, |bits, term| bits & term.word(present)),
-            Self::Any(terms) => terms.iter().fold(0, |bits, term| bits | term.word(present)),
+                .map(|term| term.ignoring_changes(negated))
+                .collect()
+        };
+        match self {
+            Self::Since(..) if negated => Self::Any(Vec::new()),
+            Self::Has(id) | Self::Since(_, id) => Self::Has(*id),
+            Self::Not(inner) => Self::Not(Box::new(inner.ignoring_changes(!negated))),
+            Self::All(terms) => Self::All(each(terms)),
+            Self::Any(terms) => Self::Any(each(terms)),
         }
     }
 

@@ -9,13 +9,15 @@ use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch, matches_index};
 use super::lens::Lens;
 use crate::storage::bits::index_at;
-use crate::storage::{Component, ComponentMut, Mark, Serial, Slots, SparseSet, Storage, Tracking};
+use crate::storage::{
+    Component, ComponentMut, Mark, Slots, SparseSet, Storage, SystemNumber, Tracking,
+};
 use crate::util::{Sealed, opaque_debug};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ValueSource<'w> {
     set: &'w SparseSet,
-    system: Serial,
+    system: SystemNumber,
 }
 
 pub struct ValueCursor<'w, T> {

@@ -122,7 +122,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             word: 0,
             remaining: 0,
             cursor,
-            avx2: lens.storage.use_avx2(),
+            avx2: lens.storage.workers.use_avx2(),
         }
     }
 

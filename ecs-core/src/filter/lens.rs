@@ -6,7 +6,7 @@ use super::fetch::{Fetch, ReadOnlyFetch};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::storage::bits::locate;
-use crate::storage::{Component, ComponentMut, Serial, Storage};
+use crate::storage::{Component, ComponentMut, Storage, SystemNumber};
 
 /// The storage, as one system sees it. Every lookup and loop starts here.
 ///
@@ -15,7 +15,7 @@ use crate::storage::{Component, ComponentMut, Serial, Storage};
 #[derive(Clone, Copy, Debug)]
 pub struct Lens<'w> {
     pub(crate) storage: &'w Storage,
-    pub(crate) system: Serial,
+    pub(crate) system: SystemNumber,
 }
 
 impl<'w> Lens<'w> {

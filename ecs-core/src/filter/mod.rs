@@ -11,6 +11,7 @@
 //! ```
 
 mod access;
+mod chunks;
 mod condition;
 mod expr;
 mod fetch;

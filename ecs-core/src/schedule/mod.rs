@@ -1,12 +1,17 @@
 //! Runs the frame: its five steps, and each step's systems in order.
 
+mod parallel;
+mod timing;
+
 use std::mem;
 
 use crate::error::{Error, Result};
+use crate::storage::ChangeKind;
 use crate::time::Step;
 use crate::util::finally;
 use crate::world::system::{Body, Call};
 use crate::world::{Caller, World};
+use timing::Stopwatch;
 
 impl World {
     /// Runs one frame that lasted `delta` seconds: [`ProcessIn`](Step::ProcessIn), the ticks that
@@ -93,14 +98,19 @@ impl World {
         while let Some(slot) = self.systems.slots.get(position)
             && slot.rank.step == step
         {
-            let rank = slot.rank;
-            if slot.enabled {
+            let mut rank = slot.rank;
+            if slot.outline.parallel {
+                let batch = self.batch_from(position);
+                position = batch.end - 1;
+                rank = self.systems.slots[position].rank;
+                self.update_batch(batch);
+            } else if slot.enabled {
                 match slot.body {
                     Body::Derived(_) => self.update_derived(position),
                     Body::Function(_) => self.update_function(position),
                 }
-                self.settle_and_tidy();
             }
+            self.settle_and_tidy();
             // The system, or the flush, may have added and removed systems.
             position = self
                 .systems
@@ -112,17 +122,27 @@ impl World {
     #[inline(always)]
     fn update_derived(&mut self, position: usize) {
         let slot = &self.systems.slots[position];
-        for &id in &slot.observed {
-            self.storage.changes_mut(id).begin_update(slot.rank.serial);
+        let stopwatch = Stopwatch::start(self.timing, &slot.name);
+        if !slot.outline.observed.is_empty() {
+            self.react_to_changes(position);
         }
         let mut env = self.env();
-        if env.run(position, Call::BeforeUpdate) {
-            env.run(position, Call::Update);
-            // A system that was skipped, or that panicked, keeps its changes for its next run.
-            let slot = &self.systems.slots[position];
-            for &id in &slot.observed {
-                self.storage.changes_mut(id).end_update(slot.rank.serial);
-            }
+        if env.run(position, Call::BeforeUpdate) && env.run(position, Call::Update) {
+            self.systems.slots[position].forget_changes(&mut self.storage);
+        }
+        stopwatch.stop(&mut self.systems.slots[position].timing);
+    }
+
+    #[inline(never)]
+    fn react_to_changes(&mut self, position: usize) {
+        self.systems.slots[position].reveal_changes(&mut self.storage);
+        let mut env = self.env();
+        for reaction in 0..env.systems.slots[position].outline.reactions.len() {
+            let slot = &env.systems.slots[position];
+            let (component, storage) = (slot.outline.reactions[reaction], env.shared.storage);
+            let mut changed =
+                storage.marked_entities(component, slot.rank.number, ChangeKind::Changed);
+            changed.all(|entity| env.run(position, Call::Change { reaction, entity }));
         }
     }
 
@@ -132,6 +152,7 @@ impl World {
             return;
         };
         let (function, rank) = (home.take(), slot.rank);
+        let stopwatch = Stopwatch::start(self.timing, &slot.name);
         let caller = Caller {
             system: Some(slot.name.clone()),
             is_deferred_command: false,
@@ -150,6 +171,7 @@ impl World {
                     && let Body::Function(home @ None) = &mut world.systems.slots[position].body
                 {
                     *home = function.take();
+                    stopwatch.stop(&mut world.systems.slots[position].timing);
                 }
             },
         );

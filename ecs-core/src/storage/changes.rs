@@ -13,11 +13,17 @@ use super::index::SparseIndex;
 
 /// Tells apart the systems of one world, in the order in which they were added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Serial(pub(crate) u64);
+pub struct SystemNumber(pub(crate) u64);
 
-impl Serial {
+impl SystemNumber {
     /// Stands for code that is not a derived system.
     pub(crate) const OUTSIDE: Self = Self(0);
+
+    /// The observer behind `World::take_changed`, and the one behind `World::take_added`. They write
+    /// nothing themselves.
+    pub(crate) const fn host(kind: ChangeKind) -> Self {
+        Self(u64::MAX - kind as u64)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +40,7 @@ pub struct Changes {
 
 #[derive(Debug)]
 struct Observer {
-    system: Serial,
+    system: SystemNumber,
     kind: ChangeKind,
     /// What happened since the system's last update began.
     pending: SharedBits,
@@ -43,8 +49,16 @@ struct Observer {
 }
 
 impl Changes {
-    /// Starts to record for a system, to which all that is present is new.
-    pub(crate) fn observe(&mut self, system: Serial, kind: ChangeKind, present: &SparseIndex) {
+    /// Starts to record for a system, unless it has started. To the system, all that is present is new.
+    pub(crate) fn observe(
+        &mut self,
+        system: SystemNumber,
+        kind: ChangeKind,
+        present: &SparseIndex,
+    ) {
+        if self.observer(system, kind).is_some() {
+            return;
+        }
         let mut pending = SharedBits::default();
         present
             .bits()
@@ -58,11 +72,11 @@ impl Changes {
         });
     }
 
-    pub(crate) fn forget(&mut self, system: Serial) {
+    pub(crate) fn forget(&mut self, system: SystemNumber) {
         self.observers.retain(|observer| observer.system != system);
     }
 
-    pub(crate) fn begin_update(&mut self, system: Serial) {
+    pub(crate) fn begin_update(&mut self, system: SystemNumber) {
         for Observer {
             pending, visible, ..
         } in self.observers_mut(system)
@@ -71,12 +85,12 @@ impl Changes {
         }
     }
 
-    pub(crate) fn end_update(&mut self, system: Serial) {
+    pub(crate) fn end_update(&mut self, system: SystemNumber) {
         self.observers_mut(system)
             .for_each(|observer| observer.visible.clear());
     }
 
-    fn observers_mut(&mut self, system: Serial) -> impl Iterator<Item = &mut Observer> {
+    fn observers_mut(&mut self, system: SystemNumber) -> impl Iterator<Item = &mut Observer> {
         self.observers
             .iter_mut()
             .filter(move |observer| observer.system == system)
@@ -84,12 +98,22 @@ impl Changes {
 
     /// May hold bits of entities that have since lost the component.
     #[inline]
-    pub(crate) fn visible(&self, system: Serial, kind: ChangeKind) -> Option<&Bits> {
-        let wanted = |observer: &&Observer| observer.system == system && observer.kind == kind;
+    pub(crate) fn visible(&self, system: SystemNumber, kind: ChangeKind) -> Option<&Bits> {
+        self.observer(system, kind)
+            .map(|observer| &observer.visible)
+    }
+
+    /// One word of what the system's next update will see.
+    pub(crate) fn upcoming(&self, system: SystemNumber, kind: ChangeKind, word: usize) -> u64 {
+        self.observer(system, kind)
+            .map_or(0, |it| it.visible.word(word) | it.pending.word(word))
+    }
+
+    #[inline]
+    fn observer(&self, system: SystemNumber, kind: ChangeKind) -> Option<&Observer> {
         self.observers
             .iter()
-            .find(wanted)
-            .map(|observer| &observer.visible)
+            .find(|observer| observer.system == system && observer.kind == kind)
     }
 
     pub(super) fn record_insertion(&mut self, index: u32, is_new: bool) {
@@ -102,7 +126,7 @@ impl Changes {
     }
 
     #[inline]
-    fn record_write(&self, writer: Serial, word: usize, bits: u64) {
+    fn record_write(&self, writer: SystemNumber, word: usize, bits: u64) {
         for observer in &self.observers {
             if observer.kind == ChangeKind::Changed && observer.system != writer {
                 observer.pending.insert_shared(word, bits);
@@ -160,6 +184,14 @@ impl SharedBits {
         }
     }
 
+    fn word(&self, word: usize) -> u64 {
+        let words = self
+            .pages
+            .get(word / PAGE_WORDS)
+            .and_then(|page| page.words.as_ref());
+        words.map_or(0, |words| words[word % PAGE_WORDS].load(Relaxed))
+    }
+
     fn drain(&mut self, mut visit: impl FnMut(usize, u64)) {
         for (number, page) in self.pages.iter_mut().enumerate() {
             let Some(words) = &mut page.words else {
@@ -186,7 +218,7 @@ impl SharedBits {
 #[derive(Clone, Copy, Debug)]
 pub struct Mark<'w> {
     pub(crate) changes: &'w Changes,
-    pub(crate) writer: Serial,
+    pub(crate) writer: SystemNumber,
     pub(crate) index: u32,
 }
 

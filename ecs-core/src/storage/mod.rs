@@ -12,12 +12,13 @@ mod index;
 mod keys;
 mod records;
 mod set;
+mod workers;
 
 use std::any::TypeId;
 use std::borrow::Cow;
 use std::mem::MaybeUninit;
 
-pub use changes::{ChangeKind, Mark, Mut, Serial};
+pub use changes::{ChangeKind, Mark, Mut, SystemNumber};
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
 pub use hierarchy::Hierarchy;
 pub use index::Slots;
@@ -63,7 +64,7 @@ pub struct Storage {
     pub(crate) keys: Keys,
     untidy: Vec<ComponentId>,
     scratch: Vec<MaybeUninit<u8>>,
-    use_avx2: bool,
+    pub(crate) workers: workers::Workers,
 }
 
 crate::util::opaque_debug!(Storage);
@@ -78,29 +79,12 @@ impl Default for Storage {
             keys: Keys::default(),
             untidy: Vec::new(),
             scratch: Vec::new(),
-            use_avx2: has_avx2(),
+            workers: workers::Workers::default(),
         }
     }
 }
 
-fn has_avx2() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return std::arch::is_x86_feature_detected!("avx2");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
 impl Storage {
-    /// True only on a processor that has AVX2.
-    #[inline(always)]
-    pub(crate) fn use_avx2(&self) -> bool {
-        self.use_avx2
-    }
-
-    pub(crate) fn allow_avx2(&mut self, allowed: bool) {
-        self.use_avx2 = allowed && has_avx2();
-    }
-
     #[inline(always)]
     pub(crate) fn id<T: Component>(&self) -> ComponentId {
         self.ids.get(TypeId::of::<T>()).unwrap_or(ComponentId::NONE)
@@ -246,8 +230,26 @@ impl Storage {
         }
     }
 
-    pub(crate) fn observe(&mut self, id: ComponentId, system: Serial, kind: ChangeKind) {
+    pub(crate) fn observe(&mut self, id: ComponentId, system: SystemNumber, kind: ChangeKind) {
         self.sets[id.index()].observe(system, kind);
+    }
+
+    /// The entities whose component a system's running update sees as added, or as changed.
+    pub(crate) fn marked_entities(
+        &self,
+        id: ComponentId,
+        system: SystemNumber,
+        kind: ChangeKind,
+    ) -> impl Iterator<Item = Entity> {
+        let set = self.set(id);
+        let marked = set
+            .changes
+            .visible(system, kind)
+            .into_iter()
+            .flat_map(|bits| bits.indices());
+        marked
+            .filter(|&index| set.index().bits().contains(index))
+            .map(|index| self.records.entity_at(index))
     }
 
     pub(crate) fn changes_mut(&mut self, id: ComponentId) -> &mut changes::Changes {

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use std::mem::{self, MaybeUninit};
 use std::ptr;
 
-use super::changes::{ChangeKind, Changes, Serial};
+use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
 use super::index::{Claim, SparseIndex};
@@ -38,6 +38,10 @@ impl SparseSet {
             drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
             gather: gather::<T>,
         }
+    }
+
+    pub(crate) fn type_id(&self) -> TypeId {
+        self.type_id
     }
 
     #[inline(always)]
@@ -138,11 +142,11 @@ impl SparseSet {
         self.index.shrink_to_fit();
     }
 
-    pub(super) fn observe(&mut self, system: Serial, kind: ChangeKind) {
+    pub(super) fn observe(&mut self, system: SystemNumber, kind: ChangeKind) {
         self.changes.observe(system, kind, &self.index);
     }
 
-    pub(super) fn info(&self) -> ComponentInfo<'_> {
+    pub(crate) fn info(&self) -> ComponentInfo<'_> {
         ComponentInfo(self)
     }
 }

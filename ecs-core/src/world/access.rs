@@ -3,7 +3,7 @@
 use super::World;
 use crate::entity::Entity;
 use crate::filter::Lens;
-use crate::storage::{ComponentInfo, Serial};
+use crate::storage::{ComponentInfo, SystemNumber};
 
 /// The lookups that [`World`] and [`Pools`](crate::Pools) share.
 ///
@@ -101,7 +101,7 @@ impl World {
     pub(crate) fn lens(&self) -> Lens<'_> {
         Lens {
             storage: &self.storage,
-            system: Serial::OUTSIDE,
+            system: SystemNumber::OUTSIDE,
         }
     }
 

@@ -4,12 +4,14 @@ mod access;
 mod buffers;
 mod bundle;
 mod cascade;
+mod changes;
 mod commands;
 mod entities;
 mod events;
 mod flush;
 mod hooks;
 mod input;
+pub(crate) mod local;
 mod relations;
 mod resources;
 pub(crate) mod system;
@@ -20,7 +22,7 @@ use std::sync::Arc;
 pub use buffers::{Buffer, Buffers, Element};
 pub use bundle::{Bundle, Inserter};
 pub use cascade::Limits;
-pub use commands::{Commands, Outcome};
+pub use commands::{Commands, Outcome, ParallelCommands, Placeholder, Recorded, Target};
 pub use hooks::{Hook, Transition};
 pub use input::{Input, Inputs};
 pub use relations::{ChildOf, Key};
@@ -65,6 +67,7 @@ pub struct World {
     pub(crate) inputs: Inputs,
     pub(crate) limits: Limits,
     pub(crate) caller: Caller,
+    pub(crate) timing: bool,
 }
 
 /// Who holds the `&mut World`, if not the host.
@@ -114,7 +117,28 @@ impl World {
     /// Whether loops may use wider vector instructions than the build's target has, if the processor
     /// offers them. It is on by default. Both paths give the same bits; turn it off to check that.
     pub fn set_simd(&mut self, allowed: bool) {
-        self.storage.allow_avx2(allowed);
+        self.storage.workers.allow_avx2(allowed);
+    }
+
+    /// How many threads parallel systems and loops run on. It is 1 until `set_threads`, which needs
+    /// the feature `parallel`, says otherwise.
+    pub fn threads(&self) -> usize {
+        self.storage.workers.threads()
+    }
+
+    /// Gives this world a pool of worker threads, or with 1 takes it away. The number never changes
+    /// a result.
+    ///
+    /// # Errors
+    /// Unless it is from 1 to 1,024, or if the threads cannot be started.
+    #[cfg(feature = "parallel")]
+    pub fn set_threads(&mut self, threads: usize) -> Result {
+        crate::error::in_range("number of threads", threads as f64, 1.0, 1024.0)?;
+        self.storage.workers.set_threads(threads).map_err(|error| {
+            crate::Error::custom(format!(
+                "cannot start {threads} threads ({error}); try fewer"
+            ))
+        })
     }
 
     /// Splits the world into what a callback borrows, and the hooks that call it.

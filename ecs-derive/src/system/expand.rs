@@ -8,7 +8,7 @@ use syn::{
     Visibility, parse_quote,
 };
 
-use super::parse::{Filter, Resource, System};
+use super::parse::{Filter, Reaction, Resource, System};
 use super::terms::{Term, Terms};
 
 pub fn expand(input: &DeriveInput, system: &System) -> TokenStream {
@@ -157,8 +157,7 @@ impl<'a> Expander<'a> {
             #(#disjoint)*
 
             #vis struct #pools #pools_generics (
-                #core::Pools<'__w>,
-                ::core::marker::PhantomData<fn(#this) -> #this>,
+                #core::Pools<'__w, #this>,
             ) #where_clause;
 
             impl #pools_generics #pools #pools_arguments #where_clause {
@@ -175,7 +174,7 @@ impl<'a> Expander<'a> {
             }
 
             impl #pools_generics ::core::ops::Deref for #pools #pools_arguments #where_clause {
-                type Target = #core::Pools<'__w>;
+                type Target = #core::Pools<'__w, #this>;
 
                 #[inline(always)]
                 fn deref(&self) -> &Self::Target {
@@ -229,35 +228,44 @@ impl<'a> Expander<'a> {
             ..
         } = self;
         let (generics, _, where_clause) = self.borrowing_generics.split_for_impl();
-        let fields = self
-            .system
-            .resources
-            .iter()
-            .filter_map(|Resource { name, borrow }| {
-                let Term {
-                    target,
-                    writes,
-                    optional,
-                    ..
-                } = Term::of(borrow)?;
-                let target = self.relocated(target);
-                let loan = if writes {
-                    quote!(#core::ResMut<'__w, #target>)
-                } else {
-                    quote!(#core::Res<'__w, #target>)
-                };
-                let loan = if optional {
-                    quote!(::core::option::Option<#loan>)
-                } else {
-                    loan
-                };
-                Some(quote!(pub #name: #loan))
-            });
+        let fields =
+            self.system
+                .resources
+                .iter()
+                .filter_map(|Resource { name, borrow, .. }| {
+                    let Term {
+                        target,
+                        writes,
+                        optional,
+                        ..
+                    } = Term::of(borrow)?;
+                    let target = self.relocated(target);
+                    let loan = if writes {
+                        quote!(#core::ResMut<'__w, #target>)
+                    } else {
+                        quote!(#core::Res<'__w, #target>)
+                    };
+                    let loan = if optional {
+                        quote!(::core::option::Option<#loan>)
+                    } else {
+                        loan
+                    };
+                    Some(quote!(pub #name: #loan))
+                });
         quote! {
             #vis struct #resources #generics #where_clause {
                 #(#fields,)*
                 __system: ::core::marker::PhantomData<fn(&'__w #this) -> &'__w #this>,
             }
+        }
+    }
+
+    fn kind(&self, resource: &Resource) -> TokenStream {
+        let core = &self.core;
+        if resource.is_local {
+            quote!(#core::__private::AsLocal)
+        } else {
+            quote!(#core::__private::AsResource)
         }
     }
 
@@ -277,12 +285,22 @@ impl<'a> Expander<'a> {
             .clone()
             .unwrap_or_else(|| self.ident.unraw().to_string());
         let declarations = self.declarations();
-        let fields = self.system.resources.iter().map(|resource| &resource.name);
+        let mode = if self.system.parallel.is_some() {
+            quote!(Parallel)
+        } else {
+            quote!(Serial)
+        };
+        let fields = self.system.resources.iter().map(|resource| {
+            let (name, kind) = (&resource.name, self.kind(resource));
+            quote!(#name: unsafe { #core::__private::Loan::<#kind>::borrow(__lender) }?)
+        });
         quote! {
             #[automatically_derived]
             unsafe impl #impl_generics #core::System for #this #where_clause {
                 type Pools<'__w> = #pools #arguments;
                 type Resources<'__w> = #resources #arguments;
+
+                type Mode = #core::#mode;
 
                 const NAME: &'static str = #name;
 
@@ -291,16 +309,16 @@ impl<'a> Expander<'a> {
                 }
 
                 #[inline(always)]
-                fn wrap_pools(__pools: #core::Pools<'_>) -> Self::Pools<'_> {
-                    #pools(__pools, ::core::marker::PhantomData)
+                fn wrap_pools(__pools: #core::Pools<'_, Self>) -> Self::Pools<'_> {
+                    #pools(__pools)
                 }
 
                 #[inline(always)]
                 fn borrow_resources(
                     __lender: #core::__private::Lender<'_>,
-                ) -> ::core::result::Result<Self::Resources<'_>, #core::__private::Missing> {
+                ) -> ::core::result::Result<Self::Resources<'_>, #core::__private::Unavailable> {
                     ::core::result::Result::Ok(#resources {
-                        #(#fields: unsafe { #core::__private::Loan::borrow(__lender) }?,)*
+                        #(#fields,)*
                         __system: ::core::marker::PhantomData,
                     })
                 }
@@ -335,16 +353,25 @@ impl<'a> Expander<'a> {
             .disjoint_pairs
             .iter()
             .map(|(a, b)| quote!(#declaration.disjoint(#a, #b);));
-        let resources = system.resources.iter().map(|Resource { name, .. }| {
+        let resources = system.resources.iter().map(|resource| {
+            let (name, kind) = (&resource.name, self.kind(resource));
             let label = name.unraw().to_string();
-            quote!(#declaration.resource(#label, |__resources| &__resources.#name);)
+            quote!(#declaration.resource::<#kind, _>(#label, |__resources| &__resources.#name);)
         });
         let events = system
             .events
             .iter()
             .map(|event| quote_spanned!(event.span()=> #declaration.listen::<#event>();));
+        let reactions = system
+            .reactions
+            .iter()
+            .map(|Reaction { component, method }| {
+                let method = callback(method);
+                quote!(#declaration.on_change::<#component>(#method);)
+            });
         step.chain(order)
             .chain(filters)
+            .chain(reactions)
             .chain(disjoint)
             .chain(resources)
             .chain(events)
@@ -352,16 +379,19 @@ impl<'a> Expander<'a> {
     }
 }
 
-/// A bare name is a method of the system; a longer path is any function.
 fn hook(function: Option<&ExprPath>) -> TokenStream {
-    let Some(function) = function else {
-        return quote!(::core::option::Option::None);
-    };
-    let function = match function.path.get_ident() {
+    match function.map(callback) {
+        Some(function) => quote!(::core::option::Option::Some(#function)),
+        None => quote!(::core::option::Option::None),
+    }
+}
+
+/// A bare name is a method of the system; a longer path is any function.
+fn callback(function: &ExprPath) -> TokenStream {
+    match function.path.get_ident() {
         Some(method) => quote_spanned!(method.span()=> Self::#method),
         None => function.to_token_stream(),
-    };
-    quote!(::core::option::Option::Some(#function))
+    }
 }
 
 /// Rewrites `Self`, which means something else in the generated types, and names the lifetimes that

@@ -14,7 +14,9 @@ pub struct System {
     pub core: Option<Path>,
     pub step: Option<Ident>,
     pub order: Option<Expr>,
+    pub parallel: Option<()>,
     pub filters: Vec<Filter>,
+    pub reactions: Vec<Reaction>,
     pub resources: Vec<Resource>,
     pub events: Vec<Type>,
 }
@@ -31,6 +33,12 @@ pub struct Resource {
     pub name: Ident,
     /// Always something that [`Term::of`] reads.
     pub borrow: Type,
+    pub is_local: bool,
+}
+
+pub struct Reaction {
+    pub component: Type,
+    pub method: ExprPath,
 }
 
 const STEPS: [&str; 5] = ["ProcessIn", "Process", "ProcessOut", "Transform", "Render"];
@@ -48,6 +56,16 @@ impl System {
                 system
                     .resources
                     .extend(errors.keep(list(attribute)).into_iter().flatten());
+            } else if path.is_ident("local") {
+                let locals = errors.keep(list(attribute)).into_iter().flatten();
+                system.resources.extend(locals.map(|local| Resource {
+                    is_local: true,
+                    ..local
+                }));
+            } else if path.is_ident("on_change") {
+                system
+                    .reactions
+                    .extend(errors.keep(list(attribute)).into_iter().flatten());
             } else if path.is_ident("listen") {
                 system
                     .events
@@ -63,12 +81,15 @@ impl System {
                 set_once(&mut self.step, parse_step(meta.value()?)?, &meta)
             } else if meta.path.is_ident("order") {
                 set_once(&mut self.order, meta.value()?.parse()?, &meta)
+            } else if meta.path.is_ident("parallel") {
+                set_once(&mut self.parallel, (), &meta)
             } else if meta.path.is_ident("name") {
                 set_once(&mut self.name, printable(&meta.value()?.parse()?)?, &meta)
             } else if meta.path.is_ident("crate") {
                 set_once(&mut self.core, meta.value()?.parse()?, &meta)
             } else {
-                Err(meta.error("unknown option; use `step`, `order`, `name` or `crate`"))
+                Err(meta
+                    .error("unknown option; use `step`, `order`, `parallel`, `name` or `crate`"))
             }
         })
     }
@@ -171,6 +192,25 @@ impl Parse for Resource {
             let message = "borrow the resource as `&T`, `&mut T`, `Option<&T>` or `Option<&mut T>`";
             return Err(Error::new_spanned(borrow, message));
         }
-        Ok(Self { name, borrow })
+        Ok(Self {
+            name,
+            borrow,
+            is_local: false,
+        })
+    }
+}
+
+impl Parse for Reaction {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let component = input.parse()?;
+        if input.parse::<Option<Token![=>]>>()?.is_none() {
+            return Err(
+                input.error("name the method to call, as in `#[on_change(Health => flinch)]`")
+            );
+        }
+        Ok(Self {
+            component,
+            method: input.parse()?,
+        })
     }
 }

@@ -48,6 +48,17 @@ pub fn validate(system: &mut System, errors: &mut Errors) {
         }
     }
 
+    for local in system
+        .resources
+        .iter()
+        .filter(|it| it.is_local && system.parallel.is_some())
+    {
+        errors.push(
+            &local.name,
+            "a parallel system may run on any thread, so it cannot use a local; remove `parallel`",
+        );
+    }
+
     for (position, event) in system.events.iter().enumerate() {
         if system.events[..position]
             .iter()

@@ -1,11 +1,13 @@
 //! Changes that wait for a flush.
 
 mod lane;
+mod parallel;
 mod queue;
 mod reports;
 
 use std::any::Any;
 
+pub use parallel::{Journal, ParallelCommands, Placeholder, Recorded, Target};
 pub(crate) use queue::{Deferred, Queue, RoundKind};
 
 use super::World;

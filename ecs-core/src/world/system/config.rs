@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use super::Behavior;
 use super::declaration::{Declaration, Outline};
-use super::runner::Derived;
-use super::table::Body;
-use crate::error::Result;
-use crate::storage::{Serial, Storage};
+use super::mode::SerialSystem;
+use super::runner::{Derived, Runner};
+use super::table::{Body, Function};
+use crate::error::{Error, Result};
+use crate::storage::{Storage, SystemNumber};
 use crate::time::Step;
 use crate::world::World;
-use crate::world::commands::Outcome;
+use crate::world::commands::{Journal, Outcome};
+use crate::world::local::{ThreadBound, Unavailable, local_name};
 
 /// Picks out one system of a world.
 ///
@@ -76,7 +78,8 @@ impl fmt::Display for SystemId {
     }
 }
 
-type Build = Box<dyn FnOnce(&mut Storage, Serial, Arc<str>) -> Result<(Outline, Body)> + Send>;
+type Build =
+    Box<dyn FnOnce(&mut Storage, SystemNumber, Arc<str>) -> Result<(Outline, Body)> + Send>;
 
 /// A system with its settings, ready to be added. The methods of [`IntoSystem`] make one.
 #[must_use = "pass it to `add_system`"]
@@ -174,17 +177,7 @@ impl IntoSystem<SystemConfig> for SystemConfig {
 
 impl<S: Behavior + Send> IntoSystem<()> for S {
     fn into_config(self) -> SystemConfig {
-        let build: Build = Box::new(|storage, serial, name| {
-            let (outline, callbacks) = Declaration::<S>::check(&name, storage)?;
-            let runner = Derived {
-                system: self,
-                callbacks,
-                serial,
-                name,
-            };
-            Ok((outline, Body::Derived(Some(Box::new(runner)))))
-        });
-        SystemConfig::new(S::id(), build)
+        derived_config(|| Ok(self), |runner| Box::new(runner))
     }
 }
 
@@ -194,9 +187,61 @@ where
     R: Outcome,
 {
     fn into_config(mut self) -> SystemConfig {
-        let function = Box::new(move |world: &mut World| self(world).into_result());
-        let build: Build =
-            Box::new(|_, _, _| Ok((Outline::default(), Body::Function(Some(function)))));
-        SystemConfig::new(SystemId::of::<F>(type_name::<F>()), build)
+        function_config::<F>(Box::new(move |world| self(world).into_result()))
     }
+}
+
+/// Wraps a system that is not `Send`, to add it: `world.add_system(Local(Renderer::new(gpu)))`.
+///
+/// The system stays on the thread that added it. On any other it is skipped and reported, and if
+/// the world is dropped there, it leaks.
+#[derive(Debug)]
+pub struct Local<S>(pub S);
+
+impl<S: Behavior + SerialSystem> IntoSystem<Local<()>> for Local<S> {
+    fn into_config(self) -> SystemConfig {
+        let bound = ThreadBound::new(self.0);
+        let unbind = || bound.into_inner().ok_or_else(wrong_thread::<S>);
+        derived_config(unbind, |runner| Box::new(ThreadBound::new(runner)))
+    }
+}
+
+impl<F, R> IntoSystem<Local<fn() -> R>> for Local<F>
+where
+    F: FnMut(&mut World) -> R + 'static,
+    R: Outcome,
+{
+    fn into_config(self) -> SystemConfig {
+        let mut bound = ThreadBound::new(self.0);
+        function_config::<F>(Box::new(move |world| {
+            bound.get_mut().ok_or_else(wrong_thread::<F>)?(world).into_result()
+        }))
+    }
+}
+
+fn wrong_thread<T>() -> Error {
+    Unavailable::OnOtherThread(local_name::<T>).into_error(None)
+}
+
+fn derived_config<S: Behavior>(
+    take: impl FnOnce() -> Result<S> + Send + 'static,
+    erase: fn(Derived<S>) -> Box<dyn Runner + Send>,
+) -> SystemConfig {
+    let build: Build = Box::new(move |storage, number, name| {
+        let (outline, callbacks) = Declaration::<S>::check(&name, storage)?;
+        let runner = Derived {
+            system: take()?,
+            callbacks,
+            journal: Journal::default(),
+            number,
+            name,
+        };
+        Ok((outline, Body::Derived(Some(erase(runner)))))
+    });
+    SystemConfig::new(S::id(), build)
+}
+
+fn function_config<F: 'static>(function: Function) -> SystemConfig {
+    let build: Build = Box::new(|_, _, _| Ok((Outline::default(), Body::Function(Some(function)))));
+    SystemConfig::new(SystemId::of::<F>(type_name::<F>()), build)
 }

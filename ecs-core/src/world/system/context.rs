@@ -2,16 +2,17 @@ use std::any::Any;
 
 use super::System;
 use super::config::SystemId;
-use super::declaration::{Lender, Missing};
 use super::env::{Env, Shared};
+use super::loan::Lender;
+use super::mode::{Mode, Reach, SerialSystem, Stage};
 use super::pools::Pools;
-use super::table::Systems;
 use crate::filter::Lens;
-use crate::storage::{Hierarchy, Keys, Serial};
+use crate::storage::{Hierarchy, Keys, SystemNumber};
 use crate::time::Time;
 use crate::util::opaque_debug;
-use crate::world::commands::Commands;
+use crate::world::commands::Journal;
 use crate::world::input::Inputs;
+use crate::world::local::Unavailable;
 
 /// What a callback of the system `S` works with.
 ///
@@ -23,7 +24,9 @@ pub struct Context<'w, S: System> {
     /// A field for each `#[resource]`.
     pub res: S::Resources<'w>,
     /// Changes to entities, events and more, for when this callback has returned.
-    pub commands: Commands<'w>,
+    /// They are [`Commands`](crate::Commands), or in a parallel system
+    /// [`ParallelCommands`](crate::ParallelCommands).
+    pub commands: <S::Mode as Mode>::Commands<'w>,
     /// The step's duration, the tick number and the interpolation factor.
     pub time: Time,
     /// The input of the running tick.
@@ -32,51 +35,55 @@ pub struct Context<'w, S: System> {
     pub hierarchy: &'w Hierarchy,
     /// The unique names of entities.
     pub keys: &'w Keys,
-    shared: Shared<'w>,
-    systems: &'w mut Systems,
+    reach: <S::Mode as Mode>::Reach<'w>,
 }
 
 opaque_debug!(Context<'_, S> where [S: System]);
 
 impl<'w, S: System> Context<'w, S> {
-    /// `S` has passed the checks of its declaration. Borrowing `env` suspends every other context.
+    /// `S` has passed the checks of its declaration. Every other context is suspended by the borrow
+    /// in `stage`, or belongs to a parallel system that has no conflict with this one.
     #[inline(always)]
     pub(super) fn new(
-        env: &'w mut Env<'_>,
-        system: Serial,
+        stage: Stage<'w, '_>,
+        journal: &'w mut Journal,
+        system: SystemNumber,
         name: &'w str,
-    ) -> Result<Self, Missing> {
-        let shared @ Shared {
-            storage, resources, ..
-        } = env.shared;
+    ) -> Result<Self, Unavailable> {
+        let Shared {
+            storage,
+            resources,
+            inputs,
+            time,
+            ..
+        } = stage.shared;
+        let (commands, reach) =
+            S::Mode::open(stage, journal, name).expect("serial systems run alone");
         Ok(Self {
             res: S::borrow_resources(Lender::new(resources))?,
             pools: S::wrap_pools(Pools::new(Lens { storage, system })),
-            commands: Commands {
-                queue: env.queue,
-                storage,
-                resources,
-                author: name,
-            },
-            time: *shared.time,
-            inputs: shared.inputs,
+            commands,
+            time: *time,
+            inputs,
             hierarchy: &storage.hierarchy,
             keys: &storage.keys,
-            shared,
-            systems: env.systems,
+            reach,
         })
     }
+}
 
+impl<S: SerialSystem> Context<'_, S> {
     /// Delivers an event now to every enabled [listener](crate::Listen), in system order, and
     /// returns when they are done. Nothing is flushed. A listener that is already running, this
     /// system included, gets the event when it returns.
     ///
     /// Listeners may touch anything, so this takes the whole context. Inside a loop, use
-    /// [`Commands::send`]. Errors are returned by the running `update`, `flush` or `emit`.
+    /// [`send`](crate::Commands::send). Errors are returned by the running `update`, `flush` or `emit`.
     pub fn emit<E: Any + Send + Sync>(&mut self, event: E) {
+        let Reach { shared, systems } = &mut self.reach;
         Env {
-            shared: self.shared,
-            systems: self.systems,
+            shared: *shared,
+            systems,
             queue: self.commands.queue,
         }
         .emit(event);
@@ -84,21 +91,21 @@ impl<'w, S: System> Context<'w, S> {
 
     /// Another system, by its type. `None` if the world has none, or if it is running.
     pub fn system<T: System>(&self) -> Option<&T> {
-        self.systems.get(&T::id())
+        self.reach.systems.get(&T::id())
     }
 
     /// Like [`system`](Self::system), for writing.
     pub fn system_mut<T: System>(&mut self) -> Option<&mut T> {
-        self.systems.get_mut(&T::id())
+        self.reach.systems.get_mut(&T::id())
     }
 
     /// Whether the world has this system.
     pub fn has_system(&self, system: impl Into<SystemId>) -> bool {
-        self.systems.position(&system.into()).is_some()
+        self.reach.systems.position(&system.into()).is_some()
     }
 
     /// Whether the world has this system, and it is enabled.
     pub fn is_system_enabled(&self, system: impl Into<SystemId>) -> bool {
-        self.systems.is_enabled(&system.into())
+        self.reach.systems.is_enabled(&system.into())
     }
 }

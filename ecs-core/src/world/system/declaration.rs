@@ -1,70 +1,50 @@
 //! What the derive tells the world about a system, and the checks that make trusting it sound.
 
 use std::any::{Any, TypeId};
-use std::borrow::Cow;
-use std::marker::PhantomData;
 
 use super::context::Context;
+use super::loan::Loan;
+use super::mode::Mode;
 use super::pools::Filter;
 use super::runner::{Callbacks, HookFn};
 use super::{Listen, System};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::filter::{Access, Condition, Expr, Fetch, Structural, accesses, check_aliasing};
-use crate::storage::Storage;
 use crate::storage::bits::Bits;
+use crate::storage::{ChangeKind, Component, ComponentId, Storage, Tracked};
 use crate::time::Step;
-use crate::util::{Sealed, opaque_debug};
+use crate::util::opaque_debug;
 use crate::world::hooks::HookedFilter;
-use crate::world::resources::{Brand, Res, ResMut, Resource, Resources};
-
-pub(crate) const DEFAULT_ORDER: i32 = 50;
+use crate::world::resources::Resources;
 
 /// The part of a declaration that does not depend on the system's type.
+#[derive(Default)]
 pub(crate) struct Outline {
     pub step: Step,
-    pub order: i32,
+    pub order: Option<i32>,
+    pub parallel: bool,
     pub filters: Vec<DeclaredFilter>,
     pub hooked: Vec<HookedFilter>,
     pub resources: Vec<(&'static str, Access)>,
     pub providers: Vec<fn(&mut Resources)>,
     pub events: Vec<TypeId>,
+    pub observed: Vec<Observed>,
+    /// The component of each `#[on_change]`.
+    pub reactions: Vec<ComponentId>,
 }
 
-impl Default for Outline {
-    fn default() -> Self {
-        Self {
-            step: Step::default(),
-            order: DEFAULT_ORDER,
-            filters: Vec::new(),
-            hooked: Vec::new(),
-            resources: Vec::new(),
-            providers: Vec::new(),
-            events: Vec::new(),
-        }
-    }
+/// A component whose changes a system asks for.
+pub(crate) struct Observed {
+    pub component: ComponentId,
+    pub kind: ChangeKind,
+    pub access: Access,
 }
 
 pub(crate) struct DeclaredFilter {
     pub name: &'static str,
     pub accesses: Vec<Access>,
     pub expr: Expr,
-}
-
-impl DeclaredFilter {
-    /// A component through which both could reach one value, with at least one writing it.
-    pub fn overlap(&self, other: &Self) -> Option<&Access> {
-        let clashes = |access: &&Access| {
-            other
-                .accesses
-                .iter()
-                .any(|other| access.clashes_with(other))
-        };
-        self.accesses
-            .iter()
-            .find(clashes)
-            .filter(|_| !self.expr.excludes(&other.expr))
-    }
 }
 
 /// Collects what `S` declares. The first mistake is kept.
@@ -85,7 +65,11 @@ impl<'a, S: System> Declaration<'a, S> {
         system: &'a str,
         storage: &'a mut Storage,
     ) -> Result<(Outline, Callbacks<S>)> {
-        let (outline, callbacks) = (Outline::default(), Callbacks::default());
+        let outline = Outline {
+            parallel: S::Mode::PARALLEL,
+            ..Outline::default()
+        };
+        let callbacks = Callbacks::default();
         let mut declaration = Self {
             system,
             storage,
@@ -110,7 +94,7 @@ impl<'a, S: System> Declaration<'a, S> {
     }
 
     pub fn order(&mut self, order: i32) {
-        self.outline.order = order;
+        self.outline.order = Some(order);
     }
 
     pub fn filter<Name, Q: Fetch, C: Condition, const WRITES: bool>(
@@ -123,11 +107,32 @@ impl<'a, S: System> Declaration<'a, S> {
             self.refuse(error);
         }
         let expr = Expr::all(vec![Q::expr(self.storage), C::expr(self.storage)]);
+        expr.visit_leaves(false, &mut |leaf, _| {
+            if let Expr::Since(kind, component) = *leaf {
+                self.observe(component, kind);
+            }
+        });
         self.outline.filters.push(DeclaredFilter {
             name,
             accesses: accesses::<Q>(),
             expr,
         });
+    }
+
+    fn observe(&mut self, component: ComponentId, kind: ChangeKind) {
+        let access = Access::read_of(self.storage.set(component));
+        self.outline.observed.push(Observed {
+            component,
+            kind,
+            access,
+        });
+    }
+
+    pub fn on_change<T: Component<Tracking = Tracked>>(&mut self, reaction: HookFn<S>) {
+        let component = self.storage.register::<T>();
+        self.observe(component, ChangeKind::Changed);
+        self.outline.reactions.push(component);
+        self.callbacks.reactions.push(reaction);
     }
 
     /// Gives hooks to the filter that was declared last, whose condition is `C`.
@@ -161,7 +166,7 @@ impl<'a, S: System> Declaration<'a, S> {
     }
 
     /// The function only names the field's type, so that the derive cannot misstate it.
-    pub fn resource<'w, L: Loan<'w>>(
+    pub fn resource<'w, Kind, L: Loan<'w, Kind>>(
         &mut self,
         field: &'static str,
         _: for<'r> fn(&'r S::Resources<'w>) -> &'r L,
@@ -198,72 +203,5 @@ impl<'a, S: System> Declaration<'a, S> {
                 }
             },
         );
-    }
-}
-
-/// Names a resource that a system needs and the world lacks.
-#[derive(Debug)]
-pub struct Missing(pub(super) fn() -> Cow<'static, str>);
-
-/// Fills the fields of [`Context::res`].
-#[derive(Clone, Copy, Debug)]
-pub struct Lender<'w>(&'w Resources, Brand<'w>);
-
-impl<'w> Lender<'w> {
-    #[inline(always)]
-    pub(super) fn new(resources: &'w Resources) -> Self {
-        Self(resources, PhantomData)
-    }
-}
-
-/// The type of a field of [`Context::res`].
-#[doc(hidden)]
-pub trait Loan<'w>: Sealed<Missing> + Sized {
-    fn access() -> Access;
-
-    fn provide(_: &mut Resources) {}
-
-    /// # Safety
-    /// The result goes straight into a declared field of the running system's resources.
-    unsafe fn borrow(lender: Lender<'w>) -> Result<Self, Missing>;
-}
-
-macro_rules! loan {
-    ($Name:ident, writes: $writes:literal) => {
-        impl<R> Sealed<Missing> for $Name<'_, R> {}
-
-        impl<'w, R: Resource> Loan<'w> for $Name<'w, R> {
-            fn access() -> Access {
-                Access::new::<R>(R::name, $writes)
-            }
-
-            fn provide(resources: &mut Resources) {
-                resources.provide::<R>();
-            }
-
-            #[inline(always)]
-            unsafe fn borrow(lender: Lender<'w>) -> Result<Self, Missing> {
-                let value = lender.0.pointer().ok_or(Missing(R::name))?;
-                // SAFETY: the declared fields do not clash, and no other system can run while this
-                // one's context is borrowed.
-                Ok(unsafe { Self::new(value) })
-            }
-        }
-    };
-}
-loan!(Res, writes: false);
-loan!(ResMut, writes: true);
-
-impl<L> Sealed<Missing> for Option<L> {}
-
-impl<'w, L: Loan<'w>> Loan<'w> for Option<L> {
-    fn access() -> Access {
-        L::access()
-    }
-
-    #[inline(always)]
-    unsafe fn borrow(lender: Lender<'w>) -> Result<Self, Missing> {
-        // SAFETY: the caller's promise.
-        Ok(unsafe { L::borrow(lender) }.ok())
     }
 }

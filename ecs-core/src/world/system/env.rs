@@ -1,14 +1,14 @@
-use super::declaration::Missing;
+use super::mode::Stage;
 use super::runner::Call;
 use super::table::{Body, Systems};
-use crate::error::Error;
 use crate::storage::Storage;
 use crate::time::Time;
 use crate::util::finally;
 use crate::world::cascade::Limits;
-use crate::world::commands::Queue;
+use crate::world::commands::{Commands, Queue};
 use crate::world::hooks::Transition;
 use crate::world::input::Inputs;
+use crate::world::local::Unavailable;
 use crate::world::resources::Resources;
 
 /// The parts of the world whose shape stays fixed while callbacks run.
@@ -19,6 +19,18 @@ pub(crate) struct Shared<'w> {
     pub inputs: &'w Inputs,
     pub time: &'w Time,
     pub limits: &'w Limits,
+}
+
+impl<'w> Shared<'w> {
+    #[inline(always)]
+    pub fn commands(self, queue: &'w mut Queue, author: &'w str) -> Commands<'w> {
+        Commands {
+            queue,
+            storage: self.storage,
+            resources: self.resources,
+            author,
+        }
+    }
 }
 
 /// A world taken apart for running callbacks. It is made only from `&mut World` or `&mut Context`,
@@ -51,9 +63,15 @@ impl Env<'_> {
         let outcome = finally(
             &mut (&mut *self, runner),
             |(env, runner)| {
-                runner
-                    .as_mut()
-                    .map_or(Ok(()), |runner| runner.call(&call, env))
+                runner.as_mut().map_or(Ok(()), |runner| {
+                    runner.call(
+                        &call,
+                        Stage {
+                            shared: env.shared,
+                            exclusive: Some(env),
+                        },
+                    )
+                })
             },
             |(env, runner)| {
                 if let Body::Derived(home) = &mut env.systems.slots[system].body {
@@ -67,21 +85,20 @@ impl Env<'_> {
     }
 
     #[cold]
-    fn report_missing(&mut self, system: usize, call: Call<'_>, Missing(resource): Missing) {
+    fn report_missing(&mut self, system: usize, call: Call<'_>, why: Unavailable) {
         // These two are made up for, so that systems and resources can be added in any order.
-        if !matches!(
+        let put_off = matches!(
             call,
             Call::Init
                 | Call::Hook {
                     transition: Transition::Enter,
                     ..
                 }
-        ) {
-            let system = Some(self.systems.slots[system].name.to_string());
-            self.queue.errors.report(Error::MissingResource {
-                resource: resource().into(),
-                system,
-            });
+        );
+        if !put_off || matches!(why, Unavailable::OnOtherThread(_)) {
+            self.queue
+                .errors
+                .report(why.into_error(Some(&self.systems.slots[system].name)));
         }
     }
 }

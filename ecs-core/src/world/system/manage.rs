@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use super::System;
 use super::config::{IntoSystem, SystemConfig, SystemId};
-use super::declaration::Outline;
 use super::runner::Call;
-use super::table::{Rank, Slot};
+use super::table::{Rank, Slot, Timing};
 use crate::error::{Error, Result};
-use crate::filter::Expr;
-use crate::storage::{ComponentId, Serial};
 use crate::world::World;
 use crate::world::cascade::Cascade;
 use crate::world::hooks::Outlook;
+
+const DEFAULT_ORDER: i32 = 50;
 
 impl World {
     /// Adds a system: flushes, runs its `init`, then its enter hooks for all that already matches.
@@ -41,26 +40,34 @@ impl World {
             });
         }
         let name: Arc<str> = id.to_string().into();
-        let serial = self.systems.next_serial();
-        let (mut outline, body) = build(&mut self.storage, serial, name.clone())?;
+        let number = self.systems.next_number();
+        let (mut outline, body) = build(&mut self.storage, number, name.clone())?;
 
         outline
             .providers
             .iter()
             .for_each(|provide| provide(&mut self.resources));
         let hooked = mem::take(&mut outline.hooked);
-        let (step, order) = (step.unwrap_or(outline.step), order.unwrap_or(outline.order));
-        let observed = self.observe_changes(serial, &outline);
+        let (step, order) = (
+            step.unwrap_or(outline.step),
+            order.or(outline.order).unwrap_or(DEFAULT_ORDER),
+        );
+        for observed in &outline.observed {
+            self.storage
+                .observe(observed.component, number, observed.kind);
+        }
         let position = self.systems.insert(Slot {
             body,
             rank: Rank {
                 step,
                 order,
-                serial,
+                number,
             },
             enabled,
             inbox: VecDeque::new(),
-            observed,
+            wave: 0,
+            skipped: None,
+            timing: Timing::default(),
             initialized: false,
             waiting: false,
             id: id.clone(),
@@ -70,21 +77,6 @@ impl World {
         self.hooks.add_system(position, hooked);
         self.start_system(position);
         Ok(id)
-    }
-
-    fn observe_changes(&mut self, system: Serial, outline: &Outline) -> Vec<ComponentId> {
-        let mut observed = Vec::new();
-        for filter in &outline.filters {
-            filter.expr.visit_leaves(false, &mut |leaf, _| {
-                if let Expr::Since(kind, id) = *leaf
-                    && !observed.contains(&(id, kind))
-                {
-                    self.storage.observe(id, system, kind);
-                    observed.push((id, kind));
-                }
-            });
-        }
-        observed.into_iter().map(|(id, _)| id).collect()
     }
 
     /// Runs `init` and the enter hooks that a system has not had yet.
@@ -123,8 +115,10 @@ impl World {
 
         self.hooks.remove_system(position);
         let slot = self.systems.remove(position);
-        for &id in &slot.observed {
-            self.storage.changes_mut(id).forget(slot.rank.serial);
+        for observed in &slot.outline.observed {
+            self.storage
+                .changes_mut(observed.component)
+                .forget(slot.rank.number);
         }
         Ok(())
     }

@@ -1,26 +1,33 @@
 //! Systems: what the derive declares, what a callback gets, and how the world keeps and calls them.
 
 mod config;
+mod conflict;
 mod context;
 pub(crate) mod declaration;
 mod env;
+pub(crate) mod loan;
 mod manage;
+mod mode;
 pub(crate) mod pools;
 mod runner;
 mod table;
 
 use std::ops::DerefMut;
 
-pub use config::{IntoSystem, SystemConfig, SystemId};
+pub use config::{IntoSystem, Local, SystemConfig, SystemId};
 pub use context::Context;
 pub(crate) use env::{Env, Shared};
+pub use mode::{Mode, Parallel, Serial, SerialSystem, Stage};
 pub use pools::Pools;
 pub(crate) use runner::Call;
-pub(crate) use table::{Body, Systems};
+pub use table::Timing;
+pub(crate) use table::{Body, Slot, Systems};
 
 use super::hooks::{Hook, Transition};
+use super::local::Unavailable;
 use crate::entity::Entity;
-use declaration::{Declaration, Lender, Missing};
+use declaration::Declaration;
+use loan::Lender;
 
 /// What a system declares: its step and order, filters, hooks, resources and listeners.
 ///
@@ -35,7 +42,10 @@ use declaration::{Declaration, Lender, Missing};
 )]
 pub unsafe trait System: Sized + 'static {
     /// The type of [`Context::pools`], with a method for each `#[filter]`.
-    type Pools<'w>: DerefMut<Target = Pools<'w>>;
+    type Pools<'w>: DerefMut<Target = Pools<'w, Self>>;
+
+    /// [`Parallel`] for a `#[system(parallel)]`, or else [`Serial`].
+    type Mode: Mode;
 
     /// The type of [`Context::res`], with a field for each `#[resource]`.
     type Resources<'w>;
@@ -52,10 +62,10 @@ pub unsafe trait System: Sized + 'static {
     fn declare(declaration: &mut Declaration<'_, Self>);
 
     #[doc(hidden)]
-    fn wrap_pools(pools: Pools<'_>) -> Self::Pools<'_>;
+    fn wrap_pools(pools: Pools<'_, Self>) -> Self::Pools<'_>;
 
     #[doc(hidden)]
-    fn borrow_resources(lender: Lender<'_>) -> Result<Self::Resources<'_>, Missing>;
+    fn borrow_resources(lender: Lender<'_>) -> Result<Self::Resources<'_>, Unavailable>;
 }
 
 /// The callbacks of a [`System`]. Each does nothing by default.

@@ -3,26 +3,27 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
+use super::mode::SerialSystem;
 use crate::filter::{Condition, Fetch, Lens, Pool};
 use crate::util::{Invariant, Sealed, opaque_debug};
 use crate::world::access::component_access;
-use crate::world::resources::Brand;
 
 const MAX_SPLIT: usize = 6;
 
-/// Any component of any entity, from inside a system. See
+/// Any component of any entity, from inside a system that is not parallel. See
 /// [`Context::pools`](crate::Context::pools).
-pub struct Pools<'w> {
+pub struct Pools<'w, S> {
     lens: Lens<'w>,
     /// Each `&mut Pool` of a split needs a lens of its own to point to.
     split: [MaybeUninit<Lens<'w>>; MAX_SPLIT],
-    brand: Brand<'w>,
+    brand: Invariant<(&'w (), S)>,
 }
 
-opaque_debug!(Pools<'_>);
+opaque_debug!(Pools<'_, S> where [S]);
 
-impl<'w> Pools<'w> {
-    /// For `'w`, the values in the storage are reached only through the result.
+impl<'w, S> Pools<'w, S> {
+    /// For `'w`, what `S` may write is reached only through the result, and what it may read is
+    /// not written by anything else.
     #[inline(always)]
     pub(super) fn new(lens: Lens<'w>) -> Self {
         Self {
@@ -31,7 +32,9 @@ impl<'w> Pools<'w> {
             brand: PhantomData,
         }
     }
+}
 
+impl<S: SerialSystem> Pools<'_, S> {
     component_access!();
 
     #[inline(always)]
@@ -51,20 +54,20 @@ opaque_debug!(Filter<S, Name, Q, C, WRITES> where [S, Name, Q, C, const WRITES: 
 #[doc(hidden)]
 impl<S, Name, Q: Fetch, C: Condition, const WRITES: bool> Filter<S, Name, Q, C, WRITES> {
     /// # Safety
-    /// `S` declares this filter, and the result is used only with the pools of `S`.
+    /// `S` declares this filter.
     #[inline(always)]
     pub unsafe fn new() -> Self {
         Self(PhantomData)
     }
 
     #[inline(always)]
-    pub fn pool<'a>(self, pools: &'a Pools<'_>) -> &'a Pool<Q, C> {
+    pub fn pool<'a>(self, pools: &'a Pools<'_, S>) -> &'a Pool<Q, C> {
         // SAFETY: `&Pools` keeps out every writer.
         unsafe { Pool::from_ref(&pools.lens) }
     }
 
     #[inline(always)]
-    pub fn pool_mut<'a>(self, pools: &'a mut Pools<'_>) -> &'a mut Pool<Q, C> {
+    pub fn pool_mut<'a>(self, pools: &'a mut Pools<'_, S>) -> &'a mut Pool<Q, C> {
         // SAFETY: `&mut Pools` keeps out everything else, and adding `S` checked `Q` for aliasing.
         unsafe { Pool::from_mut(&mut pools.lens) }
     }
@@ -82,8 +85,11 @@ impl<S, Name, Q: Fetch, C: Condition, const WRITES: bool> Filter<S, Name, Q, C, 
 )]
 pub unsafe trait Disjoint<A, B> {}
 
+#[derive(Debug)]
+pub enum Picked {}
+
 /// One filter in a split.
-pub trait Pick<S>: Sealed<Pools<'static>> {
+pub trait Pick<S>: Sealed<Picked> {
     type Name;
     type Borrow<'a>;
 
@@ -92,7 +98,7 @@ pub trait Pick<S>: Sealed<Pools<'static>> {
     unsafe fn borrow<'a>(lens: &'a mut Lens<'_>) -> Self::Borrow<'a>;
 }
 
-impl<S, Name, Q, C, const WRITES: bool> Sealed<Pools<'static>> for Filter<S, Name, Q, C, WRITES> {}
+impl<S, Name, Q, C, const WRITES: bool> Sealed<Picked> for Filter<S, Name, Q, C, WRITES> {}
 
 impl<S, Name, Q: Fetch + 'static, C: Condition + 'static> Pick<S> for Filter<S, Name, Q, C, false> {
     type Name = Name;
@@ -122,24 +128,24 @@ impl<S, Name, Q: Fetch + 'static, C: Condition + 'static> Pick<S> for Filter<S, 
     note = "write it as `split(|f| (f.first, f.second))`"
 )]
 #[doc(hidden)]
-pub trait Split<S>: Sealed<Pools<'static>> {
+pub trait Split<S: 'static>: Sealed<Picked> {
     type Borrows<'a>;
 
-    fn borrow<'a>(self, pools: &'a mut Pools<'_>) -> Self::Borrows<'a>;
+    fn borrow<'a>(self, pools: &'a mut Pools<'_, S>) -> Self::Borrows<'a>;
 }
 
 macro_rules! split {
     ($($P:ident $lens:ident),* where $($A:ident $B:ident),*) => {
-        impl<$($P),*> Sealed<Pools<'static>> for ($($P,)*) {}
+        impl<$($P),*> Sealed<Picked> for ($($P,)*) {}
 
-        impl<S, $($P: Pick<S>),*> Split<S> for ($($P,)*)
+        impl<S: 'static, $($P: Pick<S>),*> Split<S> for ($($P,)*)
         where
             $(S: Disjoint<$A::Name, $B::Name>),*
         {
             type Borrows<'a> = ($($P::Borrow<'a>,)*);
 
             #[inline(always)]
-            fn borrow<'a>(self, pools: &'a mut Pools<'_>) -> Self::Borrows<'a> {
+            fn borrow<'a>(self, pools: &'a mut Pools<'_, S>) -> Self::Borrows<'a> {
                 let [$($lens,)* ..] = &mut pools.split;
                 // SAFETY: `&mut Pools` keeps out everything else, and the filters are disjoint.
                 unsafe { ($($P::borrow($lens.write(pools.lens)),)*) }

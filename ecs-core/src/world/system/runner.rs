@@ -4,12 +4,13 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::context::Context;
-use super::declaration::Missing;
-use super::env::Env;
+use super::mode::{Mode, Stage};
 use super::{Behavior, System};
 use crate::entity::Entity;
-use crate::storage::Serial;
+use crate::storage::SystemNumber;
+use crate::world::commands::Journal;
 use crate::world::hooks::{Hook, Transition};
+use crate::world::local::{ThreadBound, Unavailable, local_name};
 
 pub type HookFn<S> = fn(&mut S, Entity, &mut Context<'_, S>);
 type ListenerFn<S> = fn(&mut S, &dyn Any, &mut Context<'_, S>);
@@ -26,6 +27,10 @@ pub(crate) enum Call<'a> {
         transition: Transition,
         entity: Entity,
     },
+    Change {
+        reaction: usize,
+        entity: Entity,
+    },
     Event {
         listener: usize,
         event: &'a dyn Any,
@@ -36,6 +41,7 @@ pub(crate) enum Call<'a> {
 pub(super) struct Callbacks<S: System> {
     /// Enter and exit.
     pub hooks: Vec<(HookFn<S>, HookFn<S>)>,
+    pub reactions: Vec<HookFn<S>>,
     pub listeners: Vec<ListenerFn<S>>,
 }
 
@@ -43,34 +49,41 @@ impl<S: System> Default for Callbacks<S> {
     fn default() -> Self {
         Self {
             hooks: Vec::new(),
+            reactions: Vec::new(),
             listeners: Vec::new(),
         }
     }
 }
 
-pub(crate) trait Runner: Send {
-    fn call(&mut self, call: &Call<'_>, env: &mut Env<'_>) -> Result<(), Missing>;
+pub(crate) trait Runner {
+    /// If the stage is not exclusive, the system is parallel and conflicts with none that is running.
+    fn call(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable>;
+    /// What a parallel system has queued.
+    fn journal(&mut self) -> Option<&mut Journal>;
     fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]);
-    fn value(&self) -> &dyn Any;
-    fn value_mut(&mut self) -> &mut dyn Any;
+    fn value(&self) -> Option<&dyn Any>;
+    fn value_mut(&mut self) -> Option<&mut dyn Any>;
 }
 
 pub(super) struct Derived<S: System> {
     pub system: S,
     pub callbacks: Callbacks<S>,
-    pub serial: Serial,
+    pub journal: Journal,
+    pub number: SystemNumber,
     pub name: Arc<str>,
 }
 
-impl<S: Behavior + Send> Runner for Derived<S> {
-    fn call(&mut self, call: &Call<'_>, env: &mut Env<'_>) -> Result<(), Missing> {
+impl<S: Behavior> Derived<S> {
+    #[inline(always)]
+    fn dispatch(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable> {
         let Self {
             system,
             callbacks,
-            serial,
+            journal,
+            number,
             name,
         } = self;
-        let cx = &mut Context::new(env, *serial, name)?;
+        let cx = &mut Context::new(stage, journal, *number, name)?;
         match *call {
             Call::Init => system.init(cx),
             Call::BeforeUpdate => system.before_update(cx),
@@ -85,20 +98,74 @@ impl<S: Behavior + Send> Runner for Derived<S> {
                 Transition::Enter => callbacks.hooks[filter].0(system, entity, cx),
                 Transition::Exit => callbacks.hooks[filter].1(system, entity, cx),
             },
+            Call::Change { reaction, entity } => callbacks.reactions[reaction](system, entity, cx),
             Call::Event { listener, event } => callbacks.listeners[listener](system, event, cx),
         }
         Ok(())
+    }
+}
+
+impl<S: Behavior> Runner for Derived<S> {
+    fn call(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable> {
+        let Stage {
+            shared,
+            mut exclusive,
+        } = stage;
+        self.dispatch(
+            call,
+            Stage {
+                shared,
+                exclusive: exclusive.as_deref_mut(),
+            },
+        )?;
+        if S::Mode::PARALLEL
+            && let Some(env) = exclusive
+        {
+            self.journal
+                .replay(&mut shared.commands(env.queue, &self.name));
+        }
+        Ok(())
+    }
+
+    fn journal(&mut self) -> Option<&mut Journal> {
+        Some(&mut self.journal)
     }
 
     fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {
         self.system.order_hooks(entity, transition, hooks);
     }
 
-    fn value(&self) -> &dyn Any {
-        &self.system
+    fn value(&self) -> Option<&dyn Any> {
+        Some(&self.system)
     }
 
-    fn value_mut(&mut self) -> &mut dyn Any {
-        &mut self.system
+    fn value_mut(&mut self) -> Option<&mut dyn Any> {
+        Some(&mut self.system)
+    }
+}
+
+impl<S: Behavior> Runner for ThreadBound<Derived<S>> {
+    fn call(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable> {
+        self.get_mut()
+            .ok_or(Unavailable::OnOtherThread(local_name::<S>))?
+            .call(call, stage)
+    }
+
+    fn journal(&mut self) -> Option<&mut Journal> {
+        None
+    }
+
+    fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {
+        if let Some(runner) = self.get() {
+            runner.order_hooks(entity, transition, hooks);
+        }
+    }
+
+    fn value(&self) -> Option<&dyn Any> {
+        self.get()?.value()
+    }
+
+    fn value_mut(&mut self) -> Option<&mut dyn Any> {
+        self.get_mut()?.value_mut()
     }
 }

@@ -1,5 +1,6 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::System;
 use super::config::SystemId;
@@ -7,18 +8,19 @@ use super::declaration::Outline;
 use super::runner::Runner;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::storage::{ComponentId, Serial};
+use crate::storage::{Storage, SystemNumber};
 use crate::time::Step;
 use crate::type_table::TypeMap;
 use crate::world::World;
 use crate::world::events::Letter;
 use crate::world::hooks::{Hook, Transition};
+use crate::world::local::Unavailable;
 
 pub(crate) type Function = Box<dyn FnMut(&mut World) -> Result + Send>;
 
 /// A system's code and state. It is `None` while the system runs.
 pub(crate) enum Body {
-    Derived(Option<Box<dyn Runner>>),
+    Derived(Option<Box<dyn Runner + Send>>),
     Function(Option<Function>),
 }
 
@@ -27,7 +29,7 @@ pub(crate) enum Body {
 pub(crate) struct Rank {
     pub step: Step,
     pub order: i32,
-    pub serial: Serial,
+    pub number: SystemNumber,
 }
 
 pub(crate) struct Slot {
@@ -35,8 +37,10 @@ pub(crate) struct Slot {
     pub rank: Rank,
     pub enabled: bool,
     pub inbox: VecDeque<Letter>,
-    /// The components whose changes the system asks for.
-    pub observed: Vec<ComponentId>,
+    /// For a parallel system: when it runs within its batch, and why it did not.
+    pub wave: usize,
+    pub skipped: Option<Unavailable>,
+    pub timing: Timing,
     pub initialized: bool,
     /// Whether `init` or enter hooks were put off for lack of a resource.
     pub waiting: bool,
@@ -45,7 +49,44 @@ pub(crate) struct Slot {
     pub outline: Outline,
 }
 
+/// How long a system's updates took, with the listeners that it set off, and without the flush.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The latest update.
+    pub last: Duration,
+    /// All updates since timing was switched on.
+    pub total: Duration,
+    /// How many those were.
+    pub runs: u64,
+}
+
 impl Slot {
+    /// Whether two neighbours run with no flush between them.
+    pub fn shares_batch_with(&self, other: &Self) -> bool {
+        self.outline.parallel && other.outline.parallel && self.rank.step == other.rank.step
+    }
+
+    /// Lets the coming update see what has changed.
+    #[inline]
+    pub fn reveal_changes(&self, storage: &mut Storage) {
+        for observed in &self.outline.observed {
+            storage
+                .changes_mut(observed.component)
+                .begin_update(self.rank.number);
+        }
+    }
+
+    /// Not called for a system that was skipped or panicked, which keeps them for its next run.
+    #[inline]
+    pub fn forget_changes(&self, storage: &mut Storage) {
+        for observed in &self.outline.observed {
+            storage
+                .changes_mut(observed.component)
+                .end_update(self.rank.number);
+        }
+    }
+
     #[inline]
     pub fn is_running(&self) -> bool {
         matches!(self.body, Body::Derived(None) | Body::Function(None))
@@ -58,13 +99,13 @@ pub(crate) struct Systems {
     pub slots: Vec<Slot>,
     /// By event type: each listening system, and which of its listeners takes the event.
     pub listeners: TypeMap<Vec<(usize, usize)>>,
-    last_serial: u64,
+    last_number: u64,
 }
 
 impl Systems {
-    pub fn next_serial(&mut self) -> Serial {
-        self.last_serial += 1;
-        Serial(self.last_serial)
+    pub fn next_number(&mut self) -> SystemNumber {
+        self.last_number += 1;
+        SystemNumber(self.last_number)
     }
 
     pub fn position(&self, id: &SystemId) -> Option<usize> {
@@ -81,7 +122,7 @@ impl Systems {
     #[inline]
     pub fn locate(&self, rank: Rank, hint: usize) -> Result<usize, usize> {
         match self.slots.get(hint) {
-            Some(slot) if slot.rank.serial == rank.serial => Ok(hint),
+            Some(slot) if slot.rank.number == rank.number => Ok(hint),
             _ => self.slots.binary_search_by_key(&rank, |slot| slot.rank),
         }
     }
@@ -95,7 +136,7 @@ impl Systems {
         let Body::Derived(runner) = &self.slots[self.position(id)?].body else {
             return None;
         };
-        runner.as_ref()?.value().downcast_ref()
+        runner.as_ref()?.value()?.downcast_ref()
     }
 
     pub fn get_mut<S: System>(&mut self, id: &SystemId) -> Option<&mut S> {
@@ -103,7 +144,7 @@ impl Systems {
         let Body::Derived(runner) = &mut self.slots[position].body else {
             return None;
         };
-        runner.as_mut()?.value_mut().downcast_mut()
+        runner.as_mut()?.value_mut()?.downcast_mut()
     }
 
     pub fn order_hooks(
@@ -122,13 +163,33 @@ impl Systems {
         let position = self.slots.partition_point(|other| other.rank < slot.rank);
         self.slots.insert(position, slot);
         self.index_listeners();
+        self.assign_waves(position);
         position
     }
 
     pub fn remove(&mut self, position: usize) -> Slot {
         let slot = self.slots.remove(position);
         self.index_listeners();
+        self.assign_waves(position);
         slot
+    }
+
+    /// Only what stands at `changed` or behind it can be affected.
+    fn assign_waves(&mut self, changed: usize) {
+        for position in changed..self.slots.len() {
+            let (earlier, slot) = (&self.slots[..position], &self.slots[position]);
+            let mut wave = 0;
+            for other in earlier
+                .iter()
+                .rev()
+                .take_while(|other| other.shares_batch_with(slot))
+            {
+                if other.wave >= wave && other.outline.conflict_with(&slot.outline).is_some() {
+                    wave = other.wave + 1;
+                }
+            }
+            self.slots[position].wave = wave;
+        }
     }
 
     fn index_listeners(&mut self) {

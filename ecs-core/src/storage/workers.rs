@@ -1,0 +1,65 @@
+//! The processor features and threads that loops may use.
+
+#[cfg(feature = "parallel")]
+use rayon::prelude::*;
+
+pub(crate) struct Workers {
+    avx2: bool,
+    #[cfg(feature = "parallel")]
+    pool: Option<rayon::ThreadPool>,
+}
+
+impl Default for Workers {
+    fn default() -> Self {
+        Self {
+            avx2: has_avx2(),
+            #[cfg(feature = "parallel")]
+            pool: None,
+        }
+    }
+}
+
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return std::arch::is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+impl Workers {
+    /// True only on a processor that has AVX2.
+    #[inline(always)]
+    pub fn use_avx2(&self) -> bool {
+        self.avx2
+    }
+
+    pub fn allow_avx2(&mut self, allowed: bool) {
+        self.avx2 = allowed && has_avx2();
+    }
+
+    #[inline]
+    pub fn threads(&self) -> usize {
+        #[cfg(feature = "parallel")]
+        if let Some(pool) = &self.pool {
+            return pool.current_num_threads();
+        }
+        1
+    }
+
+    #[cfg(feature = "parallel")]
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), rayon::ThreadPoolBuildError> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        let builder = builder.thread_name(|number| format!("ecs worker {number}"));
+        self.pool = (threads > 1).then(|| builder.build()).transpose()?;
+        Ok(())
+    }
+
+    /// Works on each job, in any order and on any thread, and returns when all are done.
+    pub fn run<J: Send>(&self, jobs: &mut [J], work: impl Fn(&mut J) + Sync) {
+        #[cfg(feature = "parallel")]
+        if let (Some(pool), 2..) = (&self.pool, jobs.len()) {
+            return pool.install(|| jobs.par_iter_mut().with_max_len(1).for_each(&work));
+        }
+        jobs.iter_mut().for_each(work);
+    }
+}

@@ -1,0 +1,168 @@
+//! Values that must stay on one thread, in a world that may move.
+
+use std::any::type_name;
+use std::borrow::Cow;
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+use std::thread::{self, ThreadId};
+
+use super::World;
+use super::resources::{Resource, Resources};
+use crate::error::{Error, Result};
+
+/// Owns a value, and lets only the thread that made it touch it.
+pub(crate) struct ThreadBound<T> {
+    value: ManuallyDrop<T>,
+    owner: ThreadId,
+}
+
+// SAFETY: every way to the value, its destructor included, first checks the thread.
+unsafe impl<T> Send for ThreadBound<T> {}
+// SAFETY: as above.
+unsafe impl<T> Sync for ThreadBound<T> {}
+
+impl<T> ThreadBound<T> {
+    pub fn new(value: T) -> Self {
+        Self {
+            value: ManuallyDrop::new(value),
+            owner: thread::current().id(),
+        }
+    }
+
+    fn is_home(&self) -> bool {
+        thread::current().id() == self.owner
+    }
+
+    pub fn get(&self) -> Option<&T> {
+        self.is_home().then(|| &*self.value)
+    }
+
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        self.is_home().then(|| &mut *self.value)
+    }
+
+    pub fn into_inner(self) -> Option<T> {
+        let mut this = ManuallyDrop::new(self.is_home().then_some(self)?);
+        // SAFETY: `this` is never used or dropped again.
+        Some(unsafe { ManuallyDrop::take(&mut this.value) })
+    }
+}
+
+impl<T> Drop for ThreadBound<T> {
+    fn drop(&mut self) {
+        if self.is_home() {
+            // SAFETY: the value is not used again.
+            unsafe { ManuallyDrop::drop(&mut self.value) }
+        } else {
+            log::warn!(
+                "the local `{}` was leaked: its world was dropped on another thread",
+                type_name::<T>()
+            );
+        }
+    }
+}
+
+pub(super) fn local_name<T>() -> Cow<'static, str> {
+    type_name::<T>().into()
+}
+
+impl<T: 'static> Resource for ThreadBound<T> {
+    fn name() -> Cow<'static, str> {
+        local_name::<T>()
+    }
+}
+
+/// Why a callback cannot run, and the name of what is to blame.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub enum Unavailable {
+    Missing(fn() -> Cow<'static, str>),
+    OnOtherThread(fn() -> Cow<'static, str>),
+}
+
+impl Unavailable {
+    pub(crate) fn into_error(self, system: Option<&str>) -> Error {
+        let system = system.map(String::from);
+        match self {
+            Self::Missing(name) => Error::MissingResource {
+                resource: name().into(),
+                system,
+            },
+            Self::OnOtherThread(name) => Error::WrongThread {
+                local: name().into(),
+                system,
+            },
+        }
+    }
+}
+
+impl Resources {
+    /// The local `T`, if this is its thread.
+    pub(super) fn local_pointer<T: 'static>(&self) -> Result<NonNull<T>, Unavailable> {
+        let bound = self
+            .pointer::<ThreadBound<T>>()
+            .ok_or(Unavailable::Missing(local_name::<T>))?;
+        // SAFETY: the pointer is valid, `owner` is never written, and no reference is made to the
+        // value, which a system may be holding.
+        let (owner, value) = unsafe { ((*bound.as_ptr()).owner, &raw mut (*bound.as_ptr()).value) };
+        NonNull::new(value.cast::<T>())
+            .filter(|_| thread::current().id() == owner)
+            .ok_or(Unavailable::OnOtherThread(local_name::<T>))
+    }
+}
+
+/// A *local* is a resource that stays on the thread that inserted it, such as a window or a GPU
+/// handle. It can be of any type. A system declares it with `#[local(window: &mut Window)]`.
+///
+/// From another thread, each of these is an error. If the world is dropped there, the value leaks.
+impl World {
+    /// Stores a local, and returns the one that it replaces.
+    ///
+    /// # Errors
+    /// If the one to replace belongs to another thread.
+    pub fn insert_local<T: 'static>(&mut self, value: T) -> Result<Option<T>> {
+        if self.has_resource::<ThreadBound<T>>() {
+            return Ok(Some(std::mem::replace(self.local_mut()?, value)));
+        }
+        self.insert_resource(ThreadBound::new(value));
+        Ok(None)
+    }
+
+    /// Takes a local out of the world.
+    ///
+    /// # Errors
+    /// If there is none, or it belongs to another thread.
+    pub fn remove_local<T: 'static>(&mut self) -> Result<T> {
+        self.local::<T>()?;
+        let value = self
+            .remove_resource::<ThreadBound<T>>()
+            .and_then(ThreadBound::into_inner);
+        value.ok_or_else(|| Error::missing_resource(local_name::<T>()))
+    }
+
+    /// The local `T`.
+    ///
+    /// # Errors
+    /// If there is none, or it belongs to another thread.
+    pub fn local<T: 'static>(&self) -> Result<&T> {
+        let value = self
+            .resources
+            .local_pointer()
+            .map_err(|why| why.into_error(None))?;
+        // SAFETY: this is its thread, and `&self` keeps out every writer.
+        Ok(unsafe { value.as_ref() })
+    }
+
+    /// The local `T`, for writing.
+    ///
+    /// # Errors
+    /// If there is none, or it belongs to another thread.
+    pub fn local_mut<T: 'static>(&mut self) -> Result<&mut T> {
+        let mut value = self
+            .resources
+            .local_pointer()
+            .map_err(|why| why.into_error(None))?;
+        // SAFETY: this is its thread, and `&mut self` keeps out everything else.
+        Ok(unsafe { value.as_mut() })
+    }
+}
