@@ -1,0 +1,9 @@
+//! Aspects, through the public API.
+
+mod entities;
+mod errors;
+mod factories;
+mod layers;
+mod memory;
+mod model;
+mod support;
