@@ -42,8 +42,8 @@ pub use world::system::{
 };
 pub use world::{
     Buffer, Buffers, Bundle, ChildOf, Commands, Element, Hook, Input, Inputs, Inserter, Key,
-    Limits, Outcome, ParallelCommands, Placeholder, Recorded, Res, ResMut, Resource, Resources,
-    Target, Transition, World,
+    Limits, Optional, Outcome, ParallelCommands, Placeholder, Recorded, Res, ResMut, Resource,
+    Resources, Target, Transition, World,
 };
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.

@@ -26,7 +26,7 @@ pub use commands::{Commands, Outcome, ParallelCommands, Placeholder, Recorded, T
 pub use hooks::{Hook, Transition};
 pub use input::{Input, Inputs};
 pub use relations::{ChildOf, Key};
-pub use resources::{Res, ResMut, Resource, Resources};
+pub use resources::{Optional, Res, ResMut, Resource, Resources};
 
 use crate::error::Result;
 use crate::storage::Storage;

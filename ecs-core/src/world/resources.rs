@@ -190,3 +190,28 @@ impl<R> DerefMut for ResMut<'_, R> {
         unsafe { self.value.as_mut() }
     }
 }
+
+/// A resource that a system declared as `Option<&R>` or `Option<&mut R>`. Read it with `as_deref`,
+/// and write it with [`as_deref_mut`](Self::as_deref_mut).
+///
+/// It dereferences to an `Option` but never mutably, since `take` would move the borrow out of the
+/// context.
+#[derive(Debug)]
+pub struct Optional<L>(pub(super) Option<L>);
+
+impl<L> Deref for Optional<L> {
+    type Target = Option<L>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Option<L> {
+        &self.0
+    }
+}
+
+impl<R> Optional<ResMut<'_, R>> {
+    /// The resource for writing, if the world has it.
+    #[inline(always)]
+    pub fn as_deref_mut(&mut self) -> Option<&mut R> {
+        self.0.as_deref_mut()
+    }
+}

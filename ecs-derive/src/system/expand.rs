@@ -246,7 +246,7 @@ impl<'a> Expander<'a> {
                         quote!(#core::Res<'__w, #target>)
                     };
                     let loan = if optional {
-                        quote!(::core::option::Option<#loan>)
+                        quote!(#core::Optional<#loan>)
                     } else {
                         loan
                     };

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use crate::filter::Access;
 use crate::util::Sealed;
 use crate::world::local::{ThreadBound, Unavailable};
-use crate::world::resources::{Brand, Res, ResMut, Resource, Resources};
+use crate::world::resources::{Brand, Optional, Res, ResMut, Resource, Resources};
 
 /// The resources, for one callback.
 #[derive(Clone, Copy, Debug)]
@@ -77,9 +77,9 @@ macro_rules! loan {
 loan!(Res, writes: false);
 loan!(ResMut, writes: true);
 
-impl<L> Sealed<Unavailable> for Option<L> {}
+impl<L> Sealed<Unavailable> for Optional<L> {}
 
-impl<'w, Kind, L: Loan<'w, Kind>> Loan<'w, Kind> for Option<L> {
+impl<'w, Kind, L: Loan<'w, Kind>> Loan<'w, Kind> for Optional<L> {
     fn access() -> Access {
         L::access()
     }
@@ -88,8 +88,8 @@ impl<'w, Kind, L: Loan<'w, Kind>> Loan<'w, Kind> for Option<L> {
     unsafe fn borrow(lender: Lender<'w>) -> Result<Self, Unavailable> {
         // SAFETY: the caller's promise.
         match unsafe { L::borrow(lender) } {
-            Err(Unavailable::Missing(_)) => Ok(None),
-            other => other.map(Some),
+            Err(Unavailable::Missing(_)) => Ok(Optional(None)),
+            other => other.map(|loan| Optional(Some(loan))),
         }
     }
 }
