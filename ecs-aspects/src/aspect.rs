@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ecs_core::{Commands, Component, Entity};
 
 use crate::builder::AspectBuilder;
+use crate::children::Children;
 use crate::error::{Error, Result, Route};
 use crate::field::{Field, Path};
 use crate::instance::Instance;
@@ -27,21 +28,29 @@ pub(crate) struct Definition {
     pub includes: Vec<Aspect>,
     /// Its own components and the included ones, in the order given.
     pub slots: Vec<Slot>,
+    pub children: Children,
+    /// Whether any factory, here or in a descendant, draws on a resource.
     pub needs_resources: bool,
 }
 
 impl Drop for Definition {
-    /// Takes over what the last owner of an include would drop, so that no chain recurses.
+    /// Empties each aspect that only this one keeps alive, so that no chain of drops recurses.
     fn drop(&mut self) {
-        while let Some(Aspect(shared)) = self.includes.pop() {
+        let mut held = std::mem::take(&mut self.includes);
+        held.extend(self.children.drain());
+        while let Some(Aspect(shared)) = held.pop() {
             if let Some(mut orphan) = Arc::into_inner(shared) {
-                self.includes.append(&mut orphan.includes);
+                held.append(&mut orphan.includes);
+                held.extend(orphan.children.drain());
             }
         }
     }
 }
 
 impl Aspect {
+    /// The most entities that one aspect may expand to, counting its own and all its descendants.
+    pub const MAX_ENTITIES: usize = 100_000;
+
     /// Starts an aspect with no components. Errors and [origins](Self::origin) call it by `name`.
     pub fn builder(name: impl Into<String>) -> AspectBuilder {
         AspectBuilder::new(name.into())
@@ -58,7 +67,7 @@ impl Aspect {
         Instance::new(self)
     }
 
-    /// Creates an entity with the aspect's values.
+    /// Creates an entity with the aspect's values, and its children.
     ///
     /// # Errors
     /// If a factory's resource is missing.
@@ -84,7 +93,7 @@ impl Aspect {
         Ok(Instance::spawn_checked(target, instances))
     }
 
-    /// Gives the aspect's components to an entity.
+    /// Gives the aspect's components to an entity, and its children after any that it has.
     ///
     /// # Errors
     /// If the entity is not alive or already has one of them, or a factory's resource is missing.
@@ -92,7 +101,8 @@ impl Aspect {
         self.instance().add_to(target, entity)
     }
 
-    /// Takes from an entity whichever of the aspect's components it has, all in one round.
+    /// Takes from an entity whichever of the aspect's components it has, all in one round. Its
+    /// children stay.
     ///
     /// # Errors
     /// If the entity is not alive.
@@ -121,6 +131,16 @@ impl Aspect {
     /// The aspects that it includes directly, in the order given.
     pub fn includes(&self) -> &[Aspect] {
         &self.0.includes
+    }
+
+    /// Its direct children, inherited ones too, in the order given.
+    pub fn children(&self) -> impl Iterator<Item = &Aspect> {
+        self.0.children.iter()
+    }
+
+    /// How many entities one spawn creates: its own and all its descendants.
+    pub fn entity_count(&self) -> usize {
+        self.0.children.descendants.saturating_add(1)
     }
 
     /// The names of its components, included ones too, in the order given.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ecs_core::Component;
 
 use crate::aspect::{Aspect, Definition};
+use crate::children::Children;
 use crate::error::{Error, Result, Route};
 use crate::factory::Factory;
 use crate::field::{Field, Path};
@@ -36,6 +37,7 @@ pub struct AspectBuilder {
 enum Member {
     Include(Aspect),
     Component(Slot),
+    Child(Result<Aspect>),
 }
 
 #[derive(Clone)]
@@ -53,7 +55,7 @@ impl AspectBuilder {
         }
     }
 
-    /// Takes on all that another aspect has, as an inner layer.
+    /// Takes on the components, values and children of another aspect, as an inner layer.
     pub fn include(mut self, aspect: &Aspect) -> Self {
         self.members.push(Member::Include(aspect.clone()));
         self
@@ -115,11 +117,26 @@ impl AspectBuilder {
         self.override_whole(slot)
     }
 
+    /// Adds a child: each instance gets an entity of this aspect below it, after earlier children.
+    pub fn child(mut self, aspect: &Aspect) -> Self {
+        self.members.push(Member::Child(Ok(aspect.clone())));
+        self
+    }
+
+    /// Adds a child with a layer of its own on top of `aspect`. In `boss`, the layer on top of
+    /// `turret` is named `boss/turret`.
+    pub fn child_with(mut self, aspect: &Aspect, layer: impl FnOnce(Self) -> Self) -> Self {
+        let name = format!("{}/{}", self.name, aspect.name());
+        let child = layer(aspect.extend(name)).build();
+        self.members.push(Member::Child(child));
+        self
+    }
+
     /// Checks the definition and flattens its layers.
     ///
     /// # Errors
-    /// If a component arrives twice, an override is for a component that is not there, or the name
-    /// is not visible text.
+    /// If a component arrives twice, an override is for a component that is not there, the name is
+    /// not visible text, or the children make it more than [`Aspect::MAX_ENTITIES`] entities.
     pub fn build(self) -> Result<Aspect> {
         self.check_name()?;
         let mut slots = self.gather()?;
@@ -132,18 +149,33 @@ impl AspectBuilder {
                 })?;
             *slot = apply(slot);
         }
-        let includes = self.members.into_iter().filter_map(|member| match member {
-            Member::Include(aspect) => Some(aspect),
-            Member::Component(_) => None,
-        });
-        let needs_resources =
-            (slots.iter().flat_map(Slot::factories)).any(|write| write.resource.is_some());
-        Ok(Aspect(Arc::new(Definition {
+        let (mut includes, mut children) = (Vec::new(), Children::default());
+        for member in self.members {
+            match member {
+                Member::Include(aspect) => {
+                    children.inherit(&aspect);
+                    includes.push(aspect);
+                }
+                Member::Child(child) => children.push(&child?),
+                Member::Component(_) => {}
+            }
+        }
+        let needs_resources = !children.resources.is_empty()
+            || (slots.iter().flat_map(Slot::factories)).any(|write| write.resource.is_some());
+        let aspect = Aspect(Arc::new(Definition {
             name: self.name,
-            includes: includes.collect(),
+            includes,
             slots,
+            children,
             needs_resources,
-        })))
+        }));
+        match aspect.entity_count() {
+            ..=Aspect::MAX_ENTITIES => Ok(aspect),
+            entities => Err(Error::TooManyEntities {
+                aspect: aspect.name().into(),
+                entities,
+            }),
+        }
     }
 
     fn author(&self) -> Author {
@@ -213,6 +245,7 @@ impl Member {
         match self {
             Self::Include(aspect) => aspect.slots(),
             Self::Component(slot) => std::slice::from_ref(slot),
+            Self::Child(_) => &[],
         }
     }
 }

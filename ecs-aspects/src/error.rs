@@ -4,6 +4,8 @@ use std::fmt;
 
 use ecs_core::Entity;
 
+use crate::aspect::Aspect;
+
 /// A result whose error is an [`Error`].
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -27,6 +29,9 @@ pub enum Error {
     /// An override is for a component that the aspect lacks.
     #[non_exhaustive]
     NotInAspect { aspect: String, component: String },
+    /// With its children, an aspect would expand to more than [`Aspect::MAX_ENTITIES`].
+    #[non_exhaustive]
+    TooManyEntities { aspect: String, entities: usize },
     /// An aspect was added to an entity that has one of its components.
     #[non_exhaustive]
     AlreadyPresent {
@@ -34,7 +39,7 @@ pub enum Error {
         component: String,
         entity: Entity,
     },
-    /// An aspect was added to, or removed from, an entity that is not alive.
+    /// An aspect was added to, removed from or spawned under an entity that is not alive.
     #[non_exhaustive]
     NoSuchEntity { aspect: String, entity: Entity },
     /// A factory draws on a resource that is not in the world.
@@ -60,6 +65,12 @@ impl fmt::Display for Error {
             Self::NotInAspect { aspect, component } => write!(
                 f,
                 "aspect `{aspect}` has no `{component}` to override; add one with `with`"
+            ),
+            Self::TooManyEntities { aspect, entities } => write!(
+                f,
+                "aspect `{aspect}` expands to {entities} entities, and the limit is {}; give it \
+                 fewer children, and spawn the rest with `spawn_under`",
+                Aspect::MAX_ENTITIES
             ),
             Self::AlreadyPresent {
                 aspect,

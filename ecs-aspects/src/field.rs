@@ -19,6 +19,53 @@ use ecs_core::Component;
 /// field!(Timer<f32>.left);
 /// field!(<Bag<4>>.items); // any other type goes between `<` and `>`
 /// ```
+///
+/// The field must exist, and must be visible where the macro is used:
+///
+/// ```compile_fail,E0609
+/// # use ecs_aspects::field;
+/// # #[derive(ecs_core::Component)] struct Health { max: u32 }
+/// field!(Health.maximum);
+/// ```
+///
+/// A value must have the field's type, in an aspect and in a spawn, and so must what a factory
+/// makes. These compile:
+///
+/// ```
+/// # use ecs_aspects::{Aspect, field};
+/// # #[derive(ecs_core::Component)] struct Health { max: u32 }
+/// # fn check(orc: Aspect) {
+/// orc.extend("chief").set(field!(Health.max), 20);
+/// orc.instance().set(field!(Health.max), 20);
+/// orc.extend("chief").set_with(field!(Health.max), || 20);
+/// # }
+/// ```
+///
+/// And none of these does:
+///
+/// ```compile_fail,E0308
+/// # use ecs_aspects::{Aspect, field};
+/// # #[derive(ecs_core::Component)] struct Health { max: u32 }
+/// # fn check(orc: Aspect) {
+/// orc.extend("chief").set(field!(Health.max), 2.5);
+/// # }
+/// ```
+///
+/// ```compile_fail,E0308
+/// # use ecs_aspects::{Aspect, field};
+/// # #[derive(ecs_core::Component)] struct Health { max: u32 }
+/// # fn check(orc: Aspect) {
+/// orc.instance().set(field!(Health.max), "many");
+/// # }
+/// ```
+///
+/// ```compile_fail,E0277
+/// # use ecs_aspects::{Aspect, field};
+/// # #[derive(ecs_core::Component)] struct Health { max: u32 }
+/// # fn check(orc: Aspect) {
+/// orc.extend("chief").set_with(field!(Health.max), || 2.5);
+/// # }
+/// ```
 #[macro_export]
 macro_rules! field {
     (<$component:ty> . $first:tt $(. $rest:tt)*) => {

@@ -32,6 +32,7 @@
 
 mod aspect;
 mod builder;
+mod children;
 mod error;
 mod factory;
 mod field;
@@ -49,3 +50,7 @@ pub use field::Field;
 pub use instance::{Instance, Overrides, Parts, spawn_batch};
 pub use origin::{Layer, Origin};
 pub use target::Target;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/aspects.md")]
+struct Manual;

@@ -61,7 +61,7 @@ impl<'a> Instance<&'a Aspect> {
 }
 
 impl<P: Parts, O: Overrides> Instance<P, O> {
-    /// Adds the components of another aspect.
+    /// Adds the components and children of another aspect.
     #[inline]
     pub fn include(self, aspect: &Aspect) -> Instance<impl Parts, O> {
         Instance {

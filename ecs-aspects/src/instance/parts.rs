@@ -57,7 +57,7 @@ pub trait PartList: Sized {
 
     fn check_duplicates(&self) -> Result;
 
-    fn insert<O: OverrideList>(self, overrides: &mut O, entity: &mut Inserter<'_>);
+    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>);
 
     /// The part that has this component.
     #[inline]
@@ -101,7 +101,7 @@ impl PartList for &Aspect {
     }
 
     #[inline]
-    fn insert<O: OverrideList>(self, overrides: &mut O, entity: &mut Inserter<'_>) {
+    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
         for slot in self.slots() {
             if !O::intercept(overrides, slot, entity) {
                 slot.stamp(entity);
@@ -113,7 +113,7 @@ impl PartList for &Aspect {
 /// A part that can follow the first.
 pub trait Further {
     fn part(&self) -> Option<Part<'_>>;
-    fn insert_part(self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>);
+    fn insert_part(&mut self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>);
 }
 
 impl Further for &Aspect {
@@ -123,7 +123,7 @@ impl Further for &Aspect {
     }
 
     #[inline]
-    fn insert_part(self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>) {
+    fn insert_part(&mut self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>) {
         self.insert(overrides, entity);
     }
 }
@@ -135,9 +135,9 @@ impl<T: Component> Further for Option<T> {
     }
 
     #[inline]
-    fn insert_part(self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>) {
+    fn insert_part(&mut self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>) {
         if self.is_some() {
-            insert_value(self, overrides, entity);
+            insert_value(self.take(), overrides, entity);
         }
     }
 }
@@ -160,7 +160,7 @@ impl<Earlier: PartList, Last: Further> PartList for (Earlier, Last) {
     }
 
     #[inline]
-    fn insert<O: OverrideList>(self, overrides: &mut O, entity: &mut Inserter<'_>) {
+    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
         self.0.insert(overrides, entity);
         self.1.insert_part(overrides, entity);
     }

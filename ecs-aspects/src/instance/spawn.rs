@@ -1,6 +1,6 @@
 //! Checking an instance, and only then changing the world.
 
-use ecs_core::{Bundle, Commands, Entity, Inserter};
+use ecs_core::{Bundle, ChildOf, Commands, Entity, Inserter};
 
 use super::parts::Part;
 use super::{Instance, Overrides, Parts};
@@ -38,7 +38,7 @@ pub fn spawn_batch<P: Parts, O: Overrides>(
 }
 
 impl<P: Parts, O: Overrides> Instance<P, O> {
-    /// Creates the entity. Enter hooks see its final values.
+    /// Creates the entity and its children. Enter hooks see the final values and the whole tree.
     ///
     /// # Errors
     /// If a component arrives twice, an override is for a component that is not there, or a
@@ -57,7 +57,17 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             .ok()
     }
 
-    /// Gives the components to an entity that exists.
+    /// Like [`spawn`](Self::spawn), as the last child of `parent`.
+    ///
+    /// # Errors
+    /// Also if `parent` is not alive.
+    pub fn spawn_under(self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
+        self.check(target)?;
+        self.parts.first().require_alive(target, parent)?;
+        Ok(target.spawn_one((ChildOf(parent), Checked(self))))
+    }
+
+    /// Gives the components and the children to an entity that exists.
     ///
     /// # Errors
     /// As for [`spawn`](Self::spawn), and if the entity is not alive or already has one of the
@@ -112,12 +122,17 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
                 let mut running = (slot.factories())
                     .filter(|write| !self.overrides.covers(slot.component.id, write.path));
                 if let Some(resource) = running.find_map(|&write| missing(write)) {
-                    return Err(missing_resource(aspect, resource));
+                    return Err(missing_resource(aspect.name(), resource));
+                }
+            }
+            for (resource, descendant) in &aspect.0.children.resources {
+                if !(resource.is_present)(commands) {
+                    return Err(missing_resource(descendant, *resource));
                 }
             }
         }
         match self.overrides.last(&|_, write| missing(write)) {
-            Some(resource) => Err(missing_resource(self.parts.first(), resource)),
+            Some(resource) => Err(missing_resource(self.parts.first().name(), resource)),
             None => Ok(()),
         }
     }
@@ -152,9 +167,9 @@ fn not_in_aspect(aspect: &Aspect, component: &ComponentType) -> Error {
 }
 
 #[cold]
-fn missing_resource(aspect: &Aspect, resource: ResourceType) -> Error {
+fn missing_resource(aspect: &str, resource: ResourceType) -> Error {
     Error::MissingResource {
-        aspect: aspect.name().into(),
+        aspect: aspect.into(),
         resource: (resource.name)().into(),
     }
 }
@@ -166,5 +181,10 @@ impl<P: Parts, O: Overrides> Bundle for Checked<P, O> {
     #[inline]
     fn insert_into(mut self, entity: &mut Inserter<'_>) {
         self.0.parts.insert(&mut self.0.overrides, entity);
+        for aspect in self.0.aspects() {
+            if aspect.0.children.descendants > 0 {
+                aspect.0.children.spawn_below(entity);
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Aspects, through the public API.
 
+mod children;
 mod entities;
 mod errors;
 mod factories;
