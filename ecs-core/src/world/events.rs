@@ -84,31 +84,26 @@ impl Env<'_> {
             return;
         };
         let (name, depth) = (type_name::<E>(), self.queue.events.cascade.depth + 1);
-        if self.deliver_to_idle(list, &event, name, depth) {
-            self.post_to_running(list, Arc::new(event), name, depth);
+        let mut listeners = self.systems.listeners.values[list].iter();
+        if listeners.any(|&(system, _)| self.systems.slots[system].is_running()) {
+            // Posted first, so that it stays ahead of the events that it leads to.
+            let event = Arc::new(event);
+            self.post_to_running(list, event.clone(), name, depth);
+            self.deliver_to_idle(list, &*event, name, depth);
+        } else {
+            self.deliver_to_idle(list, &event, name, depth);
         }
     }
 
-    /// Returns whether a listener was left out because it is running.
-    fn deliver_to_idle(
-        &mut self,
-        list: usize,
-        event: &dyn Any,
-        name: &'static str,
-        depth: u32,
-    ) -> bool {
-        let mut left_out = false;
+    fn deliver_to_idle(&mut self, list: usize, event: &dyn Any, name: &'static str, depth: u32) {
         for position in 0..self.systems.listeners.values[list].len() {
             let (system, listener) = self.systems.listeners.values[list][position];
             let slot = &self.systems.slots[system];
-            if slot.enabled && slot.is_running() {
-                left_out = true;
-            } else if slot.enabled {
+            if slot.enabled && !slot.is_running() {
                 self.notify(system, listener, event, name, depth);
                 self.empty_inbox(system);
             }
         }
-        left_out
     }
 
     fn post_to_running(
