@@ -8,6 +8,7 @@ use super::bundle::{Bundle, Direct, Inserter};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::storage::Component;
+use crate::util::finally;
 
 impl World {
     /// Creates an entity with these components.
@@ -140,9 +141,19 @@ impl World {
         {
             self.apply(|commands| commands.despawn(entity));
         } else {
-            self.storage.evict(entity);
-            self.queue.entities.kill(entity);
-            self.queue.entities.release(entity);
+            finally(
+                self,
+                |world| world.storage.evict(entity),
+                |world| {
+                    if world.storage.records().contains(entity) {
+                        // A destructor panicked. The next flush drops the rest.
+                        world.commands().despawn(entity);
+                    } else {
+                        world.queue.entities.kill(entity);
+                        world.queue.entities.release(entity);
+                    }
+                },
+            );
         }
         Ok(())
     }
