@@ -296,7 +296,7 @@ impl<T: Component> SetWriter<'_, T> {
         self.storage.records.join(index, self.id);
         let set = &mut self.storage.sets[self.id.index()];
         // SAFETY: `id` came from registering `T`.
-        let replaced = unsafe { set.insert(index, value) };
+        let replaced = unsafe { set.insert(index, value, &mut self.storage.scratch) };
         if set.index().has_disorder() && set.index().is_disordered(10) {
             self.storage.handle_disorder(self.id);
         }

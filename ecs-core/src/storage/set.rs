@@ -65,11 +65,16 @@ impl SparseSet {
     /// # Safety
     /// `T` is this set's type.
     #[inline(always)]
-    pub(super) unsafe fn insert<T: Component>(&mut self, index: u32, value: T) -> Option<T> {
+    pub(super) unsafe fn insert<T: Component>(
+        &mut self,
+        index: u32,
+        value: T,
+        scratch: &mut Vec<MaybeUninit<u8>>,
+    ) -> Option<T> {
         debug_assert_eq!(self.type_id, TypeId::of::<T>());
         let needs_slot = size_of::<T>() != 0;
         if needs_slot && self.index.slot_count() == self.dense.capacity() {
-            self.dense.grow(self.index.slot_count() + 1);
+            self.make_room(scratch);
         }
         let values = self.values::<T>();
         // SAFETY: there is room for one more slot than was in use, so any claimed slot is in
@@ -87,6 +92,15 @@ impl SparseSet {
             self.changes.record_insertion(index, replaced.is_none());
         }
         replaced
+    }
+
+    /// Makes sure of one spare slot. Holes go first, since a program may never flush.
+    #[cold]
+    fn make_room(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {
+        if self.index.is_hollow() {
+            self.compact(scratch);
+        }
+        self.dense.grow(self.index.slot_count() + 1);
     }
 
     /// # Safety
@@ -133,7 +147,9 @@ impl SparseSet {
     }
 
     pub(super) fn reserve(&mut self, additional: usize) {
-        self.dense.grow(self.index.len().saturating_add(additional));
+        // `insert` wants a spare slot even to replace a value, or to fill a hole.
+        self.dense
+            .grow((self.index.len() + 1).saturating_add(additional));
     }
 
     pub(super) fn shrink_to_fit(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {
