@@ -19,6 +19,7 @@ pub fn expand(input: &DeriveInput, system: &System) -> TokenStream {
     quote! {
         #[allow(dead_code, missing_debug_implementations, missing_docs, non_camel_case_types)]
         #[allow(private_bounds, private_interfaces, unused_qualifications, clippy::type_complexity)]
+        #[allow(clippy::multiple_bound_locations)]
         const _: () = {
             #pools
             #resources
