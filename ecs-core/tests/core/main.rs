@@ -2,5 +2,16 @@
 
 #![forbid(unsafe_code)]
 
+mod aliasing;
+mod derives;
 mod entities;
+mod events;
+mod frame;
+mod hooks;
+mod panics;
+mod queries;
+mod runaway;
+mod storage;
 mod support;
+mod systems;
+mod warnings;
