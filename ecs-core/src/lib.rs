@@ -15,6 +15,8 @@ mod entity;
 mod error;
 mod filter;
 mod inspect;
+#[cfg(doctest)]
+mod manual;
 mod schedule;
 mod storage;
 mod time;
