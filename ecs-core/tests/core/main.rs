@@ -10,6 +10,7 @@ mod frame;
 mod hooks;
 mod panics;
 mod queries;
+mod random;
 mod runaway;
 mod storage;
 mod support;
