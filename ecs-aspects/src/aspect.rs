@@ -11,7 +11,7 @@ use crate::builder::AspectBuilder;
 use crate::children::Children;
 use crate::error::{Error, Result, Route};
 use crate::field::{Field, Path};
-use crate::instance::Instance;
+use crate::instance::{Instance, spawn_many};
 use crate::origin::Origin;
 use crate::slot::Slot;
 use crate::target::Target;
@@ -88,9 +88,7 @@ impl Aspect {
     /// # Errors
     /// If a factory's resource is missing.
     pub fn spawn_many(&self, target: &mut impl Target, count: usize) -> Result<Vec<Entity>> {
-        self.instance().check(target)?;
-        let instances = (0..count).map(|_| self.instance());
-        Ok(Instance::spawn_checked(target, instances))
+        spawn_many(self, target, count)
     }
 
     /// Gives the aspect's components to an entity, and its children after any that it has.
@@ -170,7 +168,7 @@ impl Aspect {
 
     #[inline]
     pub(crate) fn slot(&self, component: TypeId) -> Option<&Slot> {
-        (self.slots().iter()).find(|slot| slot.component.id == component)
+        (self.slots().iter()).find(|slot| slot.id == component)
     }
 
     /// How a component that it has gets here.

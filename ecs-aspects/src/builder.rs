@@ -12,7 +12,7 @@ use crate::error::{Error, Result, Route};
 use crate::factory::Factory;
 use crate::field::{Field, Path};
 use crate::origin::Write;
-use crate::recipe::{Base, Step};
+use crate::recipe::{Base, Step, Template};
 use crate::slot::{Author, ComponentType, Slot};
 
 /// The definition of an [`Aspect`]. Start one with [`Aspect::builder`] or [`Aspect::extend`].
@@ -142,7 +142,7 @@ impl AspectBuilder {
         let mut slots = self.gather()?;
         for Override { component, apply } in &self.overrides {
             let slot = (slots.iter_mut())
-                .find(|slot| slot.component.id == component.id)
+                .find(|slot| slot.id == component.id)
                 .ok_or_else(|| Error::NotInAspect {
                     aspect: self.name.to_string(),
                     component: (component.name)().into(),
@@ -218,8 +218,8 @@ impl AspectBuilder {
         let mut gathered: Vec<(&Slot, &Member)> = Vec::new();
         for member in &self.members {
             for slot in member.slots() {
-                let id = slot.component.id;
-                if let Some((_, first)) = gathered.iter().find(|(s, _)| s.component.id == id) {
+                let id = slot.id;
+                if let Some((_, first)) = gathered.iter().find(|(s, _)| s.id == id) {
                     return Err(Error::DuplicateComponent {
                         component: (slot.component.name)().into(),
                         routes: [self.route(first, id), self.route(member, id)],
@@ -251,7 +251,7 @@ impl Member {
 }
 
 fn value_slot<T: Component + Clone>(value: T, author: Author) -> Slot {
-    let base = Base::<T>::Value(Arc::new(value));
+    let base = Base::Value(Template::new(value));
     Slot::new(base, Write::value(Path::WHOLE), author)
 }
 

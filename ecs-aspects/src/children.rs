@@ -15,7 +15,7 @@ pub(crate) struct Children {
     /// The entities below the aspect's own, at any depth.
     pub descendants: usize,
     /// What their factories draw on, each with the name of the first aspect that does.
-    pub resources: Vec<(ResourceType, Arc<str>)>,
+    pub resources: Vec<(&'static ResourceType, Arc<str>)>,
 }
 
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl Children {
         self.need_all(inner);
     }
 
-    fn need(&mut self, resource: ResourceType, aspect: &Arc<str>) {
+    fn need(&mut self, resource: &'static ResourceType, aspect: &Arc<str>) {
         if !(self.resources.iter()).any(|(known, _)| known.id == resource.id) {
             self.resources.push((resource, aspect.clone()));
         }
@@ -55,7 +55,7 @@ impl Children {
 
     fn need_all(&mut self, other: &Self) {
         for (resource, aspect) in &other.resources {
-            self.need(*resource, aspect);
+            self.need(resource, aspect);
         }
     }
 
@@ -72,7 +72,14 @@ impl Children {
     }
 
     /// Spawns every descendant: each before its own children, and those before its next sibling.
+    #[inline]
     pub fn spawn_below(&self, root: &mut Inserter<'_>) {
+        if !self.entries.is_empty() {
+            self.spawn_tree(root);
+        }
+    }
+
+    fn spawn_tree(&self, root: &mut Inserter<'_>) {
         let mut path = vec![(root.entity(), self.iter())];
         while let Some((parent, siblings)) = path.last_mut() {
             let Some(child) = siblings.next() else {

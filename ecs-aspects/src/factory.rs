@@ -20,12 +20,12 @@ impl<F: Make<V, Shape>, V, Shape> Factory<V, Shape> for F {}
 
 /// The private side of [`Factory`].
 pub trait Make<V, Shape>: Send + Sync + 'static {
-    fn resource() -> Option<ResourceType>;
+    fn resource() -> Option<&'static ResourceType>;
     fn make(&self, resources: Option<&mut Resources>) -> Result<V>;
 }
 
 impl<F: Fn() -> V + Send + Sync + 'static, V> Make<V, ()> for F {
-    fn resource() -> Option<ResourceType> {
+    fn resource() -> Option<&'static ResourceType> {
         None
     }
 
@@ -35,7 +35,7 @@ impl<F: Fn() -> V + Send + Sync + 'static, V> Make<V, ()> for F {
 }
 
 impl<F: Fn(&R) -> V + Send + Sync + 'static, V, R: Resource> Make<V, &'static R> for F {
-    fn resource() -> Option<ResourceType> {
+    fn resource() -> Option<&'static ResourceType> {
         Some(ResourceType::of::<R>())
     }
 
@@ -45,7 +45,7 @@ impl<F: Fn(&R) -> V + Send + Sync + 'static, V, R: Resource> Make<V, &'static R>
 }
 
 impl<F: Fn(&mut R) -> V + Send + Sync + 'static, V, R: Resource> Make<V, &'static mut R> for F {
-    fn resource() -> Option<ResourceType> {
+    fn resource() -> Option<&'static ResourceType> {
         Some(ResourceType::of::<R>())
     }
 
@@ -61,7 +61,7 @@ fn borrow<R: Resource>(resources: Option<&mut Resources>) -> Result<&mut R> {
 }
 
 /// A resource that a factory draws on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ResourceType {
     pub id: TypeId,
     pub name: fn() -> Cow<'static, str>,
@@ -69,11 +69,13 @@ pub struct ResourceType {
 }
 
 impl ResourceType {
-    fn of<R: Resource>() -> Self {
-        Self {
-            id: TypeId::of::<R>(),
-            name: R::name,
-            is_present: |commands| commands.has_resource::<R>(),
+    fn of<R: Resource>() -> &'static Self {
+        const {
+            &Self {
+                id: TypeId::of::<R>(),
+                name: R::name,
+                is_present: |commands| commands.has_resource::<R>(),
+            }
         }
     }
 }

@@ -45,7 +45,7 @@ impl fmt::Display for Origin<'_> {
 pub struct Write {
     pub path: Path,
     pub is_factory: bool,
-    pub resource: Option<ResourceType>,
+    pub resource: Option<&'static ResourceType>,
 }
 
 impl Write {

@@ -21,27 +21,37 @@ pub(crate) trait Stamp: Send + Sync {
     fn stamp(&self, entity: &mut Inserter<'_>);
 }
 
-/// A value of `T` that remembers how to clone itself, since a `T` from a factory need not be `Clone`.
-pub(crate) trait Template<T>: Stamp {
-    fn copy(&self) -> T;
-    fn edited(&self, edit: &dyn Fn(&mut T)) -> Arc<dyn Template<T>>;
-}
-
 impl<T: Component + Clone> Stamp for T {
     fn stamp(&self, entity: &mut Inserter<'_>) {
         entity.insert(self.clone());
     }
 }
 
-impl<T: Component + Clone> Template<T> for T {
-    fn copy(&self) -> T {
-        self.clone()
+/// A value that remembers how to clone itself, since a `T` from a factory need not be `Clone`.
+pub(crate) struct Template<T> {
+    value: T,
+    clone: fn(&T) -> T,
+    to_stamp: fn(&T) -> Arc<dyn Stamp>,
+}
+
+impl<T: Component + Clone> Template<T> {
+    pub fn new(value: T) -> Self {
+        Self {
+            value,
+            clone: T::clone,
+            to_stamp: |value| Arc::new(value.clone()),
+        }
+    }
+}
+
+impl<T> Template<T> {
+    #[inline]
+    pub fn copy(&self) -> T {
+        (self.clone)(&self.value)
     }
 
-    fn edited(&self, edit: &dyn Fn(&mut T)) -> Arc<dyn Template<T>> {
-        let mut value = self.clone();
-        edit(&mut value);
-        Arc::new(value)
+    pub fn to_stamp(&self) -> Arc<dyn Stamp> {
+        (self.to_stamp)(&self.value)
     }
 }
 
@@ -50,7 +60,7 @@ type MakeField<T> = dyn Fn(&mut T, Option<&mut Resources>) -> Result + Send + Sy
 
 /// Gives the whole component.
 pub(crate) enum Base<T> {
-    Value(Arc<dyn Template<T>>),
+    Value(Template<T>),
     Factory(Arc<MakeWhole<T>>),
 }
 
@@ -63,7 +73,10 @@ pub(crate) enum Step<T> {
 impl<T> Clone for Base<T> {
     fn clone(&self) -> Self {
         match self {
-            Self::Value(value) => Self::Value(value.clone()),
+            Self::Value(template) => Self::Value(Template {
+                value: template.copy(),
+                ..*template
+            }),
             Self::Factory(make) => Self::Factory(make.clone()),
         }
     }
@@ -105,8 +118,8 @@ impl<T: Component> Recipe<T> {
 
     fn push(&mut self, write: Write, step: Step<T>) {
         match (&mut self.base, step) {
-            (Base::Value(value), Step::Value(edit)) if self.steps.is_empty() => {
-                *value = value.edited(&*edit);
+            (Base::Value(template), Step::Value(edit)) if self.steps.is_empty() => {
+                edit(&mut template.value);
             }
             (_, step) => self.steps.push((write, step)),
         }
@@ -114,7 +127,7 @@ impl<T: Component> Recipe<T> {
 
     /// The finished value, if there is no factory.
     #[inline]
-    pub fn template(&self) -> Option<&Arc<dyn Template<T>>> {
+    pub fn template(&self) -> Option<&Template<T>> {
         match &self.base {
             Base::Value(value) if self.steps.is_empty() => Some(value),
             _ => None,

@@ -41,6 +41,8 @@ pub type Author = Option<Arc<str>>;
 
 #[derive(Clone)]
 pub struct Slot {
+    /// `component.id`, kept at hand because each override scans for it.
+    pub id: TypeId,
     pub component: &'static ComponentType,
     stamp: Arc<dyn Stamp>,
     /// The `Recipe` of `component`.
@@ -66,9 +68,10 @@ impl Slot {
     fn from_recipe<T: Component>(recipe: Recipe<T>, writes: Arc<[(Write, Author)]>) -> Self {
         let recipe = Arc::new(recipe);
         Self {
+            id: TypeId::of::<T>(),
             component: ComponentType::of::<T>(),
             stamp: match recipe.template() {
-                Some(template) => template.clone(),
+                Some(template) => template.to_stamp(),
                 None => Arc::new(Deferred(recipe.clone())),
             },
             recipe,

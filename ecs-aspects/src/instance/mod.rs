@@ -12,6 +12,7 @@ use ecs_core::{Component, Resources};
 pub use overrides::Overrides;
 pub use parts::Parts;
 pub use spawn::spawn_batch;
+pub(crate) use spawn::spawn_many;
 
 use crate::aspect::Aspect;
 use crate::factory::Factory;
@@ -102,15 +103,16 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         field: Field<C, V>,
         value: Option<V>,
     ) -> Instance<P, impl Overrides> {
+        let Field { path, reach } = field;
         let run = value.map(|value| {
             move |component: &mut Option<C>, _: Option<&mut Resources>| {
                 if let Some(component) = component {
-                    *(field.reach)(component) = value;
+                    *reach(component) = value;
                 }
                 Ok(())
             }
         });
-        self.then(Write::value(field.path), run)
+        self.then(Write::value(path), run)
     }
 
     /// Overrides one field with what a factory makes, which can draw on a resource that the

@@ -126,7 +126,7 @@ where
         (earlier.split_off::<T>(), Override::new(this.write, run))
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply<T: Component>(
         &mut self,
         value: &mut Option<T>,
@@ -142,9 +142,9 @@ where
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn intercept(all: &mut impl OverrideList, slot: &Slot, entity: &mut Inserter<'_>) -> bool {
-        if slot.component.id != TypeId::of::<C>() {
+        if slot.id != TypeId::of::<C>() {
             return Earlier::intercept(all, slot, entity);
         }
         insert_slot::<C>(slot, all, entity);
@@ -158,26 +158,36 @@ fn same<A: 'static, B: 'static>() -> bool {
 }
 
 /// Inserts the `T` of an aspect, under these overrides.
-#[inline]
+#[inline(always)]
 fn insert_slot<T: Component>(
     slot: &Slot,
     overrides: &mut impl OverrideList,
     entity: &mut Inserter<'_>,
 ) {
+    let value = if overrides.covers(TypeId::of::<T>(), Path::WHOLE) {
+        None
+    } else if let Some(template) = slot.recipe::<T>().template() {
+        Some(template.copy())
+    } else {
+        return insert_with_factories::<T>(slot, overrides.split_off::<T>(), entity);
+    };
+    insert_value(value, overrides, entity);
+}
+
+#[inline(never)]
+fn insert_with_factories<T: Component>(
+    slot: &Slot,
+    mut overrides: impl OverrideList,
+    entity: &mut Inserter<'_>,
+) {
     let id = TypeId::of::<T>();
-    if overrides.covers(id, Path::WHOLE) {
-        return insert_value(None::<T>, overrides, entity);
-    }
-    let recipe = slot.recipe::<T>();
-    if let Some(template) = recipe.template() {
-        return insert_value(Some(template.copy()), overrides, entity);
-    }
-    if (slot.factories()).all(|write| overrides.covers(id, write.path))
-        && let Ok(value) = recipe.make(|path| overrides.covers(id, path), None)
+    let overridden = |path| overrides.covers(id, path);
+    if slot.factories().all(|write| overridden(write.path))
+        && let Ok(value) = slot.recipe::<T>().make(overridden, None)
     {
-        return insert_value(Some(value), overrides, entity);
+        return insert_value(Some(value), &mut overrides, entity);
     }
-    let (slot, overrides) = (slot.clone(), overrides.split_off::<T>());
+    let slot = slot.clone();
     entity.insert_with(move |resources| {
         let overridden = |path| overrides.covers(id, path);
         let value = slot.recipe::<T>().make(overridden, Some(resources))?;
@@ -186,7 +196,7 @@ fn insert_slot<T: Component>(
 }
 
 /// Inserts a value under these overrides. It may be `None` if one of them replaces it whole.
-#[inline]
+#[inline(always)]
 pub fn insert_value<T: Component>(
     mut value: Option<T>,
     overrides: &mut impl OverrideList,

@@ -100,7 +100,7 @@ impl PartList for &Aspect {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
         for slot in self.slots() {
             if !O::intercept(overrides, slot, entity) {
@@ -159,7 +159,7 @@ impl<Earlier: PartList, Last: Further> PartList for (Earlier, Last) {
         self.1.part().map_or(Ok(()), |last| self.0.admit(last))
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
         self.0.insert(overrides, entity);
         self.1.insert_part(overrides, entity);

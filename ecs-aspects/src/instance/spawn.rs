@@ -30,11 +30,20 @@ pub fn spawn_batch<P: Parts, O: Overrides>(
     target: &mut impl Target,
     instances: impl IntoIterator<Item = Instance<P, O>>,
 ) -> Result<Vec<Entity>> {
-    let instances: Vec<_> = instances.into_iter().collect();
+    let mut instances: Vec<_> = instances.into_iter().collect();
     for instance in &instances {
         instance.check(target)?;
     }
-    Ok(Instance::spawn_checked(target, instances.into_iter()))
+    Ok(target.spawn_all(instances.iter_mut().map(Checked)))
+}
+
+pub(crate) fn spawn_many(
+    aspect: &Aspect,
+    target: &mut impl Target,
+    count: usize,
+) -> Result<Vec<Entity>> {
+    aspect.instance().check(target)?;
+    Ok(target.spawn_all(std::iter::repeat_n(Plain(aspect), count)))
 }
 
 impl<P: Parts, O: Overrides> Instance<P, O> {
@@ -44,9 +53,9 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     /// If a component arrives twice, an override is for a component that is not there, or a
     /// factory's resource is missing.
     #[inline]
-    pub fn spawn(self, target: &mut impl Target) -> Result<Entity> {
+    pub fn spawn(mut self, target: &mut impl Target) -> Result<Entity> {
         self.check(target)?;
-        Ok(target.spawn_one(Checked(self)))
+        Ok(target.spawn_one(Checked(&mut self)))
     }
 
     /// Like [`spawn`](Self::spawn), for a system: the running `update` returns the error.
@@ -61,10 +70,10 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     ///
     /// # Errors
     /// Also if `parent` is not alive.
-    pub fn spawn_under(self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
+    pub fn spawn_under(mut self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
         self.check(target)?;
         self.parts.first().require_alive(target, parent)?;
-        Ok(target.spawn_one((ChildOf(parent), Checked(self))))
+        Ok(target.spawn_one((ChildOf(parent), Checked(&mut self))))
     }
 
     /// Gives the components and the children to an entity that exists.
@@ -72,23 +81,16 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     /// # Errors
     /// As for [`spawn`](Self::spawn), and if the entity is not alive or already has one of the
     /// components, counting what is only queued.
-    pub fn add_to(self, target: &mut impl Target, entity: Entity) -> Result {
+    pub fn add_to(mut self, target: &mut impl Target, entity: Entity) -> Result {
         self.check(target)?;
         self.parts.first().require_alive(target, entity)?;
         target.ask(|commands| self.check_vacant(commands, entity))?;
-        target.change(|commands| commands.insert(entity, Checked(self)));
+        target.change(|commands| commands.insert(entity, Checked(&mut self)));
         Ok(())
     }
 
-    pub(crate) fn spawn_checked(
-        target: &mut impl Target,
-        instances: impl Iterator<Item = Self>,
-    ) -> Vec<Entity> {
-        target.spawn_all(instances.map(Checked))
-    }
-
     #[inline]
-    pub(crate) fn check(&self, target: &mut impl Target) -> Result {
+    fn check(&self, target: &mut impl Target) -> Result {
         self.parts.check_duplicates()?;
         let stray = |of: &'static ComponentType, _| self.parts.find(of.id).is_none().then_some(of);
         if let Some(component) = self.overrides.last(&stray) {
@@ -119,15 +121,15 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         let missing = |write: Write| write.resource.filter(|it| !(it.is_present)(commands));
         for aspect in self.aspects() {
             for slot in aspect.slots() {
-                let mut running = (slot.factories())
-                    .filter(|write| !self.overrides.covers(slot.component.id, write.path));
+                let mut running =
+                    (slot.factories()).filter(|write| !self.overrides.covers(slot.id, write.path));
                 if let Some(resource) = running.find_map(|&write| missing(write)) {
                     return Err(missing_resource(aspect.name(), resource));
                 }
             }
             for (resource, descendant) in &aspect.0.children.resources {
                 if !(resource.is_present)(commands) {
-                    return Err(missing_resource(descendant, *resource));
+                    return Err(missing_resource(descendant, resource));
                 }
             }
         }
@@ -167,7 +169,7 @@ fn not_in_aspect(aspect: &Aspect, component: &ComponentType) -> Error {
 }
 
 #[cold]
-fn missing_resource(aspect: &str, resource: ResourceType) -> Error {
+fn missing_resource(aspect: &str, resource: &ResourceType) -> Error {
     Error::MissingResource {
         aspect: aspect.into(),
         resource: (resource.name)().into(),
@@ -175,16 +177,28 @@ fn missing_resource(aspect: &str, resource: ResourceType) -> Error {
 }
 
 /// An instance that has passed its checks. Only this is a bundle, since a bundle cannot fail.
-struct Checked<P, O>(Instance<P, O>);
+///
+/// It borrows the instance, because reading a copy of freshly written overrides stalls the
+/// processor.
+struct Checked<'a, P, O>(&'a mut Instance<P, O>);
 
-impl<P: Parts, O: Overrides> Bundle for Checked<P, O> {
-    #[inline]
-    fn insert_into(mut self, entity: &mut Inserter<'_>) {
+impl<P: Parts, O: Overrides> Bundle for Checked<'_, P, O> {
+    #[inline(always)]
+    fn insert_into(self, entity: &mut Inserter<'_>) {
         self.0.parts.insert(&mut self.0.overrides, entity);
         for aspect in self.0.aspects() {
-            if aspect.0.children.descendants > 0 {
-                aspect.0.children.spawn_below(entity);
-            }
+            aspect.0.children.spawn_below(entity);
         }
+    }
+}
+
+/// A checked aspect with no overrides, of which there can be any number of copies.
+#[derive(Clone)]
+struct Plain<'a>(&'a Aspect);
+
+impl Bundle for Plain<'_> {
+    #[inline]
+    fn insert_into(self, entity: &mut Inserter<'_>) {
+        entity.insert(Checked(&mut self.0.instance()));
     }
 }
