@@ -1,0 +1,168 @@
+//! Misuse that the types must refuse.
+
+include!("setting.rs");
+
+// fails: cannot be used at the same time
+fn splitting_a_writer_from_a_reader(cx: &mut Context<Game>) {
+    #[cfg(not(feature = "wrong"))]
+    cx.pools.split(|f| (f.writers, f.unrelated));
+    #[cfg(feature = "wrong")]
+    cx.pools.split(|f| (f.writers, f.readers));
+}
+
+// fails: cannot be used at the same time
+fn splitting_writers_whose_conditions_overlap(cx: &mut Context<Game>) {
+    #[cfg(not(feature = "wrong"))]
+    cx.pools.split(|f| (f.foes, f.players));
+    #[cfg(feature = "wrong")]
+    cx.pools.split(|f| (f.writers, f.players));
+}
+
+// fails: cannot be used at the same time
+fn splitting_a_writer_from_an_optional_reader(cx: &mut Context<Game>) {
+    #[cfg(not(feature = "wrong"))]
+    cx.pools.split(|f| (f.readers, f.maybe));
+    #[cfg(feature = "wrong")]
+    cx.pools.split(|f| (f.players, f.maybe));
+}
+
+// fails: cannot be used at the same time
+fn splitting_three_of_which_two_overlap(cx: &mut Context<Game>) {
+    #[cfg(not(feature = "wrong"))]
+    cx.pools.split(|f| (f.players, f.unrelated, f.foes));
+    #[cfg(feature = "wrong")]
+    cx.pools.split(|f| (f.players, f.unrelated, f.readers));
+}
+
+// fails: cannot be used at the same time
+fn splitting_a_filter_from_itself(cx: &mut Context<Game>) {
+    #[cfg(not(feature = "wrong"))]
+    cx.pools.split(|f| (f.players, f.foes));
+    #[cfg(feature = "wrong")]
+    cx.pools.split(|f| (f.players, f.players));
+}
+
+// fails: needs a tuple of two to six
+fn splitting_one_filter(cx: &mut Context<Game>) {
+    #[cfg(not(feature = "wrong"))]
+    cx.pools.split(|f| (f.players, f.foes));
+    #[cfg(feature = "wrong")]
+    cx.pools.split(|f| f.players);
+}
+
+// fails: E0277
+fn swapping_two_pools(one: &mut ecs_core::Pool<&mut A>, other: &mut ecs_core::Pool<&mut A>) {
+    #[cfg(not(feature = "wrong"))]
+    both(one, other);
+    #[cfg(feature = "wrong")]
+    std::mem::swap(one, other);
+}
+
+// fails: this access is read-only
+fn writing_in_a_read_only_query(world: &World) {
+    #[cfg(not(feature = "wrong"))]
+    let _ = world.query::<(&A, &B)>();
+    #[cfg(feature = "wrong")]
+    let _ = world.query::<(&A, &mut B)>();
+}
+
+// fails: this access is read-only
+fn writing_in_an_option_of_a_read_only_lookup(world: &World, id: Entity) {
+    #[cfg(not(feature = "wrong"))]
+    let _ = world.fetch::<Option<&A>>(id);
+    #[cfg(feature = "wrong")]
+    let _ = world.fetch::<Option<&mut A>>(id);
+}
+
+// fails: fetch `&T` or `&mut T`
+fn fetching_by_value(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    let _ = world.query_mut::<&A>();
+    #[cfg(feature = "wrong")]
+    let _ = world.query_mut::<A>();
+}
+
+// fails: add `#[derive(Component)]`
+fn spawning_what_is_no_component(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    world.spawn((A(1), B(2)));
+    #[cfg(feature = "wrong")]
+    world.spawn((A(1), Score(2)));
+}
+
+// fails: add `#[derive(Resource)]`
+fn storing_what_is_no_resource(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    world.insert_resource(Score(1));
+    #[cfg(feature = "wrong")]
+    world.insert_resource(A(1));
+}
+
+// fails: E0277
+fn an_event_that_cannot_be_shared(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    world.send(std::sync::Arc::new(1));
+    #[cfg(feature = "wrong")]
+    world.send(std::rc::Rc::new(1));
+}
+
+// fails: E0277
+mod a_component_that_cannot_be_shared {
+    use super::*;
+    #[cfg(not(feature = "wrong"))]
+    #[derive(Component)]
+    struct Counter(std::sync::atomic::AtomicU32);
+    #[cfg(feature = "wrong")]
+    #[derive(Component)]
+    struct Counter(std::cell::Cell<u32>);
+}
+
+// fails: E0277
+fn a_system_that_cannot_change_threads(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    let count = std::sync::Arc::new(1);
+    #[cfg(feature = "wrong")]
+    let count = std::rc::Rc::new(1);
+    let _ = world.add_system(move |_: &mut World| println!("{count}"));
+}
+
+// fails: impl Behavior
+fn a_system_with_no_behavior(world: &mut World) {
+    #[derive(System)]
+    struct Idle;
+    #[cfg(not(feature = "wrong"))]
+    impl Behavior for Idle {}
+    let _ = world.add_system(Idle);
+}
+
+// fails: has no handler for it
+mod a_listener_with_no_handler {
+    use super::*;
+    #[derive(System)]
+    #[listen(u8)]
+    struct Deaf;
+    #[cfg(not(feature = "wrong"))]
+    impl Listen<u8> for Deaf {
+        fn on(&mut self, _: &u8, _: &mut Context<Self>) {}
+    }
+    #[cfg(feature = "wrong")]
+    impl Listen<i8> for Deaf {
+        fn on(&mut self, _: &i8, _: &mut Context<Self>) {}
+    }
+}
+
+// fails: E0599
+mod a_hook_that_does_not_exist {
+    use super::*;
+    #[derive(System)]
+    #[filter(all: &A, enter = adopt)]
+    struct Shelter;
+    #[cfg(not(feature = "wrong"))]
+    impl Shelter {
+        fn adopt(&mut self, _: Entity, _: &mut Context<Self>) {}
+    }
+    #[cfg(feature = "wrong")]
+    impl Shelter {
+        fn adapt(&mut self, _: Entity, _: &mut Context<Self>) {}
+    }
+}
