@@ -48,6 +48,12 @@ pub enum Error {
         resource: String,
         system: Option<String>,
     },
+    /// A local is not in the world. If a `system` needed it, its callback was skipped.
+    #[non_exhaustive]
+    MissingLocal {
+        local: String,
+        system: Option<String>,
+    },
     /// A local resource or system was used away from its thread. If a `system` is named, its callback
     /// was skipped.
     #[non_exhaustive]
@@ -128,6 +134,12 @@ impl Error {
 
 const SHOWN_LINKS: usize = 12;
 
+fn skipped_because(f: &mut fmt::Formatter<'_>, system: Option<&str>) -> fmt::Result {
+    system.map_or(Ok(()), |system| {
+        write!(f, "system `{system}` was skipped because ")
+    })
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -187,10 +199,15 @@ impl fmt::Display for Error {
                     "the resource `{resource}` is missing; add it with `insert_resource`"
                 )
             }
+            Self::MissingLocal { local, system } => {
+                skipped_because(f, system.as_deref())?;
+                write!(
+                    f,
+                    "the local `{local}` is missing; add it with `insert_local`"
+                )
+            }
             Self::WrongThread { local, system } => {
-                system
-                    .iter()
-                    .try_for_each(|system| write!(f, "system `{system}` was skipped because "))?;
+                skipped_because(f, system.as_deref())?;
                 write!(
                     f,
                     "the local `{local}` belongs to another thread; use the world on the thread that added it"

@@ -77,6 +77,7 @@ impl<T: 'static> Resource for ThreadBound<T> {
 #[doc(hidden)]
 pub enum Unavailable {
     Missing(fn() -> Cow<'static, str>),
+    MissingLocal(fn() -> Cow<'static, str>),
     OnOtherThread(fn() -> Cow<'static, str>),
 }
 
@@ -86,6 +87,10 @@ impl Unavailable {
         match self {
             Self::Missing(name) => Error::MissingResource {
                 resource: name().into(),
+                system,
+            },
+            Self::MissingLocal(name) => Error::MissingLocal {
+                local: name().into(),
                 system,
             },
             Self::OnOtherThread(name) => Error::WrongThread {
@@ -101,7 +106,7 @@ impl Resources {
     pub(super) fn local_pointer<T: 'static>(&self) -> Result<NonNull<T>, Unavailable> {
         let bound = self
             .pointer::<ThreadBound<T>>()
-            .ok_or(Unavailable::Missing(local_name::<T>))?;
+            .ok_or(Unavailable::MissingLocal(local_name::<T>))?;
         // SAFETY: the pointer is valid, `owner` is never written, and no reference is made to the
         // value, which a system may be holding.
         let (owner, value) = unsafe { ((*bound.as_ptr()).owner, &raw mut (*bound.as_ptr()).value) };
@@ -137,7 +142,7 @@ impl World {
         let value = self
             .remove_resource::<ThreadBound<T>>()
             .and_then(ThreadBound::into_inner);
-        value.ok_or_else(|| Error::missing_resource(local_name::<T>()))
+        value.ok_or_else(|| Unavailable::MissingLocal(local_name::<T>).into_error(None))
     }
 
     /// The local `T`.

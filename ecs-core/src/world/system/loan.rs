@@ -88,7 +88,7 @@ impl<'w, Kind, L: Loan<'w, Kind>> Loan<'w, Kind> for Optional<L> {
     unsafe fn borrow(lender: Lender<'w>) -> Result<Self, Unavailable> {
         // SAFETY: the caller's promise.
         match unsafe { L::borrow(lender) } {
-            Err(Unavailable::Missing(_)) => Ok(Optional(None)),
+            Err(Unavailable::Missing(_) | Unavailable::MissingLocal(_)) => Ok(Optional(None)),
             other => other.map(|loan| Optional(Some(loan))),
         }
     }
