@@ -180,6 +180,9 @@ impl World {
         } else {
             self.queue.errors.len()
         };
+        if std::mem::take(&mut self.systems.stranded) {
+            self.start_waiting_systems();
+        }
         body(self);
         self.queue.errors.take_from(earlier)
     }

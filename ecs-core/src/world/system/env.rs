@@ -95,7 +95,9 @@ impl Env<'_> {
                     ..
                 }
         );
-        if !put_off || matches!(why, Unavailable::OnOtherThread(_)) {
+        let is_away = matches!(why, Unavailable::OnOtherThread(_));
+        self.systems.stranded |= put_off && is_away;
+        if !put_off || is_away {
             self.queue
                 .errors
                 .report(why.into_error(Some(&self.systems.slots[system].name)));

@@ -99,6 +99,8 @@ pub(crate) struct Systems {
     pub slots: Vec<Slot>,
     /// By event type: each listening system, and which of its listeners takes the event.
     pub listeners: TypeMap<Vec<(usize, usize)>>,
+    /// Whether `init` or an enter hook was put off because the world was on the wrong thread.
+    pub stranded: bool,
     last_number: u64,
 }
 
