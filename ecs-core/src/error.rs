@@ -83,6 +83,9 @@ pub enum Error {
     /// One buffer was asked for twice in a mutable lookup.
     #[non_exhaustive]
     DuplicateBuffer { element: String },
+    /// There is not enough memory to give a buffer `len` elements. It was left as it was.
+    #[non_exhaustive]
+    BufferTooLarge { element: String, len: usize },
     /// A frame's duration was negative, infinite or NaN.
     #[non_exhaustive]
     InvalidDelta { delta: f64 },
@@ -254,6 +257,10 @@ impl fmt::Display for Error {
             Self::DuplicateBuffer { element } => write!(
                 f,
                 "a buffer of `{element}` is looked up twice for writing; pass each handle only once"
+            ),
+            Self::BufferTooLarge { element, len } => write!(
+                f,
+                "there is no memory for a buffer of {len} `{element}`; ask for fewer"
             ),
             Self::InvalidDelta { delta } => write!(
                 f,

@@ -235,10 +235,16 @@ impl Commands<'_> {
     /// [Defers](Self::defer) cutting a buffer to `len`, or filling it up with `fill`.
     pub fn resize_buffer<T: Element + Clone>(&mut self, buffer: Buffer<T>, len: usize, fill: T) {
         self.defer(move |world| {
-            world
-                .buffer_mut(buffer)
-                .map(|elements| elements.resize(len, fill))
-                .ok_or_else(no_such_buffer::<T>)
+            let elements = world.buffer_mut(buffer).ok_or_else(no_such_buffer::<T>)?;
+            if elements
+                .try_reserve(len.saturating_sub(elements.len()))
+                .is_err()
+            {
+                let element = T::name().into();
+                return Err(Error::BufferTooLarge { element, len });
+            }
+            elements.resize(len, fill);
+            Ok(())
         });
     }
 
