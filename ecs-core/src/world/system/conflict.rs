@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::declaration::{DeclaredFilter, Outline};
 use crate::filter::Access;
+use crate::storage::ChangeKind;
 
 /// Why two systems must not run together.
 pub(crate) enum Conflict<'a> {
@@ -54,8 +55,13 @@ impl Outline {
     /// Something that `writer` writes, and whose changes this system asks for.
     fn observed_write(&self, writer: &Self) -> Option<Access> {
         let mut writes = writer.filters.iter().flat_map(|filter| &filter.accesses);
+        // A write adds nothing, so `Added` cannot tell whether it came first.
+        let changes = self
+            .observed
+            .iter()
+            .filter(|it| it.kind == ChangeKind::Changed);
         writes
-            .find(|write| self.observed.iter().any(|it| it.access.clashes_with(write)))
+            .find(|write| changes.clone().any(|it| it.access.clashes_with(write)))
             .copied()
     }
 }
