@@ -38,9 +38,15 @@ pub struct ChildOf(pub Entity);
 impl Bundle for ChildOf {
     fn insert_into(self, entity: &mut Inserter<'_>) {
         let (child, Self(parent)) = (entity.entity, self);
-        entity
-            .queue
-            .relate(&[parent], Relation::Parent { child, parent }, "a bundle");
+        if entity.queue.entities.is_alive(parent) {
+            entity
+                .queue
+                .push_relation(Relation::Parent { child, parent });
+        } else {
+            log::warn!(
+                "`ChildOf` was skipped for entity {child}, because the parent {parent} is dead"
+            );
+        }
     }
 }
 
@@ -87,7 +93,7 @@ impl Bundle for Key {
     fn insert_into(self, entity: &mut Inserter<'_>) {
         entity
             .queue
-            .relate(&[], Relation::Key(entity.entity, self), "a bundle");
+            .push_relation(Relation::Key(entity.entity, self));
     }
 }
 
@@ -101,6 +107,10 @@ impl Queue {
                 "`{author}` set a link or a key with the dead entity {dead}; it was skipped"
             );
         }
+        self.push_relation(relation);
+    }
+
+    fn push_relation(&mut self, relation: Relation) {
         self.busy = true;
         self.relations.push(relation);
     }
@@ -135,8 +145,7 @@ impl Commands<'_> {
     /// Queues [`World::despawn_keeping_children`].
     pub fn despawn_keeping_children(&mut self, entity: Entity) {
         if self.is_alive(entity) {
-            self.queue
-                .relate(&[], Relation::NoChildren(entity), self.author);
+            self.queue.push_relation(Relation::NoChildren(entity));
             self.despawn(entity);
         }
     }
