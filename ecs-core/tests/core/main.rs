@@ -3,16 +3,26 @@
 #![forbid(unsafe_code)]
 
 mod aliasing;
+mod buffers;
+mod changes;
+mod changes_model;
 mod derives;
+mod diagnostics;
 mod entities;
 mod events;
 mod frame;
+mod hierarchy;
 mod hooks;
+mod keys;
+mod locals;
 mod panics;
 mod queries;
 mod random;
+mod relations_model;
 mod runaway;
 mod storage;
 mod support;
 mod systems;
+mod threads;
+mod threads_model;
 mod warnings;
