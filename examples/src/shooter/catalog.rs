@@ -155,7 +155,7 @@ impl Catalog {
                 entity,
                 (
                     Boss,
-                    enemy(52.0, 140, 5000, 1.0),
+                    enemy(58.0, 240, 5000, 1.0),
                     flight(Path::Patrol(135.0), 60.0),
                     Gun {
                         barrels: 4,
@@ -170,7 +170,7 @@ impl Catalog {
             Kind::Turret => commands.insert(
                 entity,
                 (
-                    enemy(19.0, 14, 300, 0.5),
+                    enemy(19.0, 24, 300, 0.5),
                     Gun {
                         aim: Aim::Ahead,
                         interval: 2.0,

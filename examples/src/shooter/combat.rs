@@ -18,11 +18,10 @@ pub struct Collide;
 impl Behavior for Collide {
     fn update(&mut self, cx: &mut Context<Self>) {
         for (entity, &Position(at), hitbox, shot) in cx.pools.our_shots() {
-            let touched = cx
-                .pools
-                .enemies()
-                .iter()
-                .find(|(_, enemy, body)| enemy.0.distance(at) < body.radius + hitbox.radius);
+            let touched = cx.pools.enemies().iter().find(|(_, enemy, body)| {
+                // An enemy is safe until all of it can be seen.
+                enemy.0.y > body.radius && enemy.0.distance(at) < body.radius + hitbox.radius
+            });
             if let Some((target, ..)) = touched {
                 cx.commands.send(Hit {
                     target,

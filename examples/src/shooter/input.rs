@@ -12,7 +12,7 @@ use super::resources::{Course, Helm, Phase};
 use crate::shell::{Controls, Key, KeyHelp};
 
 pub const KEYS: &[KeyHelp] = &[
-    KeyHelp::new("Arrows/WASD", "move"),
+    KeyHelp::new("Arrows/WASD/drag", "move"),
     KeyHelp::new("Space", "fire"),
     KeyHelp::new("B", "bomb"),
     KeyHelp::new("P", "pause"),

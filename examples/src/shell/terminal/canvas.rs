@@ -92,8 +92,12 @@ impl Canvas {
                 self.glow(place(center), radius * viewport.scale, color)
             }
             _ if color.alpha < FAINTEST => {}
+            // A highlight or a far star must not take over the colour of a whole cell.
+            Shape::Disc { center, .. } if color.alpha < 1.0 && self.is_inked(place(center)) => {}
             Shape::Disc { center, radius } => {
-                let (center, radius) = (place(center), radius * viewport.scale);
+                // Solid discs, such as shots, are rounded up so that they stand out.
+                let radius = radius * viewport.scale + if color.alpha < 1.0 { 0.0 } else { 0.6 };
+                let center = place(center);
                 self.dot(center, ink);
                 self.fill(center - radius, center + radius, ink, |dot| {
                     dot.distance(center) <= radius
@@ -144,13 +148,18 @@ impl Canvas {
         Rect::new(min.x as u16, min.y as u16, size.x as u16, size.y as u16).intersection(self.area)
     }
 
+    fn cell_of_dot(&mut self, dot: Vec2) -> Option<&mut Cell> {
+        let at = dot / DOTS_PER_CELL;
+        self.cell(Position::new(at.x as u16, at.y as u16)).filter(|_| dot.cmpge(Vec2::ZERO).all())
+    }
+
+    fn is_inked(&mut self, dot: Vec2) -> bool {
+        self.cell_of_dot(dot).is_some_and(|cell| cell.dots != 0)
+    }
+
     fn dot(&mut self, at: Vec2, ink: Color) {
-        let (x, y) = (at.x as usize, at.y as usize);
-        let cell = at / DOTS_PER_CELL;
-        if at.cmpge(Vec2::ZERO).all()
-            && let Some(cell) = self.cell(Position::new(cell.x as u16, cell.y as u16))
-        {
-            cell.dots |= DOT_BITS[y % 4][x % 2];
+        if let Some(cell) = self.cell_of_dot(at) {
+            cell.dots |= DOT_BITS[at.y as usize % 4][at.x as usize % 2];
             cell.ink = ink;
         }
     }

@@ -10,7 +10,7 @@ use crate::shell::Color;
 pub enum Palette {
     /// Any 24-bit colour.
     Full,
-    /// The 6 by 6 by 6 colour cube of a 256-colour terminal.
+    /// The colour cube and the greys of a 256-colour terminal.
     Cube,
 }
 
@@ -23,8 +23,13 @@ impl Palette {
     }
 
     pub fn nearest(self, color: Color) -> style::Color {
+        let brightest = color.rgb.into_iter().fold(0, u8::max);
         match self {
             Self::Full => color.rgb.into(),
+            // The cube has nothing between black and 95, but the greys run from 8 in steps of 10.
+            Self::Cube if (48..115).contains(&brightest) => {
+                style::Color::Indexed(232 + (brightest - 28) / 10)
+            }
             Self::Cube => {
                 // The cube's levels are 0, 95, 135, 175, 215 and 255.
                 let [red, green, blue] = color.rgb.map(|channel| match channel {

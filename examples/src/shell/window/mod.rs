@@ -46,13 +46,22 @@ pub fn play(game: &mut Game) -> Result<(), Error> {
 
     match outcome {
         Ok(Ok(())) => failure.map_or(Ok(()), Err),
-        Ok(Err(error)) if opened => Err(Error::Window(error.to_string())),
+        Ok(Err(error)) if opened => Err(Error::Window(cause(&error))),
         Err(payload) if opened => panic::resume_unwind(payload),
-        Ok(Err(error)) => Err(Error::NoDisplay(error.to_string())),
+        Ok(Err(error)) => Err(Error::NoDisplay(cause(&error))),
         // winit panics when a system library is missing. That is one more way to have no display,
         // and the panic's message has already named the library.
         Err(_) => Err(Error::NoDisplay("the window system failed to start".into())),
     }
+}
+
+/// The end of the error's message. What comes before it is a place in winit's source.
+fn cause(error: &eframe::Error) -> String {
+    let message = error.to_string();
+    let cause = message
+        .rsplit_once(": ")
+        .map_or(&*message, |(_, cause)| cause);
+    cause.trim_end_matches('.').to_owned()
 }
 
 struct Window<'a> {

@@ -45,8 +45,8 @@ impl Behavior for Backdrop {
             let y = (f64::from(sky.between(0.0, FIELD.y)) + travelled) % f64::from(FIELD.y);
             draw.disc(
                 vec2(x, y as f32),
-                0.8 + 0.6 * nearness,
-                STARLIGHT.faded(0.2 + 0.25 * nearness),
+                0.9 + 0.8 * nearness,
+                STARLIGHT.faded(0.18 + 0.14 * nearness),
             );
         }
     }

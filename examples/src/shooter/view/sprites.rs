@@ -80,7 +80,7 @@ pub fn figure(draw: &mut DrawList, look: Look, at: Vec2, heading: Vec2, age: f32
     let mut hull = |corners, heading| {
         draw.glow(at, size * 3.6, color.faded(0.42));
         draw.polygon(corners, pose(heading, size), color);
-        draw.disc(at, size * 0.14, color.under(Color::WHITE.faded(0.7)));
+        draw.disc(at, size * 0.14, Color::WHITE.faded(0.8));
     };
     match look.figure {
         Figure::Ship => hull(art::SHIP, heading),
