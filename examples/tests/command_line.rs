@@ -63,8 +63,8 @@ fn another_seed_plays_another_game() {
 }
 
 #[test]
-fn a_run_of_no_ticks_reports_the_empty_world() {
-    assert!(last_line("shooter --ticks 0").starts_with("tick=0 entities=0 "));
+fn a_run_of_no_ticks_stops_at_once() {
+    assert!(last_line("shooter --ticks 0").starts_with("tick=0 "));
 }
 
 // Elsewhere a window needs no environment variable, and would open.

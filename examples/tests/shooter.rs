@@ -42,9 +42,8 @@ impl Player {
 
     fn spawn(&mut self, kind: Kind, at: Vec2) -> Entity {
         let world = &mut self.0.world;
-        let catalog = world.remove_resource::<Catalog>().unwrap();
-        let entity = catalog.spawn(&mut world.commands(), kind, at);
-        world.insert_resource(catalog);
+        let catalog = world.resource::<Catalog>().unwrap().clone();
+        let entity = catalog.spawn(&mut world.commands(), kind, at).unwrap();
         world.flush().unwrap();
         entity
     }
@@ -99,12 +98,14 @@ impl Player {
 fn the_title_screen_waits_for_the_player() {
     let mut player = Player(shooter::new(1).unwrap());
     player.wait(200);
-    assert!(player.sees("Press Space") && player.0.world.is_empty());
+    assert!(player.sees("Press Space") && player.sees("bomber"));
+    assert_eq!((player.count::<Ship>(), player.count::<Shot>()), (0, 0));
     player.tap(Key::Space);
     assert_eq!(
         (player.get::<Phase>(), player.count::<Ship>()),
         (Phase::Playing, 1)
     );
+    assert_eq!((player.count::<Enemy>(), player.count::<Prize>()), (0, 0));
 }
 
 #[test]
@@ -290,14 +291,14 @@ fn turrets_ride_on_their_boss_and_go_with_it() {
     let boss = player.spawn(Kind::Boss, vec2(400.0, -60.0));
     player.wait(60);
     assert!(player.sees("BOSS"));
-    assert_eq!(player.count::<Mount>(), 4);
+    assert_eq!(player.0.world.hierarchy().child_count(boss), 4);
     let world = &mut player.0.world;
     let center = world.get::<Position>(boss).unwrap().0;
     for (mount, position) in world.query::<(&Mount, &Position)>().iter() {
         assert_eq!(position.0, center + mount.offset);
     }
 
-    let health = world.get_mut::<Health>(boss).unwrap();
+    let mut health = world.get_mut::<Health>(boss).unwrap();
     health.lost = health.max - 1;
     player.spawn(Kind::Bolt, center);
     player.wait(1);
@@ -306,6 +307,22 @@ fn turrets_ride_on_their_boss_and_go_with_it() {
         (0, 5000)
     );
     assert!(!player.sees("BOSS"));
+}
+
+#[test]
+fn the_boss_bar_follows_the_health_of_the_boss_alone() {
+    let mut player = Player::alone();
+    let boss = player.spawn(Kind::Boss, vec2(400.0, 130.0));
+    let turret = player.0.world.hierarchy().first_child(boss).unwrap();
+    // While no time passes, only the bar can change the picture.
+    let mut picture_after_harm = |entity, damage| {
+        player.0.world.get_mut::<Health>(entity).unwrap().lost += damage;
+        player.0.frame(Duration::ZERO).unwrap();
+        player.0.draw_list().unwrap().clone()
+    };
+    let unharmed = picture_after_harm(boss, 0);
+    assert_eq!(picture_after_harm(turret, 5), unharmed);
+    assert_ne!(picture_after_harm(boss, 5), unharmed);
 }
 
 #[test]

@@ -51,6 +51,9 @@ pub fn of(world: &World) -> u64 {
         .all::<Flight>()
         .all::<Mount>();
     digest.all::<Bounty>().all::<Brood>().all::<Prize>();
+    for (turret, _) in world.query::<(Entity, &Mount)>().iter() {
+        digest.add(world.hierarchy().parent(turret));
+    }
     digest.hash
 }
 

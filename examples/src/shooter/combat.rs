@@ -66,7 +66,7 @@ impl Behavior for Wound {}
 
 impl Listen<Hit> for Wound {
     fn on(&mut self, &Hit { target, damage, .. }: &Hit, cx: &mut Context<Self>) {
-        let Some(health) = cx.pools.vulnerable().get_mut(target) else {
+        let Some(mut health) = cx.pools.vulnerable().get_mut(target) else {
             return;
         };
         health.lost += damage;

@@ -5,7 +5,7 @@
 use ecs_core::prelude::*;
 use glam::Vec2;
 
-use super::catalog::{Kind, Weapon};
+use super::catalog::Kind;
 
 /// Where an entity's centre is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +46,7 @@ pub struct Hitbox {
 
 /// How much damage it can take.
 #[derive(Component, Clone, Copy, Debug, Default)]
+#[component(track)]
 pub struct Health {
     /// The damage that destroys it.
     pub max: u32,
@@ -159,12 +160,10 @@ pub enum Path {
     Patrol(f32),
 }
 
-/// Holds a turret on a boss.
+/// Holds a turret in place on its parent.
 #[derive(Component, Clone, Copy, Debug)]
 pub struct Mount {
-    /// The boss.
-    pub on: Entity,
-    /// The turret's place, from the boss's centre.
+    /// The turret's place, from the parent's centre.
     pub offset: Vec2,
 }
 
@@ -190,7 +189,7 @@ pub struct Brood {
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub enum Prize {
     /// This weapon in place of its own, until the ship is lost.
-    Weapon(Weapon),
+    Weapon(Kind),
     /// A [`Shield`] for this long.
     Shield(f32),
     /// One more bomb.

@@ -36,11 +36,7 @@ impl Behavior for Effects {
                     nozzle,
                     velocity,
                     0.25,
-                    Look {
-                        figure: Figure::Streak,
-                        color: BLUE,
-                        size: 4.0,
-                    },
+                    Look::new(Figure::Streak, BLUE, 4.0),
                 ));
             }
         }
@@ -100,11 +96,7 @@ impl Listen<Collected> for Effects {
 
 impl Listen<Scored> for Effects {
     fn on(&mut self, scored: &Scored, cx: &mut Context<Self>) {
-        let look = Look {
-            figure: Figure::Points(scored.points),
-            color: YELLOW,
-            size: 13.0,
-        };
+        let look = Look::new(Figure::Points(scored.points), YELLOW, 13.0);
         cx.commands
             .spawn(particle(scored.at, vec2(0.0, -90.0), 0.8, look));
     }
@@ -127,11 +119,7 @@ fn burst(cx: &mut Context<Effects>, at: Vec2, sparks: u32, speed: f32, color: Co
     let dice = &mut *cx.res.dice;
     for _ in 0..sparks {
         let velocity = dice.direction() * dice.between(0.2, 1.0) * speed;
-        let look = Look {
-            figure: Figure::Streak,
-            color,
-            size: dice.between(2.0, 5.5),
-        };
+        let look = Look::new(Figure::Streak, color, dice.between(2.0, 5.5));
         cx.commands.spawn(particle(
             at,
             velocity,
@@ -146,10 +134,6 @@ fn ripple(cx: &mut Context<Effects>, at: Vec2, size: f32, color: Color) {
         at,
         Vec2::ZERO,
         0.25 + size / 500.0,
-        Look {
-            figure: Figure::Ripple,
-            color,
-            size,
-        },
+        Look::new(Figure::Ripple, color, size),
     ));
 }

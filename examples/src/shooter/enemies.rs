@@ -68,32 +68,29 @@ const TURRET_PLACES: [Vec2; 4] = [
     vec2(112.0, 4.0),
 ];
 
-/// Gives each boss its turrets, carries them along, and takes them away with it.
+/// Gives each boss its turrets, carries them along and aims them. They are its children, so they
+/// are despawned with it.
 #[derive(System, Debug)]
-#[filter(bosses: &Position if Boss & !Mount, enter = fit, exit = scrap)]
-#[filter(turrets: (Entity, &Mount, &mut Position, &mut Heading))]
+#[filter(bosses: &Position if Boss, enter = fit)]
+#[filter(parts: (&mut Position, Option<&Mount>) if Boss | Mount)]
+#[filter(turrets: (&Position, &mut Heading) if Mount)]
 #[filter(ships: &Position if Ship)]
 #[resource(catalog: &Catalog)]
 pub struct Turrets;
 
 impl Turrets {
     fn fit(&mut self, boss: Entity, cx: &mut Context<Self>) {
-        let Some(position) = cx.pools.bosses().get(boss) else {
+        let Some(&Position(at)) = cx.pools.bosses().get(boss) else {
             return;
         };
         for offset in TURRET_PLACES {
-            let turret = cx
+            if let Some(turret) = cx
                 .res
                 .catalog
-                .spawn(&mut cx.commands, Kind::Turret, position.0 + offset);
-            cx.commands.insert(turret, Mount { on: boss, offset });
-        }
-    }
-
-    fn scrap(&mut self, boss: Entity, cx: &mut Context<Self>) {
-        for (turret, mount, ..) in cx.pools.turrets() {
-            if mount.on == boss {
-                cx.commands.despawn(turret);
+                .spawn(&mut cx.commands, Kind::Turret, at + offset)
+            {
+                cx.commands
+                    .insert(turret, (ChildOf(boss), Mount { offset }));
             }
         }
     }
@@ -101,17 +98,21 @@ impl Turrets {
 
 impl Behavior for Turrets {
     fn update(&mut self, cx: &mut Context<Self>) {
-        let ship = cx.pools.ships().single().copied();
-        let (bosses, turrets) = cx.pools.split(|f| (f.bosses, f.turrets));
-        for (_, mount, position, heading) in turrets {
-            if let Some(boss) = bosses.get(mount.on) {
-                position.0 = boss.0 + mount.offset;
-            }
-            if let Some(ship) = ship {
-                heading.0 = heading
-                    .0
-                    .rotate_towards(ship.0 - position.0, 2.0 * cx.time.delta);
-            }
+        cx.pools
+            .parts()
+            .each_parents_first(|(position, mount), parent| {
+                if let (Some(mount), Some((origin, _))) = (mount, parent) {
+                    position.0 = origin.0 + mount.offset;
+                }
+            });
+
+        let Some(&Position(ship)) = cx.pools.ships().single() else {
+            return;
+        };
+        for (position, heading) in cx.pools.turrets() {
+            heading.0 = heading
+                .0
+                .rotate_towards(ship - position.0, 2.0 * cx.time.delta);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Data that only matters to the eye. No rule of the game depends on it.
+//! Data that only matters to the eye. Of the simulation, only the effects read it.
 
 use ecs_core::prelude::*;
 use glam::Vec2;
@@ -25,13 +25,19 @@ pub struct Look {
     pub size: f32,
 }
 
+impl Look {
+    pub const fn new(figure: Figure, color: Color, size: f32) -> Self {
+        Self {
+            figure,
+            color,
+            size,
+        }
+    }
+}
+
 impl Default for Look {
     fn default() -> Self {
-        Self {
-            figure: Figure::Orb,
-            color: Color::WHITE,
-            size: 5.0,
-        }
+        Self::new(Figure::Orb, Color::WHITE, 5.0)
     }
 }
 
@@ -56,9 +62,16 @@ pub enum Figure {
     Points(u32),
 }
 
-/// The position one tick ago, from which frames between ticks are interpolated.
+/// The state one tick ago, from which frames between ticks are interpolated.
 #[derive(Component, Clone, Copy, Debug)]
-pub struct Previous(pub Vec2);
+pub struct Previous {
+    pub position: Vec2,
+    pub age: f32,
+}
+
+/// A name to write under an entity.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Label(pub &'static str);
 
 /// Lights an entity up after a hit.
 #[derive(Component, Clone, Copy, Debug)]

@@ -4,6 +4,7 @@
 //! keyboard reaches them as typed input, and the Render step only reads. So a seed and the input
 //! decide the game, at any frame rate.
 
+mod aspects;
 mod autopilot;
 mod catalog;
 mod checksum;
@@ -18,6 +19,7 @@ mod motion;
 mod referee;
 mod resources;
 mod ship;
+mod showroom;
 mod view;
 mod waves;
 mod weapons;
@@ -25,7 +27,7 @@ mod weapons;
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
-pub use self::catalog::{Catalog, Kind, Weapon};
+pub use self::catalog::{Catalog, Kind};
 pub use self::components::*;
 pub use self::resources::{Phase, Score, Supplies, Wave};
 pub use self::view::Backdrop;
@@ -61,6 +63,7 @@ pub fn new(seed: u64) -> ecs_core::Result<Game> {
     let autopilot = world.add_system(autopilot::Autopilot.disabled())?;
     world.add_system(motion::Remember)?;
     world.add_system(referee::Referee::default())?;
+    world.add_system(showroom::Showroom)?;
     world.add_system(Director)?;
     world.add_system(ship::Steer)?;
     world.add_system(enemies::Fly)?;
@@ -81,6 +84,7 @@ pub fn new(seed: u64) -> ecs_core::Result<Game> {
     world.add_system(Backdrop)?;
     world.add_system(view::Sprites)?;
     world.add_system(view::Hud)?;
+    world.add_system(view::BossBar::default())?;
     world.add_system(view::Banners)?;
 
     Ok(Game {

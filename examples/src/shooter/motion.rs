@@ -10,22 +10,22 @@ use super::look::Previous;
 /// Notes where everything is before a tick moves it.
 #[derive(System, Debug)]
 #[system(order = 20)]
-#[filter(placed: &Position, enter = begin)]
-#[filter(followed: (&Position, &mut Previous))]
+#[filter(placed: (&Position, &Age), enter = begin)]
+#[filter(followed: (&Position, &Age, &mut Previous))]
 pub struct Remember;
 
 impl Remember {
     fn begin(&mut self, entity: Entity, cx: &mut Context<Self>) {
-        if let Some(position) = cx.pools.placed().get(entity) {
-            cx.commands.insert(entity, Previous(position.0));
+        if let Some((&Position(position), &Age(age))) = cx.pools.placed().get(entity) {
+            cx.commands.insert(entity, Previous { position, age });
         }
     }
 }
 
 impl Behavior for Remember {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (position, previous) in cx.pools.followed() {
-            previous.0 = position.0;
+        for (&Position(position), &Age(age), previous) in cx.pools.followed() {
+            *previous = Previous { position, age };
         }
     }
 }

@@ -150,7 +150,8 @@ impl Canvas {
 
     fn cell_of_dot(&mut self, dot: Vec2) -> Option<&mut Cell> {
         let at = dot / DOTS_PER_CELL;
-        self.cell(Position::new(at.x as u16, at.y as u16)).filter(|_| dot.cmpge(Vec2::ZERO).all())
+        self.cell(Position::new(at.x as u16, at.y as u16))
+            .filter(|_| dot.cmpge(Vec2::ZERO).all())
     }
 
     fn is_inked(&mut self, dot: Vec2) -> bool {

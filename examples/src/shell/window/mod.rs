@@ -6,7 +6,8 @@ mod paint;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
-use eframe::egui::{self, RichText};
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{self, FontId, TextFormat};
 use glam::Vec2;
 
 use self::paint::{Brush, color32};
@@ -96,20 +97,15 @@ impl eframe::App for Window<'_> {
 
 impl Window<'_> {
     fn help(&self, ui: &mut egui::Ui) {
-        ui.style_mut().interaction.selectable_labels = false;
+        let format = |color| TextFormat::simple(FontId::monospace(12.0), color32(color));
+        ui.spacing_mut().item_spacing.x = 20.0;
         ui.horizontal_wrapped(|ui| {
             for help in self.game.help() {
-                ui.label(
-                    RichText::new(help.keys)
-                        .monospace()
-                        .color(color32(theme::HELP_KEY)),
-                );
-                ui.label(
-                    RichText::new(help.action)
-                        .monospace()
-                        .color(color32(theme::HELP_ACTION)),
-                );
-                ui.add_space(12.0);
+                // One label that cannot wrap keeps a key beside its action.
+                let mut text = LayoutJob::default();
+                text.append(help.keys, 0.0, format(theme::HELP_KEY));
+                text.append(help.action, 8.0, format(theme::HELP_ACTION));
+                ui.add(egui::Label::new(text).selectable(false).extend());
             }
         });
     }

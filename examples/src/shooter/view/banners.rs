@@ -3,35 +3,16 @@
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
-use super::sprites::figure;
 use crate::shell::{Align, Color, DrawList};
 use crate::shooter::FIELD;
-use crate::shooter::catalog::{Catalog, Kind};
 use crate::shooter::input::Paused;
 use crate::shooter::look::{CYAN, GREY, RED, SPACE, YELLOW};
 use crate::shooter::resources::{Phase, Score, Wave};
 use crate::shooter::waves::INTRO_SECONDS;
 
-const ENEMIES: [(Kind, &str); 5] = [
-    (Kind::Drone, "drone"),
-    (Kind::Dart, "dart"),
-    (Kind::Gunner, "gunner"),
-    (Kind::Pod, "pod"),
-    (Kind::Bomber, "bomber"),
-];
-const PICKUPS: [(Kind, &str); 6] = [
-    (Kind::FanPickup, "fan"),
-    (Kind::LancePickup, "lance"),
-    (Kind::SeekerPickup, "homing"),
-    (Kind::ShieldPickup, "shield"),
-    (Kind::BombPickup, "bomb"),
-    (Kind::LifePickup, "life"),
-];
-
 #[derive(System, Debug)]
 #[system(step = Render, order = 40)]
-#[resource(catalog: &Catalog, phase: &Phase, paused: &Paused, score: &Score, wave: &Wave)]
-#[resource(draw: &mut DrawList)]
+#[resource(phase: &Phase, paused: &Paused, score: &Score, wave: &Wave, draw: &mut DrawList)]
 pub struct Banners;
 
 impl Behavior for Banners {
@@ -39,7 +20,7 @@ impl Behavior for Banners {
         let (score, wave) = (*cx.res.score, *cx.res.wave);
         let draw = &mut *cx.res.draw;
         match *cx.res.phase {
-            Phase::Title => title(draw, &cx.res.catalog, cx.time.frame_time as f32),
+            Phase::Title => title(draw, cx.time.frame_time as f32),
             Phase::GameOver => {
                 veil(draw);
                 headline(draw, 240.0, RED, "GAME OVER");
@@ -78,16 +59,9 @@ impl Behavior for Banners {
     }
 }
 
-fn title(draw: &mut DrawList, catalog: &Catalog, seconds: f32) {
+fn title(draw: &mut DrawList, seconds: f32) {
     headline(draw, 110.0, CYAN, "S H O O T E R");
     caption(draw, 170.0, GREY, "Quick kills multiply the score");
-    for (y, row) in [(260.0, &ENEMIES[..]), (390.0, &PICKUPS[..])] {
-        for (index, &(kind, name)) in row.iter().enumerate() {
-            let x = FIELD.x / 2.0 + 145.0 * (index as f32 - (row.len() - 1) as f32 / 2.0);
-            figure(draw, catalog.look(kind), vec2(x, y), Vec2::Y, seconds);
-            draw.text(vec2(x, y + 50.0), Align::Center, 15.0, GREY, name);
-        }
-    }
     caption(
         draw,
         525.0,

@@ -1,12 +1,11 @@
-//! The score, the supplies and the boss's health, around the playfield's edges.
+//! The score and the supplies, around the playfield's edges.
 
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
 use crate::shell::{Align, Color, DrawList};
 use crate::shooter::FIELD;
-use crate::shooter::components::{Boss, Health};
-use crate::shooter::look::{CYAN, GREY, RED, YELLOW};
+use crate::shooter::look::{CYAN, GREY, YELLOW};
 use crate::shooter::referee::CHAIN_SECONDS;
 use crate::shooter::resources::{Phase, Score, Supplies, Wave};
 
@@ -15,7 +14,6 @@ const TEXT: f32 = 18.0;
 
 #[derive(System, Debug)]
 #[system(step = Render, order = 30)]
-#[filter(bosses: &Health if Boss)]
 #[resource(phase: &Phase, score: &Score, supplies: &Supplies, wave: &Wave, draw: &mut DrawList)]
 pub struct Hud;
 
@@ -81,24 +79,16 @@ impl Behavior for Hud {
                 draw,
                 vec2(left + 36.0, 43.0),
                 vec2(94.0, 6.0),
-                score.chain_left / CHAIN_SECONDS,
-                YELLOW,
-            );
-        }
-        if let Some(health) = cx.pools.bosses().iter().next() {
-            draw.text(vec2(middle - 190.0, 46.0), Align::Right, 14.0, RED, "BOSS");
-            bar(
-                draw,
-                vec2(middle - 180.0, 42.0),
-                vec2(400.0, 8.0),
-                health.fraction(),
-                RED,
+                &[(score.chain_left / CHAIN_SECONDS, YELLOW)],
             );
         }
     }
 }
 
-fn bar(draw: &mut DrawList, corner: Vec2, size: Vec2, filled: f32, color: Color) {
+/// Draws a trough, and in it each of `fills`: a share of its length, and a colour.
+pub fn bar(draw: &mut DrawList, corner: Vec2, size: Vec2, fills: &[(f32, Color)]) {
     draw.rect(corner, corner + size, Color::hex(0x32_36_52));
-    draw.rect(corner, corner + size * vec2(filled, 1.0), color);
+    for &(share, color) in fills {
+        draw.rect(corner, corner + size * vec2(share, 1.0), color);
+    }
 }

@@ -3,10 +3,12 @@
 mod art;
 mod backdrop;
 mod banners;
+mod boss_bar;
 mod hud;
 mod sprites;
 
 pub use self::backdrop::Backdrop;
 pub use self::banners::Banners;
+pub use self::boss_bar::BossBar;
 pub use self::hud::Hud;
 pub use self::sprites::Sprites;

@@ -1,12 +1,12 @@
 //! Draws the entities, part of the way from the previous tick to the latest.
 
 use ecs_core::prelude::*;
-use glam::{Affine2, Vec2};
+use glam::{Affine2, FloatExt, Vec2, vec2};
 
 use super::art;
 use crate::shell::{Align, Color, DrawList};
 use crate::shooter::components::{Age, Heading, Hitbox, Lifetime, Mount, Position, Shield, Shot};
-use crate::shooter::look::{BLUE, Figure, Flash, Look, Previous, Shake};
+use crate::shooter::look::{BLUE, Figure, Flash, GREY, Label, Look, Previous, Shake};
 
 #[derive(System, Debug)]
 #[system(step = Render, order = 20)]
@@ -14,6 +14,7 @@ use crate::shooter::look::{BLUE, Figure, Flash, Look, Previous, Shake};
 #[filter(hulls: (&Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Hitbox & !Mount & !Shot)]
 #[filter(on_top: (&Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Mount | Shot)]
 #[filter(shields: (&Shield, &Previous, &Position))]
+#[filter(labels: (&Label, &Position))]
 #[resource(shake: &Shake, draw: &mut DrawList)]
 pub struct Sprites;
 
@@ -22,10 +23,11 @@ impl Behavior for Sprites {
         let time = cx.time;
         let draw = &mut *cx.res.draw;
         let tremor = Vec2::from_angle((time.tick % 1000) as f32 * 2.4) * cx.res.shake.0;
-        let place = |from: &Previous, to: &Position| from.0.lerp(to.0, time.alpha) + tremor;
+        let place = |from: &Previous, to: &Position| from.position.lerp(to.0, time.alpha) + tremor;
 
         for (&look, previous, position, heading, age, lifetime) in cx.pools.particles() {
-            let spent = age.0 / lifetime.0;
+            let age = previous.age.lerp(age.0, time.alpha);
+            let spent = age / lifetime.0;
             let color = look.color.faded(1.6 * (1.0 - spent));
             let size = if look.figure == Figure::Ripple {
                 look.size * spent
@@ -41,7 +43,7 @@ impl Behavior for Sprites {
                 },
                 place(previous, position),
                 heading.0,
-                age.0,
+                age,
             );
         }
 
@@ -63,6 +65,16 @@ impl Behavior for Sprites {
             );
         }
 
+        for (label, position) in cx.pools.labels() {
+            draw.text(
+                position.0 + vec2(0.0, 50.0),
+                Align::Center,
+                15.0,
+                GREY,
+                label.0,
+            );
+        }
+
         for (shield, previous, position) in cx.pools.shields() {
             let failing = shield.seconds < 1.2 && time.tick % 12 < 6;
             let color = BLUE.faded(if failing { 0.2 } else { 0.9 });
@@ -73,7 +85,7 @@ impl Behavior for Sprites {
 }
 
 /// Draws one figure. `age` drives those that spin or pulse.
-pub fn figure(draw: &mut DrawList, look: Look, at: Vec2, heading: Vec2, age: f32) {
+fn figure(draw: &mut DrawList, look: Look, at: Vec2, heading: Vec2, age: f32) {
     let Look { color, size, .. } = look;
     let pose =
         |heading: Vec2, size: f32| Affine2::from_cols(heading * size, heading.perp() * size, at);
