@@ -21,7 +21,8 @@ use crate::util::{Sealed, for_tuples};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a condition",
     note = "a condition is a component, or is built from them; add `#[derive(Component)]` if it is \
-            meant to be one"
+            meant to be one",
+    note = "`Added<T>` and `Changed<T>` need `#[component(track)]` on `T`"
 )]
 pub trait Condition: Sealed<Or<()>> {
     #[doc(hidden)]

@@ -8,18 +8,22 @@ use crate::storage::{ComponentInfo, SystemNumber};
 /// The lookups that [`World`] and [`Pools`](crate::Pools) share.
 ///
 /// `self.lens()` must be a view of the whole storage, which `&self` may read and `&mut self` may
-/// write. `self.before_loop()` is a chance to compact.
+/// write. `self.before_loop()` is a chance to compact. The arguments become each method's bounds.
 macro_rules! component_access {
-    () => {
+    ($($bounds:tt)*) => {
         /// Whether the entity has a `T`.
         #[inline]
-        pub fn has<T: $crate::Component>(&self, entity: $crate::Entity) -> bool {
+        pub fn has<T: $crate::Component>(&self, entity: $crate::Entity) -> bool
+        where $($bounds)*
+        {
             self.lens().storage.has::<T>(entity)
         }
 
         /// The entity's `T`, if it has one.
         #[inline]
-        pub fn get<T: $crate::Component>(&self, entity: $crate::Entity) -> Option<&T> {
+        pub fn get<T: $crate::Component>(&self, entity: $crate::Entity) -> Option<&T>
+        where $($bounds)*
+        {
             // SAFETY: `&self` keeps out every writer.
             unsafe { self.lens().get(entity) }
         }
@@ -29,7 +33,9 @@ macro_rules! component_access {
         pub fn get_mut<T: $crate::Component>(
             &mut self,
             entity: $crate::Entity,
-        ) -> Option<$crate::ComponentMut<'_, T>> {
+        ) -> Option<$crate::ComponentMut<'_, T>>
+        where $($bounds)*
+        {
             // SAFETY: `&mut self` keeps out everything else.
             unsafe { self.lens().get_mut::<T>(entity) }
         }
@@ -42,7 +48,9 @@ macro_rules! component_access {
         pub fn fetch<Q: $crate::ReadOnlyFetch>(
             &self,
             entity: $crate::Entity,
-        ) -> $crate::Result<Q::Item<'_>> {
+        ) -> $crate::Result<Q::Item<'_>>
+        where $($bounds)*
+        {
             // SAFETY: `&self` keeps out every writer.
             unsafe { self.lens().fetch::<Q>(entity) }
         }
@@ -55,7 +63,9 @@ macro_rules! component_access {
         pub fn fetch_mut<Q: $crate::Fetch>(
             &mut self,
             entity: $crate::Entity,
-        ) -> $crate::Result<Q::Item<'_>> {
+        ) -> $crate::Result<Q::Item<'_>>
+        where $($bounds)*
+        {
             self.fetch_many_mut::<Q, 1>([entity]).map(|[row]| row)
         }
 
@@ -68,14 +78,18 @@ macro_rules! component_access {
         pub fn fetch_many_mut<Q: $crate::Fetch, const N: usize>(
             &mut self,
             entities: [$crate::Entity; N],
-        ) -> $crate::Result<[Q::Item<'_>; N]> {
+        ) -> $crate::Result<[Q::Item<'_>; N]>
+        where $($bounds)*
+        {
             // SAFETY: `&mut self` keeps out everything else.
             unsafe { self.lens().fetch_many_mut::<Q, N>(entities) }
         }
 
         /// A one-off, read-only filter. Add a condition with [`when`](crate::Query::when).
         #[inline]
-        pub fn query<Q: $crate::ReadOnlyFetch>(&self) -> $crate::Query<'_, Q> {
+        pub fn query<Q: $crate::ReadOnlyFetch>(&self) -> $crate::Query<'_, Q>
+        where $($bounds)*
+        {
             // SAFETY: `&self` keeps out every writer.
             unsafe { $crate::Query::shared(self.lens()) }
         }
@@ -85,7 +99,9 @@ macro_rules! component_access {
         /// # Errors
         /// If `Q` has a component twice and writes it.
         #[inline]
-        pub fn query_mut<Q: $crate::Fetch>(&mut self) -> $crate::Result<$crate::Query<'_, Q>> {
+        pub fn query_mut<Q: $crate::Fetch>(&mut self) -> $crate::Result<$crate::Query<'_, Q>>
+        where $($bounds)*
+        {
             self.before_loop();
             // SAFETY: `&mut self` keeps out everything else.
             unsafe { $crate::Query::exclusive(self.lens()) }

@@ -129,7 +129,8 @@ impl fmt::Debug for SystemConfig {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be added as a system",
     note = "a system needs `#[derive(System)]` and an `impl Behavior`, which may be empty",
-    note = "a closure needs its argument's type spelled out: `|world: &mut World| ...`"
+    note = "a closure needs its argument's type spelled out: `|world: &mut World| ...`",
+    note = "a system that is not `Send` is added as `Local(system)`, and cannot be `parallel`"
 )]
 pub trait IntoSystem<Kind>: Sized {
     /// The system with the settings that it declares.

@@ -72,14 +72,18 @@ impl<'w, S: System> Context<'w, S> {
     }
 }
 
-impl<S: SerialSystem> Context<'_, S> {
+// The bound is on each method, because only there does rustc show its note.
+impl<S: System> Context<'_, S> {
     /// Delivers an event now to every enabled [listener](crate::Listen), in system order, and
     /// returns when they are done. Nothing is flushed. A listener that is already running, this
     /// system included, gets the event when it returns.
     ///
     /// Listeners may touch anything, so this takes the whole context. Inside a loop, use
     /// [`send`](crate::Commands::send). Errors are returned by the running `update`, `flush` or `emit`.
-    pub fn emit<E: Any + Send + Sync>(&mut self, event: E) {
+    pub fn emit<E: Any + Send + Sync>(&mut self, event: E)
+    where
+        S: SerialSystem,
+    {
         let Reach { shared, systems } = &mut self.reach;
         Env {
             shared: *shared,
@@ -90,22 +94,34 @@ impl<S: SerialSystem> Context<'_, S> {
     }
 
     /// Another system, by its type. `None` if the world has none, or if it is running.
-    pub fn system<T: System>(&self) -> Option<&T> {
+    pub fn system<T: System>(&self) -> Option<&T>
+    where
+        S: SerialSystem,
+    {
         self.reach.systems.get(&T::id())
     }
 
     /// Like [`system`](Self::system), for writing.
-    pub fn system_mut<T: System>(&mut self) -> Option<&mut T> {
+    pub fn system_mut<T: System>(&mut self) -> Option<&mut T>
+    where
+        S: SerialSystem,
+    {
         self.reach.systems.get_mut(&T::id())
     }
 
     /// Whether the world has this system.
-    pub fn has_system(&self, system: impl Into<SystemId>) -> bool {
+    pub fn has_system(&self, system: impl Into<SystemId>) -> bool
+    where
+        S: SerialSystem,
+    {
         self.reach.systems.position(&system.into()).is_some()
     }
 
     /// Whether the world has this system, and it is enabled.
-    pub fn is_system_enabled(&self, system: impl Into<SystemId>) -> bool {
+    pub fn is_system_enabled(&self, system: impl Into<SystemId>) -> bool
+    where
+        S: SerialSystem,
+    {
         self.reach.systems.is_enabled(&system.into())
     }
 }

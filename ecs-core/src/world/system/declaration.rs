@@ -10,9 +10,11 @@ use super::runner::{Callbacks, HookFn};
 use super::{Listen, System};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::filter::{Access, Condition, Expr, Fetch, Structural, accesses, check_aliasing};
+use crate::filter::{
+    Access, Changed, Condition, Expr, Fetch, Structural, accesses, check_aliasing,
+};
 use crate::storage::bits::Bits;
-use crate::storage::{ChangeKind, Component, ComponentId, Storage, Tracked};
+use crate::storage::{ChangeKind, Component, ComponentId, Storage};
 use crate::time::Step;
 use crate::util::opaque_debug;
 use crate::world::hooks::HookedFilter;
@@ -128,7 +130,10 @@ impl<'a, S: System> Declaration<'a, S> {
         });
     }
 
-    pub fn on_change<T: Component<Tracking = Tracked>>(&mut self, reaction: HookFn<S>) {
+    pub fn on_change<T: Component>(&mut self, reaction: HookFn<S>)
+    where
+        Changed<T>: Condition,
+    {
         let component = self.storage.register::<T>();
         self.observe(component, ChangeKind::Changed);
         self.outline.reactions.push(component);

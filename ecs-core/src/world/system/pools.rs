@@ -34,11 +34,15 @@ impl<'w, S> Pools<'w, S> {
     }
 }
 
-impl<S: SerialSystem> Pools<'_, S> {
-    component_access!();
+// The bound is on each method, because only there does rustc show its note.
+impl<S> Pools<'_, S> {
+    component_access!(S: SerialSystem);
 
     #[inline(always)]
-    pub(crate) fn lens(&self) -> Lens<'_> {
+    pub(crate) fn lens(&self) -> Lens<'_>
+    where
+        S: SerialSystem,
+    {
         self.lens
     }
 
