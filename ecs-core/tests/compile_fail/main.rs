@@ -116,4 +116,6 @@ fn misuse_fails_beside_a_twin_that_compiles() {
     // Apart, because rustc need not check borrows in a crate that has type errors.
     check_cases("borrows.rs");
     check_cases("bounds.rs");
+    check_cases("thread_borrows.rs");
+    check_cases("thread_bounds.rs");
 }
