@@ -8,3 +8,18 @@ mod systems {}
 
 #[doc = include_str!("../../docs/frame.md")]
 mod frame {}
+
+#[doc = include_str!("../../docs/change-detection.md")]
+mod change_detection {}
+
+#[doc = include_str!("../../docs/hierarchy.md")]
+mod hierarchy {}
+
+#[doc = include_str!("../../docs/buffers.md")]
+mod buffers {}
+
+#[doc = include_str!("../../docs/threads.md")]
+mod threads {}
+
+#[doc = include_str!("../../docs/diagnostics.md")]
+mod diagnostics {}
