@@ -1,5 +1,6 @@
 //! After a caught panic the world is usable, no system is lost, and nothing is dropped twice.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ecs_core::prelude::*;
@@ -228,10 +229,13 @@ fn a_destructor_may_panic_in_a_cancelled_insertion() {
 
 #[test]
 fn a_destructor_that_panics_while_the_world_is_dropped_causes_no_second_drop() {
-    let (mut world, drops) = logged_world();
-    world.spawn_batch((0..3).map(|n| Bomb(n, drops.clone())));
+    // The values behind the one that panics are forgotten. A static log keeps a leak checker quiet.
+    static DROPS: LazyLock<Log> = LazyLock::new(Log::default);
+
+    let mut world = World::new();
+    world.spawn_batch((0..3).map(|n| Bomb(n, DROPS.clone())));
     assert_panics(|| drop(world));
-    let dropped = drops.take();
+    let dropped = DROPS.take();
     assert!(
         dropped.is_sorted_by(|a, b| a < b) && dropped.len() >= 2,
         "{dropped:?}"
