@@ -1,0 +1,75 @@
+//! Times `ecs-core` beside other libraries, and checks that all of them do the same work.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use ecs_benches::{CONTENDERS, Workload, json, measure, table};
+
+/// Times ecs-core beside other libraries, and checks that all of them do the same work.
+///
+/// Prints the microseconds that one step takes, and our time divided by that of the fastest peer.
+/// Build it with `--release --features peers`.
+#[derive(Parser)]
+struct Options {
+    /// The workloads to run [default: all]
+    workloads: Vec<Workload>,
+
+    /// Run only these contenders, separated by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = contender_names())]
+    only: Vec<String>,
+
+    /// How many times each world is built anew
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    builds: u32,
+
+    /// Print one JSON object: workload name to contender name to microseconds
+    #[arg(long)]
+    json: bool,
+}
+
+fn contender_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(CONTENDERS.iter().map(|contender| contender.name))
+}
+
+fn main() -> ExitCode {
+    match run(&Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
+    if cfg!(debug_assertions) {
+        eprintln!("warning: these times mean little, since the build lacks `--release`");
+    }
+    if !cfg!(feature = "peers") {
+        eprintln!("note: build with `--features peers` to add the other libraries");
+    }
+    let mut workloads = Workload::all().to_vec();
+    workloads
+        .retain(|workload| options.workloads.is_empty() || options.workloads.contains(workload));
+    let mut contenders: Vec<_> = CONTENDERS.iter().collect();
+    contenders
+        .retain(|who| options.only.is_empty() || options.only.iter().any(|name| name == who.name));
+
+    let mut rows = Vec::new();
+    for (&workload, number) in workloads.iter().zip(1..) {
+        eprint!("[{number}/{}] {workload} ", workloads.len());
+        let row = measure(workload, &contenders, options.builds, || eprint!("."));
+        eprintln!();
+        rows.push(row?);
+    }
+
+    let report = if options.json {
+        json(&rows) + "\n"
+    } else {
+        eprintln!("\nMicroseconds for one step. The checksums agree.\n");
+        table(&contenders, &rows)
+    };
+    Ok(io::stdout().write_all(report.as_bytes())?)
+}

@@ -1,0 +1,229 @@
+//! `ecs-core`. Frames run as derived systems, and change entities through commands.
+
+use std::mem;
+
+use ecs_core::prelude::*;
+
+use super::{Frame, Library, Step};
+use crate::components::*;
+use crate::workloads::Workload;
+use crate::workloads::mixed::{Scene, sit, with_components};
+use crate::workloads::rules::{self, Counter};
+
+impl Library for World {
+    type Id = Entity;
+
+    fn new(_: Workload) -> Self {
+        Self::new()
+    }
+
+    #[inline(never)]
+    fn spawn<T: Value>(&mut self, value: T) -> Entity {
+        self.spawn(value)
+    }
+
+    #[inline(never)]
+    fn insert<T: Value>(&mut self, id: Entity, value: T) {
+        self.insert(id, value).unwrap();
+    }
+
+    #[inline(never)]
+    fn remove<T: Value>(&mut self, id: Entity) {
+        self.remove::<T>(id);
+    }
+
+    fn despawn(&mut self, id: Entity) {
+        self.despawn(id).unwrap();
+    }
+
+    #[inline(never)]
+    fn digest<T: Value>(&mut self) -> u64 {
+        digest(self.query::<&T>())
+    }
+
+    fn spawn_batch(&mut self, count: u32) {
+        self.spawn_batch((0..count).map(body));
+    }
+
+    fn spawn_single(&mut self, count: u32) {
+        for seed in 0..count {
+            self.spawn(body(seed));
+        }
+    }
+
+    fn add_remove(&mut self, ids: &[Entity]) -> u64 {
+        for (&id, seed) in ids.iter().zip(0..) {
+            self.insert(id, B::new(seed)).unwrap();
+        }
+        ids.iter()
+            .map(|&id| rules::tally(self.remove::<B>(id).as_ref()))
+            .sum()
+    }
+
+    fn random_get(&mut self, ids: &[Entity]) -> u64 {
+        ids.iter()
+            .map(|&id| rules::tally(self.get::<Position>(id)))
+            .sum()
+    }
+
+    fn despawn_all(&mut self, ids: &[Entity]) {
+        for &id in ids {
+            self.despawn(id).unwrap();
+        }
+    }
+
+    fn iter2(&mut self) -> Step<Self> {
+        Box::new(|world| {
+            let movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
+            movers
+                .into_iter()
+                .for_each(|(position, velocity)| rules::translate(position, velocity));
+        })
+    }
+
+    fn iter_churned(&mut self) -> Step<Self> {
+        Box::new(|world| {
+            let movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
+            let movers = movers.when::<Not<Frozen>>();
+            movers
+                .into_iter()
+                .for_each(|(position, velocity)| rules::translate(position, velocity));
+        })
+    }
+
+    fn frag_iter(&mut self) -> Step<Self> {
+        Box::new(|world| {
+            let healths = world.query_mut::<&mut Health>().unwrap();
+            healths.into_iter().for_each(rules::scale);
+        })
+    }
+
+    fn schedule(&mut self) -> Step<Self> {
+        self.add_system(SwapAb).unwrap();
+        self.add_system(SwapCd).unwrap();
+        self.add_system(SwapCe).unwrap();
+        Box::new(|world| world.tick().unwrap())
+    }
+
+    fn mixed_frame(&mut self) -> Frame<Self> {
+        self.add_system(Steer).unwrap();
+        self.add_system(Accelerate).unwrap();
+        self.add_system(Advance).unwrap();
+        self.add_system(Bound).unwrap();
+        self.add_system(Burn).unwrap();
+        self.add_system(Heal).unwrap();
+        self.add_system(Bleed).unwrap();
+        self.add_system(Project).unwrap();
+        self.add_system(Director::default()).unwrap();
+        Box::new(|world, scene| {
+            mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
+            world.tick().unwrap();
+            mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
+        })
+    }
+
+    fn empty_systems(&mut self, count: usize, calls: &Counter) -> Step<Self> {
+        for number in 0..count {
+            let system = Trivial(calls.clone()).named(&format!("trivial {number}"));
+            self.add_system(system).unwrap();
+        }
+        Box::new(|world| world.tick().unwrap())
+    }
+
+    fn reactive(&mut self, ids: Vec<Entity>, enters: &Counter, exits: &Counter) -> Step<Self> {
+        let (enters, exits) = (enters.clone(), exits.clone());
+        self.add_system(Doorman { enters, exits }).unwrap();
+        Box::new(move |world| {
+            world.apply(|commands| {
+                for (&id, seed) in ids.iter().zip(0..) {
+                    commands.insert(id, B::new(seed));
+                }
+            });
+            world.apply(|commands| ids.iter().for_each(|&id| commands.remove::<B>(id)));
+        })
+    }
+}
+
+/// Defines systems that apply one rule to each row of one filter.
+macro_rules! systems {
+    ($($name:ident: [$($filter:tt)*] $rule:expr;)*) => {$(
+        #[derive(System)]
+        #[filter(rows: $($filter)*)]
+        struct $name;
+
+        impl Behavior for $name {
+            fn update(&mut self, cx: &mut Context<Self>) {
+                cx.pools.rows().iter_mut().for_each($rule);
+            }
+        }
+    )*};
+}
+
+systems! {
+    SwapAb: [(&mut A, &mut B)] |(a, b)| rules::swap(a, b);
+    SwapCd: [(&mut C, &mut D)] |(c, d)| rules::swap(c, d);
+    SwapCe: [(&mut C, &mut E)] |(c, e)| rules::swap(c, e);
+
+    Steer: [(&Position, &mut Velocity, &Brain)] |(p, v, b)| rules::steer(p, v, b);
+    Accelerate: [(&mut Velocity, &Acceleration) if !Stunned] |(v, a)| rules::accelerate(v, a);
+    Advance: [(&mut Position, &Velocity) if !Stunned] |(p, v)| rules::advance(p, v);
+    Bound: [(&Position, &mut Collider)] |(p, c)| rules::bound(p, c);
+    Burn: [(&Position, &mut Health, &Team)] |(p, h, t)| rules::burn(p, h, t);
+    Heal: [(&mut Health, &Regen)] |(h, r)| rules::heal(h, r);
+    Bleed: [&mut Health if Stunned] rules::bleed;
+    Project: [(&Position, &mut Sprite)] |(p, s)| rules::project(p, s);
+}
+
+#[derive(System, Default)]
+struct Director {
+    scene: Scene<Entity>,
+}
+
+impl Behavior for Director {
+    fn update(&mut self, cx: &mut Context<Self>) {
+        let Scene { seats, changes } = &mut self.scene;
+        for &seat in &changes.despawn {
+            cx.commands.despawn(seats[seat]);
+        }
+        for (seat, actor) in &changes.spawn {
+            macro_rules! spawn {
+                ($($field:ident)*) => { cx.commands.spawn(($(actor.$field,)*)) };
+            }
+            sit(seats, *seat, with_components!(actor, spawn));
+        }
+        for &seat in &changes.stun {
+            cx.commands.insert(seats[seat], Stunned);
+        }
+        for &seat in &changes.recover {
+            cx.commands.remove::<Stunned>(seats[seat]);
+        }
+    }
+}
+
+#[derive(System)]
+struct Trivial(Counter);
+
+impl Behavior for Trivial {
+    fn update(&mut self, _: &mut Context<Self>) {
+        self.0.count();
+    }
+}
+
+#[derive(System)]
+#[filter(guests: &B, enter = greet, exit = dismiss)]
+struct Doorman {
+    enters: Counter,
+    exits: Counter,
+}
+
+impl Behavior for Doorman {}
+
+impl Doorman {
+    fn greet(&mut self, _: Entity, _: &mut Context<Self>) {
+        self.enters.count();
+    }
+
+    fn dismiss(&mut self, _: Entity, _: &mut Context<Self>) {
+        self.exits.count();
+    }
+}

@@ -1,0 +1,20 @@
+//! Benchmarks of `ecs-core`, alone and beside other libraries.
+//!
+//! A [`Workload`] is defined once, with its sizes, its random operations and its checksum. A
+//! [`Contender`] supplies only the part that is timed, in its own fastest idiom. Together they make
+//! a [`Trial`], which the criterion suite and [`measure`] run.
+
+#![forbid(unsafe_code)]
+
+mod components;
+mod contenders;
+mod measure;
+mod report;
+mod trial;
+mod workloads;
+
+pub use contenders::{CONTENDERS, Contender, Role};
+pub use measure::{Mismatch, Row, measure};
+pub use report::{json, table};
+pub use trial::Trial;
+pub use workloads::{Plan, Statistic, Workload};

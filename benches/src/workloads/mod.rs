@@ -1,0 +1,115 @@
+//! What is measured: the sizes, the seeds, the arithmetic and the checksums.
+
+mod dice;
+pub(crate) mod mixed;
+pub(crate) mod rules;
+mod worlds;
+
+use std::fmt;
+
+use clap::ValueEnum;
+
+pub(crate) use worlds::trial;
+
+/// One row of the comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Workload {
+    /// Spawn 10,000 bodies into a new world; a body is a 64-byte matrix and three vectors
+    SpawnBatch,
+    /// The same, with one call for each
+    SpawnSingle,
+    /// Add velocity to position in 10,000 bodies
+    Iter2,
+    /// The same in 1,000,000
+    #[value(name = "iter2_1m")]
+    Iter2Million,
+    /// Scale one float in 26 kinds of 20 entities
+    FragIter,
+    /// Move what is not frozen among 100,000 entities, after 20 rounds of random changes
+    IterChurned,
+    /// Add a component to 10,000 entities, then remove it
+    AddRemove,
+    /// The same with 8 more components, 320 bytes, on each
+    AddRemoveWide,
+    /// Read one component of 100,000 entities in shuffled order
+    RandomGet,
+    /// Despawn 10,000 bodies in shuffled order, with 64 types in use
+    Despawn,
+    /// Run three systems that swap components in 40,000 entities of four kinds
+    Schedule,
+    /// Run a frame of 100 trivial systems
+    EmptySystems,
+    /// Run eight queries over 50,000 entities of five kinds, then change 6% of them
+    MixedFrame,
+    /// The eight queries alone
+    MixedQueries,
+    /// Add and remove a component on 10,000 entities, with a callback for each change
+    Reactive,
+}
+
+/// How a workload is sampled, and what it should reach.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// Our time divided by that of the fastest peer should be at most this.
+    pub target: f64,
+    /// Steps in one sample, so that it is long enough for the clock. `None` if each step needs
+    /// [preparation](crate::Trial::prepare).
+    pub batch: Option<u64>,
+    /// Samples that a contender takes in a row, before the next one has its turn.
+    pub samples_per_turn: u32,
+    /// How samples become one figure.
+    pub statistic: Statistic,
+}
+
+/// How samples become one figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Statistic {
+    /// For steps that all do the same work, so that any excess is noise.
+    Minimum,
+    /// For work that is spread unevenly over the steps, such as compaction.
+    Mean,
+}
+
+impl Workload {
+    /// Every workload, in the order of the table.
+    pub fn all() -> &'static [Self] {
+        Self::value_variants()
+    }
+
+    /// How it is sampled, and what it should reach.
+    pub fn plan(self) -> Plan {
+        let (target, batch, samples_per_turn) = match self {
+            Self::SpawnBatch => (1.2, None, 4),
+            Self::SpawnSingle => (0.75, None, 4),
+            Self::Iter2 => (0.5, Some(8), 8),
+            Self::Iter2Million => (0.9, Some(1), 3),
+            Self::FragIter => (1.2, Some(500), 8),
+            Self::IterChurned => (2.0, Some(1), 8),
+            Self::AddRemove | Self::AddRemoveWide => (1.3, Some(1), 4),
+            Self::RandomGet => (1.2, Some(1), 4),
+            Self::Despawn => (0.6, None, 2),
+            Self::Schedule => (1.15, Some(3), 8),
+            Self::EmptySystems => (1.0, Some(50), 8),
+            Self::MixedFrame => (0.8, None, 20),
+            Self::MixedQueries => (2.2, Some(1), 6),
+            Self::Reactive => (1.5, Some(1), 4),
+        };
+        let statistic = match self {
+            Self::MixedFrame => Statistic::Mean,
+            _ => Statistic::Minimum,
+        };
+        Plan {
+            target,
+            batch,
+            samples_per_turn,
+            statistic,
+        }
+    }
+}
+
+impl fmt::Display for Workload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
+}

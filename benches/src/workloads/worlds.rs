@@ -1,0 +1,274 @@
+//! Sets up each workload, in the same way for every library.
+
+use super::Workload;
+use super::dice::Dice;
+use super::mixed::{Changes, Scene, Script};
+use super::rules::Counter;
+use crate::components::*;
+use crate::contenders::{Library, Step};
+use crate::trial::Trial;
+
+const ENTITIES: u32 = 10_000;
+
+/// Hashes every value of these types.
+macro_rules! checksum {
+    ($world:expr, $($T:ty),*) => {
+        [$($world.digest::<$T>()),*].into_iter().fold(0, mix)
+    };
+}
+
+/// Repeats an expression with a constant set to each of the numbers.
+macro_rules! for_constants {
+    ($N:ident in [$($number:literal)*] $body:expr) => {
+        $({
+            const $N: usize = $number;
+            $body;
+        })*
+    };
+}
+
+pub(crate) fn trial<L: Library>(workload: Workload) -> Trial {
+    let world = L::new(workload);
+    match workload {
+        Workload::SpawnBatch => spawn(world, workload, L::spawn_batch),
+        Workload::SpawnSingle => spawn(world, workload, L::spawn_single),
+        Workload::Iter2 => iter2(world, ENTITIES),
+        Workload::Iter2Million => iter2(world, 1_000_000),
+        Workload::FragIter => frag_iter(world),
+        Workload::IterChurned => iter_churned(world),
+        Workload::AddRemove => add_remove(world, false),
+        Workload::AddRemoveWide => add_remove(world, true),
+        Workload::RandomGet => random_get(world),
+        Workload::Despawn => despawn(world, workload),
+        Workload::Schedule => schedule(world),
+        Workload::EmptySystems => empty_systems(world),
+        Workload::MixedFrame => mixed(world, true),
+        Workload::MixedQueries => mixed(world, false),
+        Workload::Reactive => reactive(world),
+    }
+}
+
+fn repeat<L: Library>(world: L, step: Step<L>, checksum: fn(&mut L) -> u64) -> Trial {
+    Trial::new(world, |_| {}, step, checksum)
+}
+
+fn add_bodies<L: Library>(world: &mut L, count: u32) -> Vec<L::Id> {
+    let add = |(matrix, position, rotation, velocity): Body| {
+        let id = world.spawn(matrix);
+        world.insert(id, position);
+        world.insert(id, rotation);
+        world.insert(id, velocity);
+        id
+    };
+    (0..count).map(body).map(add).collect()
+}
+
+fn body_checksum<L: Library>(world: &mut L) -> u64 {
+    checksum!(world, Matrix, Position, Rotation, Velocity)
+}
+
+fn spawn<L: Library>(world: L, workload: Workload, spawn: fn(&mut L, u32)) -> Trial {
+    Trial::new(
+        world,
+        move |world| *world = L::new(workload),
+        move |world| spawn(world, ENTITIES),
+        body_checksum,
+    )
+}
+
+fn iter2<L: Library>(mut world: L, count: u32) -> Trial {
+    add_bodies(&mut world, count);
+    let step = world.iter2();
+    repeat(world, step, |world| checksum!(world, Position, Velocity))
+}
+
+fn frag_iter<L: Library>(mut world: L) -> Trial {
+    for_constants!(KIND in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25] {
+        for seed in (20 * KIND as u32..).take(20) {
+            let id = world.spawn(Scalar::<KIND>::new(seed));
+            world.insert(id, Health::new(seed));
+        }
+    });
+    let step = world.frag_iter();
+    repeat(world, step, |world| checksum!(world, Health))
+}
+
+fn iter_churned<L: Library>(mut world: L) -> Trial {
+    /// Gives a component to this share of the entities that come here, and takes it from the rest.
+    fn roll<L: Library, T: Value>(world: &mut L, id: L::Id, dice: &mut Dice, percent: usize) {
+        if dice.percent(percent) {
+            world.insert(id, T::new(dice.seed()));
+        } else {
+            world.remove::<T>(id);
+        }
+    }
+    let reshape = |world: &mut L, id, dice: &mut Dice| {
+        roll::<L, Velocity>(world, id, dice, 50);
+        roll::<L, Health>(world, id, dice, 30);
+        roll::<L, Frozen>(world, id, dice, 10);
+        id
+    };
+    let spawn = |world: &mut L, dice: &mut Dice| {
+        let id = world.spawn(Position::new(dice.seed()));
+        reshape(world, id, dice)
+    };
+
+    let dice = &mut Dice::new();
+    let mut ids: Vec<_> = (0..100_000).map(|_| spawn(&mut world, dice)).collect();
+    for _ in 0..20 {
+        dice.shuffle(&mut ids);
+        let (replaced, changed) = ids[..10_000].split_at_mut(5_000);
+        replaced.iter().for_each(|&id| world.despawn(id));
+        replaced.fill_with(|| spawn(&mut world, dice));
+        for &mut id in changed {
+            reshape(&mut world, id, dice);
+        }
+    }
+    let step = world.iter_churned();
+    repeat(world, step, |world| {
+        checksum!(world, Position, Velocity, Health, Frozen)
+    })
+}
+
+/// A world, the ids that each step visits, and the sum of what the steps have returned.
+struct Visit<L: Library> {
+    world: L,
+    ids: Vec<L::Id>,
+    tally: u64,
+}
+
+fn visit<L: Library>(world: L, ids: Vec<L::Id>, step: fn(&mut L, &[L::Id]) -> u64) -> Trial {
+    Trial::new(
+        Visit {
+            world,
+            ids,
+            tally: 0,
+        },
+        |_| {},
+        move |visit| visit.tally = mix(visit.tally, step(&mut visit.world, &visit.ids)),
+        |visit| {
+            mix(
+                visit.tally,
+                checksum!(visit.world, A, B, Ballast<7>, Position),
+            )
+        },
+    )
+}
+
+fn add_plain<L: Library>(world: &mut L) -> Vec<L::Id> {
+    (0..ENTITIES)
+        .map(|seed| world.spawn(A::new(seed)))
+        .collect()
+}
+
+fn add_remove<L: Library>(mut world: L, wide: bool) -> Trial {
+    let ids = add_plain(&mut world);
+    if wide {
+        for (&id, seed) in ids.iter().zip(0..) {
+            for_constants!(N in [0 1 2 3 4 5 6 7] world.insert(id, Ballast::<N>::new(seed)));
+        }
+    }
+    visit(world, ids, L::add_remove)
+}
+
+fn random_get<L: Library>(mut world: L) -> Trial {
+    let mut ids = add_bodies(&mut world, 100_000);
+    Dice::new().shuffle(&mut ids);
+    visit(world, ids, L::random_get)
+}
+
+fn despawn<L: Library>(world: L, workload: Workload) -> Trial {
+    let populate = move |(world, ids): &mut (L, Vec<L::Id>)| {
+        *world = L::new(workload);
+        // The other types come first, in case a library favours the first types that it meets.
+        for_constants!(N in [
+            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
+            33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59
+        ] world.spawn(Scalar::<N>::new(0)));
+        *ids = add_bodies(world, ENTITIES);
+        Dice::new().shuffle(ids);
+    };
+    Trial::new(
+        (world, Vec::new()),
+        populate,
+        |(world, ids)| world.despawn_all(ids),
+        |(world, _)| {
+            mix(
+                body_checksum(world),
+                checksum!(world, Scalar<0>, Scalar<59>),
+            )
+        },
+    )
+}
+
+fn schedule<L: Library>(mut world: L) -> Trial {
+    for seed in 0..4 * ENTITIES {
+        let id = world.spawn(A::new(seed));
+        world.insert(id, B::new(seed / 2));
+        let kind = seed / ENTITIES;
+        if kind > 0 {
+            world.insert(id, C::new(seed / 3));
+        }
+        match kind {
+            2 => world.insert(id, D::new(seed / 5)),
+            3 => world.insert(id, E::new(seed / 7)),
+            _ => {}
+        }
+    }
+    let step = world.schedule();
+    repeat(world, step, |world| checksum!(world, A, B, C, D, E))
+}
+
+fn empty_systems<L: Library>(mut world: L) -> Trial {
+    let calls = Counter::default();
+    let mut step = world.empty_systems(100, &calls);
+    Trial::new(
+        (world, calls),
+        |_| {},
+        move |(world, _)| step(world),
+        |(_, calls)| calls.get(),
+    )
+}
+
+fn reactive<L: Library>(mut world: L) -> Trial {
+    let ids = add_plain(&mut world);
+    let (enters, exits) = (Counter::default(), Counter::default());
+    let mut step = world.reactive(ids, &enters, &exits);
+    Trial::new(
+        (world, enters, exits),
+        |_| {},
+        move |(world, ..)| step(world),
+        |(world, enters, exits)| mix(mix(checksum!(world, A, B), enters.get()), exits.get()),
+    )
+}
+
+fn mixed<L: Library>(mut world: L, keeps_changing: bool) -> Trial {
+    let mut frame = world.mixed_frame();
+    let (mut script, changes) = Script::new();
+    let mut scene = Scene {
+        seats: Vec::new(),
+        changes,
+    };
+    frame(&mut world, &mut scene);
+    for _ in 0..200 {
+        script.next_frame(&mut scene.changes);
+        frame(&mut world, &mut scene);
+    }
+    scene.changes = Changes::default();
+    Trial::new(
+        (world, scene),
+        move |(_, scene)| {
+            if keeps_changing {
+                script.next_frame(&mut scene.changes);
+            }
+        },
+        move |(world, scene)| frame(world, scene),
+        |(world, _)| {
+            let motion = checksum!(world, Position, Velocity, Acceleration, Sprite, Collider);
+            mix(
+                motion,
+                checksum!(world, Team, Health, Regen, Brain, Stunned),
+            )
+        },
+    )
+}
