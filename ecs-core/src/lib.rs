@@ -17,27 +17,46 @@ mod filter;
 mod inspect;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "serde")]
+mod reflect;
+#[cfg(feature = "serde")]
+mod save;
 mod schedule;
+mod state;
 mod storage;
 mod time;
 mod type_table;
 mod util;
+#[cfg(feature = "serde")]
+mod value;
 mod world;
 
 pub use ecs_derive::{Component, Element, Input, Resource, System};
 
-pub use entity::Entity;
-pub use error::{CustomError, Error, Result};
+pub use entity::{Entity, ParseEntityError};
+pub use error::{CustomError, Error, Result, SaveFault};
 pub use filter::{
     Added, Changed, Condition, EntitySlice, Fetch, Iter, Not, Or, Others, Pool, Query,
     ReadOnlyFetch, Slices, Structural,
 };
 pub use inspect::{Explanation, FilterInfo, Schedule, SystemInfo};
+#[cfg(feature = "serde")]
+pub use reflect::{
+    AnyComponent, ComponentType, FieldDefinition, FieldType, ResourceInfo, RuntimeFilter,
+    RuntimeResources, RuntimeSystem,
+};
+#[cfg(feature = "serde")]
+pub use save::{Encoding, Loaded, Merged, Save, Skipped};
+pub use state::Snapshot;
+#[cfg(feature = "serde")]
+pub use state::{Difference, Subject};
 pub use storage::{
-    Component, ComponentInfo, ComponentMut, Hierarchy, Keys, Mut, StableName, Tracked, Tracking,
-    Untracked,
+    Component, ComponentInfo, ComponentMut, Hierarchy, Keys, Mut, Persistence, StableName, Tracked,
+    Tracking, Untracked,
 };
 pub use time::{Clock, Step, Time};
+#[cfg(feature = "serde")]
+pub use value::Value;
 pub use world::system::{
     Behavior, Context, IntoSystem, Listen, Local, Mode, Parallel, Pools, Serial, SerialSystem,
     System, SystemConfig, SystemId, Timing,
@@ -51,19 +70,11 @@ pub use world::{
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Added, Behavior, Changed, ChildOf, Commands, Component, Context, Entity, Input, IntoSystem,
-        Listen, Not, Or, Resource, Step, System, World,
+        Added, Behavior, Bundle, Changed, ChildOf, Commands, Component, Context, Entity, Input,
+        IntoSystem, Listen, Not, Or, Resource, Step, System, World,
     };
 }
 
-/// What the derives expand to. It changes without notice, together with them.
 #[doc(hidden)]
-pub mod __private {
-    pub use std::borrow::Cow;
-    pub use std::format;
-
-    pub use crate::world::local::Unavailable;
-    pub use crate::world::system::declaration::Declaration;
-    pub use crate::world::system::loan::{AsLocal, AsResource, Lender, Loan};
-    pub use crate::world::system::pools::{Disjoint, Filter, Split};
-}
+#[path = "private.rs"]
+pub mod __private;

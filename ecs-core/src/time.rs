@@ -21,8 +21,8 @@ pub enum Step {
 
 /// The time as a system sees it. Durations are in seconds.
 ///
-/// A simulation that must not depend on the frame rate reads only `delta`, `process_time` and
-/// `tick`.
+/// A simulation that must not depend on the frame rate reads only `delta`, `tick_length`,
+/// `process_time` and `tick`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Time {
@@ -40,6 +40,13 @@ pub struct Time {
     /// How far the frame is past the latest tick, in `0..=1`. Draw the previous tick's state at 0
     /// and the latest one's at 1.
     pub alpha: f32,
+    /// The fixed length of a tick, in every step.
+    pub tick_length: f32,
+    /// Whether the clock is paused.
+    pub paused: bool,
+    /// Whether this tick has run before, and is being replayed by the history or the sync test. A
+    /// listener that plays a sound can skip it then. The simulation must not look at it.
+    pub replaying: bool,
 }
 
 /// Turns frame durations into ticks. See [`World::clock_mut`](crate::World::clock_mut).
@@ -50,21 +57,24 @@ pub struct Clock {
     tick_rate: f64,
     time_scale: f64,
     max_catch_up: f64,
-    paused: bool,
     pause_at: Option<u64>,
     /// The fraction of a tick that has passed and not been simulated.
-    backlog: f64,
+    pub(crate) backlog: f64,
 }
+
+const DEFAULT_TICK_RATE: f64 = 60.0;
 
 impl Default for Clock {
     fn default() -> Self {
         Self {
-            time: Time::default(),
+            time: Time {
+                tick_length: DEFAULT_TICK_RATE.recip() as f32,
+                ..Time::default()
+            },
             frame_delta: 0.0,
-            tick_rate: 60.0,
+            tick_rate: DEFAULT_TICK_RATE,
             time_scale: 1.0,
             max_catch_up: 0.25,
-            paused: false,
             pause_at: None,
             backlog: 0.0,
         }
@@ -86,6 +96,7 @@ impl Clock {
     /// Unless it is from 0.001 to 100,000.
     pub fn set_tick_rate(&mut self, hertz: f64) -> Result {
         self.tick_rate = in_range("tick rate", hertz, 0.001, 100_000.0)?;
+        self.time.tick_length = hertz.recip() as f32;
         Ok(())
     }
 
@@ -120,12 +131,12 @@ impl Clock {
 
     /// Whether frames run without ticks.
     pub fn is_paused(&self) -> bool {
-        self.paused
+        self.time.paused
     }
 
     /// Pauses or resumes. A pause takes hold before the next tick, even within a frame.
     pub fn set_paused(&mut self, paused: bool) {
-        self.paused = paused;
+        self.time.paused = paused;
     }
 
     /// Pauses once tick number `tick` has run, or at once if it already has. It replaces an
@@ -136,7 +147,7 @@ impl Clock {
     }
 
     fn pause_if_due(&mut self) {
-        self.paused |= self
+        self.time.paused |= self
             .pause_at
             .take_if(|tick| *tick <= self.time.tick)
             .is_some();
@@ -149,7 +160,7 @@ impl Clock {
         }
         // Keeps every product below finite.
         let delta = delta.min(1e30);
-        let scaled = if self.paused {
+        let scaled = if self.time.paused {
             0.0
         } else {
             delta * self.time_scale
@@ -173,11 +184,25 @@ impl Clock {
         Ok(backlog.min(cap) as u32)
     }
 
+    /// Takes the simulation's time from `saved`, and with `pace` also how frames become ticks.
+    pub(crate) fn restore(&mut self, saved: &Self, pace: bool) {
+        if pace {
+            *self = Self {
+                pause_at: self.pause_at,
+                ..saved.clone()
+            };
+        }
+        self.time.tick = saved.time.tick;
+        self.time.process_time = saved.time.process_time;
+        self.time.tick_length = saved.time.tick_length;
+        self.tick_rate = saved.tick_rate;
+        self.pause_if_due();
+    }
+
     pub(crate) fn begin_tick(&mut self) {
-        let length = self.tick_rate.recip();
         self.time.tick += 1;
-        self.time.process_time += length;
-        self.time.delta = length as f32;
+        self.time.process_time += self.tick_rate.recip();
+        self.time.delta = self.time.tick_length;
     }
 
     pub(crate) fn end_tick(&mut self) {

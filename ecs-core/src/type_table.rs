@@ -122,12 +122,12 @@ impl<V> TypeMap<V> {
     }
 
     #[inline]
-    pub fn position_or_insert(&mut self, key: TypeId, make: fn() -> V) -> usize {
+    pub fn position_or_insert(&mut self, key: TypeId, make: impl FnOnce() -> V) -> usize {
         self.position(key).unwrap_or_else(|| self.push(key, make()))
     }
 
     #[inline]
-    pub fn get_or_insert(&mut self, key: TypeId, make: fn() -> V) -> &mut V {
+    pub fn get_or_insert(&mut self, key: TypeId, make: impl FnOnce() -> V) -> &mut V {
         let position = self.position_or_insert(key, make);
         &mut self.values[position]
     }

@@ -22,6 +22,24 @@ pub(crate) fn finally<T, R>(
     body(guard.0)
 }
 
+/// Makes `targets` a copy of `sources`, item by item, in the memory of the items that it has.
+pub(crate) fn refill<T, S>(
+    targets: &mut Vec<T>,
+    sources: impl Iterator<Item = S>,
+    new: impl Fn(&S) -> T,
+    copy: impl Fn(&mut T, S),
+) {
+    let mut len = 0;
+    for source in sources {
+        if len == targets.len() {
+            targets.push(new(&source));
+        }
+        copy(&mut targets[len], source);
+        len += 1;
+    }
+    targets.truncate(len);
+}
+
 /// Holds no `T`, and admits no subtype of it. Subtyping could turn a type that has been checked for
 /// aliasing into one with another `TypeId`, or let two callbacks' lifetimes unify.
 pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;

@@ -7,6 +7,7 @@ use syn::{DeriveInput, Path, parse_quote};
 
 use crate::errors::{Errors, set_once};
 use crate::name::Name;
+use crate::persistence::{Persistence, Role};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -26,10 +27,28 @@ impl Kind {
         }
     }
 
-    fn options(self) -> &'static str {
+    fn persistence_options(self) -> &'static [&'static str] {
         match self {
-            Self::Component => "`name = \"...\"`, `track` or `crate = path`",
-            Self::Resource | Self::Input | Self::Element => "`name = \"...\"` or `crate = path`",
+            Self::Component => &[
+                "copy",
+                "save",
+                "transient",
+                "reflect",
+                "default",
+                "alias",
+                "version",
+                "migrate",
+            ],
+            Self::Resource | Self::Element => &[
+                "copy",
+                "save",
+                "transient",
+                "reflect",
+                "alias",
+                "version",
+                "migrate",
+            ],
+            Self::Input => &["save", "alias", "version", "migrate"],
         }
     }
 }
@@ -39,11 +58,13 @@ struct Options {
     name: Option<Name>,
     core: Option<Path>,
     track: Option<()>,
+    persistence: Persistence,
 }
 
 pub fn derive(kind: Kind, input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let options = parse(kind, input, &mut errors);
+    options.persistence.validate(&mut errors);
     errors.require_static(&input.generics, &format!("this {}", kind.attribute()));
     errors.before(expand(kind, input, options))
 }
@@ -63,8 +84,21 @@ fn parse(kind: Kind, input: &DeriveInput, errors: &mut Errors) -> Options {
                 set_once(&mut options.core, meta.value()?.parse()?, &meta)
             } else if meta.path.is_ident("track") && kind == Kind::Component {
                 set_once(&mut options.track, (), &meta)
+            } else if options
+                .persistence
+                .parse_option(&meta, kind.persistence_options())?
+            {
+                Ok(())
             } else {
-                Err(meta.error(format!("unknown option; use {}", kind.options())))
+                let track = if kind == Kind::Component {
+                    "`track`, "
+                } else {
+                    ""
+                };
+                let others = kind.persistence_options().join("`, `");
+                Err(meta.error(format!(
+                    "unknown option; use `name`, {track}`{others}` or `crate`"
+                )))
             }
         }));
     }
@@ -83,6 +117,7 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         let bounds = &mut generics.make_where_clause().predicates;
         bounds.push(parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static));
         bounds.extend(name.bounds(&core));
+        bounds.extend(options.persistence.bounds(&core, &parse_quote!(Self)));
         if kind == Kind::Input {
             bounds.push(parse_quote!(Self: ::core::clone::Clone));
         }
@@ -97,6 +132,12 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         (Kind::Element, _) => (quote!(Element), quote!()),
     };
     let name = name.expand(&core);
+    let (described, role) = match kind {
+        Kind::Component => (quote!(Self), Role::Component),
+        Kind::Element => (quote!(#core::Buffers<Self>), Role::Element),
+        Kind::Resource | Kind::Input => (quote!(Self), Role::Other),
+    };
+    let description = options.persistence.expand(&core, role);
     quote! {
         #[automatically_derived]
         impl #impl_generics #core::#derived for #ident #type_generics #where_clause {
@@ -104,6 +145,10 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
 
             fn name() -> #core::__private::Cow<'static, str> {
                 #name
+            }
+
+            fn describe() -> #core::__private::Description<#described> {
+                #description
             }
         }
     }

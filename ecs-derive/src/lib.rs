@@ -5,6 +5,7 @@
 mod data;
 mod errors;
 mod name;
+mod persistence;
 mod system;
 
 use proc_macro::TokenStream;
@@ -16,6 +17,14 @@ use syn::{DeriveInput, parse_macro_input};
 /// |---|---|
 /// | `name = "game.Health"` | The stable name. The default is the type's own, without its module or generics. In a generic type, `{T}` stands for the stable name of a type parameter, and `{N}` for the value of a const parameter. |
 /// | `track` | Filters may ask for `Added` and `Changed`. Mutable access then yields a `Mut` guard. |
+/// | `copy` | Snapshots clone it. |
+/// | `save` | Snapshots clone it, and saves, checksums and reflection use its `Serialize` and `Deserialize`. |
+/// | `transient` | Snapshots, saves and checksums leave it out. A game that uses none of them says none of these three. |
+/// | `reflect` | It can be read and written by name, although it is not `save`. |
+/// | `default` | Reflection uses its `Default`. Only a generic type has to say so. |
+/// | `alias = "Hp"` | An earlier name, by which files may still know it. There may be several. |
+/// | `version = 3` | The version that saves record. The default is 1. |
+/// | `migrate(1 = HealthV1, 2 = HealthV2)` | For each earlier version, a type that deserialises it and converts `Into` this one. |
 /// | `crate = path` | Where `ecs_core` is, if it is renamed or re-exported. |
 #[proc_macro_derive(Component, attributes(component))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
@@ -26,8 +35,8 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
     .into()
 }
 
-/// Makes a type a resource. `#[resource(...)]` takes `name` and `crate`, as for
-/// [`Component`](derive@Component).
+/// Makes a type a resource. `#[resource(...)]` takes the options of
+/// [`Component`](derive@Component), except `track` and `default`.
 #[proc_macro_derive(Resource, attributes(resource))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     data::derive(
@@ -37,15 +46,15 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
     .into()
 }
 
-/// Makes a `Clone` type an input. `#[input(...)]` takes `name` and `crate`, as for
-/// [`Component`](derive@Component).
+/// Makes a `Clone` type an input. `#[input(...)]` takes `name`, `save`, `alias`, `version`,
+/// `migrate` and `crate`, as for [`Component`](derive@Component). Snapshots always copy input.
 #[proc_macro_derive(Input, attributes(input))]
 pub fn derive_input(input: TokenStream) -> TokenStream {
     data::derive(data::Kind::Input, &parse_macro_input!(input as DeriveInput)).into()
 }
 
-/// Lets a type be the element of a buffer. `#[element(...)]` takes `name` and `crate`, as for
-/// [`Component`](derive@Component).
+/// Lets a type be the element of a buffer. `#[element(...)]` takes the options of
+/// [`Resource`](derive@Resource).
 #[proc_macro_derive(Element, attributes(element))]
 pub fn derive_element(input: TokenStream) -> TokenStream {
     data::derive(
@@ -63,6 +72,8 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
 /// | `#[system(order = 10)]` | Its place in the step, lowest first. The default is 50. |
 /// | `#[system(parallel)]` | It may run beside its parallel neighbours. It reaches only what it declares, and gets `ParallelCommands`. |
 /// | `#[system(name = "Physics")]` | Its name in errors and reports. The default is the type's own. |
+/// | `#[system(copy)]`, `#[system(save)]` | Its fields are state, for snapshots or for saves too. `alias`, `version` and `migrate` work as for a component. |
+/// | `#[system(config)]`, `#[system(transient)]` | Its fields are configuration, or no part of the simulation, and are left out. |
 /// | `#[system(crate = path)]` | Where `ecs_core` is, if it is renamed or re-exported. |
 /// | `#[filter(movers: (&mut Position, &Velocity))]` | A filter, whose pool is `cx.pools.movers()`. |
 /// | `#[filter(foes: Entity if (Orc \| Troll) & !Dead)]` | One with a condition. `!` binds tightest, then `&`, then `\|`. |

@@ -1,4 +1,4 @@
-use slotmap::{DefaultKey, SlotMap};
+use slotmap::{DefaultKey, Key, SlotMap};
 
 use super::Entity;
 
@@ -10,14 +10,15 @@ use super::Entity;
 ///
 /// A dead id keeps its index until it is released, so that its components can still be read.
 pub(crate) struct Allocator {
-    slots: SlotMap<DefaultKey, Life>,
-    alive: usize,
-    last_version: u32,
-    max_slots: usize,
+    pub(super) slots: SlotMap<DefaultKey, Life>,
+    pub(super) alive: usize,
+    pub(super) last_version: u32,
+    pub(super) max_slots: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Life {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) enum Life {
     Alive,
     Dead,
 }
@@ -34,6 +35,21 @@ impl Default for Allocator {
     }
 }
 
+impl Clone for Allocator {
+    fn clone(&self) -> Self {
+        Self {
+            slots: self.slots.clone(),
+            ..*self
+        }
+    }
+
+    /// A slot map's clone keeps the order of its free list.
+    fn clone_from(&mut self, source: &Self) {
+        self.slots.clone_from(&source.slots);
+        self.alive = source.alive;
+    }
+}
+
 impl Allocator {
     #[inline]
     pub fn allocate(&mut self) -> Entity {
@@ -42,18 +58,18 @@ impl Allocator {
             "the world has run out of entity ids; despawn the entities that are no longer needed"
         );
         self.alive += 1;
-        Entity(self.slots.insert(Life::Alive))
+        Entity(self.slots.insert(Life::Alive).data())
     }
 
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.slots.get(entity.0) == Some(&Life::Alive)
+        self.slots.get(entity.0.into()) == Some(&Life::Alive)
     }
 
     /// Returns whether the entity was alive.
     #[inline]
     pub fn kill(&mut self, entity: Entity) -> bool {
-        let Some(life @ Life::Alive) = self.slots.get_mut(entity.0) else {
+        let Some(life @ Life::Alive) = self.slots.get_mut(entity.0.into()) else {
             return false;
         };
         *life = Life::Dead;
@@ -66,7 +82,7 @@ impl Allocator {
     pub fn release(&mut self, entity: Entity) {
         // slotmap would wrap the version around, and old ids would come back to life.
         if entity.version() != self.last_version {
-            self.slots.remove(entity.0);
+            self.slots.remove(entity.0.into());
         }
     }
 
@@ -78,7 +94,7 @@ impl Allocator {
     /// The living entities in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         let living = self.slots.iter().filter(|(_, life)| **life == Life::Alive);
-        living.map(|(key, _)| Entity(key))
+        living.map(|(key, _)| Entity(key.data()))
     }
 
     pub fn reserve(&mut self, additional: usize) {

@@ -1,10 +1,12 @@
 //! Entity ids, and the allocator that hands them out.
 
 mod allocator;
+#[cfg(feature = "serde")]
+mod free_list;
 
 use std::fmt;
 
-use slotmap::{DefaultKey, Key, KeyData};
+use slotmap::KeyData;
 
 pub(crate) use allocator::Allocator;
 
@@ -14,9 +16,12 @@ pub(crate) use allocator::Allocator;
 /// for ever. Ids sort by index first, which is the order in which every loop visits them. They
 /// print as `7v3`, for index 7 and version 3.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Entity(DefaultKey);
+pub struct Entity(KeyData);
 
 impl Entity {
+    /// An id that no entity ever has.
+    pub const DANGLING: Self = Self(KeyData::from_ffi(1 << 32 | u32::MAX as u64));
+
     /// The index, which is small and unique among the living entities of one world.
     #[inline]
     pub fn index(self) -> u32 {
@@ -26,7 +31,7 @@ impl Entity {
     /// The id as one integer, for a script, a network message or a physics engine's user data.
     #[inline]
     pub fn to_bits(self) -> u64 {
-        self.0.data().as_ffi()
+        self.0.as_ffi()
     }
 
     /// The id that [`to_bits`](Self::to_bits) made `bits` from, or `None` if no id gives `bits`.
@@ -44,7 +49,9 @@ impl Entity {
 
     #[inline]
     pub(crate) fn from_parts(index: u32, version: u32) -> Self {
-        Self(KeyData::from_ffi(u64::from(version) << 32 | u64::from(index)).into())
+        Self(KeyData::from_ffi(
+            u64::from(version) << 32 | u64::from(index),
+        ))
     }
 }
 
@@ -53,6 +60,32 @@ impl fmt::Display for Entity {
         write!(f, "{}v{}", self.index(), self.version())
     }
 }
+
+/// Reads an id as it prints.
+impl std::str::FromStr for Entity {
+    type Err = ParseEntityError;
+
+    fn from_str(text: &str) -> Result<Self, ParseEntityError> {
+        let parts = text.split_once('v').and_then(|(index, version)| {
+            index.parse::<u32>().ok().zip(version.parse::<u32>().ok())
+        });
+        let bits = parts.map(|(index, version)| u64::from(version) << 32 | u64::from(index));
+        bits.and_then(Self::from_bits).ok_or(ParseEntityError)
+    }
+}
+
+/// Some text is not an [`Entity`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParseEntityError;
+
+impl fmt::Display for ParseEntityError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an entity id is an index, `v` and an odd version, such as `7v3`")
+    }
+}
+
+impl std::error::Error for ParseEntityError {}
 
 impl fmt::Debug for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -26,7 +26,7 @@ impl Access {
     /// For finding clashes only: it has no name.
     pub(crate) fn read_of(set: &SparseSet) -> Self {
         Self {
-            type_id: set.type_id(),
+            type_id: set.type_info().rust_type(),
             name: Cow::default,
             writes: false,
         }

@@ -1,4 +1,4 @@
-use crate::storage::{ChangeKind, ComponentId};
+use crate::storage::{ChangeKind, ComponentId, Storage};
 
 /// What a filter matches, as data: for hooks, and for reasoning about pairs of filters.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +61,32 @@ impl Expr {
             Self::All(terms) => terms.iter().fold(!0, |bits, term| bits & evaluate(term)),
             Self::Any(terms) => terms.iter().fold(0, |bits, term| bits | evaluate(term)),
         }
+    }
+
+    /// The words of the residents, each with those that match now.
+    pub(crate) fn matches(&self, storage: &Storage) -> impl Iterator<Item = (usize, u64)> {
+        storage
+            .records()
+            .residents()
+            .words()
+            .map(|(word, residents)| {
+                (
+                    word,
+                    residents & self.word(&|id| storage.set(id).index().bits().word(word).present),
+                )
+            })
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn entities(
+        &self,
+        storage: &Storage,
+    ) -> impl Iterator<Item = crate::entity::Entity> {
+        use crate::storage::bits::{Ones, index_at};
+        let indices = self
+            .matches(storage)
+            .flat_map(|(word, bits)| Ones(bits).map(move |bit| index_at(word, bit)));
+        indices.map(|index| storage.records().entity_at(index))
     }
 
     /// A condition on presence alone that holds wherever this one could, whatever has changed.

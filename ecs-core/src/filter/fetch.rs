@@ -172,7 +172,9 @@ impl<Q: Fetch> Fetch for Option<Q> {
         Q::visit_access(visit);
     }
 
-    fn expr(_: &mut Storage) -> Expr {
+    fn expr(storage: &mut Storage) -> Expr {
+        // Only to make its types known.
+        Q::expr(storage);
         Expr::ALWAYS
     }
 

@@ -117,7 +117,7 @@ pub struct FilterInfo<'w> {
 impl<'w> FilterInfo<'w> {
     /// Its name.
     pub fn name(self) -> &'w str {
-        self.filter.name
+        &self.filter.name
     }
 
     /// How many entities match.

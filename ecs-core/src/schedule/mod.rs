@@ -3,7 +3,7 @@
 mod parallel;
 mod timing;
 
-use std::mem;
+use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::storage::ChangeKind;
@@ -77,12 +77,22 @@ impl World {
 
     fn run_tick(&mut self) {
         self.settle();
+        match self.monitor {
+            None => self.simulate(),
+            Some((monitor, _)) => (monitor.run_tick)(self),
+        }
+    }
+
+    /// One tick, and nothing around it.
+    pub(crate) fn simulate(&mut self) {
         self.clock.begin_tick();
-        mem::swap(&mut self.inputs, &mut self.queue.inputs);
+        self.inputs.exchange(&mut self.queue.inputs);
+        self.in_tick = true;
         finally(
             self,
             |world| world.run_systems(Step::Process),
             |world| {
+                world.in_tick = false;
                 world.clock.end_tick();
                 world.inputs.clear();
             },
@@ -91,6 +101,12 @@ impl World {
 
     fn run_systems(&mut self, step: Step) {
         self.settle_and_tidy();
+        let check = self.check_view.filter(|_| step != Step::Process);
+        if let Some(check) = check
+            && self.systems.slots.iter().any(|slot| slot.rank.step == step)
+        {
+            check(self, &[]);
+        }
         let mut position = self
             .systems
             .slots
@@ -99,6 +115,7 @@ impl World {
             && slot.rank.step == step
         {
             let mut rank = slot.rank;
+            let checked = check.map(|check| (check, self.names_in_turn(position)));
             if slot.outline.parallel {
                 let batch = self.batch_from(position);
                 position = batch.end - 1;
@@ -111,12 +128,25 @@ impl World {
                 }
             }
             self.settle_and_tidy();
+            if let Some((check, names)) = checked {
+                check(self, &names);
+            }
             // The system, or the flush, may have added and removed systems.
             position = self
                 .systems
                 .locate(rank, position)
                 .map_or_else(|next| next, |same| same + 1);
         }
+    }
+
+    /// The system at `position`, and those that run with it.
+    #[cold]
+    fn names_in_turn(&self, position: usize) -> Vec<Arc<str>> {
+        let end = self.batch_from(position).end.max(position + 1);
+        self.systems.slots[position..end]
+            .iter()
+            .map(|slot| slot.name.clone())
+            .collect()
     }
 
     #[inline(always)]

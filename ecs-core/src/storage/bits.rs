@@ -83,6 +83,35 @@ impl<W> Default for Bits<W> {
     }
 }
 
+impl<W: Word> Clone for Bits<W> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Frees no page, so that copying back and forth stops allocating.
+    fn clone_from(&mut self, source: &Self) {
+        if source.pages.len() > self.pages.len() {
+            self.grow(source.pages.len() - 1);
+        }
+        for (number, page) in self.pages.iter_mut().enumerate() {
+            page.summary = source.summary(number);
+            match (
+                source
+                    .pages
+                    .get(number)
+                    .and_then(|page| page.words.as_deref()),
+                &mut page.words,
+            ) {
+                (Some(words), target) => **target.get_or_insert_with(Self::empty_page) = *words,
+                (None, Some(target)) => target.fill(*W::EMPTY),
+                (None, None) => {}
+            }
+        }
+    }
+}
+
 impl<W: Word> Bits<W> {
     #[inline(always)]
     pub fn page_count(&self) -> usize {
@@ -203,6 +232,14 @@ impl<W: Word> Bits<W> {
 }
 
 impl Bits {
+    /// Replaces the contents with these words.
+    pub fn fill(&mut self, words: impl Iterator<Item = (usize, u64)>) {
+        self.clear();
+        words
+            .filter(|&(_, bits)| bits != 0)
+            .for_each(|(word, bits)| *self.occupy(word) = bits);
+    }
+
     /// Clears every bit and keeps the memory.
     pub fn clear(&mut self) {
         for page in &mut self.pages {

@@ -26,7 +26,7 @@ impl SystemNumber {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChangeKind {
     Added,
     Changed,
@@ -70,6 +70,31 @@ impl Changes {
             pending,
             visible: Bits::default(),
         });
+    }
+
+    /// Gives each observer its `pending` changes back, or else shows it all that is `present` as
+    /// changed, and as added unless `kept` says that the entity had the component before.
+    pub(super) fn restore<'p>(
+        &mut self,
+        present: &SparseIndex,
+        kept: impl Fn(usize) -> u64,
+        pending: impl Fn(SystemNumber, ChangeKind) -> Option<&'p Bits>,
+    ) {
+        for observer in &mut self.observers {
+            let saved = pending(observer.system, observer.kind);
+            if saved.is_some() {
+                observer.visible.clear();
+                observer.pending.drain(|_, _| {});
+            }
+            for (word, found) in present.bits().words() {
+                let marked = match (saved, observer.kind) {
+                    (Some(saved), _) => *saved.word(word),
+                    (None, ChangeKind::Added) => !kept(word),
+                    (None, ChangeKind::Changed) => !0,
+                };
+                observer.pending.insert(word, found.present & marked);
+            }
+        }
     }
 
     pub(crate) fn forget(&mut self, system: SystemNumber) {
@@ -155,6 +180,7 @@ struct SharedPage {
 }
 
 impl SharedBits {
+    /// Allocates the page even if `bits` is empty.
     fn insert(&mut self, word: usize, bits: u64) {
         let page = word / PAGE_WORDS;
         if page >= self.pages.len() {
@@ -165,7 +191,7 @@ impl SharedBits {
             .words
             .get_or_insert_with(|| Box::new([0; PAGE_WORDS].map(AtomicU64::new)));
         *words[word % PAGE_WORDS].get_mut() |= bits;
-        *page.summary.get_mut() |= 1 << (word % PAGE_WORDS);
+        *page.summary.get_mut() |= u64::from(bits != 0) << (word % PAGE_WORDS);
     }
 
     /// The page exists, because inserting the written component called `insert`.

@@ -24,6 +24,16 @@ impl Column {
         }
     }
 
+    /// For the same type, with no room yet.
+    pub fn empty_like(&self) -> Self {
+        let align = std::num::NonZero::new(self.value.align()).expect("an alignment is never zero");
+        Self {
+            start: NonNull::without_provenance(align),
+            capacity: 0,
+            value: self.value,
+        }
+    }
+
     #[inline(always)]
     pub fn start(&self) -> *mut u8 {
         self.start.as_ptr()

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::ops::DerefMut;
 
 use super::changes::{Mark, Mut};
+use super::type_info::Description;
 use crate::util::Sealed;
 
 /// Data that an entity can have, at most one value of each type.
@@ -27,6 +28,11 @@ pub trait Component: Send + Sync + Sized + 'static {
 
     /// The name by which errors and files know the type. Moving the type does not change it.
     fn name() -> Cow<'static, str>;
+
+    #[doc(hidden)]
+    fn describe() -> Description<Self> {
+        Description::default()
+    }
 }
 
 /// What mutable access to a `T` yields: `&mut T`, or a [`Mut`] if `T` is tracked.

@@ -266,6 +266,19 @@ impl Hierarchy {
             [index as usize % PAGE]
     }
 
+    /// Frees no page, so that copying back and forth stops allocating.
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        self.linked.clone_from(&source.linked);
+        self.pages
+            .resize(self.pages.len().max(source.pages.len()), None);
+        for (number, page) in self.pages.iter_mut().enumerate() {
+            match source.pages.get(number) {
+                Some(nodes @ Some(_)) => page.clone_from(nodes),
+                _ => page.iter_mut().for_each(|nodes| nodes.fill(UNLINKED)),
+            }
+        }
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.linked.shrink_to_fit();
         for page in &mut self.pages {

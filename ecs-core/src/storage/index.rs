@@ -97,7 +97,7 @@ impl Slots<'_> {
     }
 
     #[inline(always)]
-    fn of(self, bit: u32) -> usize {
+    pub(super) fn of(self, bit: u32) -> usize {
         self.offset(bit).wrapping_add_signed(self.base)
     }
 
@@ -255,6 +255,21 @@ impl SparseIndex {
         self.highest_slotted = last_word.map_or(0, |(number, word)| {
             bits::index_at(number, word.present.ilog2())
         });
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        let Self {
+            words,
+            tables,
+            len,
+            slots,
+            highest_slotted,
+            disorder,
+        } = source;
+        self.words.clone_from(words);
+        self.tables.clone_from(tables);
+        (self.len, self.slots) = (*len, *slots);
+        (self.highest_slotted, self.disorder) = (*highest_slotted, *disorder);
     }
 
     /// Frees spare memory. There must be no holes.

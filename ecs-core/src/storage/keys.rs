@@ -81,6 +81,13 @@ impl Keys {
         }
     }
 
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        self.named.clone_from(&source.named);
+        self.by_index.clone_from(&source.by_index);
+        self.by_name.clone_from(&source.by_name);
+        self.generated = source.generated;
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.named.shrink_to_fit();
         self.by_index.shrink_to_fit();

@@ -7,24 +7,32 @@ pub(crate) mod bits;
 mod changes;
 mod column;
 mod component;
+mod exchange;
 mod hierarchy;
 mod index;
 mod keys;
 mod records;
 mod set;
+mod type_info;
 mod workers;
 
 use std::any::TypeId;
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::mem::MaybeUninit;
 
 pub use changes::{ChangeKind, Mark, Mut, SystemNumber};
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
+pub(crate) use exchange::Exchange;
 pub use hierarchy::Hierarchy;
 pub use index::Slots;
 pub use keys::Keys;
 pub use records::{Record, Records};
 pub use set::{ComponentInfo, SparseSet};
+pub(crate) use type_info::AnyBox;
+#[cfg(feature = "serde")]
+pub(crate) use type_info::swap_any;
+pub use type_info::{Description, Persistence, TypeInfo};
 
 use crate::entity::Entity;
 use crate::type_table::TypeTable;
@@ -58,6 +66,8 @@ impl Component for Nothing {
 /// Invariants: `ids` maps each type to a set made for that type, and only residents are in sets.
 pub struct Storage {
     ids: TypeTable<ComponentId>,
+    /// Several types may share a name, which matters only where they are looked up by it.
+    names: HashMap<Cow<'static, str>, Vec<ComponentId>>,
     sets: Vec<SparseSet>,
     records: Records,
     pub(crate) hierarchy: Hierarchy,
@@ -73,6 +83,7 @@ impl Default for Storage {
     fn default() -> Self {
         Self {
             ids: TypeTable::default(),
+            names: HashMap::new(),
             sets: vec![SparseSet::new::<Nothing>()],
             records: Records::default(),
             hierarchy: Hierarchy::default(),
@@ -94,14 +105,38 @@ impl Storage {
     pub(crate) fn register<T: Component>(&mut self) -> ComponentId {
         self.ids
             .get(TypeId::of::<T>())
-            .unwrap_or_else(|| self.add_set::<T>())
+            .unwrap_or_else(|| self.add_set(SparseSet::new::<T>))
+    }
+
+    /// The set of the same type as one from elsewhere.
+    pub(crate) fn register_like(&mut self, set: &SparseSet) -> ComponentId {
+        self.find(set.type_info())
+            .unwrap_or_else(|| self.add_set(|| set.empty_like()))
+    }
+
+    pub(crate) fn find(&self, info: &TypeInfo) -> Option<ComponentId> {
+        if !info.is_runtime {
+            return self.ids.get(info.rust_type());
+        }
+        self.named(&info.name)
+            .iter()
+            .copied()
+            .find(|&id| self.set(id).type_info().is_same_type(info))
+    }
+
+    pub(crate) fn named(&self, name: &str) -> &[ComponentId] {
+        self.names.get(name).map_or(&[], Vec::as_slice)
     }
 
     #[cold]
-    fn add_set<T: Component>(&mut self) -> ComponentId {
-        let id = ComponentId(self.sets.len() as u32);
-        self.sets.push(SparseSet::new::<T>());
-        self.ids.insert(TypeId::of::<T>(), id);
+    fn add_set(&mut self, make: impl FnOnce() -> SparseSet) -> ComponentId {
+        let (id, set) = (ComponentId(self.sets.len() as u32), make());
+        let info = set.type_info();
+        if !info.is_runtime {
+            self.ids.insert(info.rust_type(), id);
+        }
+        self.names.entry(info.name.clone()).or_default().push(id);
+        self.sets.push(set);
         id
     }
 
@@ -164,6 +199,26 @@ impl Storage {
             storage: self,
             marker: std::marker::PhantomData,
         }
+    }
+
+    /// Like `writer`, for a set that has no Rust type to itself.
+    pub(crate) fn writer_of<T: Component>(&mut self, id: ComponentId) -> SetWriter<'_, T> {
+        assert_eq!(self.set(id).type_info().rust_type(), TypeId::of::<T>());
+        SetWriter {
+            id,
+            storage: self,
+            marker: std::marker::PhantomData,
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn redefine<T: Component>(
+        &mut self,
+        id: ComponentId,
+        info: &std::sync::Arc<TypeInfo>,
+        refit: impl FnMut(&mut T),
+    ) {
+        self.sets[id.index()].redefine(info, refit);
     }
 
     /// Removes and returns the `T` of the resident at `index`.
@@ -295,7 +350,7 @@ impl<T: Component> SetWriter<'_, T> {
     pub fn insert(&mut self, index: u32, value: T) {
         self.storage.records.join(index, self.id);
         let set = &mut self.storage.sets[self.id.index()];
-        // SAFETY: `id` came from registering `T`.
+        // SAFETY: the writer was made for the set of `T`.
         let replaced = unsafe { set.insert(index, value, &mut self.storage.scratch) };
         if set.index().has_disorder() && set.index().is_disordered(10) {
             self.storage.handle_disorder(self.id);

@@ -1,12 +1,17 @@
+mod copy;
+#[cfg(feature = "serde")]
+mod erased;
+
 use std::any::TypeId;
-use std::borrow::Cow;
 use std::mem::{self, MaybeUninit};
 use std::ptr;
+use std::sync::Arc;
 
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
 use super::index::{Claim, SparseIndex};
+use super::type_info::{Persistence, TypeInfo};
 
 /// The values of one component type.
 ///
@@ -20,28 +25,43 @@ pub struct SparseSet {
     pub(crate) changes: Changes,
     /// Whether the storage has put this set on its list of sets to compact.
     pub(super) listed: bool,
-    name: Cow<'static, str>,
-    type_id: TypeId,
+    info: Arc<TypeInfo>,
     drop: Option<unsafe fn(*mut u8)>,
     gather: unsafe fn(&SparseIndex, *const u8, *mut u8),
 }
 
 impl SparseSet {
-    pub(super) fn new<T: Component>() -> Self {
+    pub(crate) fn new<T: Component>() -> Self {
+        Self::described::<T>(T::describe().finish(T::name()))
+    }
+
+    pub(crate) fn described<T: Component>(info: Arc<TypeInfo>) -> Self {
+        assert_eq!(info.rust_type(), TypeId::of::<T>());
         Self {
             index: SparseIndex::default(),
             dense: Column::new::<T>(),
             changes: Changes::default(),
             listed: false,
-            name: T::name(),
-            type_id: TypeId::of::<T>(),
+            info,
             drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
             gather: gather::<T>,
         }
     }
 
-    pub(crate) fn type_id(&self) -> TypeId {
-        self.type_id
+    pub(crate) fn empty_like(&self) -> Self {
+        Self {
+            index: SparseIndex::default(),
+            dense: self.dense.empty_like(),
+            changes: Changes::default(),
+            listed: false,
+            info: self.info.clone(),
+            drop: self.drop,
+            gather: self.gather,
+        }
+    }
+
+    pub(crate) fn type_info(&self) -> &Arc<TypeInfo> {
+        &self.info
     }
 
     #[inline(always)]
@@ -71,7 +91,7 @@ impl SparseSet {
         value: T,
         scratch: &mut Vec<MaybeUninit<u8>>,
     ) -> Option<T> {
-        debug_assert_eq!(self.type_id, TypeId::of::<T>());
+        debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         let needs_slot = size_of::<T>() != 0;
         if needs_slot && self.index.slot_count() == self.dense.capacity() {
             self.make_room(scratch);
@@ -108,7 +128,7 @@ impl SparseSet {
     #[inline(always)]
     pub(super) unsafe fn take<T: Component>(&mut self, index: u32) -> Option<T> {
         let slot = self.index.remove(index)?;
-        debug_assert_eq!(self.type_id, TypeId::of::<T>());
+        debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         // SAFETY: the index was present, and now that it is not, nothing reads the slot again.
         Some(unsafe { self.values::<T>().add(slot).read() })
     }
@@ -158,6 +178,18 @@ impl SparseSet {
         self.index.shrink_to_fit();
     }
 
+    /// If a destructor panics, the values behind it leak.
+    ///
+    /// # Safety
+    /// `index` describes the values in the column, and nothing uses them again.
+    unsafe fn drop_values(&mut self, index: &SparseIndex) {
+        if let Some(drop) = self.drop {
+            let (start, size) = (self.dense.start(), self.dense.value_size());
+            // SAFETY: each present slot holds a value, and is visited once.
+            index.for_each_slot(|slot| unsafe { drop(start.add(slot * size)) });
+        }
+    }
+
     pub(super) fn observe(&mut self, system: SystemNumber, kind: ChangeKind) {
         self.changes.observe(system, kind, &self.index);
     }
@@ -169,13 +201,9 @@ impl SparseSet {
 
 impl Drop for SparseSet {
     fn drop(&mut self) {
-        if let Some(drop) = self.drop {
-            let (start, size) = (self.dense.start(), self.dense.value_size());
-            // SAFETY: each present slot holds a value, and is visited once. If a destructor
-            // panics, the values behind it leak.
-            self.index
-                .for_each_slot(|slot| unsafe { drop(start.add(slot * size)) });
-        }
+        let index = mem::take(&mut self.index);
+        // SAFETY: `index` describes the column, and the set has forgotten it.
+        unsafe { self.drop_values(&index) }
     }
 }
 
@@ -201,17 +229,22 @@ unsafe fn gather<T>(index: &SparseIndex, values: *const u8, mut target: *mut u8)
 
 /// Facts about one component type in one world.
 #[derive(Clone, Copy)]
-pub struct ComponentInfo<'w>(&'w SparseSet);
+pub struct ComponentInfo<'w>(pub(crate) &'w SparseSet);
 
 impl<'w> ComponentInfo<'w> {
     /// The component's [stable name](Component::name).
     pub fn name(self) -> &'w str {
-        &self.0.name
+        &self.0.info.name
     }
 
     /// Whether this is the component `T`.
     pub fn is<T: Component>(self) -> bool {
-        self.0.type_id == TypeId::of::<T>()
+        self.0.info.rust_type() == TypeId::of::<T>()
+    }
+
+    /// What snapshots and saves do with it.
+    pub fn persistence(self) -> Persistence {
+        self.0.info.persistence
     }
 
     /// How many entities have it.

@@ -10,6 +10,8 @@ use super::World;
 use super::commands::Commands;
 use super::resources::Resource;
 use crate::error::{Error, Result};
+use crate::storage::Description;
+use crate::util::refill;
 
 /// What a buffer holds. The number types, `bool` and `char` are elements already; for your own type,
 /// use [the derive](macro@crate::Element).
@@ -20,6 +22,11 @@ use crate::error::{Error, Result};
 pub trait Element: Any + Send + Sync + Sized {
     /// The name by which errors and files know the type. Moving the type does not change it.
     fn name() -> Cow<'static, str>;
+
+    #[doc(hidden)]
+    fn describe() -> Description<Buffers<Self>> {
+        Description::default()
+    }
 }
 
 macro_rules! elements {
@@ -28,6 +35,13 @@ macro_rules! elements {
             fn name() -> Cow<'static, str> {
                 Cow::Borrowed(stringify!($ty))
             }
+
+            fn describe() -> Description<Buffers<Self>> {
+                #[cfg(feature = "serde")]
+                return Description::default().save();
+                #[cfg(not(feature = "serde"))]
+                Description::default().copy()
+            }
         }
     )*};
 }
@@ -35,8 +49,8 @@ elements!(bool char f32 f64 i8 i16 i32 i64 u8 u16 u32 u64);
 
 /// The handle of one buffer. Once the buffer is removed it finds nothing, for ever.
 pub struct Buffer<T> {
-    number: u64,
-    element: PhantomData<fn() -> T>,
+    pub(crate) number: u64,
+    pub(crate) element: PhantomData<fn() -> T>,
 }
 
 impl<T> Copy for Buffer<T> {}
@@ -94,7 +108,7 @@ impl<T> fmt::Debug for Buffer<T> {
 /// ```
 pub struct Buffers<T> {
     /// Sorted by number.
-    entries: Vec<(u64, Vec<T>)>,
+    pub(crate) entries: Vec<(u64, Vec<T>)>,
 }
 
 impl<T: Element> Resource for Buffers<T> {
@@ -102,10 +116,34 @@ impl<T: Element> Resource for Buffers<T> {
         format!("Buffers<{}>", T::name()).into()
     }
 
+    fn describe() -> Description<Self> {
+        T::describe()
+    }
+
     fn when_absent() -> Option<Self> {
         Some(Self {
             entries: Vec::new(),
         })
+    }
+}
+
+impl<T: Clone> Clone for Buffers<T> {
+    fn clone(&self) -> Self {
+        Self {
+            entries: self.entries.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        refill(
+            &mut self.entries,
+            source.entries.iter(),
+            |_| (0, Vec::new()),
+            |target, source| {
+                target.0 = source.0;
+                target.1.clone_from(&source.1);
+            },
+        );
     }
 }
 

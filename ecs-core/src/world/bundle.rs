@@ -46,8 +46,8 @@ pub trait Bundle: Sized {
 
 /// Takes the components of a [`Bundle`], for one entity.
 pub struct Inserter<'a> {
-    pub(super) entity: Entity,
-    pub(super) queue: &'a mut Queue,
+    pub(crate) entity: Entity,
+    pub(crate) queue: &'a mut Queue,
     /// Present when no hook could tell that the queue was bypassed.
     pub(super) direct: Option<Direct<'a>>,
 }

@@ -38,7 +38,7 @@ const MAX_SUSPECTS: usize = 16;
 
 /// One callback: its system, its kind, and its filter or event.
 #[derive(PartialEq)]
-pub(crate) struct Suspect(pub Arc<str>, pub &'static str, pub &'static str);
+pub(crate) struct Suspect(pub Arc<str>, pub &'static str, pub String);
 
 #[derive(Default)]
 pub(crate) struct Cascade {
@@ -82,7 +82,7 @@ impl Cascade {
 
     #[cold]
     fn runaway(&self, limit: &'static str, value: u32) -> Error {
-        let describe = |Suspect(system, kind, subject): &Suspect| match *subject {
+        let describe = |Suspect(system, kind, subject): &Suspect| match subject.as_str() {
             "" => format!("{kind} from `{system}`"),
             _ => format!("{kind} `{subject}` of `{system}`"),
         };

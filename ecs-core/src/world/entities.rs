@@ -196,6 +196,12 @@ impl World {
         self.len() == 0
     }
 
+    /// Makes the components of `B` known, so that they can be loaded and found by name. A type is also
+    /// known once it has been inserted, or a system's filter has named it.
+    pub fn register<B: Bundle>(&mut self) {
+        B::reserve(&mut self.storage, 0);
+    }
+
     /// Makes room for `additional` more entities with the components of `B`.
     pub fn reserve<B: Bundle>(&mut self, additional: usize) {
         self.queue.entities.reserve(additional);
@@ -210,5 +216,8 @@ impl World {
         self.storage.shrink_to_fit();
         self.queue.shrink_to_fit();
         self.hooks.shrink_to_fit();
+        if let Some((monitor, _)) = self.monitor {
+            (monitor.shrink_to_fit)(self);
+        }
     }
 }

@@ -157,7 +157,7 @@ impl Env<'_> {
                 Suspect(
                     env.systems.slots[system].name.clone(),
                     "the listener for",
-                    name,
+                    name.into(),
                 )
             });
             env.invoke(system, Call::Event { listener, event });

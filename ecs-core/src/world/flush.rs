@@ -161,7 +161,7 @@ impl World {
                     break;
                 };
                 cascade.count(&self.limits, || {
-                    Suspect(author.clone(), "a deferred command", "")
+                    Suspect(author.clone(), "a deferred command", String::new())
                 });
                 self.lend_to(
                     Caller {

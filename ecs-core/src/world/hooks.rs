@@ -4,6 +4,8 @@
 //! words to look at again. There, the difference between those bits and what matches is what is
 //! due. A bit flips just before its hook runs, so the two alternate whatever happens in between.
 
+use std::borrow::Cow;
+
 use super::cascade::{Cascade, Suspect};
 use super::commands::RoundKind;
 use super::system::{Call, Env};
@@ -38,7 +40,7 @@ impl Hook {
 }
 
 pub(crate) struct HookedFilter {
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     pub expr: Expr,
     pub has_enter: bool,
     pub has_exit: bool,
@@ -60,12 +62,15 @@ struct Interest {
 }
 
 /// The state of the world to compare the members with.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Outlook {
+#[derive(Clone, Copy)]
+pub(super) enum Outlook<'a> {
     Now,
     After(RoundKind),
-    Empty,
+    Only(Staying<'a>),
 }
+
+/// Which of one word's entities go on matching a filter.
+pub(crate) type Staying<'a> = &'a dyn Fn(&Storage, &Expr, usize) -> u64;
 
 #[derive(Default)]
 pub struct Hooks {
@@ -142,13 +147,41 @@ impl Hooks {
     }
 
     /// Makes one system look at every entity again.
-    pub(super) fn touch_all(&mut self, system: usize, storage: &Storage) {
+    pub(crate) fn touch_all(&mut self, system: usize, storage: &Storage) {
         let watcher = &mut self.watchers[system];
         if !watcher.filters.is_empty() {
             watcher
                 .dirty
                 .extend(storage.records().residents().words().map(|(word, _)| word));
             self.list_due();
+        }
+    }
+
+    /// For each of a system's filters, who matches and has not entered.
+    pub(crate) fn owed(&self, system: usize, storage: &Storage) -> Vec<Bits> {
+        let owed = |filter: &HookedFilter| {
+            let mut owed = Bits::default();
+            owed.fill(
+                filter
+                    .expr
+                    .matches(storage)
+                    .map(|(word, bits)| (word, bits & !filter.members.word(word))),
+            );
+            owed
+        };
+        self.watchers[system].filters.iter().map(owed).collect()
+    }
+
+    /// Makes all who match a system's filters its members, but for the `owed`, and runs no hooks.
+    pub(crate) fn assume_entered(&mut self, system: usize, storage: &Storage, owed: &[Bits]) {
+        for (position, HookedFilter { expr, members, .. }) in
+            self.watchers[system].filters.iter_mut().enumerate()
+        {
+            let owed = |word| owed.get(position).map_or(0, |owed| *owed.word(word));
+            members.fill(
+                expr.matches(storage)
+                    .map(|(word, bits)| (word, bits & !owed(word))),
+            );
         }
     }
 
@@ -205,7 +238,7 @@ impl Hooks {
     /// Runs `exit` for the members that will not match. The words stay dirty, since a removal can
     /// also make an entity enter.
     pub(super) fn run_exits(&mut self, outlook: Outlook, env: &mut Env<'_>, cascade: &mut Cascade) {
-        if outlook != Outlook::After(RoundKind::Insertion) || self.negates_any {
+        if !matches!(outlook, Outlook::After(RoundKind::Insertion)) || self.negates_any {
             self.run_due(outlook, env, cascade);
         }
     }
@@ -233,7 +266,7 @@ impl Hooks {
         env: &mut Env<'_>,
         cascade: &mut Cascade,
     ) {
-        let transition = if outlook == Outlook::Now {
+        let transition = if matches!(outlook, Outlook::Now) {
             Transition::Enter
         } else {
             Transition::Exit
@@ -255,7 +288,7 @@ impl Hooks {
                     }
                     if filter.has_hook(transition) {
                         hooks.push(Hook {
-                            filter: filter.name,
+                            filter: filter.declared_name(),
                             position,
                         });
                     } else {
@@ -294,6 +327,24 @@ impl Hooks {
 }
 
 impl HookedFilter {
+    pub fn new(name: Cow<'static, str>, expr: Expr, has_enter: bool, has_exit: bool) -> Self {
+        Self {
+            name,
+            expr,
+            has_enter,
+            has_exit,
+            members: Bits::default(),
+        }
+    }
+
+    /// Only derived systems order their hooks, and their filters' names are literals.
+    fn declared_name(&self) -> &'static str {
+        match self.name {
+            Cow::Borrowed(name) => name,
+            Cow::Owned(_) => "",
+        }
+    }
+
     fn has_hook(&self, transition: Transition) -> bool {
         match transition {
             Transition::Enter => self.has_enter,
@@ -319,7 +370,7 @@ impl HookedFilter {
                 let staying = self.expr.word(&|id| present(id) & !changing(id));
                 members & (!staying | changing(ComponentId::NONE))
             }
-            Outlook::Empty => members,
+            Outlook::Only(staying) => members & !staying(storage, &self.expr, word),
         }
     }
 
@@ -354,7 +405,11 @@ impl HookedFilter {
             } else {
                 "the exit hook of filter"
             };
-            Suspect(env.systems.slots[system].name.clone(), kind, self.name)
+            Suspect(
+                env.systems.slots[system].name.clone(),
+                kind,
+                self.name.to_string(),
+            )
         });
         let ran = env.run(
             system,

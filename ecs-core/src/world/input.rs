@@ -2,6 +2,7 @@ use std::any::{Any, TypeId};
 use std::borrow::Cow;
 
 use super::World;
+use crate::storage::Description;
 use crate::type_table::TypeMap;
 use crate::util::opaque_debug;
 
@@ -17,6 +18,11 @@ use crate::util::opaque_debug;
 pub trait Input: Clone + Send + Sync + 'static {
     /// The name by which errors and files know the type. Moving the type does not change it.
     fn name() -> Cow<'static, str>;
+
+    #[doc(hidden)]
+    fn describe() -> Description<Self> {
+        Description::default()
+    }
 }
 
 /// The input of one tick. Outside a tick it is empty.
@@ -27,13 +33,54 @@ pub struct Inputs {
 
 opaque_debug!(Inputs);
 
-trait List: Any + Send + Sync {
+/// A `Vec` of one input type.
+pub(crate) trait List: Any + Send + Sync {
+    fn input_type(&self) -> TypeId;
+    fn empty_like(&self) -> Box<dyn List>;
     fn clear(&mut self);
+    fn copy_from(&mut self, source: &dyn Any);
+    #[cfg(feature = "serde")]
+    fn info(&self) -> std::sync::Arc<crate::storage::TypeInfo>;
+    #[cfg(feature = "serde")]
+    fn values(&self) -> Vec<&dyn Any>;
+    #[cfg(feature = "serde")]
+    fn push_any(&mut self, input: crate::storage::AnyBox);
 }
 
 impl<I: Input> List for Vec<I> {
+    fn input_type(&self) -> TypeId {
+        TypeId::of::<I>()
+    }
+
+    fn empty_like(&self) -> Box<dyn List> {
+        Box::new(Self::new())
+    }
+
     fn clear(&mut self) {
         Vec::clear(self);
+    }
+
+    fn copy_from(&mut self, source: &dyn Any) {
+        self.clone_from(
+            source
+                .downcast_ref()
+                .expect("lists are keyed by their type"),
+        );
+    }
+
+    #[cfg(feature = "serde")]
+    fn info(&self) -> std::sync::Arc<crate::storage::TypeInfo> {
+        I::describe().finish(I::name())
+    }
+
+    #[cfg(feature = "serde")]
+    fn values(&self) -> Vec<&dyn Any> {
+        self.iter().map(|input| input as &dyn Any).collect()
+    }
+
+    #[cfg(feature = "serde")]
+    fn push_any(&mut self, input: crate::storage::AnyBox) {
+        self.extend(input.downcast().ok().map(|input| *input));
     }
 }
 
@@ -47,11 +94,40 @@ impl Inputs {
     }
 
     pub(super) fn push<I: Input>(&mut self, input: I) {
+        self.list::<I>().push(input);
+    }
+
+    fn list<I: Input>(&mut self) -> &mut Vec<I> {
         let list = self
             .lists
             .get_or_insert(TypeId::of::<I>(), || Box::new(Vec::<I>::new()));
-        let list = (&mut **list as &mut dyn Any).downcast_mut::<Vec<I>>();
-        list.expect("lists are keyed by their type").push(input);
+        (&mut **list as &mut dyn Any)
+            .downcast_mut()
+            .expect("lists are keyed by their type")
+    }
+
+    pub(crate) fn lists(&self) -> impl Iterator<Item = &dyn List> {
+        self.lists.values.iter().map(|list| &**list)
+    }
+
+    pub(crate) fn list_like(&mut self, other: &dyn List) -> &mut dyn List {
+        &mut **self
+            .lists
+            .get_or_insert(other.input_type(), || other.empty_like())
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        self.clear();
+        source
+            .lists()
+            .for_each(|list| self.list_like(list).copy_from(list));
+    }
+
+    /// Takes the other's input, and gives it this one's. Both go on knowing every type.
+    pub(crate) fn exchange(&mut self, other: &mut Self) {
+        std::mem::swap(self, other);
+        other.lists().for_each(|list| _ = self.list_like(list));
+        self.lists().for_each(|list| _ = other.list_like(list));
     }
 
     pub(crate) fn clear(&mut self) {
@@ -63,6 +139,12 @@ impl World {
     /// Queues input for the next tick.
     pub fn queue_input(&mut self, input: impl Input) {
         self.queue.inputs.push(input);
+    }
+
+    /// Makes an input type known, so that a save in which some is waiting can be loaded. A type is also
+    /// known once it has been queued.
+    pub fn register_input<I: Input>(&mut self) {
+        self.queue.inputs.list::<I>();
     }
 
     /// The input of the running tick, for a system that is a function on `&mut World`.

@@ -9,6 +9,7 @@ use std::thread::{self, ThreadId};
 use super::World;
 use super::resources::{Resource, Resources};
 use crate::error::{Error, Result};
+use crate::storage::Description;
 
 /// Owns a value, and lets only the thread that made it touch it.
 pub(crate) struct ThreadBound<T> {
@@ -69,6 +70,10 @@ pub(super) fn local_name<T>() -> Cow<'static, str> {
 impl<T: 'static> Resource for ThreadBound<T> {
     fn name() -> Cow<'static, str> {
         local_name::<T>()
+    }
+
+    fn describe() -> Description<Self> {
+        Description::default().transient()
     }
 }
 

@@ -16,6 +16,7 @@ mod relations;
 mod resources;
 pub(crate) mod system;
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -35,6 +36,8 @@ use crate::util::finally;
 use commands::Queue;
 use hooks::Hooks;
 use system::{Env, Shared, Systems};
+#[cfg(feature = "serde")]
+pub(crate) use {commands::Journal, hooks::HookedFilter};
 
 /// Entities with their components, resources, systems and a clock. Worlds share nothing, so any
 /// number can exist side by side.
@@ -68,6 +71,20 @@ pub struct World {
     pub(crate) limits: Limits,
     pub(crate) caller: Caller,
     pub(crate) timing: bool,
+    pub(crate) in_tick: bool,
+    /// Set by the layers above once they are used, together with their own data.
+    pub(crate) monitor: Option<(&'static Monitor, Box<dyn Any + Send>)>,
+    pub(crate) check_view: Option<CheckView>,
+}
+
+/// Runs at the start of each step but Process with no names, and after its systems with theirs.
+pub(crate) type CheckView = fn(&mut World, &[Arc<str>]);
+
+/// Where the history and the sync test step into the frame.
+pub(crate) struct Monitor {
+    /// Runs in place of a plain tick.
+    pub run_tick: fn(&mut World),
+    pub shrink_to_fit: fn(&mut World),
 }
 
 /// Who holds the `&mut World`, if not the host.

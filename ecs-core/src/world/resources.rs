@@ -5,10 +5,13 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use super::World;
+use crate::error::{Error, Result};
+use crate::storage::{AnyBox, Description, TypeInfo};
 use crate::type_table::TypeMap;
-use crate::util::{Invariant, opaque_debug};
+use crate::util::{Invariant, finally, opaque_debug};
 
 /// Data of which a world has at most one value, such as the score or a random generator.
 ///
@@ -21,6 +24,11 @@ pub trait Resource: Send + Sync + Sized + 'static {
     /// The name by which errors and files know the type. Moving the type does not change it.
     fn name() -> Cow<'static, str>;
 
+    #[doc(hidden)]
+    fn describe() -> Description<Self> {
+        Description::default()
+    }
+
     /// The value that a world gets when a system declares the resource and there is none.
     #[doc(hidden)]
     fn when_absent() -> Option<Self> {
@@ -31,8 +39,28 @@ pub trait Resource: Send + Sync + Sized + 'static {
 /// The resources of one world, as a [factory](crate::Inserter::insert_with) sees them.
 #[derive(Default)]
 pub struct Resources {
-    /// Holds a `T` under the `TypeId` of `T`.
-    cells: TypeMap<Option<Box<UnsafeCell<dyn Any + Send + Sync>>>>,
+    cells: TypeMap<Cell>,
+}
+
+/// Invariant: the value is of the type that `info` describes, and under whose `TypeId` it is kept.
+struct Cell {
+    info: Arc<TypeInfo>,
+    value: Option<Box<UnsafeCell<dyn Any + Send + Sync>>>,
+}
+
+impl Cell {
+    fn replace(&mut self, value: Option<AnyBox>) -> Option<AnyBox> {
+        assert!(
+            value
+                .as_deref()
+                .is_none_or(|value| value.type_id() == self.info.rust_type())
+        );
+        // SAFETY: an `UnsafeCell` has the layout of its contents.
+        let value = value.map(|value| unsafe { Box::from_raw(Box::into_raw(value) as *mut _) });
+        let old = std::mem::replace(&mut self.value, value)?;
+        // SAFETY: as above.
+        Some(unsafe { Box::from_raw(UnsafeCell::raw_get(Box::into_raw(old))) })
+    }
 }
 
 // SAFETY: the values are `Sync`. They are written through `&Resources` only by a running system,
@@ -64,11 +92,27 @@ impl Resources {
 
     #[inline]
     pub(super) fn pointer<R: Resource>(&self) -> Option<NonNull<R>> {
-        NonNull::new(self.cells.get(TypeId::of::<R>())?.as_ref()?.get().cast())
+        NonNull::new(
+            self.cells
+                .get(TypeId::of::<R>())?
+                .value
+                .as_ref()?
+                .get()
+                .cast(),
+        )
     }
 
+    fn register<R: Resource>(&mut self) -> &mut Cell {
+        let cell = || Cell {
+            info: R::describe().finish(R::name()),
+            value: None,
+        };
+        self.cells.get_or_insert(TypeId::of::<R>(), cell)
+    }
+
+    /// Makes the type known, and gives it a value if it is one that is always there.
     pub(super) fn provide<R: Resource>(&mut self) {
-        if !self.contains::<R>()
+        if self.register::<R>().value.is_none()
             && let Some(value) = R::when_absent()
         {
             self.insert(value);
@@ -79,15 +123,56 @@ impl Resources {
         if let Some(present) = self.get_mut() {
             return Some(std::mem::replace(present, value));
         }
-        *self.cells.get_or_insert(TypeId::of::<R>(), || None) =
-            Some(Box::new(UnsafeCell::new(value)));
+        self.register::<R>().replace(Some(Box::new(value)));
         None
     }
 
     fn remove<R: Resource>(&mut self) -> Option<R> {
-        let cell = self.cells.get_mut(TypeId::of::<R>())?.take()?;
-        // SAFETY: the box was made from an `UnsafeCell<R>`, which has the layout of `R`.
-        Some(*unsafe { Box::from_raw(Box::into_raw(cell).cast::<R>()) })
+        let value = self.cells.get_mut(TypeId::of::<R>())?.replace(None)?;
+        value.downcast().ok().map(|value| *value)
+    }
+
+    /// Every known type, with its value if it has one. No system is running.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Arc<TypeInfo>, Option<&dyn Any>)> {
+        self.cells.values.iter().map(|Cell { info, value }| {
+            // SAFETY: as in `get`.
+            (
+                info,
+                value
+                    .as_ref()
+                    .map(|value| unsafe { &*value.get() as &dyn Any }),
+            )
+        })
+    }
+
+    /// Stores a value of the type that `info` describes, and returns the old one.
+    pub(crate) fn replace(
+        &mut self,
+        info: &Arc<TypeInfo>,
+        value: Option<AnyBox>,
+    ) -> Option<AnyBox> {
+        let cell = || Cell {
+            info: info.clone(),
+            value: None,
+        };
+        self.cells
+            .get_or_insert(info.rust_type(), cell)
+            .replace(value)
+    }
+
+    /// Replaces all that is not transient, and returns the old values without dropping any.
+    pub(crate) fn replace_lasting<'a>(
+        &mut self,
+        new: impl Iterator<Item = (&'a Arc<TypeInfo>, Option<AnyBox>)>,
+    ) -> Vec<AnyBox> {
+        let lasting = self
+            .cells
+            .values
+            .iter_mut()
+            .filter(|cell| !cell.info.is_transient());
+        let mut old: Vec<_> = lasting.filter_map(|cell| cell.replace(None)).collect();
+        old.extend(new.filter_map(|(info, value)| self.replace(info, value)));
+        old
     }
 }
 
@@ -103,9 +188,32 @@ impl World {
         replaced
     }
 
+    /// Makes a resource type known, so that a save that has one can be loaded. A type is also known
+    /// once it has been inserted, or a system has declared it.
+    pub fn register_resource<R: Resource>(&mut self) {
+        self.resources.register::<R>();
+    }
+
     /// Takes a resource out of the world.
     pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
         self.resources.remove()
+    }
+
+    /// Lends out a resource together with the rest of the world, from which it is absent meanwhile.
+    ///
+    /// # Errors
+    /// If the world has no `R`.
+    pub fn with_resource<R: Resource, T>(
+        &mut self,
+        body: impl FnOnce(&mut Self, &mut R) -> T,
+    ) -> Result<T> {
+        let mut lent = (self.remove_resource::<R>(), self);
+        finally(
+            &mut lent,
+            |(value, world)| value.as_mut().map(|value| body(world, value)),
+            |(value, world)| drop(value.take().map(|value| world.insert_resource(value))),
+        )
+        .ok_or_else(|| Error::missing_resource(R::name()))
     }
 
     /// Whether the world has an `R`.

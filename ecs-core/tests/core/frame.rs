@@ -221,7 +221,7 @@ fn a_bad_delta_is_refused_and_nothing_runs() {
         assert!(world.begin_frame(delta).is_err());
     }
     log.expect(&[]);
-    assert_eq!(world.time(), Time::default());
+    assert_eq!(world.time(), World::new().time());
     assert_eq!(ticks_in(&mut world, TICK), 1);
 }
 

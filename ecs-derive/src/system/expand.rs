@@ -10,6 +10,7 @@ use syn::{
 
 use super::parse::{Filter, Reaction, Resource, System};
 use super::terms::{Term, Terms};
+use crate::persistence::Role;
 
 pub fn expand(input: &DeriveInput, system: &System) -> TokenStream {
     let expander = Expander::new(input, system);
@@ -60,6 +61,13 @@ impl<'a> Expander<'a> {
         parameters
             .iter()
             .for_each(|parameter| bounds.push(parse_quote!(#parameter: 'static)));
+        let core = system
+            .core
+            .clone()
+            .unwrap_or_else(|| parse_quote!(::ecs_core));
+        if !input.generics.params.is_empty() {
+            bounds.extend(system.persistence.bounds(&core, &this));
+        }
         let mut borrowing_generics = generics.clone();
         borrowing_generics.params.insert(0, parse_quote!('__w));
 
@@ -70,10 +78,7 @@ impl<'a> Expander<'a> {
             system,
             ident,
             vis: &input.vis,
-            core: system
-                .core
-                .clone()
-                .unwrap_or_else(|| parse_quote!(::ecs_core)),
+            core,
             this,
             generics,
             borrowing_generics,
@@ -286,6 +291,7 @@ impl<'a> Expander<'a> {
             .clone()
             .unwrap_or_else(|| self.ident.unraw().to_string());
         let declarations = self.declarations();
+        let description = self.system.persistence.expand(core, Role::Other);
         let mode = if self.system.parallel.is_some() {
             quote!(Parallel)
         } else {
@@ -306,6 +312,7 @@ impl<'a> Expander<'a> {
                 const NAME: &'static str = #name;
 
                 fn declare(__declaration: &mut #core::__private::Declaration<'_, Self>) {
+                    __declaration.fields(#description);
                     #declarations
                 }
 

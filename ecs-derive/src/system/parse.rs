@@ -7,6 +7,7 @@ use super::condition::Condition;
 use super::terms::Term;
 use crate::errors::{Errors, set_once};
 use crate::name::printable;
+use crate::persistence::Persistence;
 
 #[derive(Default)]
 pub struct System {
@@ -15,6 +16,7 @@ pub struct System {
     pub step: Option<Ident>,
     pub order: Option<Expr>,
     pub parallel: Option<()>,
+    pub persistence: Persistence,
     pub filters: Vec<Filter>,
     pub reactions: Vec<Reaction>,
     pub resources: Vec<Resource>,
@@ -41,6 +43,15 @@ pub struct Reaction {
     pub method: ExprPath,
 }
 
+const PERSISTENCE: [&str; 7] = [
+    "copy",
+    "save",
+    "config",
+    "transient",
+    "alias",
+    "version",
+    "migrate",
+];
 const STEPS: [&str; 5] = ["ProcessIn", "Process", "ProcessOut", "Transform", "Render"];
 
 impl System {
@@ -87,9 +98,13 @@ impl System {
                 set_once(&mut self.name, printable(&meta.value()?.parse()?)?, &meta)
             } else if meta.path.is_ident("crate") {
                 set_once(&mut self.core, meta.value()?.parse()?, &meta)
+            } else if self.persistence.parse_option(&meta, &PERSISTENCE)? {
+                Ok(())
             } else {
-                Err(meta
-                    .error("unknown option; use `step`, `order`, `parallel`, `name` or `crate`"))
+                let others = PERSISTENCE.join("`, `");
+                Err(meta.error(format!(
+                    "unknown option; use `step`, `order`, `parallel`, `name`, `{others}` or `crate`"
+                )))
             }
         })
     }

@@ -8,6 +8,7 @@ use crate::errors::Errors;
 
 /// Reports what is wrong, and removes whatever would cause further errors once expanded.
 pub fn validate(system: &mut System, errors: &mut Errors) {
+    system.persistence.validate(errors);
     system.filters.retain(|filter| {
         let reserved = filter.name == "split";
         if reserved {

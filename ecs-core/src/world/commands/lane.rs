@@ -5,7 +5,7 @@ use std::mem;
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
 use crate::storage::bits::Bits;
-use crate::storage::{Component, ComponentId, Storage};
+use crate::storage::{Component, ComponentId, SparseSet, Storage};
 use crate::world::resources::Resources;
 
 pub(crate) type Factory<T> = Box<dyn FnOnce(&mut Resources) -> Result<T> + Send>;
@@ -25,16 +25,27 @@ pub(super) struct Lane {
 
 impl Lane {
     pub fn new<T: Component>() -> Self {
+        Self::of::<T>(None)
+    }
+
+    pub fn of<T: Component>(runtime: Option<SparseSet>) -> Self {
         Self {
             inserting: Bits::default(),
             removing: Bits::default(),
             listed_inserting: false,
             listed_removing: false,
             values: Box::new(Values::<T> {
+                runtime,
                 queued: VecDeque::new(),
                 taken: VecDeque::new(),
             }),
         }
+    }
+
+    pub fn discard_queued(&mut self) {
+        self.inserting.clear();
+        self.removing.clear();
+        self.values.discard_queued();
     }
 
     /// Queues an insertion, and returns its position among the lane's.
@@ -55,6 +66,8 @@ pub(super) enum Value<T> {
 }
 
 struct Values<T> {
+    /// An empty set of the run-time type that this lane is for, if it is for one.
+    runtime: Option<SparseSet>,
     queued: VecDeque<(Entity, Value<T>)>,
     /// The insertions of the round in progress.
     taken: VecDeque<(Entity, Value<T>)>,
@@ -87,7 +100,10 @@ pub(super) trait AnyValues: Any + Send {
 
 impl<T: Component> AnyValues for Values<T> {
     fn component(&self, storage: &mut Storage) -> ComponentId {
-        storage.register::<T>()
+        match &self.runtime {
+            Some(set) => storage.register_like(set),
+            None => storage.register::<T>(),
+        }
     }
 
     fn begin_round(&mut self) {
@@ -110,7 +126,8 @@ impl<T: Component> AnyValues for Values<T> {
     }
 
     fn store(&mut self, wanted: Wanted, storage: &mut Storage) {
-        let mut set = storage.writer::<T>();
+        let id = self.component(storage);
+        let mut set = storage.writer_of::<T>(id);
         while let Some((entity, value)) = self.taken.pop_front() {
             if let Value::Ready(value) = value
                 && wanted.contains(entity)

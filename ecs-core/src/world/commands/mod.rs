@@ -37,9 +37,9 @@ use crate::util::{Sealed, opaque_debug};
 /// # Ok::<(), ecs_core::Error>(())
 /// ```
 pub struct Commands<'w> {
-    pub(super) queue: &'w mut Queue,
+    pub(crate) queue: &'w mut Queue,
     // Asked only what is present. A system may be writing the values.
-    pub(super) storage: &'w Storage,
+    pub(crate) storage: &'w Storage,
     pub(super) resources: &'w Resources,
     pub(super) author: &'w str,
 }

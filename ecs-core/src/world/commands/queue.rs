@@ -1,3 +1,6 @@
+#[cfg(feature = "serde")]
+mod runtime;
+
 use std::any::TypeId;
 use std::collections::VecDeque;
 use std::mem;
@@ -29,6 +32,9 @@ pub(crate) struct Queue {
     pub relations: Vec<Relation>,
     pub buffers_created: u64,
     lanes: TypeMap<Lane>,
+    /// The lanes of run-time types have no `TypeId` to be found by.
+    #[cfg(feature = "serde")]
+    runtime_lanes: std::collections::HashMap<String, usize>,
     insertions: Batch,
     removals: Batch,
     round: Round,
@@ -135,24 +141,34 @@ impl Queue {
 
     #[inline]
     fn push<T: Component>(&mut self, entity: Entity, value: Value<T>) -> (usize, usize) {
-        self.busy = true;
         let number = self
             .lanes
             .position_or_insert(TypeId::of::<T>(), Lane::new::<T>);
+        (number, self.push_in(number, entity, value))
+    }
+
+    #[inline]
+    fn push_in<T: Component>(&mut self, number: usize, entity: Entity, value: Value<T>) -> usize {
+        self.busy = true;
         let lane = &mut self.lanes.values[number];
         if !mem::replace(&mut lane.listed_inserting, true) {
             self.insertions.lanes.push(number);
         }
-        (number, lane.push(entity, value))
+        lane.push(entity, value)
     }
 
     /// The entity is alive.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
-        self.busy = true;
         let number = self
             .lanes
             .position_or_insert(TypeId::of::<T>(), Lane::new::<T>);
+        self.remove_in(number, entity);
+    }
+
+    #[inline]
+    fn remove_in(&mut self, number: usize, entity: Entity) {
+        self.busy = true;
         let lane = &mut self.lanes.values[number];
         if !mem::replace(&mut lane.listed_removing, true) {
             self.removals.lanes.push(number);
@@ -163,15 +179,33 @@ impl Queue {
 
     /// The entity is alive.
     pub fn will_have<T: Component>(&self, storage: &Storage, entity: Entity) -> bool {
-        let index = entity.index();
-        let in_round = self.round.changing.get(storage.id::<T>().index());
-        match self.lanes.get(TypeId::of::<T>()) {
+        self.will_have_in(
+            self.lanes.get(TypeId::of::<T>()),
+            storage,
+            storage.id::<T>(),
+            entity.index(),
+        )
+    }
+
+    fn will_have_in(
+        &self,
+        lane: Option<&Lane>,
+        storage: &Storage,
+        id: ComponentId,
+        index: u32,
+    ) -> bool {
+        let in_round = self
+            .round
+            .changing
+            .get(id.index())
+            .filter(|_| id != ComponentId::NONE);
+        match lane {
             Some(lane) if lane.inserting.contains(index) => true,
             Some(lane) if lane.removing.contains(index) => false,
             _ if in_round.is_some_and(|changing| changing.contains(index)) => {
                 self.round.kind == Some(RoundKind::Insertion)
             }
-            _ => storage.has::<T>(entity),
+            _ => storage.set(id).index().bits().contains(index),
         }
     }
 
@@ -317,17 +351,39 @@ impl Queue {
             self.despawn(entity, hierarchy);
         }
         self.insertions.factories.clear();
-        while let Some(number) = self.removals.lanes.pop() {
+        for number in self
+            .insertions
+            .lanes
+            .drain(..)
+            .chain(self.removals.lanes.drain(..))
+        {
             let lane = &mut self.lanes.values[number];
-            lane.listed_removing = false;
-            lane.removing.clear();
+            (lane.listed_inserting, lane.listed_removing) = (false, false);
+            lane.discard_queued();
         }
-        while let Some(number) = self.insertions.lanes.pop() {
+    }
+
+    /// Before a restore: drops all that is queued for entities, except changes to the transient
+    /// components of those that are not `lost`.
+    pub fn keep_transient_changes(&mut self, storage: &mut Storage, lost: &Bits) {
+        let unborn = || self.insertions.entities.iter().map(|entity| entity.index());
+        for &number in self.insertions.lanes.iter().chain(&self.removals.lanes) {
             let lane = &mut self.lanes.values[number];
-            lane.listed_inserting = false;
-            lane.inserting.clear();
-            lane.values.discard_queued();
+            let id = lane.values.component(storage);
+            if !storage.set(id).type_info().is_transient() {
+                lane.discard_queued();
+                self.insertions
+                    .factories
+                    .retain(|&(lane, _)| lane != number);
+            }
+            for index in lost.indices().chain(unborn()) {
+                lane.inserting.remove(index);
+                lane.removing.remove(index);
+            }
         }
+        self.insertions.entities.clear();
+        self.removals.entities.clear();
+        self.relations.clear();
     }
 
     pub fn shrink_to_fit(&mut self) {

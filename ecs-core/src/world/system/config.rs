@@ -11,7 +11,7 @@ use super::mode::SerialSystem;
 use super::runner::{Derived, Runner};
 use super::table::{Body, Function};
 use crate::error::{Error, Result};
-use crate::storage::{Storage, SystemNumber};
+use crate::storage::{Description, Storage, SystemNumber};
 use crate::time::Step;
 use crate::world::World;
 use crate::world::commands::{Journal, Outcome};
@@ -27,6 +27,8 @@ pub struct SystemId(Identity);
 #[derive(Clone, Debug)]
 enum Identity {
     Type(TypeId, &'static str),
+    /// Its label may differ between builds.
+    Function(TypeId, &'static str),
     Name(Arc<str>),
 }
 
@@ -35,9 +37,18 @@ impl SystemId {
         Self(Identity::Type(TypeId::of::<T>(), label))
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn stable_name(&self) -> Option<&str> {
+        match &self.0 {
+            Identity::Type(_, name) => Some(name),
+            Identity::Function(..) => None,
+            Identity::Name(name) => Some(name),
+        }
+    }
+
     fn key(&self) -> Result<TypeId, &str> {
         match &self.0 {
-            Identity::Type(type_id, _) => Ok(*type_id),
+            Identity::Type(type_id, _) | Identity::Function(type_id, _) => Ok(*type_id),
             Identity::Name(name) => Err(name),
         }
     }
@@ -72,13 +83,13 @@ impl From<&SystemId> for SystemId {
 impl fmt::Display for SystemId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match &self.0 {
-            Identity::Type(_, label) => label,
+            Identity::Type(_, label) | Identity::Function(_, label) => label,
             Identity::Name(name) => name,
         })
     }
 }
 
-type Build =
+pub(crate) type Build =
     Box<dyn FnOnce(&mut Storage, SystemNumber, Arc<str>) -> Result<(Outline, Body)> + Send>;
 
 /// A system with its settings, ready to be added. The methods of [`IntoSystem`] make one.
@@ -88,16 +99,18 @@ pub struct SystemConfig {
     pub(super) step: Option<Step>,
     pub(super) order: Option<i32>,
     pub(super) enabled: bool,
+    pub(super) stateless: bool,
     pub(super) build: Build,
 }
 
 impl SystemConfig {
-    pub(super) fn new(id: SystemId, build: Build) -> Self {
+    pub(crate) fn new(id: SystemId, build: Build) -> Self {
         Self {
             id,
             step: None,
             order: None,
             enabled: true,
+            stateless: false,
             build,
         }
     }
@@ -157,6 +170,15 @@ pub trait IntoSystem<Kind>: Sized {
     fn named(self, name: &str) -> SystemConfig {
         SystemConfig {
             id: name.into(),
+            ..self.into_config()
+        }
+    }
+
+    /// Says that what a closure captures is configuration, which snapshots and saves may leave out.
+    /// It is `#[system(config)]` for a system that has no derive.
+    fn stateless(self) -> SystemConfig {
+        SystemConfig {
+            stateless: true,
             ..self.into_config()
         }
     }
@@ -243,6 +265,16 @@ fn derived_config<S: Behavior>(
 }
 
 fn function_config<F: 'static>(function: Function) -> SystemConfig {
-    let build: Build = Box::new(|_, _, _| Ok((Outline::default(), Body::Function(Some(function)))));
-    SystemConfig::new(SystemId::of::<F>(type_name::<F>()), build)
+    let label = type_name::<F>();
+    let captures = (size_of::<F>() != 0).then(|| Description::<F>::default().finish(label.into()));
+    let outline = Outline {
+        state: captures,
+        has_closures: true,
+        ..Outline::default()
+    };
+    let build: Build = Box::new(|_, _, _| Ok((outline, Body::Function(Some(function)))));
+    SystemConfig::new(
+        SystemId(Identity::Function(TypeId::of::<F>(), label)),
+        build,
+    )
 }

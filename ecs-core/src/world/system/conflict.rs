@@ -38,7 +38,7 @@ impl Outline {
             pairs.find_map(|(a, b)| {
                 Some(Conflict::Component {
                     component: a.overlap_across_systems(b)?,
-                    filters: [a.name, b.name],
+                    filters: [&a.name, &b.name],
                 })
             })
         };

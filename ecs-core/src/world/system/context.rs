@@ -44,7 +44,7 @@ impl<'w, S: System> Context<'w, S> {
     /// `S` has passed the checks of its declaration. Every other context is suspended by the borrow
     /// in `stage`, or belongs to a parallel system that has no conflict with this one.
     #[inline(always)]
-    pub(super) fn new(
+    pub(crate) fn new(
         stage: Stage<'w, '_>,
         journal: &'w mut Journal,
         system: SystemNumber,

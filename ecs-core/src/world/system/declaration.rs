@@ -1,6 +1,8 @@
 //! What the derive tells the world about a system, and the checks that make trusting it sound.
 
 use std::any::{Any, TypeId};
+use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::context::Context;
 use super::loan::Loan;
@@ -13,8 +15,7 @@ use crate::error::{Error, Result};
 use crate::filter::{
     Access, Changed, Condition, Expr, Fetch, Structural, accesses, check_aliasing,
 };
-use crate::storage::bits::Bits;
-use crate::storage::{ChangeKind, Component, ComponentId, Storage};
+use crate::storage::{ChangeKind, Component, ComponentId, Description, Storage, TypeInfo};
 use crate::time::Step;
 use crate::util::opaque_debug;
 use crate::world::hooks::HookedFilter;
@@ -26,6 +27,9 @@ pub(crate) struct Outline {
     pub step: Step,
     pub order: Option<i32>,
     pub parallel: bool,
+    pub has_closures: bool,
+    /// What the system has said about its fields. `None` if there is nothing to keep.
+    pub state: Option<Arc<TypeInfo>>,
     pub filters: Vec<DeclaredFilter>,
     pub hooked: Vec<HookedFilter>,
     pub resources: Vec<(&'static str, Access)>,
@@ -44,7 +48,7 @@ pub(crate) struct Observed {
 }
 
 pub(crate) struct DeclaredFilter {
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     pub accesses: Vec<Access>,
     pub expr: Expr,
 }
@@ -91,6 +95,10 @@ impl<'a, S: System> Declaration<'a, S> {
         }
     }
 
+    pub fn fields(&mut self, description: Description<S>) {
+        self.outline.state = (size_of::<S>() != 0).then(|| description.finish(S::NAME.into()));
+    }
+
     pub fn step(&mut self, step: Step) {
         self.outline.step = step;
     }
@@ -115,7 +123,7 @@ impl<'a, S: System> Declaration<'a, S> {
             }
         });
         self.outline.filters.push(DeclaredFilter {
-            name,
+            name: name.into(),
             accesses: accesses::<Q>(),
             expr,
         });
@@ -145,13 +153,12 @@ impl<'a, S: System> Declaration<'a, S> {
         let Some(DeclaredFilter { name, expr, .. }) = self.outline.filters.last() else {
             return;
         };
-        self.outline.hooked.push(HookedFilter {
-            name,
-            expr: expr.clone(),
-            has_enter: enter.is_some(),
-            has_exit: exit.is_some(),
-            members: Bits::default(),
-        });
+        self.outline.hooked.push(HookedFilter::new(
+            name.clone(),
+            expr.clone(),
+            enter.is_some(),
+            exit.is_some(),
+        ));
         let nothing: HookFn<S> = |_, _: Entity, _| {};
         self.callbacks
             .hooks
@@ -165,7 +172,7 @@ impl<'a, S: System> Declaration<'a, S> {
             self.refuse(Error::OverlappingFilters {
                 system: self.system.into(),
                 component: (access.name)().into(),
-                filters: [first.name, second.name],
+                filters: Box::new([first.name.to_string(), second.name.to_string()]),
             });
         }
     }

@@ -16,6 +16,11 @@ impl<'w> Lender<'w> {
     pub(super) fn new(resources: &'w Resources) -> Self {
         Self(resources, PhantomData)
     }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn pointer<R: Resource>(self) -> Option<std::ptr::NonNull<R>> {
+        self.0.pointer()
+    }
 }
 
 /// A field that `#[resource]` declares.
@@ -82,6 +87,10 @@ impl<L> Sealed<Unavailable> for Optional<L> {}
 impl<'w, Kind, L: Loan<'w, Kind>> Loan<'w, Kind> for Optional<L> {
     fn access() -> Access {
         L::access()
+    }
+
+    fn provide(resources: &mut Resources) {
+        L::provide(resources);
     }
 
     #[inline(always)]

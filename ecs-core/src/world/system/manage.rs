@@ -11,7 +11,7 @@ use super::table::{Rank, Slot, Timing};
 use crate::error::{Error, Result};
 use crate::world::World;
 use crate::world::cascade::Cascade;
-use crate::world::hooks::Outlook;
+use crate::world::hooks::{Outlook, Staying};
 
 const DEFAULT_ORDER: i32 = 50;
 
@@ -31,6 +31,7 @@ impl World {
             step,
             order,
             enabled,
+            stateless,
             build,
         } = config;
         self.settle();
@@ -47,6 +48,7 @@ impl World {
             .providers
             .iter()
             .for_each(|provide| provide(&mut self.resources));
+        outline.state.take_if(|_| stateless);
         let hooked = mem::take(&mut outline.hooked);
         let (step, order) = (
             step.unwrap_or(outline.step),
@@ -94,7 +96,7 @@ impl World {
         hooks.run_system(position, Outlook::Now, &mut env, &mut Cascade::default());
     }
 
-    pub(in crate::world) fn start_waiting_systems(&mut self) {
+    pub(crate) fn start_waiting_systems(&mut self) {
         for position in 0..self.systems.slots.len() {
             if self.systems.slots[position].waiting {
                 self.start_system(position);
@@ -108,11 +110,7 @@ impl World {
     /// If the world does not have this system.
     pub fn remove_system(&mut self, system: impl Into<SystemId>) -> Result {
         let position = self.systems.require(&system.into())?;
-        self.hooks.touch_all(position, &self.storage);
-        self.queue.busy |= self.hooks.any_due();
-        let (mut env, hooks) = self.env_and_hooks();
-        hooks.run_system(position, Outlook::Empty, &mut env, &mut Cascade::default());
-
+        self.exit_members(position, &|_, _, _| 0);
         self.hooks.remove_system(position);
         let slot = self.systems.remove(position);
         for observed in &slot.outline.observed {
@@ -121,6 +119,19 @@ impl World {
                 .forget(slot.rank.number);
         }
         Ok(())
+    }
+
+    /// Runs a system's exit hooks for all its members but those that are `staying`.
+    pub(crate) fn exit_members(&mut self, position: usize, staying: Staying<'_>) {
+        self.hooks.touch_all(position, &self.storage);
+        self.queue.busy |= self.hooks.any_due();
+        let (mut env, hooks) = self.env_and_hooks();
+        hooks.run_system(
+            position,
+            Outlook::Only(staying),
+            &mut env,
+            &mut Cascade::default(),
+        );
     }
 
     /// Enables a system, and runs its `on_enabled` if it was disabled.

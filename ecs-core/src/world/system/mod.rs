@@ -20,6 +20,8 @@ pub(crate) use env::{Env, Shared};
 pub use mode::{Mode, Parallel, Serial, SerialSystem, Stage};
 pub use pools::Pools;
 pub(crate) use runner::Call;
+#[cfg(feature = "serde")]
+pub(crate) use runner::Runner;
 pub use table::Timing;
 pub(crate) use table::{Body, Slot, Systems};
 

@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
@@ -62,6 +63,25 @@ pub struct Timing {
 }
 
 impl Slot {
+    pub fn is_simulation(&self) -> bool {
+        self.rank.step == Step::Process
+    }
+
+    /// The derived system itself, unless it is running or belongs to another thread.
+    pub fn value(&self) -> Option<&dyn Any> {
+        let Body::Derived(runner) = &self.body else {
+            return None;
+        };
+        runner.as_ref()?.value()
+    }
+
+    pub fn value_mut(&mut self) -> Option<&mut dyn Any> {
+        let Body::Derived(runner) = &mut self.body else {
+            return None;
+        };
+        runner.as_mut()?.value_mut()
+    }
+
     /// Whether two neighbours run with no flush between them.
     pub fn shares_batch_with(&self, other: &Self) -> bool {
         self.outline.parallel && other.outline.parallel && self.rank.step == other.rank.step
@@ -135,18 +155,12 @@ impl Systems {
     }
 
     pub fn get<S: System>(&self, id: &SystemId) -> Option<&S> {
-        let Body::Derived(runner) = &self.slots[self.position(id)?].body else {
-            return None;
-        };
-        runner.as_ref()?.value()?.downcast_ref()
+        self.slots[self.position(id)?].value()?.downcast_ref()
     }
 
     pub fn get_mut<S: System>(&mut self, id: &SystemId) -> Option<&mut S> {
         let position = self.position(id)?;
-        let Body::Derived(runner) = &mut self.slots[position].body else {
-            return None;
-        };
-        runner.as_mut()?.value_mut()?.downcast_mut()
+        self.slots[position].value_mut()?.downcast_mut()
     }
 
     pub fn order_hooks(

@@ -1,0 +1,285 @@
+//! What each error says: the cause, and then the remedy.
+
+use std::fmt;
+
+use super::{Error, SaveFault};
+
+const SHOWN_LINKS: usize = 12;
+
+fn skipped_because(f: &mut fmt::Formatter<'_>, system: Option<&str>) -> fmt::Result {
+    system.map_or(Ok(()), |system| {
+        write!(f, "system `{system}` was skipped because ")
+    })
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSuchEntity { entity } => write!(
+                f,
+                "entity {entity} is not in this world; check `is_alive` before using a kept id"
+            ),
+            Self::MissingComponent { entity, component } => write!(
+                f,
+                "entity {entity} has no `{component}`; insert one, or fetch it as an `Option`"
+            ),
+            Self::NotMatched { entity } => write!(
+                f,
+                "entity {entity} does not meet the filter's condition; check `contains` first"
+            ),
+            Self::DuplicateEntity { entity } => write!(
+                f,
+                "entity {entity} is looked up twice for writing; pass each id only once"
+            ),
+            Self::AliasedComponent { component, place } => write!(
+                f,
+                "{place} fetches `{component}` twice, and writes it; fetch it once, as `&mut`"
+            ),
+            Self::AliasedResource {
+                system,
+                resource,
+                fields: [first, second],
+            } => write!(
+                f,
+                "system `{system}` declares the resource `{resource}` as both `{first}` and \
+                 `{second}`, and writes it; declare it once, as `&mut`"
+            ),
+            Self::OverlappingFilters {
+                system,
+                component,
+                filters,
+            } => write!(
+                f,
+                "the filters `{}` and `{}` of system `{system}` look disjoint, but both \
+                 reach `{component}` and one writes it; spell the type the same way in both, or \
+                 keep them apart with conditions such as `if Player` and `if !Player`", filters[0], filters[1]
+            ),
+            Self::MissingResource {
+                resource,
+                system: Some(system),
+            } => write!(
+                f,
+                "system `{system}` was skipped because the resource `{resource}` is missing; add \
+                 it with `insert_resource`, or declare it as an `Option`"
+            ),
+            Self::MissingResource {
+                resource,
+                system: None,
+            } => {
+                write!(
+                    f,
+                    "the resource `{resource}` is missing; add it with `insert_resource`"
+                )
+            }
+            Self::MissingLocal { local, system } => {
+                skipped_because(f, system.as_deref())?;
+                write!(f, "the local `{local}` is missing; add it with `insert_local`")
+            }
+            Self::WrongThread { local, system } => {
+                skipped_because(f, system.as_deref())?;
+                write!(
+                    f,
+                    "the local `{local}` belongs to another thread; use the world on the thread that added it"
+                )
+            }
+            Self::DuplicateSystem { system } => write!(
+                f,
+                "the world already has the system `{system}`; remove it first, or give the new \
+                 one a name of its own with `named`"
+            ),
+            Self::NoSuchSystem { system } => {
+                write!(
+                    f,
+                    "the world has no system `{system}`; add it with `add_system`"
+                )
+            }
+            Self::Cycle { chain } => {
+                f.write_str("an entity cannot be its own ancestor: ")?;
+                chain
+                    .iter()
+                    .take(SHOWN_LINKS)
+                    .try_for_each(|entity| write!(f, "{entity} > "))?;
+                if chain.len() > SHOWN_LINKS {
+                    write!(f, "({} more) > ", chain.len() - SHOWN_LINKS)?;
+                }
+                chain
+                    .iter()
+                    .take(1)
+                    .try_for_each(|entity| write!(f, "{entity}"))?;
+                f.write_str("; break the chain with `clear_parent` first")
+            }
+            Self::NoParent { entity } => write!(
+                f,
+                "entity {entity} has no parent, so nothing can come before it; use `set_parent`"
+            ),
+            Self::DuplicateKey { key, holder } => write!(
+                f,
+                "the key {key:?} belongs to entity {holder}; choose another, or use `Key::generated`"
+            ),
+            Self::NoSuchBuffer { element } => write!(
+                f,
+                "this buffer of `{element}` is not in the world; make one with `create_buffer`"
+            ),
+            Self::DuplicateBuffer { element } => write!(
+                f,
+                "a buffer of `{element}` is looked up twice for writing; pass each handle only once"
+            ),
+            Self::BufferTooLarge { element, len } => write!(
+                f,
+                "there is no memory for a buffer of {len} `{element}`; ask for fewer"
+            ),
+            Self::InvalidDelta { delta } => write!(
+                f,
+                "a frame cannot last {delta} seconds; pass a finite time of zero or more"
+            ),
+            Self::OutOfRange {
+                setting,
+                value,
+                min,
+                max,
+            } => {
+                write!(
+                    f,
+                    "the {setting} cannot be {value}; choose a value from {min} to {max}"
+                )
+            }
+            Self::Runaway {
+                culprits,
+                limit,
+                value,
+            } => write!(
+                f,
+                "callbacks kept triggering each other and were cut off: {}; break the cycle, or \
+                 raise `Limits::{limit}` from {value} if the chain does end",
+                culprits.join(", ")
+            ),
+            Self::NestedFrame => f.write_str(
+                "a frame, step or tick cannot start inside a system or a flush; call it from the \
+                 game's main loop",
+            ),
+            Self::InsideTick => f.write_str(
+                "a world cannot be copied, saved or restored in the middle of a tick; do it between \
+                 frames, or in a system of another step",
+            ),
+            Self::Undeclared { kind, name } => {
+                write!(f, "the {kind} `{name}` has not said whether it belongs in snapshots; ")?;
+                match *kind {
+                    "closure" => f.write_str(
+                        "add it with `.stateless()` if what it captures never changes, or keep that in a resource",
+                    ),
+                    "system" => f.write_str(
+                        "mark it `#[system(save)]` or `#[system(copy)]` if its fields change, or else `#[system(config)]`",
+                    ),
+                    _ => {
+                        let kind = attribute_for(kind, name);
+                        write!(f, "mark it `#[{kind}(save)]`, `#[{kind}(copy)]` or `#[{kind}(transient)]`")
+                    }
+                }
+            }
+            Self::NotSaved { kind, name } => write!(
+                f,
+                "the {kind} `{name}` cannot go into a save or a checksum; derive `Serialize` and \
+                 `Deserialize` for it, and mark it `#[{}(save)]`",
+                attribute_for(kind, name)
+            ),
+            Self::NotReflected { kind, name } => write!(
+                f,
+                "the {kind} `{name}` cannot be read or written by name; derive `Serialize` and \
+                 `Deserialize` for it, and mark it `#[{}(reflect)]`",
+                attribute_for(kind, name)
+            ),
+            Self::TornSnapshot => f.write_str(
+                "this snapshot is incomplete, because a `Clone` panicked while it was taken; take it again",
+            ),
+            Self::OutsideHistory { tick, kept: Some(kept) } => write!(
+                f,
+                "tick {tick} is out of reach; choose one from {} to {}, or keep a longer history",
+                kept.start(),
+                kept.end()
+            ),
+            Self::OutsideHistory { tick, kept: None } => write!(
+                f,
+                "tick {tick} is out of reach, because no history is kept yet; call `keep_history` first"
+            ),
+            Self::Desync { tick, system: None, difference } => write!(
+                f,
+                "tick {tick} came out differently when it was replayed: {difference}; look for state \
+                 that snapshots leave out, or a use of the frame time, a clock or a hash order"
+            ),
+            Self::Desync { tick, system: Some(system), difference } => write!(
+                f,
+                "`{system}` changed the simulation outside the Process step, after tick {tick}: \
+                 {difference}; queue input instead, or mark the type `transient`"
+            ),
+            Self::UnknownType { kind, name, nearest } => {
+                write!(f, "the world knows no {kind} `{}`; ", Printable(name))?;
+                match nearest {
+                    Some(nearest) => write!(f, "did you mean `{}`?", Printable(nearest)),
+                    None => f.write_str("register the type first"),
+                }
+            }
+            Self::DuplicateName { kind, name } => write!(
+                f,
+                "more than one {kind} is called `{}`; give each a stable name of its own, such as \
+                 `name = \"game.Health\"`, or `name = \"Timer<{{T}}>\"` for a generic type",
+                Printable(name)
+            ),
+            Self::InvalidValue { type_name, field, problem, nearest } => {
+                let dot = if field.is_empty() { "" } else { "." };
+                write!(f, "`{}{dot}{}`: {}", Printable(type_name), Printable(field), Printable(problem))?;
+                nearest.iter().try_for_each(|name| write!(f, "; did you mean `{}`?", Printable(name)))
+            }
+            Self::InvalidFilter { filter, problem } => write!(
+                f,
+                "cannot read the filter `{}`: {problem}; write it like `Position & (Orc | Troll) & !Dead`",
+                Printable(filter)
+            ),
+            Self::BadSave { fault, place, problem } => {
+                let remedy = match fault {
+                    SaveFault::Damaged | SaveFault::Inconsistent => "use another copy of the save",
+                    SaveFault::Version => "load it with a build that knows this version",
+                    SaveFault::UnknownType => "make it known to the world, or load with `skip_unknown`",
+                    SaveFault::InvalidValue => "correct the save, or give the type a new version and a migration",
+                    SaveFault::TooLarge => "split it into smaller saves, if it is sound",
+                    SaveFault::Partial => "use `merge`",
+                };
+                write!(f, "cannot load the save: {}: {}; {remedy}", Printable(place), Printable(problem))
+            }
+            Self::Io { path, problem, .. } => {
+                write!(f, "{}: {problem}", Printable(&path.to_string_lossy()))
+            }
+            Self::Custom(error) => error.0.fmt(f),
+            Self::Several(errors) => {
+                write!(f, "{} errors:", errors.len())?;
+                errors.iter().try_for_each(|error| write!(f, "\n- {error}"))
+            }
+        }
+    }
+}
+
+/// A buffer is a resource, but it is its element that says what becomes of it.
+fn attribute_for<'a>(kind: &'a str, name: &str) -> &'a str {
+    if kind == "resource" && name.starts_with("Buffers<") {
+        "element"
+    } else {
+        kind
+    }
+}
+
+/// Text from a file or a user, cut to a readable length and with nothing that steers a terminal.
+pub(crate) struct Printable<'a>(pub &'a str);
+
+const SHOWN_CHARACTERS: usize = 400;
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut characters = self.0.chars();
+        for character in characters.by_ref().take(SHOWN_CHARACTERS) {
+            match character {
+                '"' | '\'' | '\\' => write!(f, "{character}")?,
+                _ => write!(f, "{}", character.escape_debug())?,
+            }
+        }
+        characters.next().map_or(Ok(()), |_| f.write_str("..."))
+    }
+}

@@ -1,0 +1,70 @@
+//! What the derives expand to. It changes without notice, together with them.
+
+use std::marker::PhantomData;
+
+pub use std::borrow::Cow;
+pub use std::format;
+
+use crate::storage::AnyBox;
+pub use crate::storage::Description;
+pub use crate::world::local::Unavailable;
+pub use crate::world::system::declaration::Declaration;
+pub use crate::world::system::loan::{AsLocal, AsResource, Lender, Loan};
+pub use crate::world::system::pools::{Disjoint, Filter, Split};
+
+#[cfg(feature = "serde")]
+pub trait Serde: serde::Serialize + serde::de::DeserializeOwned {}
+#[cfg(feature = "serde")]
+impl<T: serde::Serialize + serde::de::DeserializeOwned> Serde for T {}
+
+#[cfg(not(feature = "serde"))]
+pub trait Serde {}
+#[cfg(not(feature = "serde"))]
+impl<T> Serde for T {}
+
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_serde {
+    ($description:expr) => {
+        $description
+    };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_serde {
+    ($description:expr) => {
+        ::core::compile_error!(
+            "`save` and `reflect` need the feature `serde` of ecs-core; add it in Cargo.toml"
+        )
+    };
+}
+
+/// Finds a type's `Default` if it has one: `(&probe).find()` prefers `HasDefault`, which needs one
+/// reference less. A generic type needs the option `default` to be sure of it.
+#[derive(Debug)]
+pub struct DefaultProbe<T>(PhantomData<T>);
+
+impl<T> DefaultProbe<T> {
+    pub const NEW: Self = Self(PhantomData);
+}
+
+pub trait HasDefault {
+    fn find(&self) -> Option<fn() -> AnyBox>;
+}
+
+impl<T: Default + Send + Sync + 'static> HasDefault for DefaultProbe<T> {
+    fn find(&self) -> Option<fn() -> AnyBox> {
+        Some(|| Box::new(T::default()))
+    }
+}
+
+pub trait LacksDefault {
+    fn find(&self) -> Option<fn() -> AnyBox> {
+        None
+    }
+}
+
+impl<T> LacksDefault for &DefaultProbe<T> {}

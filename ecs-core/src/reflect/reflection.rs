@@ -1,0 +1,244 @@
+//! What `save` and `reflect` add to a type's description.
+
+use std::any::Any;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::component_type::ComponentOps;
+use super::runtime_type::{FieldDefinition, Record};
+use crate::error::{Error, Result};
+use crate::storage::{AnyBox, Component, Description, Persistence, TypeInfo, swap_any};
+use crate::value::{MAX_DEPTH, Value, ValueError, to_value};
+
+/// A value to read, as either encoding holds it.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Tree(&'a Value),
+    Ron(&'a str),
+}
+
+type Read = fn(Source<'_>) -> Result<AnyBox, ValueError>;
+
+pub(crate) struct Reflection {
+    pub version: u32,
+    pub aliases: Vec<String>,
+    pub(super) to_value: fn(&dyn Any) -> Result<Value, ValueError>,
+    to_ron: fn(&dyn Any) -> Result<String, ValueError>,
+    read: Read,
+    migrations: Vec<(u32, Read)>,
+    pub(super) swap: fn(&mut dyn Any, &mut dyn Any),
+    pub(super) default: Option<fn() -> AnyBox>,
+    /// For a run-time component, whose values are `Record`s.
+    pub(super) fields: Option<Vec<FieldDefinition>>,
+    pub(super) component: Option<ComponentOps>,
+}
+
+/// ron counts up to four levels for each one of a `Value`, and a save has some of its own.
+pub(crate) fn ron_options() -> ron::Options {
+    ron::Options::default().with_recursion_limit(4 * MAX_DEPTH + 32)
+}
+
+fn typed<T: Any>(value: &dyn Any) -> &T {
+    value
+        .downcast_ref()
+        .expect("a type is reflected by its own functions")
+}
+
+pub(super) fn read_as<T: DeserializeOwned>(source: Source<'_>) -> Result<T, ValueError> {
+    let text = match source {
+        Source::Tree(value) => return value.read(),
+        Source::Ron(text) => text,
+    };
+    let mut parser = ron::Deserializer::from_str_with_options(text, &ron_options())
+        .map_err(|error| ValueError::new(error.code))?;
+    let mut unknown = None;
+    let value = serde_ignored::deserialize(&mut parser, |field| {
+        _ = unknown.get_or_insert_with(|| field.to_string())
+    });
+    // An unknown field is the likely cause of a missing one, so it is named first.
+    match unknown {
+        Some(field) => {
+            Err(ValueError::new("there is no such field").within(field.replace("?.", "")))
+        }
+        None => value.map_err(|error| {
+            let rest = parser.remainder();
+            let field = field_before(&text[..text.len() - rest.len()]);
+            let is_missing = matches!(error, ron::Error::MissingStructField { .. });
+            field
+                .filter(|_| !is_missing)
+                .into_iter()
+                .fold(ValueError::new(error), ValueError::within)
+        }),
+    }
+}
+
+/// The field whose value ron was reading, when it had got through `text`.
+fn field_before(text: &str) -> Option<&str> {
+    let (before, _) = text.rsplit_once(':')?;
+    let name = before
+        .rsplit(|character: char| !character.is_alphanumeric() && character != '_')
+        .next();
+    name.filter(|name| !name.is_empty())
+}
+
+impl TypeInfo {
+    pub(crate) fn reflection(&self) -> Option<&Reflection> {
+        self.reflection.as_ref()?.downcast_ref()
+    }
+
+    pub(crate) fn require_reflection(&self, kind: &'static str) -> Result<&Reflection> {
+        self.reflection().ok_or_else(|| Error::NotReflected {
+            kind,
+            name: self.name.to_string(),
+        })
+    }
+
+    pub(crate) fn require_saved(&self, kind: &'static str) -> Result<&Reflection> {
+        let name = || self.name.to_string();
+        match (self.persistence, self.reflection()) {
+            (Persistence::Saved, Some(reflection)) => Ok(reflection),
+            (Persistence::Undeclared, _) => Err(Error::Undeclared { kind, name: name() }),
+            _ => Err(Error::NotSaved { kind, name: name() }),
+        }
+    }
+
+    pub(crate) fn value_of(&self, kind: &'static str, value: &dyn Any) -> Result<Value> {
+        (self.require_reflection(kind)?.to_value)(value).map_err(|error| error.in_type(&self.name))
+    }
+
+    pub(crate) fn ron_of(&self, kind: &'static str, value: &dyn Any) -> Result<String> {
+        (self.require_reflection(kind)?.to_ron)(value).map_err(|error| error.in_type(&self.name))
+    }
+
+    pub(crate) fn instance_of(&self, kind: &'static str, value: &Value) -> Result<AnyBox> {
+        let reflection = self.require_reflection(kind)?;
+        reflection
+            .read(reflection.version, Source::Tree(value))
+            .map_err(|error| error.in_type(&self.name))
+    }
+
+    /// A copy of `old` with the part at `field` overridden.
+    pub(super) fn patched(
+        &self,
+        kind: &'static str,
+        old: &dyn Any,
+        field: &str,
+        patch: Value,
+    ) -> Result<AnyBox> {
+        let mut value = self.value_of(kind, old)?;
+        value
+            .find_mut(field)
+            .map_err(|error| error.in_type(&self.name))?
+            .merge(patch);
+        self.instance_of(kind, &value)
+    }
+
+    /// Whether a file that says `name` may mean this type.
+    pub(crate) fn has_alias(&self, name: &str) -> bool {
+        self.reflection()
+            .is_some_and(|reflection| reflection.aliases.iter().any(|alias| alias == name))
+    }
+}
+
+impl Reflection {
+    pub fn can_read(&self, version: u32) -> bool {
+        self.reader(version).is_some()
+    }
+
+    fn reader(&self, version: u32) -> Option<Read> {
+        let mut readers = [(self.version, self.read)]
+            .into_iter()
+            .chain(self.migrations.iter().copied());
+        readers
+            .find(|&(known, _)| known == version)
+            .map(|(_, read)| read)
+    }
+
+    pub fn read(&self, version: u32, source: Source<'_>) -> Result<AnyBox, ValueError> {
+        if let Some(fields) = &self.fields {
+            return Ok(Box::new(Record::read(fields, source)?));
+        }
+        self.reader(version)
+            .ok_or_else(|| ValueError::new(format_args!("version {version} is unknown")))?(
+            source
+        )
+    }
+}
+
+#[doc(hidden)]
+impl<T: Any + Send + Sync> Description<T> {
+    pub fn reflect(mut self) -> Self
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        self.info.reflection = Some(Box::new(Reflection {
+            version: 1,
+            aliases: Vec::new(),
+            to_value: |value| to_value(typed::<T>(value)),
+            to_ron: |value| {
+                // What is too deep to load must not be saved.
+                to_value(typed::<T>(value))?;
+                let one_line = ron::ser::PrettyConfig::new().depth_limit(0);
+                ron_options()
+                    .to_string_pretty(typed::<T>(value), one_line)
+                    .map_err(ValueError::new)
+            },
+            read: |source| Ok(Box::new(read_as::<T>(source)?)),
+            migrations: Vec::new(),
+            swap: swap_any::<T>,
+            default: None,
+            fields: None,
+            component: None,
+        }));
+        self
+    }
+
+    pub fn save(self) -> Self
+    where
+        T: Clone + Serialize + DeserializeOwned,
+    {
+        let mut description = self.copy().reflect();
+        description.info.persistence = Persistence::Saved;
+        description
+    }
+
+    pub(super) fn amend(mut self, change: impl FnOnce(&mut Reflection)) -> Self {
+        self.info
+            .reflection
+            .as_mut()
+            .and_then(|it| it.downcast_mut())
+            .map(change);
+        self
+    }
+
+    pub fn component(self) -> Self
+    where
+        T: Component,
+    {
+        self.erasable()
+            .amend(|reflection| reflection.component = Some(ComponentOps::of::<T>()))
+    }
+
+    pub fn default_value(self, default: Option<fn() -> AnyBox>) -> Self {
+        self.amend(|reflection| reflection.default = default)
+    }
+
+    pub fn version(self, version: u32) -> Self {
+        self.amend(|reflection| reflection.version = version)
+    }
+
+    pub fn alias(self, alias: &str) -> Self {
+        self.amend(|reflection| reflection.aliases.push(alias.into()))
+    }
+
+    pub fn migrate<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
+        self.migrate_by(version, |source| {
+            Ok(Box::<T>::new(read_as::<Old>(source)?.into()))
+        })
+    }
+
+    pub(super) fn migrate_by(self, version: u32, read: Read) -> Self {
+        self.amend(|reflection| reflection.migrations.push((version, read)))
+    }
+}

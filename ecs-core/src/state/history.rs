@@ -1,0 +1,226 @@
+//! The recent past: snapshots, and the input of every tick between them.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use super::restore::Pace;
+use super::snapshot::Snapshot;
+use crate::error::{Error, Result, in_range};
+use crate::util::finally;
+use crate::world::{Inputs, World};
+
+pub(super) struct History {
+    length: u64,
+    interval: u64,
+    /// Oldest first. Each was taken just before the tick after its own.
+    snapshots: VecDeque<Snapshot>,
+    /// The input of each tick since the oldest snapshot.
+    inputs: VecDeque<Inputs>,
+    // Kept for their memory.
+    spare_snapshots: Vec<Snapshot>,
+    spare_inputs: Vec<Inputs>,
+}
+
+impl History {
+    fn ticks(&self) -> Option<RangeInclusive<u64>> {
+        let oldest = self.snapshots.front()?.tick();
+        Some(oldest..=oldest + self.inputs.len() as u64)
+    }
+
+    fn require(&self, tick: u64) -> Result {
+        match self.ticks() {
+            Some(kept) if kept.contains(&tick) => Ok(()),
+            kept => Err(Error::OutsideHistory { tick, kept }),
+        }
+    }
+
+    /// The input of the tick after `tick`, which is kept.
+    fn input_after(&self, tick: u64) -> &Inputs {
+        &self.inputs[(tick - self.snapshots[0].tick()) as usize]
+    }
+
+    fn clear(&mut self) {
+        self.spare_snapshots.extend(self.snapshots.drain(..));
+        self.spare_inputs.extend(self.inputs.drain(..));
+    }
+
+    /// Records the tick that is about to run, in place of whatever future was known.
+    fn record(&mut self, world: &mut World) -> Result {
+        let now = world.time().tick;
+        match self.ticks() {
+            Some(kept) if kept.contains(&now) => {
+                self.spare_inputs
+                    .extend(self.inputs.drain((now - kept.start()) as usize..));
+            }
+            _ => self.clear(),
+        }
+        self.retake(world)?;
+        let mut input = self.spare_inputs.pop().unwrap_or_default();
+        input.copy_from(&world.queue.inputs);
+        self.inputs.push_back(input);
+
+        while let Some(second) = self.snapshots.get(1).map(Snapshot::tick)
+            && second + self.length <= now + 1
+        {
+            let ticks = (second - self.snapshots[0].tick()) as usize;
+            self.spare_inputs.extend(self.inputs.drain(..ticks));
+            self.spare_snapshots.extend(self.snapshots.pop_front());
+        }
+        Ok(())
+    }
+
+    /// Forgets the snapshots from now on, and takes one if it is due.
+    fn retake(&mut self, world: &mut World) -> Result {
+        let now = world.time().tick;
+        let earlier = self
+            .snapshots
+            .partition_point(|snapshot| snapshot.tick() < now);
+        self.spare_snapshots.extend(self.snapshots.drain(earlier..));
+        if self
+            .snapshots
+            .back()
+            .is_none_or(|latest| now - latest.tick() >= self.interval)
+        {
+            let mut snapshot = self.spare_snapshots.pop().unwrap_or_default();
+            world
+                .snapshot_into(&mut snapshot)
+                .inspect_err(|_| self.clear())?;
+            self.snapshots.push_back(snapshot);
+        }
+        Ok(())
+    }
+}
+
+impl World {
+    /// From now on, remembers at least the last `ticks` ticks, to [rewind](Self::rewind_to) to.
+    ///
+    /// It records the input of every tick, and a snapshot for every `snapshot_interval` ticks. A
+    /// longer interval takes less time and memory. The ticks in between are then replayed from their
+    /// input, so whatever else the host changed in them is lost.
+    ///
+    /// # Errors
+    /// As for [`snapshot`](Self::snapshot), and unless both numbers are from 1 to 1,000,000.
+    pub fn keep_history(&mut self, ticks: u32, snapshot_interval: u32) -> Result {
+        in_range("length of the history", ticks.into(), 1.0, 1e6)?;
+        in_range("snapshot interval", snapshot_interval.into(), 1.0, 1e6)?;
+        let first = self.snapshot()?;
+        self.timeline().history = Some(History {
+            length: ticks.into(),
+            interval: snapshot_interval.into(),
+            snapshots: [first].into(),
+            inputs: VecDeque::new(),
+            spare_snapshots: Vec::new(),
+            spare_inputs: Vec::new(),
+        });
+        Ok(())
+    }
+
+    /// Stops keeping a history, and frees it.
+    pub fn stop_history(&mut self) {
+        self.timeline().history = None;
+    }
+
+    /// Forgets the past, and goes on recording. Call it after a change that a replay must not undo.
+    pub fn clear_history(&mut self) {
+        if self.monitor.is_some()
+            && let Some(history) = &mut self.timeline().history
+        {
+            history.clear();
+        }
+    }
+
+    /// The ticks that [`rewind_to`](Self::rewind_to) can reach. After a rewind they include the
+    /// abandoned future, until the next tick replaces it.
+    pub fn history(&self) -> Option<RangeInclusive<u64>> {
+        self.timeline_if_any()?.history.as_ref()?.ticks()
+    }
+
+    /// Puts the world into the state that it had after this tick, as [`restore`](Self::restore)
+    /// would. The pause, the time scale, the frame time and the input that is waiting stay as they
+    /// are.
+    ///
+    /// # Errors
+    /// If the tick is not in the [history](Self::history), or the call comes from inside a tick.
+    /// Otherwise, whatever was reported while ticks were replayed.
+    pub fn rewind_to(&mut self, tick: u64) -> Result {
+        self.travel(tick, |world, history| {
+            let later = history
+                .snapshots
+                .partition_point(|snapshot| snapshot.tick() <= tick);
+            world.restore_copy(&history.snapshots[later - 1], Pace::OfWorld)?;
+            for now in world.time().tick..tick {
+                world.queue.inputs.copy_from(history.input_after(now));
+                world.replay_tick();
+            }
+            Ok(())
+        })
+    }
+
+    /// Runs the ticks from the current one up to this one again, each with its recorded input. Unlike
+    /// rewinding forwards, it keeps whatever has been corrected since the rewind.
+    ///
+    /// # Errors
+    /// As for [`rewind_to`](Self::rewind_to), and if the tick is in the past.
+    pub fn replay_to(&mut self, tick: u64) -> Result {
+        self.travel(tick, |world, history| {
+            let start = world.time().tick;
+            history.require(start)?;
+            if tick < start {
+                let kept = history.ticks().map(|kept| start..=*kept.end());
+                return Err(Error::OutsideHistory { tick, kept });
+            }
+            for now in start..tick {
+                world.queue.inputs.copy_from(history.input_after(now));
+                history.retake(world)?;
+                world.replay_tick();
+            }
+            Ok(())
+        })
+    }
+
+    fn travel(&mut self, tick: u64, go: impl FnOnce(&mut Self, &mut History) -> Result) -> Result {
+        self.require_between_ticks()?;
+        self.settle();
+        let history = self.timeline().history.as_ref();
+        history.map_or(Err(Error::OutsideHistory { tick, kept: None }), |history| {
+            history.require(tick)
+        })?;
+        let mut waiting = Inputs::default();
+        waiting.exchange(&mut self.queue.inputs);
+        self.reporting(|world| {
+            finally(
+                world,
+                |world| world.with_history(go),
+                |world| world.queue.inputs.exchange(&mut waiting),
+            );
+        })
+    }
+
+    pub(super) fn replay_tick(&mut self) {
+        self.clock.time.replaying = true;
+        finally(self, Self::simulate, |world| {
+            world.clock.time.replaying = false
+        });
+    }
+
+    pub(super) fn record_tick(&mut self) {
+        self.with_history(|world, history| history.record(world));
+    }
+
+    /// Reports the error of `body`.
+    fn with_history(&mut self, body: impl FnOnce(&mut Self, &mut History) -> Result) {
+        let Some(history) = self.timeline().history.take() else {
+            return;
+        };
+        let result = finally(
+            &mut (&mut *self, Some(history)),
+            |(world, history)| {
+                history
+                    .as_mut()
+                    .map_or(Ok(()), |history| body(world, history))
+            },
+            |(world, history)| world.timeline().history = history.take(),
+        );
+        result.unwrap_or_else(|error| self.queue.errors.report(error));
+    }
+}
