@@ -1,6 +1,6 @@
 //! What a game shows, as data that any front end can paint.
 
-use ecs_core::Resource;
+use ecs_core::{Entity, Resource};
 use glam::{Affine2, Vec2};
 
 /// An sRGB colour with an opacity.
@@ -109,6 +109,8 @@ pub struct DrawList {
     pub(super) size: Vec2,
     pub(super) background: Color,
     pub(super) shapes: Vec<(Shape, Color)>,
+    /// The centre and the radius of each entity that is in the picture.
+    places: Vec<(Entity, Vec2, f32)>,
 }
 
 impl DrawList {
@@ -118,12 +120,37 @@ impl DrawList {
             size,
             background,
             shapes: Vec::new(),
+            places: Vec::new(),
         }
     }
 
     /// Forgets the previous frame.
     pub fn clear(&mut self) {
         self.shapes.clear();
+        self.places.clear();
+    }
+
+    /// Says where an entity is drawn, so that a click there selects it in the inspector. It paints
+    /// nothing.
+    pub fn entity(&mut self, entity: Entity, center: Vec2, radius: f32) {
+        self.places.push((entity, center, radius));
+    }
+
+    /// The entity at `point`, or at most `reach` away from it. Of several, the one whose centre is
+    /// nearest, so that a small entity can be picked in front of a large one.
+    pub fn entity_at(&self, point: Vec2, reach: f32) -> Option<Entity> {
+        let near = self.places.iter().filter_map(|&(entity, center, radius)| {
+            let distance = center.distance(point);
+            (distance <= radius + reach).then_some((entity, distance))
+        });
+        let nearest = near.min_by(|(_, a), (_, b)| a.total_cmp(b));
+        nearest.map(|(entity, _)| entity)
+    }
+
+    /// The centre and the radius of an entity, if it is in the picture.
+    pub fn place_of(&self, entity: Entity) -> Option<(Vec2, f32)> {
+        let place = self.places.iter().find(|(other, ..)| *other == entity);
+        place.map(|&(_, center, radius)| (center, radius))
     }
 
     /// A filled circle.

@@ -11,8 +11,8 @@ use crate::shooter::look::{BLUE, Figure, Flash, GREY, Label, Look, Previous, Sha
 #[derive(System, Debug)]
 #[system(step = Render, order = 20)]
 #[filter(particles: (&Look, &Previous, &Position, &Heading, &Age, &Lifetime) if !Hitbox)]
-#[filter(hulls: (&Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Hitbox & !Mount & !Shot)]
-#[filter(on_top: (&Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Mount | Shot)]
+#[filter(hulls: (Entity, &Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Hitbox & !Mount & !Shot)]
+#[filter(on_top: (Entity, &Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Mount | Shot)]
 #[filter(shields: (&Shield, &Previous, &Position))]
 #[filter(labels: (&Label, &Position))]
 #[resource(shake: &Shake, draw: &mut DrawList)]
@@ -47,9 +47,10 @@ impl Behavior for Sprites {
             );
         }
 
-        for (&look, previous, position, heading, age, flash) in
+        for (entity, &look, previous, position, heading, age, flash) in
             cx.pools.hulls().iter().chain(cx.pools.on_top())
         {
+            draw.entity(entity, place(previous, position), look.size);
             let lit = flash.is_some_and(|flash| time.tick <= flash.until_tick);
             let color = if lit {
                 look.color.under(Color::WHITE.faded(0.75))
