@@ -54,3 +54,7 @@ pub use target::Target;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/aspects.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
