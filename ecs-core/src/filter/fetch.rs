@@ -63,6 +63,10 @@ pub trait Fetch: Sealed<Access> {
     #[doc(hidden)]
     fn cursor<'w>(source: Self::Source<'w>, word: usize) -> Self::Cursor<'w>;
 
+    /// Whether all neighbouring matches are sure to form a run.
+    #[doc(hidden)]
+    fn in_order(source: Self::Source<'_>) -> bool;
+
     /// How many of the `len` matches from `bit` upwards form a run. At least 1.
     #[doc(hidden)]
     fn consecutive(cursor: Self::Cursor<'_>, bit: u32, len: u32) -> u32;
@@ -200,6 +204,11 @@ impl<Q: Fetch> Fetch for Option<Q> {
     #[inline(always)]
     fn cursor<'w>(source: Self::Source<'w>, word: usize) -> Self::Cursor<'w> {
         (Q::cursor(source, word), Q::word(source, word))
+    }
+
+    #[inline(always)]
+    fn in_order(_: Self::Source<'_>) -> bool {
+        false
     }
 
     #[inline(always)]

@@ -110,6 +110,11 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
+        fn in_order(source: ValueSource<'_>) -> bool {
+            !source.set.index().has_disorder()
+        }
+
+        #[inline(always)]
         fn consecutive(cursor: Self::Cursor<'_>, bit: u32, len: u32) -> u32 {
             cursor.slots.consecutive(bit, len)
         }

@@ -93,6 +93,11 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
+    fn in_order(_: &[Record]) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn consecutive(_: Self::Cursor<'_>, _: u32, len: u32) -> u32 {
         len
     }

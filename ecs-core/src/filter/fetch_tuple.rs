@@ -88,6 +88,11 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
+            fn in_order(($($q,)*): Self::Source<'_>) -> bool {
+                true $(&& $Q::in_order($q))*
+            }
+
+            #[inline(always)]
             fn consecutive(($($q,)*): Self::Cursor<'_>, bit: u32, mut len: u32) -> u32 {
                 $(len = $Q::consecutive($q, bit, len);)*
                 len

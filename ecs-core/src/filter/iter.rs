@@ -64,6 +64,23 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
         bound & Q::word(self.fetch, word) & C::word(self.condition, word)
     }
 
+    /// Counts the matches that follow `word` without a gap, and goes on from the word in which they
+    /// end. Returns the count, that word, and its other matches.
+    #[inline(always)]
+    fn skip_unbroken(&mut self, word: usize) -> (u32, usize, u64) {
+        let mut last = word + 1;
+        while self.matches(last) == !0 {
+            last += 1;
+        }
+        let page = last / PAGE_WORDS;
+        self.pages.start = page + 1;
+        self.candidates = self.summary(page) & !1 << (last % PAGE_WORDS);
+
+        let matches = self.matches(last);
+        let count = index_at(last - word - 1, matches.trailing_ones());
+        (count, last, matches & (matches + 1))
+    }
+
     pub fn count_matches(self) -> usize {
         self.map(|(_, matches)| matches.count_ones() as usize).sum()
     }
@@ -191,6 +208,17 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             bit: self.remaining.trailing_zeros(),
             len: 0,
         };
+        if Q::in_order(self.scan.fetch) {
+            run.len = (self.remaining >> run.bit).trailing_ones();
+            self.remaining &= !span_mask(run.bit, run.len);
+            if run.bit + run.len == WORD_BITS {
+                let further;
+                (further, self.word, self.remaining) = self.scan.skip_unbroken(self.word);
+                self.cursor = Q::cursor(self.scan.fetch, self.word);
+                run.len += further;
+            }
+            return run;
+        }
         loop {
             let (bit, len) = self.run_in_word();
             run.len += len;

@@ -196,8 +196,9 @@ impl SparseIndex {
         32 + 8 * self.words.page_count()
     }
 
+    /// If not, present indices that are neighbours always have neighbouring slots.
     #[inline(always)]
-    pub(super) fn has_disorder(&self) -> bool {
+    pub fn has_disorder(&self) -> bool {
         self.disorder != 0
     }
 

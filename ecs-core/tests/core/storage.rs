@@ -259,3 +259,14 @@ fn the_vector_path_and_the_portable_path_give_the_same_bits() {
         assert_eq!(total.to_bits(), expected.iter().sum::<f32>().to_bits());
     }
 }
+
+#[test]
+fn a_run_ends_at_a_gap_wherever_it_lies_in_a_word_or_a_page() {
+    for gap in [63, 64, 65, 127, 128, 4095, 4096, 4097, 8191] {
+        let mut world = World::new();
+        let entities = world.spawn_batch((1..=COUNT as i32).map(A));
+        world.despawn(entities[gap - 1]).unwrap();
+        assert_eq!(run_lengths(&world), [gap - 1, COUNT - gap]);
+        assert_values_follow_their_entities(&world);
+    }
+}
