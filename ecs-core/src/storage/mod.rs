@@ -36,7 +36,7 @@ pub use type_info::{Description, Persistence, TypeInfo};
 
 use crate::entity::Entity;
 use crate::type_table::TypeTable;
-use crate::util::Invariant;
+use crate::util::{Invariant, prefetch};
 
 /// The position of a set in one world's storage. It depends on the order in which types were first
 /// used, so it must never decide anything that a user can observe.
@@ -343,6 +343,18 @@ impl<T: Component> SetWriter<'_, T> {
     #[inline(always)]
     pub fn id(&self) -> ComponentId {
         self.id
+    }
+
+    /// Starts to load the slot that `index` has, if it has one.
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        if size_of::<T>() != 0 {
+            let (set, (word, bit)) = (self.storage.set(self.id), bits::locate(index));
+            prefetch(
+                set.values::<T>()
+                    .wrapping_add(set.index().slots(word).of(bit)),
+            );
+        }
     }
 
     /// Gives the resident at `index` a value, and drops the one that it had.

@@ -1,6 +1,7 @@
 use super::ComponentId;
 use super::bits::{Bits, Ones};
 use crate::entity::Entity;
+use crate::util::prefetch;
 
 /// The entities that filters can see, and the sets that each one is in.
 ///
@@ -41,6 +42,11 @@ impl Records {
     pub(crate) fn contains(&self, entity: Entity) -> bool {
         let record = self.records.get(entity.index() as usize);
         record.is_some_and(|record| record.version == entity.version())
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, entity: Entity) {
+        prefetch(self.records.as_ptr().wrapping_add(entity.index() as usize));
     }
 
     /// The resident at `index`.

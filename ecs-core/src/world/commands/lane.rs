@@ -128,6 +128,10 @@ impl<T: Component> AnyValues for Values<T> {
     fn store(&mut self, wanted: Wanted, storage: &mut Storage) {
         let id = self.component(storage);
         let mut set = storage.writer_of::<T>(id);
+        // In a loop this short the cache misses overlap. Below, each would be waited for in turn.
+        self.taken
+            .iter()
+            .for_each(|(entity, _)| set.prefetch(entity.index()));
         while let Some((entity, value)) = self.taken.pop_front() {
             if let Value::Ready(value) = value
                 && wanted.contains(entity)

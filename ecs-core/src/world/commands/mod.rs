@@ -57,6 +57,7 @@ impl Commands<'_> {
     /// a warning is logged.
     #[inline]
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
+        self.expect_change(entity);
         if self.is_alive(entity) {
             bundle.insert_into(&mut Inserter {
                 entity,
@@ -66,6 +67,12 @@ impl Commands<'_> {
         } else {
             self.warn_dead(entity, std::any::type_name_of_val(&bundle));
         }
+    }
+
+    /// The flush will write the entity's record. Asked for now, it arrives while the id is checked.
+    #[inline(always)]
+    fn expect_change(&self, entity: Entity) {
+        self.storage.records().prefetch(entity);
     }
 
     #[cold]
@@ -80,6 +87,7 @@ impl Commands<'_> {
     /// neither, nothing happens.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
+        self.expect_change(entity);
         if self.is_alive(entity) {
             self.queue.remove::<T>(entity);
         }
@@ -89,6 +97,7 @@ impl Commands<'_> {
     /// also takes its descendants. If it is already dead, nothing happens.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
+        self.expect_change(entity);
         self.queue.despawn(entity, &self.storage.hierarchy);
     }
 
