@@ -187,6 +187,20 @@ impl<W: Word> Bits<W> {
         Some(found)
     }
 
+    /// Clears several bits of one word.
+    #[inline(always)]
+    pub fn remove_word(&mut self, word: usize, bits: u64) {
+        if let Some(Page {
+            summary,
+            words: Some(words),
+        }) = self.pages.get_mut(word / PAGE_WORDS)
+        {
+            let left = words[word % PAGE_WORDS].bits_mut();
+            *left &= !bits;
+            *summary &= !(u64::from(*left == 0) << (word % PAGE_WORDS));
+        }
+    }
+
     /// The words that are not empty, with their numbers, in ascending order.
     pub fn words(&self) -> impl Iterator<Item = (usize, &W)> {
         let pages = self.pages.iter().enumerate();

@@ -190,6 +190,13 @@ impl SparseIndex {
         Some(word.slots(&self.tables).of(locate(index).1))
     }
 
+    /// Marks absent some indices of one word, all of which are present.
+    #[inline(always)]
+    pub(super) fn remove_word(&mut self, word: usize, bits: u64) {
+        self.words.remove_word(word, bits);
+        self.len -= bits.count_ones() as usize;
+    }
+
     /// Untidiness that is not worth a compaction, which visits every page whatever it holds.
     #[inline(always)]
     fn slack(&self) -> usize {

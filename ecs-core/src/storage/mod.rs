@@ -240,6 +240,20 @@ impl Storage {
         self.list_if_hollow(id);
     }
 
+    /// Drops one component of those among 64 entities that have it.
+    #[inline]
+    pub(crate) fn discard_word(&mut self, id: ComponentId, word: usize, entities: u64) {
+        let set = &mut self.sets[id.index()];
+        let losers = entities & set.index().bits().word(word).present;
+        let indices = bits::Ones(losers).map(|bit| bits::index_at(word, bit));
+        if set.forget_word(word, losers) {
+            indices.for_each(|index| self.records.leave(index, id));
+            self.list_if_hollow(id);
+        } else {
+            indices.for_each(|index| self.discard(id, index));
+        }
+    }
+
     #[inline(always)]
     fn list_if_hollow(&mut self, id: ComponentId) {
         let set = &self.sets[id.index()];

@@ -144,6 +144,16 @@ impl SparseSet {
         }
     }
 
+    /// Removes some present indices of one word at once, unless their values need dropping. Returns
+    /// whether it did.
+    #[inline(always)]
+    pub(super) fn forget_word(&mut self, word: usize, bits: u64) -> bool {
+        if self.drop.is_none() {
+            self.index.remove_word(word, bits);
+        }
+        self.drop.is_none()
+    }
+
     #[inline(always)]
     pub(super) fn is_untidy(&self) -> bool {
         self.index.is_disordered(10) || self.index.is_hollow()

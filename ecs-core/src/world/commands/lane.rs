@@ -49,7 +49,7 @@ impl Lane {
     }
 
     /// Queues an insertion, and returns its position among the lane's.
-    #[inline]
+    #[inline(always)]
     pub fn push<T: Component>(&mut self, entity: Entity, value: Value<T>) -> usize {
         let values = (&mut *self.values as &mut dyn Any).downcast_mut::<Values<T>>();
         let queued = &mut values.expect("lanes are keyed by their type").queued;

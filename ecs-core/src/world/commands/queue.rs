@@ -139,7 +139,7 @@ impl Queue {
         self.insertions.factories.push_back(place);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push<T: Component>(&mut self, entity: Entity, value: Value<T>) -> (usize, usize) {
         let number = self
             .lanes
@@ -284,11 +284,9 @@ impl Queue {
     /// Ends a removal round.
     pub fn drop_removed(&mut self, storage: &mut Storage) {
         for (id, losers) in self.round_components() {
-            for index in losers.indices() {
-                if storage.set(id).index().bits().contains(index) {
-                    storage.discard(id, index);
-                }
-            }
+            losers
+                .words()
+                .for_each(|(word, &bits)| storage.discard_word(id, word, bits));
         }
         for &entity in &self.round.batch.entities {
             storage.hierarchy.unlink(entity);
