@@ -72,7 +72,7 @@ pub struct Storage {
     records: Records,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) keys: Keys,
-    untidy: Vec<ComponentId>,
+    untidy: Untidy,
     scratch: Vec<MaybeUninit<u8>>,
     pub(crate) workers: workers::Workers,
 }
@@ -88,7 +88,7 @@ impl Default for Storage {
             records: Records::default(),
             hierarchy: Hierarchy::default(),
             keys: Keys::default(),
-            untidy: Vec::new(),
+            untidy: Untidy::default(),
             scratch: Vec::new(),
             workers: workers::Workers::default(),
         }
@@ -184,8 +184,10 @@ impl Storage {
         }
         let index = entity.index();
         for group in 0..self.records.group_count(index) {
-            for id in self.records.group(index, group) {
-                self.discard(id, index);
+            for id in self.records.drain_group(index, group) {
+                let set = &mut self.sets[id.index()];
+                set.discard(index);
+                self.untidy.list_if_hollow(id, set);
             }
         }
         self.records.dismiss(index);
@@ -225,10 +227,11 @@ impl Storage {
     #[inline(always)]
     pub(crate) fn take<T: Component>(&mut self, index: u32) -> Option<T> {
         let id = self.id::<T>();
+        let set = &mut self.sets[id.index()];
         // SAFETY: the set is that of `T`, or the empty one, from which nothing is read.
-        let value = unsafe { self.sets[id.index()].take::<T>(index) }?;
+        let value = unsafe { set.take::<T>(index) }?;
         self.records.leave(index, id);
-        self.list_if_hollow(id);
+        self.untidy.list_if_hollow(id, set);
         Some(value)
     }
 
@@ -236,8 +239,9 @@ impl Storage {
     #[inline]
     pub(crate) fn discard(&mut self, id: ComponentId, index: u32) {
         self.records.leave(index, id);
-        self.sets[id.index()].discard(index);
-        self.list_if_hollow(id);
+        let set = &mut self.sets[id.index()];
+        set.discard(index);
+        self.untidy.list_if_hollow(id, set);
     }
 
     /// Drops one component of those among 64 entities that have it.
@@ -248,37 +252,23 @@ impl Storage {
         let indices = bits::Ones(losers).map(|bit| bits::index_at(word, bit));
         if set.forget_word(word, losers) {
             indices.for_each(|index| self.records.leave(index, id));
-            self.list_if_hollow(id);
+            self.untidy.list_if_hollow(id, set);
         } else {
             indices.for_each(|index| self.discard(id, index));
         }
     }
 
-    #[inline(always)]
-    fn list_if_hollow(&mut self, id: ComponentId) {
-        let set = &self.sets[id.index()];
-        if !set.listed && set.index().is_hollow() {
-            self.list(id);
-        }
-    }
-
-    #[cold]
-    fn list(&mut self, id: ComponentId) {
-        self.sets[id.index()].listed = true;
-        self.untidy.push(id);
-    }
-
     /// Compacts the sets that need it. Called wherever a loop is likely to follow.
     #[inline(always)]
     pub(crate) fn tidy(&mut self) {
-        if !self.untidy.is_empty() {
+        if !self.untidy.0.is_empty() {
             self.compact_listed();
         }
     }
 
     #[cold]
     fn compact_listed(&mut self) {
-        for id in self.untidy.drain(..) {
+        for id in self.untidy.0.drain(..) {
             let set = &mut self.sets[id.index()];
             set.listed = false;
             if set.is_untidy() {
@@ -295,7 +285,7 @@ impl Storage {
         if set.index().is_disordered(2) {
             set.compact(&mut self.scratch);
         } else if !set.listed {
-            self.list(id);
+            self.untidy.list(id, set);
         }
     }
 
@@ -343,6 +333,25 @@ impl Storage {
         self.hierarchy.shrink_to_fit();
         self.keys.shrink_to_fit();
         self.scratch = Vec::new();
+    }
+}
+
+/// The sets that may need compacting.
+#[derive(Default)]
+struct Untidy(Vec<ComponentId>);
+
+impl Untidy {
+    #[inline(always)]
+    fn list_if_hollow(&mut self, id: ComponentId, set: &mut SparseSet) {
+        if !set.listed && set.index().is_hollow() {
+            self.list(id, set);
+        }
+    }
+
+    #[cold]
+    fn list(&mut self, id: ComponentId, set: &mut SparseSet) {
+        set.listed = true;
+        self.0.push(id);
     }
 }
 

@@ -133,6 +133,29 @@ impl Records {
         Ones(mask.into()).map(move |bit| ComponentId((group * PLANE_SETS) as u32 + bit))
     }
 
+    /// Like [`group`](Self::group), and the resident leaves each set as it is handed out.
+    #[inline(always)]
+    pub(super) fn drain_group(
+        &mut self,
+        index: u32,
+        group: usize,
+    ) -> impl Iterator<Item = ComponentId> {
+        let index = index as usize;
+        let (mut mask, kept) = match group {
+            0 => (Some(&mut self.records[index].sets), IN_PLANES),
+            _ => match self.planes[group - 1].get_mut(index / PLANE_PAGE) {
+                Some(Some(page)) => (Some(&mut page[index % PLANE_PAGE]), 0),
+                _ => (None, 0),
+            },
+        };
+        std::iter::from_fn(move || {
+            let mask = mask.as_deref_mut()?;
+            let bit = Ones((*mask & !kept).into()).next()?;
+            *mask &= !(1 << bit);
+            Some(ComponentId((group * PLANE_SETS) as u32 + bit))
+        })
+    }
+
     /// The sets that the resident at `index` is in.
     #[inline]
     pub(crate) fn sets_of(&self, index: u32) -> impl Iterator<Item = ComponentId> {
