@@ -156,8 +156,7 @@ impl World {
         if !slot.outline.observed.is_empty() {
             self.react_to_changes(position);
         }
-        let mut env = self.env();
-        if env.run(position, Call::BeforeUpdate) && env.run(position, Call::Update) {
+        if self.env().update(position) {
             self.systems.slots[position].forget_changes(&mut self.storage);
         }
         stopwatch.stop(&mut self.systems.slots[position].timing);

@@ -126,6 +126,12 @@ impl Env<'_> {
         }
     }
 
+    /// Whether there is anything to deliver when this system returns.
+    #[inline]
+    pub(super) fn has_events_waiting(&self, system: usize) -> bool {
+        !self.queue.events.order.is_empty() || !self.systems.slots[system].inbox.is_empty()
+    }
+
     /// Gives a system that has just returned the events that it missed.
     #[inline]
     pub(super) fn empty_inbox(&mut self, system: usize) {

@@ -1,5 +1,5 @@
 use super::mode::Stage;
-use super::runner::Call;
+use super::runner::{Call, Progress, Runner};
 use super::table::{Body, Systems};
 use crate::storage::Storage;
 use crate::time::Time;
@@ -41,51 +41,80 @@ pub(crate) struct Env<'w> {
     pub queue: &'w mut Queue,
 }
 
-impl Env<'_> {
+impl<'w> Env<'w> {
     /// Runs an outermost callback, and then delivers the events that waited for its return. Returns
     /// whether it ran.
     #[inline(always)]
     pub fn run(&mut self, system: usize, call: Call<'_>) -> bool {
         let ran = self.invoke(system, call);
-        self.empty_inbox(system);
-        self.deliver_sent();
+        self.deliver_waiting(system);
         ran
+    }
+
+    /// Like [`run`](Self::run), for `before_update` and then `update`.
+    #[inline(always)]
+    pub fn update(&mut self, system: usize) -> bool {
+        let progress = self.with_runner(system, |runner, env| runner.update(system, env));
+        self.deliver_waiting(system);
+        match progress {
+            Some(Progress::Skipped) => false,
+            Some(Progress::Halfway) => self.run(system, Call::Update),
+            Some(Progress::Done) | None => true,
+        }
+    }
+
+    #[inline(always)]
+    fn deliver_waiting(&mut self, system: usize) {
+        if self.has_events_waiting(system) {
+            self.empty_inbox(system);
+            self.deliver_sent();
+        }
     }
 
     /// Runs one callback of a derived system, unless a resource is missing. Returns whether it ran.
     #[inline(always)]
     pub(in crate::world) fn invoke(&mut self, system: usize, call: Call<'_>) -> bool {
-        let Body::Derived(home) = &mut self.systems.slots[system].body else {
-            return true;
-        };
-        // Out of its slot, the system is marked as running, and out of reach of the others.
-        let runner = home.take();
-        let outcome = finally(
-            &mut (&mut *self, runner),
-            |(env, runner)| {
-                runner.as_mut().map_or(Ok(()), |runner| {
-                    runner.call(
-                        &call,
-                        Stage {
-                            shared: env.shared,
-                            exclusive: Some(env),
-                        },
-                    )
-                })
-            },
-            |(env, runner)| {
-                if let Body::Derived(home) = &mut env.systems.slots[system].body {
-                    std::mem::swap(home, runner);
-                }
-            },
-        );
-        outcome
-            .map_err(|missing| self.report_missing(system, call, missing))
+        self.with_runner(system, |runner, env| runner.call(&call, env.stage()))
+            .unwrap_or(Ok(()))
+            .map_err(|why| self.report_missing(system, call, why))
             .is_ok()
     }
 
+    /// `None` if the system is a function, or is running.
+    #[inline(always)]
+    fn with_runner<R>(
+        &mut self,
+        system: usize,
+        body: impl FnOnce(&mut dyn Runner, &mut Self) -> R,
+    ) -> Option<R> {
+        let Body::Derived(home) = &mut self.systems.slots[system].body else {
+            return None;
+        };
+        // Out of its slot, the system is marked as running, and out of reach of the others.
+        let runner = home.take();
+        finally(
+            &mut (self, runner),
+            |(env, runner)| Some(body(runner.as_deref_mut()?, env)),
+            |(env, runner)| {
+                if let Some(runner) = runner.take()
+                    && let Body::Derived(home) = &mut env.systems.slots[system].body
+                {
+                    *home = Some(runner);
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn stage(&mut self) -> Stage<'_, 'w> {
+        Stage {
+            shared: self.shared,
+            exclusive: Some(self),
+        }
+    }
+
     #[cold]
-    fn report_missing(&mut self, system: usize, call: Call<'_>, why: Unavailable) {
+    pub(super) fn report_missing(&mut self, system: usize, call: Call<'_>, why: Unavailable) {
         // These two are made up for, so that systems and resources can be added in any order.
         let put_off = matches!(
             call,

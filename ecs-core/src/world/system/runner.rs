@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::context::Context;
+use super::env::Env;
 use super::mode::{Mode, Stage};
 use super::{Behavior, System};
 use crate::entity::Entity;
@@ -55,9 +56,33 @@ impl<S: System> Default for Callbacks<S> {
     }
 }
 
+/// How far [`Runner::update`] came.
+pub(crate) enum Progress {
+    Skipped,
+    Halfway,
+    Done,
+}
+
 pub(crate) trait Runner {
     /// If the stage is not exclusive, the system is parallel and conflicts with none that is running.
     fn call(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable>;
+    /// Runs `before_update`, and then `update` unless events must be delivered between the two.
+    /// `position` is the system's own.
+    fn update(&mut self, position: usize, env: &mut Env<'_>) -> Progress {
+        if let Err(why) = self.call(&Call::BeforeUpdate, env.stage()) {
+            env.report_missing(position, Call::BeforeUpdate, why);
+            return Progress::Skipped;
+        }
+        if env.has_events_waiting(position) {
+            return Progress::Halfway;
+        }
+        if let Err(why) = self.call(&Call::Update, env.stage()) {
+            env.report_missing(position, Call::Update, why);
+            return Progress::Skipped;
+        }
+        Progress::Done
+    }
+
     /// What a parallel system has queued.
     fn journal(&mut self) -> Option<&mut Journal>;
     fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]);
@@ -106,6 +131,8 @@ impl<S: Behavior> Derived<S> {
 }
 
 impl<S: Behavior> Runner for Derived<S> {
+    // Inlined into `update`, a callback that does nothing costs nothing.
+    #[inline(always)]
     fn call(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable> {
         let Stage {
             shared,
