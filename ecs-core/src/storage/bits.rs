@@ -27,6 +27,18 @@ pub(crate) fn span_mask(bit: u32, len: u32) -> u64 {
     (u64::MAX >> (WORD_BITS - len)) << bit
 }
 
+/// Cuts `len` indices from `first` upwards at the ends of words: each word, first bit and length.
+#[inline(always)]
+pub(crate) fn spans(mut first: u32, mut len: u32) -> impl Iterator<Item = (usize, u32, u32)> {
+    std::iter::from_fn(move || {
+        let (word, bit) = locate(first);
+        let in_word = len.min(WORD_BITS - bit);
+        first += in_word;
+        len -= in_word;
+        (in_word > 0).then_some((word, bit, in_word))
+    })
+}
+
 /// The positions of a word's ones, in ascending order.
 pub(crate) struct Ones(pub u64);
 

@@ -182,6 +182,29 @@ impl SparseIndex {
         claim
     }
 
+    /// Whether this index and all above it have no slot.
+    #[inline(always)]
+    pub(super) fn ends_before(&self, index: u32) -> bool {
+        self.highest_slotted < index
+    }
+
+    /// Marks `len` indices from `first` upwards present, and gives them the next slots. The set
+    /// [ends before](Self::ends_before) them.
+    pub(super) fn append(&mut self, first: u32, len: u32) {
+        for (number, bit, len) in bits::spans(first, len) {
+            let word = self.words.occupy(number);
+            word.assign(bit, self.slots, &mut self.tables);
+            if let Some(table) = self.tables.get_mut(word.table as usize) {
+                (0..len).for_each(|step| table[(bit + step) as usize] = self.slots as u32 + step);
+            }
+            word.slotted |= bits::span_mask(bit, len);
+            word.present |= bits::span_mask(bit, len);
+            self.slots += len as usize;
+            self.len += len as usize;
+            self.highest_slotted = bits::index_at(number, bit + len - 1);
+        }
+    }
+
     /// Marks an index absent. Returns the slot that it keeps, if it was present.
     #[inline(always)]
     pub(super) fn remove(&mut self, index: u32) -> Option<usize> {

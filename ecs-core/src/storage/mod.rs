@@ -368,6 +368,20 @@ impl<T: Component> SetWriter<'_, T> {
         self.id
     }
 
+    /// Gives a value to each of the residents from `first` upwards.
+    #[inline]
+    pub fn insert_each(&mut self, first: u32, mut values: Vec<T>) {
+        let records = &mut self.storage.records;
+        records.join_each(first, values.len(), self.id);
+        // SAFETY: `id` came from registering `T`, and each of the indices has a record.
+        if !unsafe { self.storage.sets[self.id.index()].append(first, &mut values) } {
+            values
+                .into_iter()
+                .zip(first..)
+                .for_each(|(value, index)| self.insert(index, value));
+        }
+    }
+
     /// Starts to load the slot that `index` has, if it has one.
     #[inline(always)]
     pub fn prefetch(&self, index: u32) {

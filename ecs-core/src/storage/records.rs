@@ -83,6 +83,18 @@ impl Records {
         *self.mask_mut(index, set) |= 1 << (set.index() % PLANE_SETS);
     }
 
+    /// Panics unless each of the `len` indices from `first` upwards has a record.
+    pub(super) fn join_each(&mut self, first: u32, len: usize, set: ComponentId) {
+        let records = &mut self.records[first as usize..][..len];
+        if set.index() < PLANE_SETS {
+            records
+                .iter_mut()
+                .for_each(|record| record.sets |= 1 << set.index());
+        } else {
+            (first..).take(len).for_each(|index| self.join(index, set));
+        }
+    }
+
     #[inline(always)]
     pub(super) fn leave(&mut self, index: u32, set: ComponentId) {
         *self.mask_mut(index, set) &= !(1 << (set.index() % PLANE_SETS));

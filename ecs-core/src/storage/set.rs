@@ -114,6 +114,28 @@ impl SparseSet {
         replaced
     }
 
+    /// Moves all the values to the indices from `first` upwards, if that takes only one copy.
+    /// Returns whether it did.
+    ///
+    /// # Safety
+    /// `T` is this set's type, and the last of those indices fits in a `u32`.
+    #[inline]
+    pub(super) unsafe fn append<T: Component>(&mut self, first: u32, values: &mut Vec<T>) -> bool {
+        let (slot, len) = (self.index.slot_count(), values.len());
+        let has_room = size_of::<T>() != 0 && slot + len <= self.dense.capacity();
+        if T::Tracking::TRACKED || !has_room || !self.index.ends_before(first) {
+            return false;
+        }
+        // SAFETY: the slots from `slot` upwards are unused and in bounds. The vector forgets the
+        // values that move there.
+        unsafe {
+            values.set_len(0);
+            ptr::copy_nonoverlapping(values.as_ptr(), self.values::<T>().add(slot), len);
+        }
+        self.index.append(first, len as u32);
+        true
+    }
+
     /// Makes sure of one spare slot. Holes go first, since a program may never flush.
     #[cold]
     fn make_room(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {

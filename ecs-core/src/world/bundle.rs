@@ -42,6 +42,17 @@ pub trait Bundle: Sized {
 
     #[doc(hidden)]
     fn reserve(_: &mut Storage, _additional: usize) {}
+
+    /// Whether it is always the same components and runs no code, so that many can be stored one
+    /// type at a time.
+    #[doc(hidden)]
+    const PLAIN: bool = false;
+
+    /// Gives a plain bundle to each of the residents from `first` upwards. No hook is told.
+    #[doc(hidden)]
+    fn store_each(_bundles: Vec<Self>, _first: u32, _: &mut Storage) {
+        unreachable!("the bundle is not plain");
+    }
 }
 
 /// Takes the components of a [`Bundle`], for one entity.
@@ -163,6 +174,13 @@ impl<T: Component> Bundle for T {
     fn reserve(storage: &mut Storage, additional: usize) {
         storage.reserve::<T>(additional);
     }
+
+    const PLAIN: bool = true;
+
+    #[inline]
+    fn store_each(values: Vec<T>, first: u32, storage: &mut Storage) {
+        storage.writer::<T>().insert_each(first, values);
+    }
 }
 
 impl<B: Bundle> Bundle for Option<B> {
@@ -196,6 +214,18 @@ macro_rules! bundle_tuple {
 
             fn reserve(storage: &mut Storage, additional: usize) {
                 $($B::reserve(storage, additional);)*
+            }
+
+            const PLAIN: bool = true $(&& $B::PLAIN)*;
+
+            #[inline]
+            #[allow(non_snake_case, reason = "type names double as a second set of variable names")]
+            fn store_each(bundles: Vec<Self>, first: u32, storage: &mut Storage) {
+                $(let mut $B = Vec::with_capacity(bundles.len());)*
+                for ($($b,)*) in bundles {
+                    $($B.push($b);)*
+                }
+                $(Bundle::store_each($B, first, storage);)*
             }
         }
     };

@@ -10,6 +10,9 @@ use crate::error::{Error, Result};
 use crate::storage::Component;
 use crate::util::finally;
 
+/// Bundles that a batch takes apart at a time. They should stay in the fastest cache.
+const CHUNK: usize = 128;
+
 impl World {
     /// Creates an entity with these components.
     ///
@@ -27,11 +30,46 @@ impl World {
         let bundles = bundles.into_iter();
         self.reserve::<B>(bundles.size_hint().0);
         let direct = !self.queue.busy;
+        if B::PLAIN && direct && self.hooks.is_empty() && bundles.size_hint().0 >= CHUNK {
+            return self.spawn_by_column(bundles);
+        }
         let entities = bundles
             .map(|bundle| self.spawn_unflushed(direct, bundle))
             .collect();
         self.settle();
         entities
+    }
+
+    /// Stores one component type at a time, wherever the new ids are consecutive.
+    fn spawn_by_column<B: Bundle>(&mut self, bundles: impl Iterator<Item = B>) -> Vec<Entity> {
+        let mut entities = Vec::with_capacity(bundles.size_hint().0);
+        let mut bundles = bundles.fuse();
+        loop {
+            let mut chunk = Vec::with_capacity(CHUNK);
+            while chunk.len() < CHUNK
+                && let Some(bundle) = bundles.next()
+            {
+                chunk.push(bundle);
+            }
+            let start = entities.len();
+            entities.extend(chunk.iter().map(|_| self.spawn_unflushed(true, ())));
+            let born = &entities[start..];
+            let Some(first) = born.first().map(|entity| entity.index()) else {
+                return entities;
+            };
+            if born
+                .iter()
+                .zip(first..)
+                .all(|(entity, index)| entity.index() == index)
+            {
+                B::store_each(chunk, first, &mut self.storage);
+            } else {
+                for (&entity, bundle) in born.iter().zip(chunk) {
+                    self.insert(entity, bundle)
+                        .expect("the entity was spawned just now");
+                }
+            }
+        }
     }
 
     #[inline(always)]

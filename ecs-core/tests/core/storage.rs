@@ -261,6 +261,55 @@ fn the_vector_path_and_the_portable_path_give_the_same_bits() {
 }
 
 #[test]
+fn a_large_batch_leaves_the_same_world_as_single_spawns() {
+    let bundle = |n: i32| (A(-n), (B(n), Tag), A(n));
+    let build = |spawn: &dyn Fn(&mut World) -> Vec<Entity>| {
+        let mut world = World::new();
+        // The first batch starts inside a word with gaps. The later ones reuse ids that have slots,
+        // in ascending and in descending order, before they reach new ones.
+        for n in 0..10 {
+            world.spawn((n % 3 == 0).then_some(B(n)));
+        }
+        let mut ids = spawn(&mut world);
+        ids[..300]
+            .iter()
+            .rev()
+            .for_each(|&id| world.despawn(id).unwrap());
+        ids.extend(spawn(&mut world));
+        ids[400..700]
+            .iter()
+            .for_each(|&id| world.despawn(id).unwrap());
+        ids.extend(spawn(&mut world));
+        let contents = ids.into_iter().map(|id| {
+            let values = world.fetch::<(&A, &B, &Tag)>(id).ok();
+            (
+                id,
+                values.map(|(a, b, _)| (a.0, b.0)),
+                world.components_of(id).map(|all| all.len()),
+            )
+        });
+        (Vec::from_iter(contents), world.query::<&B>().len())
+    };
+    assert_eq!(
+        build(&|world| world.spawn_batch((0..1000).map(bundle))),
+        build(&|world| (0..1000).map(|n| world.spawn(bundle(n))).collect()),
+    );
+}
+
+#[test]
+fn a_large_batch_drops_each_value_once() {
+    #[derive(Component)]
+    struct Share(#[expect(dead_code, reason = "held for its count")] std::sync::Arc<()>);
+
+    let owner = std::sync::Arc::new(());
+    let mut world = World::new();
+    world.spawn_batch((0..1000).map(|n| (A(n), Share(owner.clone()))));
+    assert_eq!(std::sync::Arc::strong_count(&owner), 1001);
+    drop(world);
+    assert_eq!(std::sync::Arc::strong_count(&owner), 1);
+}
+
+#[test]
 fn a_run_ends_at_a_gap_wherever_it_lies_in_a_word_or_a_page() {
     for gap in [63, 64, 65, 127, 128, 4095, 4096, 4097, 8191] {
         let mut world = World::new();
