@@ -18,8 +18,14 @@ pub(crate) fn finally<T, R>(
         }
     }
 
-    let guard = Guard(state, Some(cleanup));
-    body(guard.0)
+    let mut guard = Guard(state, Some(cleanup));
+    let result = body(guard.0);
+    // Dropping the guard would do the same, but in a call that the compiler does not inline.
+    if let Some(cleanup) = guard.1.take() {
+        cleanup(guard.0);
+    }
+    std::mem::forget(guard);
+    result
 }
 
 /// Makes `targets` a copy of `sources`, item by item, in the memory of the items that it has.

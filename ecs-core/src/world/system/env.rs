@@ -95,6 +95,7 @@ impl<'w> Env<'w> {
         finally(
             &mut (self, runner),
             |(env, runner)| Some(body(runner.as_deref_mut()?, env)),
+            #[inline(always)]
             |(env, runner)| {
                 if let Some(runner) = runner.take()
                     && let Body::Derived(home) = &mut env.systems.slots[system].body
