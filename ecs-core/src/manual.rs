@@ -23,3 +23,6 @@ mod threads {}
 
 #[doc = include_str!("../../docs/diagnostics.md")]
 mod diagnostics {}
+
+#[doc = include_str!("../../docs/performance.md")]
+mod performance {}
