@@ -274,6 +274,20 @@ impl Hooks {
         let Watcher { filters, dirty } = &mut self.watchers[system];
         dirty.sort_unstable();
         dirty.dedup();
+        // The common case, which has no order among filters to work out for each entity.
+        if let [filter] = &mut filters[..] {
+            for &word in &*dirty {
+                for bit in Ones(filter.due(word, outlook, env)) {
+                    let entity = env.shared.storage.records().entity_at(index_at(word, bit));
+                    if filter.has_hook(transition) {
+                        filter.run(0, system, entity, transition, env, cascade);
+                    } else {
+                        filter.cross(entity, transition, env);
+                    }
+                }
+            }
+            return;
+        }
         for &word in &*dirty {
             self.due_bits.clear();
             self.due_bits
@@ -385,7 +399,7 @@ impl HookedFilter {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(
         &mut self,
         filter: usize,
