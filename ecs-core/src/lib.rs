@@ -43,7 +43,7 @@ pub use inspect::{Explanation, FilterInfo, Schedule, SystemInfo};
 #[cfg(feature = "serde")]
 pub use reflect::{
     AnyComponent, ComponentType, FieldDefinition, FieldType, ResourceInfo, RuntimeFilter,
-    RuntimeResources, RuntimeSystem,
+    RuntimeResources, RuntimeSystem, Shape,
 };
 #[cfg(feature = "serde")]
 pub use save::{Encoding, Loaded, Merged, Save, Skipped};

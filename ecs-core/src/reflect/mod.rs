@@ -8,6 +8,7 @@ mod reflection;
 mod resources;
 mod runtime_system;
 mod runtime_type;
+mod shape;
 
 pub use component_type::{AnyComponent, ComponentType};
 pub(crate) use reflection::{Source, ron_options};
@@ -15,3 +16,4 @@ pub use resources::ResourceInfo;
 pub(crate) use resources::type_named;
 pub use runtime_system::{RuntimeFilter, RuntimeResources, RuntimeSystem};
 pub use runtime_type::{FieldDefinition, FieldType};
+pub use shape::Shape;

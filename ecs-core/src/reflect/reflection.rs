@@ -9,7 +9,7 @@ use super::component_type::ComponentOps;
 use super::runtime_type::{FieldDefinition, Record};
 use crate::error::{Error, Result};
 use crate::storage::{AnyBox, Component, Description, Persistence, TypeInfo, swap_any};
-use crate::value::{MAX_DEPTH, Value, ValueError, to_value};
+use crate::value::{MAX_DEPTH, Probe, Value, ValueError, to_value};
 
 /// A value to read, as either encoding holds it.
 #[derive(Clone, Copy)]
@@ -27,6 +27,7 @@ pub(crate) struct Reflection {
     to_ron: fn(&dyn Any) -> Result<String, ValueError>,
     read: Read,
     migrations: Vec<(u32, Read)>,
+    pub(super) probe: fn(Probe<'_>),
     pub(super) swap: fn(&mut dyn Any, &mut dyn Any),
     pub(super) default: Option<fn() -> AnyBox>,
     /// For a run-time component, whose values are `Record`s.
@@ -186,6 +187,7 @@ impl<T: Any + Send + Sync> Description<T> {
             },
             read: |source| Ok(Box::new(read_as::<T>(source)?)),
             migrations: Vec::new(),
+            probe: |probe| _ = T::deserialize(probe),
             swap: swap_any::<T>,
             default: None,
             fields: None,

@@ -14,7 +14,7 @@ const KIND: &str = "resource";
 /// One resource of one world.
 #[derive(Clone, Copy)]
 pub struct ResourceInfo<'w> {
-    info: &'w Arc<TypeInfo>,
+    pub(super) info: &'w Arc<TypeInfo>,
     value: &'w dyn Any,
 }
 

@@ -4,6 +4,7 @@ mod compare;
 mod de;
 mod error;
 mod path;
+mod probe;
 mod ser;
 mod serde_impls;
 
@@ -15,6 +16,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use compare::Digest;
 pub(crate) use error::{ValueError, nearest};
+pub(crate) use probe::{Findings, Probe, Turn};
 pub(crate) use ser::to_value;
 
 use crate::entity::Entity;
