@@ -2,14 +2,16 @@
 
 use std::num::IntErrorKind;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::process;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use ecs_examples::shell::{FrontEnd, Run};
+use ecs_examples::shell::{FrontEnd, Options, Run};
 
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=10_000.0;
+const THREADS: RangeInclusive<usize> = 1..=1024;
 
 /// Small games that show the ECS at work.
 ///
@@ -32,7 +34,7 @@ pub struct Cli {
 
     /// Watch the autopilot play
     #[arg(long, global = true)]
-    pub autopilot: bool,
+    autopilot: bool,
 
     /// Play in the terminal, even if there is a display
     #[arg(long, global = true)]
@@ -49,6 +51,22 @@ pub struct Cli {
     /// Run headless at F frames per simulated second, which does not change the result [default: 60]
     #[arg(long, global = true, value_name = "F", value_parser = frame_rate, allow_negative_numbers = true)]
     fps: Option<f64>,
+
+    /// Run parallel systems and loops on N threads, which does not change the result
+    #[arg(long, global = true, value_name = "N", value_parser = thread_count, allow_negative_numbers = true)]
+    threads: Option<usize>,
+
+    /// Start from a save
+    #[arg(long, global = true, value_name = "FILE")]
+    load: Option<PathBuf>,
+
+    /// Save at the end: as text if FILE ends in .ron, and otherwise in binary
+    #[arg(long, global = true, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// Run headless, roll back and repeat every tick, and fail at the first difference
+    #[arg(long, global = true)]
+    sync_test: bool,
 }
 
 #[derive(Clone, Copy, Debug, Subcommand)]
@@ -76,25 +94,33 @@ impl Cli {
     /// clap misses a conflict between flags on either side of the game's name.
     fn checked(self) -> Result<Self, clap::Error> {
         if self.terminal && self.front_end() == Some(FrontEnd::Headless) {
-            let message = "'--terminal' cannot be used with '--headless', '--ticks' or '--fps'";
+            let message = "'--terminal' cannot be used with '--headless', '--ticks', '--fps' or '--sync-test'";
             return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
         }
         Ok(self)
     }
 
     /// The front end that was asked for, if any.
-    pub fn front_end(&self) -> Option<FrontEnd> {
-        if self.headless || self.ticks.is_some() || self.fps.is_some() {
+    fn front_end(&self) -> Option<FrontEnd> {
+        if self.headless || self.ticks.is_some() || self.fps.is_some() || self.sync_test {
             Some(FrontEnd::Headless)
         } else {
             self.terminal.then_some(FrontEnd::Terminal)
         }
     }
 
-    pub fn run(&self) -> Run {
-        Run {
-            last_tick: self.ticks.unwrap_or(3600),
-            frame: Duration::from_secs_f64(self.fps.unwrap_or(60.0).recip()),
+    pub fn options(&self) -> Options {
+        Options {
+            front_end: self.front_end(),
+            run: Run {
+                last_tick: self.ticks.unwrap_or(3600),
+                frame: Duration::from_secs_f64(self.fps.unwrap_or(60.0).recip()),
+            },
+            autopilot: self.autopilot,
+            threads: self.threads,
+            load: self.load.clone(),
+            save: self.save.clone(),
+            sync_test: self.sync_test,
         }
     }
 }
@@ -119,6 +145,12 @@ fn whole_number(text: &str) -> Result<u64, String> {
         IntErrorKind::PosOverflow => format!("expected at most {}", u64::MAX),
         _ => "expected a whole number, 0 or more".into(),
     })
+}
+
+fn thread_count(text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|count| THREADS.contains(count));
+    let (fewest, most) = THREADS.into_inner();
+    count.ok_or_else(|| format!("expected a whole number from {fewest} to {most}"))
 }
 
 fn frame_rate(text: &str) -> Result<f64, String> {

@@ -25,8 +25,5 @@ fn play(cli: &Cli) -> Result<(), Error> {
     let mut game = match cli.game {
         Title::Shooter => shooter::new(cli.seed)?,
     };
-    if cli.autopilot {
-        game.engage_autopilot()?;
-    }
-    shell::play(&mut game, cli.front_end(), cli.run())
+    shell::play(&mut game, &cli.options())
 }

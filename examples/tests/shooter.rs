@@ -79,8 +79,8 @@ impl Player {
             .any(|line| line.contains(text))
     }
 
-    fn checksum(&self) -> u64 {
-        (self.0.checksum)(&self.0.world)
+    fn checksum(&mut self) -> u64 {
+        self.0.world.checksum().unwrap()
     }
 
     /// Has two shots hit the ship at once, and waits for the next ship.
@@ -343,7 +343,7 @@ fn frames_between_ticks_move_the_picture_and_not_the_game() {
 #[test]
 fn the_autopilot_fights_its_way_past_the_first_boss() {
     let mut game = shooter::new(1).unwrap();
-    game.engage_autopilot().unwrap();
+    game.set_autopilot(true).unwrap();
     let reached_wave_five = (0..10_000).any(|_| {
         game.world.tick().unwrap();
         game.world.resource::<Wave>().unwrap().number == 5

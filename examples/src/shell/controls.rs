@@ -20,6 +20,10 @@ pub enum Key {
     Space,
     /// The enter key.
     Enter,
+    /// The backspace key.
+    Backspace,
+    /// A function key: 1 is F1.
+    Function(u8),
     /// A letter in lower case, a digit or a sign.
     Char(char),
     /// The pointer's primary button.
@@ -29,6 +33,7 @@ pub enum Key {
 /// What the player is doing in this frame: a resource that a front end fills and a ProcessIn
 /// system turns into the game's own input.
 #[derive(Resource, Clone, Debug, Default)]
+#[resource(transient)]
 pub struct Controls {
     held: BTreeSet<Key>,
     pressed: BTreeSet<Key>,

@@ -2,9 +2,10 @@
 
 use ecs_core::{Entity, Resource};
 use glam::{Affine2, Vec2};
+use serde::{Deserialize, Serialize};
 
 /// An sRGB colour with an opacity.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Color {
     /// Red, green and blue.
     pub rgb: [u8; 3],
@@ -105,6 +106,7 @@ impl Shape {
 /// Everything is measured in playfield units, from the top left corner, with y pointing down.
 /// Later shapes cover earlier ones.
 #[derive(Resource, Clone, Debug, PartialEq)]
+#[resource(transient)]
 pub struct DrawList {
     pub(super) size: Vec2,
     pub(super) background: Color,

@@ -12,6 +12,13 @@ pub enum Error {
     Window(String),
     /// The terminal front end was asked for, and there is no terminal.
     NoTerminal,
+    /// A headless run was to end before the tick at which it starts.
+    PastLastTick {
+        /// The tick of the loaded save.
+        tick: u64,
+        /// The tick that was asked for.
+        last_tick: u64,
+    },
     /// The terminal or the standard output failed.
     Io(io::Error),
 }
@@ -25,6 +32,10 @@ impl fmt::Display for Error {
             Self::NoTerminal => {
                 f.write_str("--terminal needs a terminal on both input and output; try --headless")
             }
+            Self::PastLastTick { tick, last_tick } => write!(
+                f,
+                "the save is at tick {tick}, and the run ends at tick {last_tick}; raise --ticks"
+            ),
             Self::Io(error) => write!(f, "input or output failed: {error}"),
         }
     }

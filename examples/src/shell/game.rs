@@ -1,39 +1,119 @@
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ecs_core::{Error, Resource, Result, SystemId, World};
+use ecs_core::{Encoding, Error, Resource, Result, Save, SystemId, World};
 
-use super::{Controls, DrawList, KeyHelp};
+use super::time_travel::TimeTravel;
+use super::{Controls, DrawList, KeyHelp, Notice};
 
 /// A game, as the shell sees it.
 #[derive(Debug)]
 pub struct Game {
-    /// The title of its window.
-    pub title: &'static str,
-    /// The keys that it understands.
-    pub keys: &'static [KeyHelp],
     /// All of its state and rules. It holds the resources [`Controls`] and [`DrawList`].
     pub world: World,
-    /// A disabled system that plays in the player's place.
-    pub autopilot: SystemId,
-    /// Says in one line how the game stands.
-    pub summary: fn(&World) -> String,
-    /// Digests the state of the simulation.
-    pub checksum: fn(&World) -> u64,
+    pub(super) title: &'static str,
+    pub(super) summary: Option<fn(&World) -> String>,
+    keys: &'static [KeyHelp],
+    autopilot: Option<SystemId>,
+    time_travel: Option<TimeTravel>,
+    notice: Option<Notice>,
 }
 
 impl Game {
+    /// A game with this window title, which understands these keys.
+    pub fn new(title: &'static str, keys: &'static [KeyHelp], world: World) -> Self {
+        Self {
+            world,
+            title,
+            summary: None,
+            keys,
+            autopilot: None,
+            time_travel: None,
+            notice: None,
+        }
+    }
+
+    /// Names a disabled system that can play in the player's place.
+    #[must_use]
+    pub fn with_autopilot(mut self, system: SystemId) -> Self {
+        self.autopilot = Some(system);
+        self
+    }
+
+    /// Has a headless run say in one line how the game stands.
+    #[must_use]
+    pub fn with_summary(mut self, summary: fn(&World) -> String) -> Self {
+        self.summary = Some(summary);
+        self
+    }
+
+    /// Gives the player the keys to rewind, quick-save and quick-load. The numbers are those of
+    /// [`World::keep_history`]. A game that shares its ticks with another machine goes without.
+    pub fn with_history(mut self, ticks: u32, snapshot_interval: u32) -> Result<Self> {
+        self.world.keep_history(ticks, snapshot_interval)?;
+        let file = format!("{}.quicksave", self.title.to_lowercase());
+        self.time_travel = Some(TimeTravel::new(file.into()));
+        Ok(self)
+    }
+
+    /// Moves the quick-save, which is otherwise named after the game, in the current folder.
+    pub fn set_quick_save_path(&mut self, path: impl Into<PathBuf>) {
+        if let Some(time_travel) = &mut self.time_travel {
+            time_travel.quick_save = path.into();
+        }
+    }
+
     /// Runs one frame that lasted `elapsed`, with what has been put into the controls since the
     /// last one.
     pub fn frame(&mut self, elapsed: Duration) -> Result {
         self.resource_mut::<DrawList>()?.clear();
-        self.world.update(elapsed.as_secs_f64())?;
+        self.notice = self.notice.take().and_then(|notice| notice.aged(elapsed));
+
+        let rewound = match self.time_travel.take() {
+            Some(mut time_travel) => {
+                let rewound = time_travel.obey_keys(self, elapsed);
+                self.time_travel = Some(time_travel);
+                rewound?
+            }
+            None => false,
+        };
+        if !rewound {
+            self.world.update(elapsed.as_secs_f64())?;
+        }
         self.controls()?.end_frame();
         Ok(())
     }
 
-    /// Hands the game to its autopilot.
-    pub fn engage_autopilot(&mut self) -> Result {
-        self.world.enable_system(self.autopilot.clone())
+    /// Hands the game to its autopilot, if it has one, or back to the player.
+    pub fn set_autopilot(&mut self, engaged: bool) -> Result {
+        match self.autopilot.clone() {
+            Some(system) if engaged => self.world.enable_system(system),
+            Some(system) => self.world.disable_system(system),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes a save: text if the path ends in `.ron`, and otherwise binary.
+    pub fn save(&mut self, path: &Path) -> Result {
+        self.world.save(Encoding::for_path(path))?.write(path)
+    }
+
+    /// Goes on from a save. Whoever is playing now stays at the controls.
+    pub fn load(&mut self, path: &Path) -> Result {
+        let autopilot = self.autopilot.clone();
+        let engaged = autopilot.is_some_and(|system| self.world.is_system_enabled(system));
+        self.world.load(&Save::read(path)?)?;
+        self.set_autopilot(engaged)
+    }
+
+    /// Shows a message over the playfield, in place of the last one.
+    pub fn show(&mut self, notice: Notice) {
+        self.notice = Some(notice);
+    }
+
+    /// The message that is on show.
+    pub fn notice(&self) -> Option<&Notice> {
+        self.notice.as_ref()
     }
 
     /// The keys and the pointer, for the next frame.
@@ -49,7 +129,9 @@ impl Game {
     }
 
     pub(super) fn help(&self) -> impl Iterator<Item = KeyHelp> {
-        self.keys.iter().copied().chain([KeyHelp::QUIT])
+        let time_travel = self.time_travel.iter().flat_map(|_| TimeTravel::KEYS);
+        let own = self.keys.iter().copied();
+        own.chain(time_travel).chain([KeyHelp::QUIT])
     }
 
     pub(super) fn tick(&self) -> u64 {

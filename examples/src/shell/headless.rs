@@ -15,8 +15,17 @@ pub struct Run {
 }
 
 pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
-    game.engage_autopilot()?;
-    game.world.clock_mut().pause_at(run.last_tick);
+    let (tick, last_tick) = (game.tick(), run.last_tick);
+    if tick > last_tick {
+        return Err(Error::PastLastTick { tick, last_tick });
+    }
+    game.set_autopilot(true)?;
+    // Nobody is there to rewind, or to resume a game that was saved at a standstill.
+    game.world.stop_history();
+    let clock = game.world.clock_mut();
+    clock.set_time_scale(1.0)?;
+    clock.set_paused(false);
+    clock.pause_at(last_tick);
 
     let mut progress = Progress::new(run.last_tick);
     while game.tick() < run.last_tick {
@@ -24,10 +33,14 @@ pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
         progress.show(game.tick());
     }
     drop(progress);
+    // The pause only marked the end, and does not belong in a save.
+    game.world.clock_mut().set_paused(false);
 
-    let (tick, entities, checksum) = (game.tick(), game.world.len(), (game.checksum)(&game.world));
+    let (tick, entities, checksum) = (game.tick(), game.world.len(), game.world.checksum()?);
     let mut stdout = io::stdout();
-    writeln!(stdout, "{}", (game.summary)(&game.world))?;
+    if let Some(summary) = game.summary {
+        writeln!(stdout, "{}", summary(&game.world))?;
+    }
     writeln!(
         stdout,
         "tick={tick} entities={entities} checksum={checksum:016x}"

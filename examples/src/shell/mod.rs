@@ -8,17 +8,21 @@ mod draw;
 mod error;
 mod game;
 mod headless;
+mod notice;
 mod terminal;
 mod theme;
+mod time_travel;
 mod window;
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 pub use self::controls::{Controls, Key, KeyHelp};
 pub use self::draw::{Align, Color, DrawList};
 pub use self::error::Error;
 pub use self::game::Game;
 pub use self::headless::Run;
+pub use self::notice::Notice;
 
 /// A front end that can be asked for in place of the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,9 +33,47 @@ pub enum FrontEnd {
     Headless,
 }
 
-/// Plays `game` to its end on the `chosen` front end, or else on the best one that works: a
-/// window, the terminal, or a headless `run`.
-pub fn play(game: &mut Game, chosen: Option<FrontEnd>, run: Run) -> Result<(), Error> {
+/// How to play a game, whichever it is.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Without one, the best that works: a window, the terminal, or a headless run.
+    pub front_end: Option<FrontEnd>,
+    /// The length and the frame rate, if the run is headless.
+    pub run: Run,
+    /// Whether the autopilot plays. In a headless run it always does.
+    pub autopilot: bool,
+    /// The number of threads, if not the game's own choice.
+    pub threads: Option<usize>,
+    /// A save to start from.
+    pub load: Option<PathBuf>,
+    /// Where to save at the end.
+    pub save: Option<PathBuf>,
+    /// Whether every tick is rolled back, run again and compared.
+    pub sync_test: bool,
+}
+
+/// Plays `game` to its end.
+pub fn play(game: &mut Game, options: &Options) -> Result<(), Error> {
+    if let Some(threads) = options.threads {
+        game.world.set_threads(threads)?;
+    }
+    if options.autopilot {
+        game.set_autopilot(true)?;
+    }
+    if let Some(path) = &options.load {
+        game.load(path)?;
+    }
+    game.world.set_sync_test(options.sync_test)?;
+
+    present(game, options.front_end, options.run)?;
+
+    if let Some(path) = &options.save {
+        game.save(path)?;
+    }
+    Ok(())
+}
+
+fn present(game: &mut Game, chosen: Option<FrontEnd>, run: Run) -> Result<(), Error> {
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     match chosen {
         Some(FrontEnd::Headless) => headless::play(game, run),

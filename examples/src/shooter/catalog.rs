@@ -6,12 +6,13 @@ use ecs_aspects::Aspect;
 use ecs_core::prelude::*;
 use ecs_core::{Error, Result};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::aspects;
 use super::components::{Heading, Position, Velocity};
 
 /// The name of one of the game's aspects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each kind's aspect describes it")]
 pub enum Kind {
     Ship,
@@ -45,6 +46,7 @@ pub enum Kind {
 
 /// The aspect of each [`Kind`]. What goes wrong in using one is returned by the running `update`.
 #[derive(Resource, Clone, Debug)]
+#[resource(transient)]
 pub struct Catalog(BTreeMap<Kind, Aspect>);
 
 impl Catalog {

@@ -4,19 +4,23 @@
 
 use ecs_core::prelude::*;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::catalog::Kind;
 
 /// Where an entity's centre is.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[component(save)]
 pub struct Position(pub Vec2);
 
 /// How far it moves in a second.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Velocity(pub Vec2);
 
 /// The unit vector along which it points and shoots.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[component(save)]
 pub struct Heading(pub Vec2);
 
 impl Default for Heading {
@@ -26,27 +30,31 @@ impl Default for Heading {
 }
 
 /// The share of its speed that it loses in a second.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Drag(pub f32);
 
 /// How long it has existed.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Age(pub f32);
 
 /// The [`Age`] at which it disappears.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Lifetime(pub f32);
 
 /// The circle in which it touches other things.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Hitbox {
     /// The circle's radius.
     pub radius: f32,
 }
 
 /// How much damage it can take.
-#[derive(Component, Clone, Copy, Debug, Default)]
-#[component(track)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save, track)]
 pub struct Health {
     /// The damage that destroys it.
     pub max: u32,
@@ -62,51 +70,60 @@ impl Health {
 }
 
 /// The player's ship.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Ship;
 
 /// Something to shoot at. A wave lasts until none is left.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Enemy;
 
 /// An enemy with turrets and a health bar.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Boss;
 
 /// Its touch hurts the ship.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Hostile;
 
 /// A projectile, which is spent on the first thing that it hits.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Shot {
     /// What it takes from its target's [`Health`].
     pub damage: u32,
 }
 
 /// Turns a shot towards the nearest enemy.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Homing {
     /// The angle by which it can turn in a second.
     pub turn_rate: f32,
 }
 
 /// A bomb's shock wave, which wipes out hostile shots and wears enemies down.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Blast {
     /// How much its radius grows in a second.
     pub speed: f32,
 }
 
 /// Nothing can hurt it for now.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Shield {
     /// The time that is left.
     pub seconds: f32,
 }
 
 /// Fires volleys of shots.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[component(save)]
 pub struct Gun {
     /// What it fires.
     pub ammo: Kind,
@@ -123,7 +140,7 @@ pub struct Gun {
 }
 
 /// How a [`Gun`] is aimed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Aim {
     /// Along the [`Heading`].
     Ahead,
@@ -134,11 +151,13 @@ pub enum Aim {
 }
 
 /// The time until a [`Gun`] can fire again.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Cooldown(pub f32);
 
 /// How an enemy moves.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Flight {
     /// The course that it takes.
     pub path: Path,
@@ -147,7 +166,7 @@ pub struct Flight {
 }
 
 /// The course of a [`Flight`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Path {
     /// Down the screen in a slalom.
     #[default]
@@ -161,14 +180,16 @@ pub enum Path {
 }
 
 /// Holds a turret in place on its parent.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[component(save)]
 pub struct Mount {
     /// The turret's place, from the parent's centre.
     pub offset: Vec2,
 }
 
 /// The reward for destroying an enemy.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
 pub struct Bounty {
     /// Its worth before the multiplier.
     pub points: u32,
@@ -177,7 +198,8 @@ pub struct Bounty {
 }
 
 /// Enemies that come out when it is destroyed.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[component(save)]
 pub struct Brood {
     /// What they are.
     pub kind: Kind,
@@ -186,7 +208,8 @@ pub struct Brood {
 }
 
 /// What the ship gains by touching a pickup.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[component(save)]
 pub enum Prize {
     /// This weapon in place of its own, until the ship is lost.
     Weapon(Kind),

@@ -46,12 +46,7 @@ impl Behavior for Effects {
 impl Listen<Hit> for Effects {
     fn on(&mut self, hit: &Hit, cx: &mut Context<Self>) {
         if cx.commands.is_alive(hit.target) {
-            cx.commands.insert(
-                hit.target,
-                Flash {
-                    until_tick: cx.time.tick + 2,
-                },
-            );
+            cx.commands.insert(hit.target, Flash { tick: cx.time.tick });
             burst(cx, hit.at, 3, 200.0, Color::WHITE);
         }
     }

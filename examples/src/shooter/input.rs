@@ -5,6 +5,7 @@
 
 use ecs_core::prelude::*;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::autopilot::Autopilot;
 use super::events::{DropBomb, NewGame};
@@ -26,42 +27,35 @@ const DIRECTIONS: [(Key, char, Vec2); 4] = [
     (Key::Right, 'd', Vec2::X),
 ];
 
-#[derive(Input, Clone, Copy, Debug)]
+#[derive(Input, Clone, Copy, Debug, Serialize, Deserialize)]
+#[input(save)]
 pub enum Order {
     Helm(Helm),
     DropBomb,
     NewGame,
 }
 
-/// Whether the world's clock is stopped, for systems that cannot see the whole world.
-#[derive(Resource, Clone, Copy, Debug)]
-pub struct Paused(pub bool);
-
 pub fn toggle_pause(world: &mut World) {
-    let pressed = |letter| {
-        world
-            .resource::<Controls>()
-            .is_some_and(|controls| controls.pressed(Key::Char(letter)))
+    let Some(controls) = world.resource::<Controls>() else {
+        return;
     };
-    let playing = world.resource() == Some(&Phase::Playing);
-    let paused = if world.clock().is_paused() {
-        !pressed('p') && !pressed('r')
-    } else {
-        pressed('p') && playing
-    };
+    let (toggle, restart) = (
+        controls.pressed(Key::Char('p')),
+        controls.pressed(Key::Char('r')),
+    );
+    let paused = world.time().paused != toggle && !restart;
     world.clock_mut().set_paused(paused);
-    world.insert_resource(Paused(paused));
 }
 
 /// Turns this frame's keys into orders.
 #[derive(System, Debug)]
 #[system(step = ProcessIn)]
-#[resource(controls: &Controls, paused: &Paused, phase: &Phase, helm: &Helm)]
+#[resource(controls: &Controls, phase: &Phase, helm: &Helm)]
 pub struct ReadControls;
 
 impl Behavior for ReadControls {
     fn update(&mut self, cx: &mut Context<Self>) {
-        if cx.res.paused.0 {
+        if cx.time.paused {
             return;
         }
         let controls = &cx.res.controls;

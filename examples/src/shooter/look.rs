@@ -1,7 +1,11 @@
-//! Data that only matters to the eye. Of the simulation, only the effects read it.
+//! Data that matters to the eye.
+//!
+//! What the picture can do without is `transient`: saves and checksums leave it out, and a rewind
+//! neither restores it nor takes it away.
 
 use ecs_core::prelude::*;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::shell::Color;
 
@@ -16,8 +20,9 @@ pub const PINK: Color = Color::hex(0xff_6b_d6);
 pub const VIOLET: Color = Color::hex(0xb0_7c_ff);
 pub const GREY: Color = Color::hex(0x8f_9a_bf);
 
-/// How an entity is drawn.
-#[derive(Component, Clone, Copy, Debug)]
+/// How an entity is drawn. The effects read it, so it is part of the simulation.
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[component(save)]
 pub struct Look {
     pub figure: Figure,
     pub color: Color,
@@ -41,7 +46,7 @@ impl Default for Look {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Figure {
     Ship,
     Drone,
@@ -63,22 +68,35 @@ pub enum Figure {
 }
 
 /// The state one tick ago, from which frames between ticks are interpolated.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[component(transient, reflect)]
 pub struct Previous {
+    /// The tick that began with this state. After a rewind or a load it is another than the latest.
+    pub tick: u64,
     pub position: Vec2,
     pub age: f32,
 }
 
 /// A name to write under an entity.
-#[derive(Component, Clone, Copy, Debug)]
-pub struct Label(pub &'static str);
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[component(save)]
+pub struct Label(pub String);
 
 /// Lights an entity up after a hit.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[component(transient, reflect)]
 pub struct Flash {
-    pub until_tick: u64,
+    /// The tick of the hit. After a rewind it may lie ahead.
+    pub tick: u64,
+}
+
+impl Flash {
+    pub fn is_lit(self, now: u64) -> bool {
+        (self.tick..=self.tick + 2).contains(&now)
+    }
 }
 
 /// How far the picture trembles.
-#[derive(Resource, Clone, Copy, Debug, Default)]
+#[derive(Resource, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[resource(transient, reflect)]
 pub struct Shake(pub f32);

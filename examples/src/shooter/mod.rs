@@ -7,7 +7,6 @@
 mod aspects;
 mod autopilot;
 mod catalog;
-mod checksum;
 mod combat;
 mod components;
 mod effects;
@@ -37,6 +36,11 @@ use crate::shell::{Controls, DrawList, Game};
 /// The size of the playfield. The origin is its top left corner, and y points down.
 pub const FIELD: Vec2 = vec2(960.0, 600.0);
 
+/// The player can rewind half a minute.
+const HISTORY_TICKS: u32 = 30 * 60;
+/// A rewind replays the ticks since a snapshot, so this trades memory for time.
+const SNAPSHOT_INTERVAL: u32 = 10;
+
 /// Sets up a game at its title screen.
 pub fn new(seed: u64) -> ecs_core::Result<Game> {
     let mut world = World::new();
@@ -48,11 +52,12 @@ pub fn new(seed: u64) -> ecs_core::Result<Game> {
     world.insert_resource(Score::default());
     world.insert_resource(Supplies::default());
     world.insert_resource(Wave::default());
+    // A save can hold input that was waiting for its tick.
+    world.register_input::<input::Order>();
 
     // These are not part of the simulation.
     world.insert_resource(Controls::default());
     world.insert_resource(DrawList::new(FIELD, look::SPACE));
-    world.insert_resource(input::Paused(false));
     world.insert_resource(look::Shake::default());
 
     // Systems of one step and the same `order` run in the order in which they are added.
@@ -87,14 +92,10 @@ pub fn new(seed: u64) -> ecs_core::Result<Game> {
     world.add_system(view::BossBar::default())?;
     world.add_system(view::Banners)?;
 
-    Ok(Game {
-        title: "Shooter",
-        keys: input::KEYS,
-        world,
-        autopilot,
-        summary,
-        checksum: checksum::of,
-    })
+    Game::new("Shooter", input::KEYS, world)
+        .with_autopilot(autopilot)
+        .with_summary(summary)
+        .with_history(HISTORY_TICKS, SNAPSHOT_INTERVAL)
 }
 
 fn summary(world: &World) -> String {

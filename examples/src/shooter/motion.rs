@@ -10,22 +10,39 @@ use super::look::Previous;
 /// Notes where everything is before a tick moves it.
 #[derive(System, Debug)]
 #[system(order = 20)]
-#[filter(placed: (&Position, &Age), enter = begin)]
-#[filter(followed: (&Position, &Age, &mut Previous))]
+#[filter(placed: (Entity, &Position, &Age, Option<&mut Previous>), enter = begin)]
 pub struct Remember;
 
 impl Remember {
     fn begin(&mut self, entity: Entity, cx: &mut Context<Self>) {
-        if let Some((&Position(position), &Age(age))) = cx.pools.placed().get(entity) {
-            cx.commands.insert(entity, Previous { position, age });
+        if let Some((_, &Position(position), &Age(age), _)) = cx.pools.placed().get_mut(entity) {
+            let tick = cx.time.tick;
+            cx.commands.insert(
+                entity,
+                Previous {
+                    tick,
+                    position,
+                    age,
+                },
+            );
         }
     }
 }
 
 impl Behavior for Remember {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (&Position(position), &Age(age), previous) in cx.pools.followed() {
-            *previous = Previous { position, age };
+        let tick = cx.time.tick;
+        for (entity, &Position(position), &Age(age), previous) in cx.pools.placed() {
+            let now = Previous {
+                tick,
+                position,
+                age,
+            };
+            match previous {
+                Some(previous) => *previous = now,
+                // A rewind or a load brings entities back with no hooks and no transient data.
+                None => cx.commands.insert(entity, now),
+            }
         }
     }
 }

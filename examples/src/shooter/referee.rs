@@ -2,6 +2,7 @@
 
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
+use serde::{Deserialize, Serialize};
 
 use super::FIELD;
 use super::catalog::{Catalog, Kind};
@@ -14,8 +15,8 @@ const RESPAWN_SECONDS: f32 = 1.5;
 /// How long a chain of kills waits for the next one.
 pub const CHAIN_SECONDS: f32 = 2.0;
 
-#[derive(System, Debug, Default)]
-#[system(order = 30)]
+#[derive(System, Clone, Debug, Default, Serialize, Deserialize)]
+#[system(order = 30, save)]
 #[listen(NewGame, Destroyed)]
 #[filter(ships: Entity if Ship)]
 #[filter(everything: Entity if Position)]

@@ -6,9 +6,11 @@ use ecs_core::prelude::*;
 use glam::Vec2;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
 
 /// Which screen the game is on.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[resource(save)]
 pub enum Phase {
     /// Before the first game.
     Title,
@@ -19,7 +21,8 @@ pub enum Phase {
 }
 
 /// The points, and the chain of quick kills that multiplies them.
-#[derive(Resource, Clone, Copy, Debug, Default)]
+#[derive(Resource, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[resource(save)]
 pub struct Score {
     /// The points of this game.
     pub points: u64,
@@ -39,7 +42,8 @@ impl Score {
 }
 
 /// What the player has left.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[resource(save)]
 pub struct Supplies {
     /// Ships, the one in play included.
     pub lives: u32,
@@ -59,7 +63,8 @@ impl Default for Supplies {
 }
 
 /// How far the attack has come.
-#[derive(Resource, Clone, Copy, Debug)]
+#[derive(Resource, Clone, Copy, Debug, Serialize, Deserialize)]
+#[resource(save)]
 pub struct Wave {
     /// The first wave is number 1.
     pub number: u32,
@@ -92,13 +97,14 @@ impl Default for Wave {
 }
 
 /// What the pilot, human or not, wants of the ship.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[resource(save)]
 pub struct Helm {
     pub course: Course,
     pub firing: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Course {
     #[default]
     Hold,
@@ -109,7 +115,8 @@ pub enum Course {
 }
 
 /// The game's only source of chance.
-#[derive(Resource, Clone, Debug)]
+#[derive(Resource, Clone, Debug, Serialize, Deserialize)]
+#[resource(save)]
 pub struct Dice(Pcg32);
 
 impl Dice {

@@ -36,7 +36,7 @@ impl Behavior for Showroom {
                 if let Some(exhibit) = cx.res.catalog.spawn(&mut cx.commands, kind, vec2(x, y)) {
                     cx.commands.remove::<Flight>(exhibit);
                     cx.commands.remove::<Velocity>(exhibit);
-                    cx.commands.insert(exhibit, Label(name));
+                    cx.commands.insert(exhibit, Label(name.into()));
                 }
             }
         }

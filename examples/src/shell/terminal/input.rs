@@ -12,10 +12,13 @@ use ratatui::crossterm::event::{
 };
 use ratatui::layout::Position;
 
+use crate::shell::time_travel::REWIND;
 use crate::shell::{Controls, Key};
 
 /// How long a first press holds. Bridging the whole wait for auto-repeat would make every tap a leap.
 const TAP: Duration = Duration::from_millis(170);
+/// The rewind key does bridge that wait, or the game would run forwards in the gap.
+const LONG_TAP: Duration = Duration::from_millis(550);
 /// How long a repeat holds: enough to reach the next one.
 const REPEAT: Duration = Duration::from_millis(110);
 
@@ -79,6 +82,8 @@ impl Reader {
         }
         let hold = if self.held_until.contains_key(&key) {
             REPEAT
+        } else if key == REWIND {
+            LONG_TAP
         } else {
             TAP
         };
@@ -109,6 +114,8 @@ fn translate(code: KeyCode) -> Option<Key> {
         KeyCode::Left => Key::Left,
         KeyCode::Right => Key::Right,
         KeyCode::Enter => Key::Enter,
+        KeyCode::Backspace => Key::Backspace,
+        KeyCode::F(number) => Key::Function(number),
         KeyCode::Char(' ') => Key::Space,
         KeyCode::Char(letter) => Key::Char(letter.to_ascii_lowercase()),
         _ => return None,

@@ -11,17 +11,17 @@ use std::time::{Duration, Instant};
 
 use ratatui::Frame;
 use ratatui::crossterm::event;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span, Text};
-use ratatui::widgets::{Paragraph, Wrap};
+use ratatui::widgets::{Clear, Paragraph, Wrap};
 use signal_hook::consts::TERM_SIGNALS;
 
 use self::canvas::Canvas;
 use self::input::Reader;
 use self::palette::Palette;
 use self::screen::Screen;
-use super::{DrawList, Error, Game, KeyHelp, theme};
+use super::{DrawList, Error, Game, KeyHelp, Notice, theme};
 
 /// Thirty pictures a second is what terminals and remote shells can be relied on to keep up with.
 const FRAME: Duration = Duration::from_micros(33_333);
@@ -46,7 +46,7 @@ pub fn play(game: &mut Game) -> Result<(), Error> {
         let mut canvas = None;
         screen
             .terminal
-            .draw(|frame| canvas = render(frame, list, &help, palette))?;
+            .draw(|frame| canvas = render(frame, list, game.notice(), &help, palette))?;
 
         let controls = game.controls()?;
         while event::poll(FRAME.saturating_sub(last_frame.elapsed()))? {
@@ -79,6 +79,7 @@ pub fn play(game: &mut Game) -> Result<(), Error> {
 fn render(
     frame: &mut Frame<'_>,
     list: &DrawList,
+    notice: Option<&Notice>,
     help: &[KeyHelp],
     palette: Palette,
 ) -> Option<Canvas> {
@@ -110,7 +111,35 @@ fn render(
 
     let canvas = Canvas::paint(list, playfield, palette);
     frame.render_widget(&canvas, playfield);
+    if let Some(notice) = notice {
+        render_notice(frame, playfield, notice, palette);
+    }
     Some(canvas)
+}
+
+/// Shows a box at the bottom of `area`. It wraps the lines itself, to know its height.
+fn render_notice(frame: &mut Frame<'_>, area: Rect, notice: &Notice, palette: Palette) {
+    let mut rows: Vec<Line<'_>> = Vec::new();
+    for line in notice.text().lines() {
+        rows.push(Line::default());
+        for word in line.split_inclusive(' ').map(Span::raw) {
+            match rows.last_mut() {
+                Some(row) if row.width() + word.width() <= area.width.into() => row.push_span(word),
+                _ => rows.push(word.into()),
+            }
+        }
+    }
+    let text = Text::from(rows)
+        .fg(palette.nearest(notice.color))
+        .bg(palette.nearest(theme::MARGIN));
+    let height = text.height().min(area.height.into()) as u16;
+    let place = Rect {
+        y: area.bottom() - height,
+        height,
+        ..area.centered_horizontally(Constraint::Length(text.width() as u16))
+    };
+    frame.render_widget(Clear, place);
+    frame.render_widget(text, place);
 }
 
 /// Lays the help out in as few lines as hold it, never parting a key from its action.

@@ -47,13 +47,12 @@ fn translate(key: egui::Key) -> Option<Key> {
         egui::Key::ArrowRight => Key::Right,
         egui::Key::Space => Key::Space,
         egui::Key::Enter => Key::Enter,
+        egui::Key::Backspace => Key::Backspace,
         // egui's symbol for this key is the typographic minus sign.
         egui::Key::Minus => Key::Char('-'),
-        _ => Key::Char(
-            key.symbol_or_name()
-                .parse::<char>()
-                .ok()?
-                .to_ascii_lowercase(),
-        ),
+        _ => match key.symbol_or_name().parse::<char>() {
+            Ok(letter) => Key::Char(letter.to_ascii_lowercase()),
+            Err(_) => Key::Function(key.name().strip_prefix('F')?.parse().ok()?),
+        },
     })
 }

@@ -12,7 +12,7 @@ use glam::Vec2;
 
 use self::paint::{Brush, color32};
 use super::draw::Viewport;
-use super::{Error, Game, theme};
+use super::{Error, Game, Notice, theme};
 
 const HELP_HEIGHT: f32 = 30.0;
 
@@ -125,6 +125,20 @@ impl Window<'_> {
 
         self.brush
             .paint(ui.painter(), viewport, self.game.draw_list()?);
+        if let Some(notice) = self.game.notice() {
+            paint_notice(ui.painter(), area, notice);
+        }
         Ok(())
     }
+}
+
+/// Paints a box at the bottom of `area`, or from its top if the text is too long for that.
+fn paint_notice(painter: &egui::Painter, area: egui::Rect, notice: &Notice) {
+    let (room, color) = (area.shrink(24.0), color32(notice.color));
+    let font = FontId::monospace(14.0);
+    let text = painter.layout(notice.text().into(), font, color, room.width());
+    let place = egui::Align2::CENTER_BOTTOM.align_size_within_rect(text.size(), room);
+    let place = place.translate(egui::vec2(0.0, (room.top() - place.top()).max(0.0)));
+    painter.rect_filled(place.expand(8.0), 6.0, color32(theme::MARGIN));
+    painter.galley(place.min, text, color);
 }

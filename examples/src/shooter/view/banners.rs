@@ -5,14 +5,13 @@ use glam::{Vec2, vec2};
 
 use crate::shell::{Align, Color, DrawList};
 use crate::shooter::FIELD;
-use crate::shooter::input::Paused;
 use crate::shooter::look::{CYAN, GREY, RED, SPACE, YELLOW};
 use crate::shooter::resources::{Phase, Score, Wave};
 use crate::shooter::waves::INTRO_SECONDS;
 
 #[derive(System, Debug)]
 #[system(step = Render, order = 40)]
-#[resource(phase: &Phase, paused: &Paused, score: &Score, wave: &Wave, draw: &mut DrawList)]
+#[resource(phase: &Phase, score: &Score, wave: &Wave, draw: &mut DrawList)]
 pub struct Banners;
 
 impl Behavior for Banners {
@@ -20,6 +19,11 @@ impl Behavior for Banners {
         let (score, wave) = (*cx.res.score, *cx.res.wave);
         let draw = &mut *cx.res.draw;
         match *cx.res.phase {
+            _ if cx.time.paused => {
+                veil(draw);
+                headline(draw, 260.0, CYAN, "PAUSED");
+                caption(draw, 330.0, YELLOW, "Press P to go on");
+            }
             Phase::Title => title(draw, cx.time.frame_time as f32),
             Phase::GameOver => {
                 veil(draw);
@@ -36,11 +40,6 @@ impl Behavior for Banners {
                     format!("{} points{record}", score.points),
                 );
                 caption(draw, 365.0, YELLOW, "Press Enter to play again");
-            }
-            Phase::Playing if cx.res.paused.0 => {
-                veil(draw);
-                headline(draw, 260.0, CYAN, "PAUSED");
-                caption(draw, 330.0, YELLOW, "Press P to go on");
             }
             Phase::Playing if wave.launched == 0 => {
                 let opacity = 3.0 * wave.waited.min(INTRO_SECONDS - wave.waited);

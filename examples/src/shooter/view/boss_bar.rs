@@ -13,7 +13,7 @@ const CORNER: Vec2 = vec2(FIELD.x / 2.0 - 180.0, 42.0);
 const SIZE: Vec2 = vec2(400.0, 8.0);
 
 #[derive(System, Debug, Default)]
-#[system(step = Render, order = 30)]
+#[system(step = Render, order = 30, transient)]
 #[filter(bosses: &Health if Boss, enter = appear)]
 #[on_change(Health => flinch)]
 #[resource(draw: &mut DrawList)]

@@ -10,10 +10,10 @@ use crate::shooter::look::{BLUE, Figure, Flash, GREY, Label, Look, Previous, Sha
 
 #[derive(System, Debug)]
 #[system(step = Render, order = 20)]
-#[filter(particles: (&Look, &Previous, &Position, &Heading, &Age, &Lifetime) if !Hitbox)]
-#[filter(hulls: (Entity, &Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Hitbox & !Mount & !Shot)]
-#[filter(on_top: (Entity, &Look, &Previous, &Position, &Heading, &Age, Option<&Flash>) if Mount | Shot)]
-#[filter(shields: (&Shield, &Previous, &Position))]
+#[filter(particles: (&Look, Option<&Previous>, &Position, &Heading, &Age, &Lifetime) if !Hitbox)]
+#[filter(hulls: (Entity, &Look, Option<&Previous>, &Position, &Heading, &Age, Option<&Flash>) if Hitbox & !Mount & !Shot)]
+#[filter(on_top: (Entity, &Look, Option<&Previous>, &Position, &Heading, &Age, Option<&Flash>) if Mount | Shot)]
+#[filter(shields: (&Shield, Option<&Previous>, &Position))]
 #[filter(labels: (&Label, &Position))]
 #[resource(shake: &Shake, draw: &mut DrawList)]
 pub struct Sprites;
@@ -23,10 +23,14 @@ impl Behavior for Sprites {
         let time = cx.time;
         let draw = &mut *cx.res.draw;
         let tremor = Vec2::from_angle((time.tick % 1000) as f32 * 2.4) * cx.res.shake.0;
-        let place = |from: &Previous, to: &Position| from.position.lerp(to.0, time.alpha) + tremor;
+        let fresh =
+            |previous: Option<&Previous>| previous.copied().filter(|it| it.tick == time.tick);
+        let place = |previous: Option<&Previous>, &Position(to): &Position| {
+            fresh(previous).map_or(to, |from| from.position.lerp(to, time.alpha)) + tremor
+        };
 
         for (&look, previous, position, heading, age, lifetime) in cx.pools.particles() {
-            let age = previous.age.lerp(age.0, time.alpha);
+            let age = fresh(previous).map_or(age.0, |from| from.age.lerp(age.0, time.alpha));
             let spent = age / lifetime.0;
             let color = look.color.faded(1.6 * (1.0 - spent));
             let size = if look.figure == Figure::Ripple {
@@ -51,7 +55,7 @@ impl Behavior for Sprites {
             cx.pools.hulls().iter().chain(cx.pools.on_top())
         {
             draw.entity(entity, place(previous, position), look.size);
-            let lit = flash.is_some_and(|flash| time.tick <= flash.until_tick);
+            let lit = flash.is_some_and(|flash| flash.is_lit(time.tick));
             let color = if lit {
                 look.color.under(Color::WHITE.faded(0.75))
             } else {
@@ -72,7 +76,7 @@ impl Behavior for Sprites {
                 Align::Center,
                 15.0,
                 GREY,
-                label.0,
+                &label.0,
             );
         }
 
