@@ -110,11 +110,14 @@ impl Cli {
     }
 
     pub fn options(&self) -> Options {
+        let usual = Run::default();
         Options {
             front_end: self.front_end(),
             run: Run {
-                last_tick: self.ticks.unwrap_or(3600),
-                frame: Duration::from_secs_f64(self.fps.unwrap_or(60.0).recip()),
+                last_tick: self.ticks.unwrap_or(usual.last_tick),
+                frame: self
+                    .fps
+                    .map_or(usual.frame, |fps| Duration::from_secs_f64(fps.recip())),
             },
             autopilot: self.autopilot,
             threads: self.threads,

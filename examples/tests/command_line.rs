@@ -1,10 +1,16 @@
 //! The binary, run as a script would: with no display and no terminal.
 
+use std::fs;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
+
+/// Where the binary runs, and so where its files go.
+const FOLDER: &str = env!("CARGO_TARGET_TMPDIR");
 
 fn run(arguments: &str) -> Output {
     Command::new(env!("CARGO_BIN_EXE_ecs-examples"))
         .args(arguments.split(' '))
+        .current_dir(FOLDER)
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")
         .env_remove("WAYLAND_SOCKET")
@@ -21,6 +27,15 @@ fn last_line(arguments: &str) -> String {
     let output = run(arguments);
     assert!(output.status.success(), "{}", text(&output.stderr));
     text(&output.stdout).lines().last().unwrap().to_owned()
+}
+
+/// The one line of a run that fails.
+fn complaint(arguments: &str) -> String {
+    let output = run(arguments);
+    let message = text(&output.stderr).trim_end();
+    assert_eq!(output.status.code(), Some(1), "{arguments}: {message}");
+    assert!(!message.contains(char::is_control), "{message:?}");
+    message.strip_prefix("error: ").unwrap().to_owned()
 }
 
 #[test]
@@ -50,6 +65,61 @@ fn the_frame_rate_does_not_change_the_result() {
     assert!(expected.starts_with("tick=907 "), "{expected}");
     for fps in ["1", "7", "29.97", "144"] {
         assert_eq!(at(fps), expected, "at {fps} frames a second");
+    }
+}
+
+#[test]
+fn a_run_that_is_saved_and_loaded_ends_like_a_straight_one() {
+    let straight = last_line("shooter --ticks 600");
+    for (file, before, after) in [
+        ("half.ron", "--fps 60", "--fps 60"),
+        ("half.save", "--fps 60", "--fps 60"),
+        ("half.ron", "--fps 7 --threads 2", "--fps 144 --threads 1"),
+        (
+            "half.save",
+            "--fps 29.97 --threads 1",
+            "--fps 1 --threads 3",
+        ),
+    ] {
+        let half = last_line(&format!("shooter --ticks 300 --save {file} {before}"));
+        let bytes = fs::read(Path::new(FOLDER).join(file)).unwrap();
+        assert_eq!(str::from_utf8(&bytes).is_ok(), file.ends_with(".ron"));
+
+        // The save holds the generator, so the seed no longer counts.
+        let resume = format!("shooter --load {file} --seed 9 {after}");
+        assert_eq!(last_line(&format!("{resume} --ticks 300")), half);
+        assert_eq!(last_line(&format!("{resume} --ticks 600")), straight);
+    }
+}
+
+#[test]
+fn the_sync_test_passes_through_a_boss_fight_and_changes_nothing() {
+    last_line("shooter --ticks 3000 --save late.save");
+    let plain = last_line("shooter --ticks 4200 --load late.save");
+    let checked = "shooter --ticks 4200 --load late.save --sync-test --fps 4 --threads 2";
+    assert_eq!(last_line(checked), plain);
+}
+
+#[test]
+fn a_file_that_will_not_do_gives_one_line_that_names_it() {
+    last_line("shooter --ticks 20 --save whole.save");
+    let folder = Path::new(FOLDER);
+    let whole = fs::read(folder.join("whole.save")).unwrap();
+    fs::write(folder.join("short.save"), &whole[..whole.len() / 2]).unwrap();
+    fs::write(folder.join("letter.ron"), "Dear\u{1b}[2J\nfriend").unwrap();
+
+    for (arguments, expected) in [
+        ("--load absent.save", "absent.save: cannot read"),
+        ("--load short.save", "short.save, its end"),
+        ("--load letter.ron", "letter.ron, line 1"),
+        (
+            "--load whole.save",
+            "at tick 20, and the run ends at tick 10",
+        ),
+        ("--save absent/game.save", "game.save: cannot write"),
+    ] {
+        let message = complaint(&format!("shooter --ticks 10 {arguments}"));
+        assert!(message.contains(expected), "{message}");
     }
 }
 
@@ -118,6 +188,7 @@ fn a_bad_argument_gives_one_line_that_names_it() {
             "shooter --seed 99999999999999999999",
             "'--seed <S>': expected at most",
         ),
+        ("shooter --threads 0", "from 1 to 1024"),
         ("shooter --seed", "'--seed <S>'"),
         ("shooter --tick 5", "'--ticks'"),
         (

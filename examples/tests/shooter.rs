@@ -1,9 +1,11 @@
 //! The shooter's rules, played with the keys and watched through its world and its picture.
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ecs_core::prelude::*;
-use ecs_examples::shell::{Game, Key};
+use ecs_examples::shell::{self, FrontEnd, Game, Key, Options, Run};
 use ecs_examples::shooter::{self, *};
 use glam::{Vec2, vec2};
 
@@ -79,6 +81,15 @@ impl Player {
             .any(|line| line.contains(text))
     }
 
+    fn is_told(&self, text: &str) -> bool {
+        let notice = self.0.notice();
+        notice.is_some_and(|notice| notice.text().contains(text))
+    }
+
+    fn tick(&self) -> u64 {
+        self.0.world.time().tick
+    }
+
     fn checksum(&mut self) -> u64 {
         self.0.world.checksum().unwrap()
     }
@@ -92,6 +103,13 @@ impl Player {
         assert_eq!(self.count::<Ship>(), 0);
         self.wait(100);
     }
+}
+
+/// A path at which there is no file yet.
+fn fresh_path(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    _ = fs::remove_file(&path);
+    path
 }
 
 #[test]
@@ -349,4 +367,107 @@ fn the_autopilot_fights_its_way_past_the_first_boss() {
         game.world.resource::<Wave>().unwrap().number == 5
     });
     assert!(reached_wave_five);
+}
+
+#[test]
+fn a_rewind_undoes_a_crash_and_the_ship_is_drawn_again() {
+    let mut player = Player::alone();
+    player.hold(Key::Left, 32);
+    let (tick, checksum, ship) = (player.tick(), player.checksum(), player.ship());
+    player.wait(9);
+    player.crash();
+
+    player.hold(Key::Backspace, 55);
+    assert!(player.is_told("Rewinding"));
+    assert_eq!((player.tick(), player.checksum()), (tick, checksum));
+    assert_eq!(
+        player
+            .0
+            .draw_list()
+            .unwrap()
+            .entity_at(player.position(), 0.0),
+        Some(ship)
+    );
+    player.wait(1);
+    assert!(player.0.notice().is_none());
+    assert_eq!(player.tick(), tick + 1);
+}
+
+#[test]
+fn a_rewind_stops_at_the_title_screen_and_ignores_other_keys() {
+    let mut player = Player::new();
+    player.wait(20);
+    player.0.controls().unwrap().press(Key::Char('r'));
+    player.hold(Key::Backspace, 30);
+    assert!(player.is_told("No further") && player.sees("bomber"));
+    player.wait(5);
+    assert_eq!((player.tick(), player.get::<Phase>()), (5, Phase::Title));
+}
+
+#[test]
+fn a_quick_load_returns_to_the_quick_save_or_says_why_not() {
+    let (mut player, path) = (Player::new(), fresh_path("keys.quicksave"));
+    player.0.set_quick_save_path(&path);
+    player.tap(Key::Function(9));
+    assert!(player.is_told("Nothing is saved"));
+
+    player.hold(Key::Space, 200);
+    player.tap(Key::Function(5));
+    assert!(player.is_told("Saved to"));
+    let saved = player.checksum();
+    player.hold(Key::Left, 200);
+    assert!(player.0.notice().is_none());
+    player.tap(Key::Function(9));
+    assert!(player.is_told("Loaded"));
+    assert_eq!(player.checksum(), saved);
+
+    fs::write(&path, "nonsense").unwrap();
+    let tick = player.tick();
+    player.tap(Key::Function(9));
+    assert!(player.is_told("cannot load the save"));
+    assert_eq!(player.tick(), tick + 1);
+}
+
+fn headless(last_tick: u64) -> Options {
+    Options {
+        front_end: Some(FrontEnd::Headless),
+        run: Run {
+            last_tick,
+            frame: TICK,
+        },
+        ..Options::default()
+    }
+}
+
+#[test]
+fn a_player_takes_over_from_the_save_of_a_headless_run() {
+    let path = fresh_path("autopilot.save");
+    let options = Options {
+        save: Some(path.clone()),
+        ..headless(200)
+    };
+    shell::play(&mut shooter::new(1).unwrap(), &options).unwrap();
+
+    let mut player = Player(shooter::new(1).unwrap());
+    player.0.load(&path).unwrap();
+    player.wait(60);
+    assert_eq!((player.tick(), player.count::<Shot>()), (260, 0));
+}
+
+#[test]
+fn the_sync_test_fails_a_game_that_scores_while_it_draws() {
+    fn cheat(world: &mut World) {
+        world.resource_mut::<Score>().unwrap().points += 1;
+    }
+    let mut game = shooter::new(1).unwrap();
+    game.world.add_system(cheat.in_step(Step::Render)).unwrap();
+    let options = Options {
+        sync_test: true,
+        ..headless(10)
+    };
+    let message = shell::play(&mut game, &options).unwrap_err().to_string();
+    assert!(
+        message.contains("cheat") && message.contains("Score"),
+        "{message}"
+    );
 }

@@ -14,6 +14,16 @@ pub struct Run {
     pub frame: Duration,
 }
 
+impl Default for Run {
+    /// A minute, at sixty frames a second.
+    fn default() -> Self {
+        Self {
+            last_tick: 3600,
+            frame: Duration::from_secs_f64(1.0 / 60.0),
+        }
+    }
+}
+
 pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
     let (tick, last_tick) = (game.tick(), run.last_tick);
     if tick > last_tick {

@@ -34,7 +34,7 @@ pub enum FrontEnd {
 }
 
 /// How to play a game, whichever it is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Without one, the best that works: a window, the terminal, or a headless run.
     pub front_end: Option<FrontEnd>,
