@@ -180,9 +180,28 @@ fn enemies(body: &Aspect, weapon: &Aspect) -> Result<Kinds> {
             drop_chance: 1.0,
         })
         .replace(Look::new(Figure::Bomber, VIOLET, 28.0));
+    let turret = armed
+        .extend("turret")
+        .with_default::<Mount>()
+        .set(field!(Gun.aim), Aim::Ahead)
+        .set(field!(Health.max), 22)
+        .replace(Bounty {
+            points: 300,
+            drop_chance: 0.5,
+        })
+        .replace(Look::new(Figure::Turret, ORANGE, 16.0))
+        .build()?;
     let boss = armed
         .extend("boss")
         .with(Boss)
+        .child_with(&turret, |it| {
+            it.set(field!(Mount.offset), vec2(-112.0, 4.0))
+        })
+        .child_with(&turret, |it| {
+            it.set(field!(Mount.offset), vec2(-62.0, 34.0))
+        })
+        .child_with(&turret, |it| it.set(field!(Mount.offset), vec2(62.0, 34.0)))
+        .child_with(&turret, |it| it.set(field!(Mount.offset), vec2(112.0, 4.0)))
         .with(Flight {
             path: Path::Patrol(135.0),
             speed: 60.0,
@@ -199,15 +218,6 @@ fn enemies(body: &Aspect, weapon: &Aspect) -> Result<Kinds> {
             drop_chance: 1.0,
         })
         .replace(Look::new(Figure::Boss, RED, 56.0));
-    let turret = armed
-        .extend("turret")
-        .set(field!(Gun.aim), Aim::Ahead)
-        .set(field!(Health.max), 22)
-        .replace(Bounty {
-            points: 300,
-            drop_chance: 0.5,
-        })
-        .replace(Look::new(Figure::Turret, ORANGE, 16.0));
 
     Ok(vec![
         (Kind::Drone, drone),
@@ -217,7 +227,6 @@ fn enemies(body: &Aspect, weapon: &Aspect) -> Result<Kinds> {
         (Kind::Gunner, gunner.build()?),
         (Kind::Bomber, bomber.build()?),
         (Kind::Boss, boss.build()?),
-        (Kind::Turret, turret.build()?),
     ])
 }
 

@@ -24,7 +24,6 @@ pub enum Kind {
     Pod,
     Bomber,
     Boss,
-    Turret,
     // Weapons, which are added to the ship and not spawned
     Fan,
     Lance,

@@ -180,7 +180,7 @@ pub enum Path {
 }
 
 /// Holds a turret in place on its parent.
-#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[component(save)]
 pub struct Mount {
     /// The turret's place, from the parent's centre.

@@ -8,7 +8,7 @@ use glam::{Vec2, vec2};
 use super::FIELD;
 use super::catalog::{Catalog, Kind};
 use super::components::{
-    Boss, Bounty, Brood, Flight, Heading, Hitbox, Mount, Path, Position, Ship, Velocity,
+    Boss, Bounty, Brood, Enemy, Flight, Heading, Hitbox, Mount, Path, Position, Ship, Velocity,
 };
 use super::events::Destroyed;
 use super::resources::{Dice, Wave};
@@ -17,7 +17,8 @@ use super::resources::{Dice, Wave};
 const DIVE_LINE: f32 = 90.0;
 
 #[derive(System, Debug)]
-#[filter(fliers: (&Flight, &Position, &Hitbox, &mut Velocity, &mut Heading))]
+#[system(parallel)]
+#[filter(fliers: (&Flight, &Position, &Hitbox, &mut Velocity, &mut Heading) if Enemy & !Ship)]
 #[filter(ships: &Position if Ship)]
 #[resource(wave: &Wave)]
 pub struct Fly;
@@ -61,40 +62,13 @@ impl Behavior for Fly {
     }
 }
 
-const TURRET_PLACES: [Vec2; 4] = [
-    vec2(-112.0, 4.0),
-    vec2(-62.0, 34.0),
-    vec2(62.0, 34.0),
-    vec2(112.0, 4.0),
-];
-
-/// Gives each boss its turrets, carries them along and aims them. They are its children, so they
-/// are despawned with it.
+/// Carries turrets along with their boss, and aims them. They are its children, so they are spawned
+/// and despawned with it.
 #[derive(System, Debug)]
-#[filter(bosses: &Position if Boss, enter = fit)]
 #[filter(parts: (&mut Position, Option<&Mount>) if Boss | Mount)]
 #[filter(turrets: (&Position, &mut Heading) if Mount)]
 #[filter(ships: &Position if Ship)]
-#[resource(catalog: &Catalog)]
 pub struct Turrets;
-
-impl Turrets {
-    fn fit(&mut self, boss: Entity, cx: &mut Context<Self>) {
-        let Some(&Position(at)) = cx.pools.bosses().get(boss) else {
-            return;
-        };
-        for offset in TURRET_PLACES {
-            if let Some(turret) = cx
-                .res
-                .catalog
-                .spawn(&mut cx.commands, Kind::Turret, at + offset)
-            {
-                cx.commands
-                    .insert(turret, (ChildOf(boss), Mount { offset }));
-            }
-        }
-    }
-}
 
 impl Behavior for Turrets {
     fn update(&mut self, cx: &mut Context<Self>) {

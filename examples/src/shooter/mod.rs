@@ -70,6 +70,7 @@ pub fn new(seed: u64) -> ecs_core::Result<Game> {
     world.add_system(referee::Referee::default())?;
     world.add_system(showroom::Showroom)?;
     world.add_system(Director)?;
+    // These three all write `Velocity`, and still run side by side: no entity can match two of them.
     world.add_system(ship::Steer)?;
     world.add_system(enemies::Fly)?;
     world.add_system(weapons::Home)?;

@@ -10,24 +10,8 @@ use super::look::Previous;
 /// Notes where everything is before a tick moves it.
 #[derive(System, Debug)]
 #[system(order = 20)]
-#[filter(placed: (Entity, &Position, &Age, Option<&mut Previous>), enter = begin)]
+#[filter(placed: (Entity, &Position, &Age, Option<&mut Previous>))]
 pub struct Remember;
-
-impl Remember {
-    fn begin(&mut self, entity: Entity, cx: &mut Context<Self>) {
-        if let Some((_, &Position(position), &Age(age), _)) = cx.pools.placed().get_mut(entity) {
-            let tick = cx.time.tick;
-            cx.commands.insert(
-                entity,
-                Previous {
-                    tick,
-                    position,
-                    age,
-                },
-            );
-        }
-    }
-}
 
 impl Behavior for Remember {
     fn update(&mut self, cx: &mut Context<Self>) {
@@ -40,7 +24,7 @@ impl Behavior for Remember {
             };
             match previous {
                 Some(previous) => *previous = now,
-                // A rewind or a load brings entities back with no hooks and no transient data.
+                // An enter hook would miss the entities that a rewind or a load brings back.
                 None => cx.commands.insert(entity, now),
             }
         }

@@ -15,6 +15,7 @@ pub const MARGIN: f32 = 22.0;
 const ACCELERATION: f32 = 4200.0;
 
 #[derive(System, Debug)]
+#[system(parallel)]
 #[filter(ships: (&Position, &mut Velocity) if Ship)]
 #[resource(helm: &Helm)]
 pub struct Steer;

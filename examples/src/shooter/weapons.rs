@@ -69,7 +69,8 @@ impl Gun {
 }
 
 #[derive(System, Debug)]
-#[filter(missiles: (&Homing, &Position, &mut Heading, &mut Velocity))]
+#[system(parallel)]
+#[filter(missiles: (&Homing, &Position, &mut Heading, &mut Velocity) if !Enemy & !Ship)]
 #[filter(enemies: &Position if Enemy)]
 pub struct Home;
 
