@@ -72,7 +72,11 @@ impl Digest {
             }
             Value::Struct(fields) => {
                 self.tagged(12, fields.len() as u64);
-                fields.iter().for_each(|(_, field)| self.value(field));
+                for (name, field) in fields {
+                    // `skip_serializing_if` lets one type have different fields in one position.
+                    self.bytes(name.as_bytes());
+                    self.value(field);
+                }
             }
             Value::Variant(name, inner) => {
                 self.word(13);
