@@ -55,7 +55,6 @@ impl World {
 
         let (mut snapshot, skipped) = save.decode(Load(self))?;
         self.swap_state(&mut snapshot, Pace::OfSnapshot)?;
-        self.clear_history();
         Ok(Loaded { skipped })
     }
 }

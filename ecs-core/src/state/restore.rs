@@ -10,7 +10,9 @@ use crate::world::system::Call;
 /// Whose pause, time scale and frame time hold after a restore.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pace {
+    /// A jump to another timeline, which ends the history.
     OfSnapshot,
+    /// A move within the history.
     OfWorld,
 }
 
@@ -31,9 +33,7 @@ impl World {
     /// As for [`snapshot`](Self::snapshot), and if the snapshot has the state of a system that the
     /// world lacks. Nothing has changed then.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        self.restore_copy(snapshot, Pace::OfSnapshot)?;
-        self.clear_history();
-        Ok(())
+        self.restore_copy(snapshot, Pace::OfSnapshot)
     }
 
     /// Clones first and swaps after, so that a panic in a user's `Clone` leaves the world as it was.
@@ -88,8 +88,9 @@ impl World {
         let old_resources = self.resources.replace_lasting(resources);
         let switched = self.swap_systems(&mut snapshot.systems, &positions);
         self.queue.busy = true;
-
-        drop(old_resources);
+        if pace == Pace::OfSnapshot {
+            self.clear_history();
+        }
         self.timeline().restored();
         for slot in &self.systems.slots {
             slot.outline
@@ -97,6 +98,8 @@ impl World {
                 .iter()
                 .for_each(|provide| provide(&mut self.resources));
         }
+
+        drop(old_resources);
         for position in switched {
             let enabled = self.systems.slots[position].enabled;
             self.env().run(
