@@ -16,9 +16,9 @@ use serde::{Deserialize, Serialize};
 use super::Save;
 use super::decode::Payloads;
 use super::document::{Document, FORMAT, bad_save, require_at_most, require_format};
-use super::write::Encoder;
+use super::write::{Encoder, require_readable};
 use crate::entity::Entity;
-use crate::error::{Error, Result, SaveFault};
+use crate::error::{Error, Result, SaveFault, in_range};
 use crate::reflect::Source;
 use crate::storage::TypeInfo;
 use crate::value::{MAX_DEPTH, Name, Value};
@@ -26,7 +26,8 @@ use crate::value::{MAX_DEPTH, Name, Value};
 /// The first byte is not text, and the line ending shows up a transfer that changes line endings.
 pub(super) const MAGIC: &[u8; 8] = b"\xECSAVE\r\n\0";
 const HEADER: usize = 24;
-const MAX_NAME_BYTES: usize = 1024;
+/// One byte of a file can call for a copy of a name, so this bounds the memory of a load.
+const MAX_NAME_BYTES: usize = 256;
 
 /// The order of the variants is part of the format.
 #[derive(Serialize, Deserialize)]
@@ -110,12 +111,16 @@ impl Encoder for BinaryEncoder {
 
     fn value(&mut self, kind: &'static str, info: &TypeInfo, value: &dyn Any) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write(&info.value_of(kind, value)?, &mut bytes)
-            .map_err(Error::custom)?;
+        let tree = info.value_of(kind, value)?;
+        require_readable(info, kind, Source::Tree(&tree))?;
+        self.write(&tree, &mut bytes).map_err(Error::custom)?;
         Ok(bytes)
     }
 
     fn finish(self, document: &Document<Vec<u8>>) -> Result<Vec<u8>> {
+        let longest = self.shapes.iter().flatten().map(|name| name.len()).max();
+        let (longest, limit) = (longest.unwrap_or(0) as f64, MAX_NAME_BYTES as f64);
+        in_range("length of a field's name", longest, 0.0, limit)?;
         let mut bytes = postcard::to_extend(&(document, self.shapes), vec![0; HEADER])
             .map_err(Error::custom)?;
         let (header, body) = bytes.split_at_mut(HEADER);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::decode::Payloads;
 use super::document::{Document, bad_save, require_format};
-use super::write::Encoder;
+use super::write::{Encoder, require_readable};
 use crate::error::{Error, Result, SaveFault};
 use crate::reflect::{Source, ron_options};
 use crate::storage::TypeInfo;
@@ -28,7 +28,9 @@ impl Encoder for TextEncoder {
         info: &TypeInfo,
         value: &dyn Any,
     ) -> Result<Box<RawValue>> {
-        RawValue::from_boxed_ron(info.ron_of(kind, value)?.into()).map_err(|error| {
+        let text = info.ron_of(kind, value)?;
+        require_readable(info, kind, Source::Ron(&text))?;
+        RawValue::from_boxed_ron(text.into()).map_err(|error| {
             Error::custom(format!(
                 "a `{}` cannot be written as text ({error}); save in binary",
                 info.name

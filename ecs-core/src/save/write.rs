@@ -10,6 +10,7 @@ use super::text::TextEncoder;
 use super::{Encoding, Save};
 use crate::entity::Entity;
 use crate::error::{Result, in_range};
+use crate::reflect::Source;
 use crate::state::{Snapshot, SystemState, saved_by_name};
 use crate::storage::bits::Bits;
 use crate::storage::{ChangeKind, Hierarchy, Keys, TypeInfo};
@@ -25,6 +26,21 @@ pub(super) trait Encoder {
         value: &dyn Any,
     ) -> Result<Self::Payload>;
     fn finish(self, document: &Document<Self::Payload>) -> Result<Vec<u8>>;
+}
+
+/// serde lets a type write what it cannot read. That has to show now, and not when the player loads.
+pub(super) fn require_readable(info: &TypeInfo, kind: &'static str, source: Source<'_>) -> Result {
+    let reflection = info.require_reflection(kind)?;
+    let remedy = match source {
+        Source::Tree(_) => "make its `Deserialize` accept what its `Serialize` writes",
+        Source::Ron(_) => "save in binary, or change how the type is serialised",
+    };
+    match reflection.read(reflection.version, source) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(error
+            .reworded(|problem| format!("it would not load again ({problem}); {remedy}"))
+            .in_type(&info.name)),
+    }
 }
 
 /// What a document can be made of.
@@ -235,7 +251,8 @@ impl Snapshot {
     /// This state as a save. It needs no world, so it can run on another thread.
     ///
     /// # Errors
-    /// If it holds a type that is not `save`, two types of one name, or more than a save's limits.
+    /// If it holds a type that is not `save`, two types of one name, a value that would not load
+    /// again, or more than a save's limits.
     pub fn save(&self, encoding: Encoding) -> Result<Save> {
         self.encode(encoding)
     }

@@ -48,6 +48,11 @@ impl ValueError {
         self
     }
 
+    pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.problem = reword(&self.problem);
+        self
+    }
+
     pub fn in_type(mut self, type_name: &str) -> Error {
         self.path.reverse();
         let Self {
