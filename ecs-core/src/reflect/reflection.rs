@@ -160,10 +160,13 @@ impl Reflection {
         if let Some(fields) = &self.fields {
             return Ok(Box::new(Record::read(fields, source)?));
         }
-        self.reader(version)
-            .ok_or_else(|| ValueError::new(format_args!("version {version} is unknown")))?(
-            source
-        )
+        let unknown = || ValueError::new(format_args!("version {version} is unknown"));
+        let value = self.reader(version).ok_or_else(unknown)?(source)?;
+        // ron's limit is looser than ours, and what is too deep could not be saved again.
+        if matches!(source, Source::Ron(text) if text.len() > MAX_DEPTH) {
+            (self.to_value)(&*value)?;
+        }
+        Ok(value)
     }
 }
 
