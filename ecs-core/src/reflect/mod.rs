@@ -9,6 +9,7 @@ mod resources;
 mod runtime_system;
 mod runtime_type;
 mod shape;
+mod strict;
 
 pub use component_type::{AnyComponent, ComponentType};
 pub(crate) use reflection::{Source, ron_options};

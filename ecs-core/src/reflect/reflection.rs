@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::component_type::ComponentOps;
 use super::runtime_type::{FieldDefinition, Record};
+use super::strict::Strict;
 use crate::error::{Error, Result};
 use crate::storage::{AnyBox, Component, Description, Persistence, TypeInfo, swap_any};
 use crate::value::{MAX_DEPTH, Probe, Value, ValueError, to_value};
@@ -53,25 +54,14 @@ pub(super) fn read_as<T: DeserializeOwned>(source: Source<'_>) -> Result<T, Valu
     };
     let mut parser = ron::Deserializer::from_str_with_options(text, &ron_options())
         .map_err(|error| ValueError::new(error.code))?;
-    let mut unknown = None;
-    let value = serde_ignored::deserialize(&mut parser, |field| {
-        _ = unknown.get_or_insert_with(|| field.to_string())
-    });
-    // An unknown field is the likely cause of a missing one, so it is named first.
-    match unknown {
-        Some(field) => {
-            Err(ValueError::new("there is no such field").within(field.replace("?.", "")))
-        }
-        None => value.map_err(|error| {
-            let rest = parser.remainder();
-            let field = field_before(&text[..text.len() - rest.len()]);
-            let is_missing = matches!(error, ron::Error::MissingStructField { .. });
-            field
-                .filter(|_| !is_missing)
-                .into_iter()
-                .fold(ValueError::new(error), ValueError::within)
-        }),
-    }
+    T::deserialize(Strict(&mut parser)).map_err(|error| {
+        let field = field_before(&text[..text.len() - parser.remainder().len()]);
+        let is_missing = matches!(error, ron::Error::MissingStructField { .. });
+        field
+            .filter(|_| !is_missing)
+            .into_iter()
+            .fold(ValueError::new(error), ValueError::within)
+    })
 }
 
 /// The field whose value ron was reading, when it had got through `text`.
