@@ -38,7 +38,10 @@ pub(crate) struct Reflection {
 
 /// ron counts up to four levels for each one of a `Value`, and a save has some of its own.
 pub(crate) fn ron_options() -> ron::Options {
-    ron::Options::default().with_recursion_limit(4 * MAX_DEPTH + 32)
+    ron::Options::default()
+        .with_recursion_limit(4 * MAX_DEPTH + 32)
+        // Where serde buffers a value, as for a tagged enum, `(1)` would come back as a list.
+        .with_default_extension(ron::extensions::Extensions::UNWRAP_NEWTYPES)
 }
 
 fn typed<T: Any>(value: &dyn Any) -> &T {

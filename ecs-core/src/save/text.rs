@@ -12,11 +12,6 @@ use crate::error::{Error, Result, SaveFault};
 use crate::reflect::{Source, ron_options};
 use crate::storage::TypeInfo;
 
-/// For the document around the values, in which an id is a bare string.
-fn options() -> ron::Options {
-    ron_options().with_default_extension(ron::extensions::Extensions::UNWRAP_NEWTYPES)
-}
-
 pub(super) struct TextEncoder;
 
 impl Encoder for TextEncoder {
@@ -40,7 +35,7 @@ impl Encoder for TextEncoder {
 
     fn finish(self, document: &Document<Box<RawValue>>) -> Result<Vec<u8>> {
         let style = ron::ser::PrettyConfig::new().new_line("\n").indentor("  ");
-        let text = options()
+        let text = ron_options()
             .to_string_pretty(document, style)
             .map_err(Error::custom)?;
         Ok((text + "\n").into_bytes())
@@ -72,12 +67,12 @@ pub(super) fn parse(file: &[u8]) -> Result<(Document<&RawValue>, TextPayloads<'_
     if text.trim().is_empty() {
         return Err(bad_save(SaveFault::Damaged, "its start", "it is empty"));
     }
-    let error = match options().from_str(text) {
+    let error = match ron_options().from_str(text) {
         Ok(document) => return Ok((document, TextPayloads(text))),
         Err(error) => error,
     };
     // A later format need not fit this one's layout.
-    if let Ok(Header { format }) = options().from_str(text) {
+    if let Ok(Header { format }) = ron_options().from_str(text) {
         require_format(format)?;
     }
     let is_too_deep = error
