@@ -114,7 +114,8 @@ impl fmt::Display for Error {
             ),
             Self::DuplicateKey { key, holder } => write!(
                 f,
-                "the key {key:?} belongs to entity {holder}; choose another, or use `Key::generated`"
+                "the key {key:?} belongs to entity {holder}; choose another, or use `Key::generated` \
+                 (in a merge, `Save::without_keys`)"
             ),
             Self::NoSuchBuffer { element } => write!(
                 f,

@@ -75,10 +75,12 @@ pub(super) fn parse(file: &[u8]) -> Result<(Document<&RawValue>, TextPayloads<'_
     if let Ok(Header { format }) = ron_options().from_str(text) {
         require_format(format)?;
     }
-    let is_too_deep = error
-        .code
-        .to_string()
-        .contains(&ron::Error::ExceededRecursionLimit.to_string());
+    // ron checks each raw value a second time, and only its own limit on nesting can fail there.
+    let is_too_deep = error.code == ron::Error::ExpectedRawValue
+        || error
+            .code
+            .to_string()
+            .contains(&ron::Error::ExceededRecursionLimit.to_string());
     let place = format!(
         "line {}, column {}",
         error.span.start.line, error.span.start.col
