@@ -20,6 +20,7 @@ pub(crate) enum Source<'a> {
 }
 
 type Read = fn(Source<'_>) -> Result<AnyBox, ValueError>;
+type Write<T> = fn(&dyn Any) -> Result<T, ValueError>;
 
 pub(crate) struct Reflection {
     pub version: u32,
@@ -98,11 +99,27 @@ impl TypeInfo {
     }
 
     pub(crate) fn value_of(&self, kind: &'static str, value: &dyn Any) -> Result<Value> {
-        (self.require_reflection(kind)?.to_value)(value).map_err(|error| error.in_type(&self.name))
+        self.write(kind, value, |reflection| reflection.to_value)
     }
 
     pub(crate) fn ron_of(&self, kind: &'static str, value: &dyn Any) -> Result<String> {
-        (self.require_reflection(kind)?.to_ron)(value).map_err(|error| error.in_type(&self.name))
+        self.write(kind, value, |reflection| reflection.to_ron)
+    }
+
+    fn write<T>(
+        &self,
+        kind: &'static str,
+        value: &dyn Any,
+        writer: impl Fn(&Reflection) -> Write<T>,
+    ) -> Result<T> {
+        let reflection = self.require_reflection(kind)?;
+        let record = reflection
+            .fields
+            .as_deref()
+            .zip(value.downcast_ref::<Record>());
+        let refitted = record.and_then(|(fields, record)| record.refitted(fields));
+        writer(reflection)(refitted.as_ref().map_or(value, |record| record))
+            .map_err(|error| error.in_type(&self.name))
     }
 
     pub(crate) fn instance_of(&self, kind: &'static str, value: &Value) -> Result<AnyBox> {

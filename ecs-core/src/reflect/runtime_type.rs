@@ -56,6 +56,19 @@ impl FieldType {
         }
     }
 
+    /// Whether the value is in this type's one form already.
+    fn holds(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::List(ty), Value::List(items)) => items.iter().all(|item| ty.holds(item)),
+            (Self::Bool, Value::Bool(_))
+            | (Self::Int, Value::Int(_))
+            | (Self::Float, Value::F64(_))
+            | (Self::String, Value::String(_))
+            | (Self::Entity, Value::Option(_)) => true,
+            _ => false,
+        }
+    }
+
     fn depth(&self) -> usize {
         let inwards = std::iter::successors(Some(self), |ty| match ty {
             Self::List(item) => Some(&**item),
@@ -144,6 +157,18 @@ impl Record {
                 .map_err(|error| error.within(name))?;
         }
         Ok(Self(record))
+    }
+
+    /// A fitted copy, if this value was made for another definition: it may come from an old
+    /// snapshot, or from an old `ComponentType`.
+    pub fn refitted(&self, fields: &[FieldDefinition]) -> Option<Self> {
+        let fits = matches!(&self.0, Value::Struct(values) if values.len() == fields.len()
+            && values.iter().zip(fields).all(|((name, value), field)| *name == field.name && field.ty.holds(value)));
+        (!fits).then(|| {
+            let mut copy = self.clone();
+            copy.refit(fields);
+            copy
+        })
     }
 
     fn refit(&mut self, fields: &[FieldDefinition]) {
