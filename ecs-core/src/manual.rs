@@ -26,3 +26,15 @@ mod diagnostics {}
 
 #[doc = include_str!("../../docs/performance.md")]
 mod performance {}
+
+#[cfg(feature = "serde")]
+#[doc = include_str!("../../docs/rollback.md")]
+mod rollback {}
+
+#[cfg(feature = "serde")]
+#[doc = include_str!("../../docs/saves.md")]
+mod saves {}
+
+#[cfg(feature = "serde")]
+#[doc = include_str!("../../docs/reflection.md")]
+mod reflection {}

@@ -44,6 +44,13 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Buffers<T> {
 
 #[doc(hidden)]
 impl<T: Send + Sync + 'static> Description<Buffers<T>> {
+    pub(crate) fn numbered_buffers(self) -> Self {
+        self.amend(|reflection| {
+            reflection.last_buffer =
+                |buffers| Some(buffers.downcast_ref::<Buffers<T>>()?.entries.last()?.0);
+        })
+    }
+
     pub fn migrate_elements<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
         self.migrate_by(version, |source| {
             let entries = read_as::<Buffers<Old>>(source)?.entries.into_iter();

@@ -159,6 +159,11 @@ impl Load<'_> {
                 return Err(inconsistent(place, "it comes twice"));
             }
             let value = decoder.value(info, section.version, &section.data, &place)?;
+            let last_buffer = (info.require_reflection("resource")?.last_buffer)(&*value);
+            if let Some(number) = last_buffer.filter(|&number| number > whole.buffers_created) {
+                let problem = format!("buffer {number} is past the count of buffers created");
+                return Err(inconsistent(place, problem));
+            }
             resources.push(Stored {
                 info: info.clone(),
                 value: Some(value),

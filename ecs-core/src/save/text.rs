@@ -25,9 +25,9 @@ impl Encoder for TextEncoder {
     ) -> Result<Box<RawValue>> {
         let text = info.ron_of(kind, value)?;
         require_readable(info, kind, Source::Ron(&text))?;
-        RawValue::from_boxed_ron(text.into()).map_err(|error| {
+        RawValue::from_boxed_ron(text.into()).map_err(|_| {
             Error::custom(format!(
-                "a `{}` cannot be written as text ({error}); save in binary",
+                "a `{}` is nested too deep for text; save in binary",
                 info.name
             ))
         })

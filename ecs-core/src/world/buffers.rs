@@ -117,7 +117,10 @@ impl<T: Element> Resource for Buffers<T> {
     }
 
     fn describe() -> Description<Self> {
-        T::describe()
+        let description = T::describe();
+        #[cfg(feature = "serde")]
+        let description = description.numbered_buffers();
+        description
     }
 
     fn when_absent() -> Option<Self> {
