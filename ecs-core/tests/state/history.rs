@@ -1,0 +1,103 @@
+use crate::support::*;
+
+/// A world whose tick `n` got the input `n % 10`, and the checksum after each tick from 0.
+fn recorded(length: u32, interval: u32, count: i32) -> Result<(World, Vec<u64>)> {
+    let mut world = new_world();
+    world.add_system(Keypad::default())?;
+    world.keep_history(length, interval)?;
+    let mut sums = vec![world.checksum()?];
+    for tick in 1..=count {
+        world.queue_input(Press(tick % 10));
+        world.tick()?;
+        sums.push(world.checksum()?);
+    }
+    Ok((world, sums))
+}
+
+#[test]
+fn every_kept_tick_can_be_reached_in_any_order() -> Result {
+    for interval in [1, 3, 10, 25] {
+        let (mut world, sums) = recorded(10, interval, 60)?;
+        let kept = world.history().unwrap();
+        assert_eq!(*kept.end(), 60);
+        assert!((10..=10 + u64::from(interval)).contains(&(60 - kept.start())));
+        for tick in kept.clone().rev().chain(kept) {
+            world.rewind_to(tick)?;
+            assert_eq!(world.checksum()?, sums[tick as usize]);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_tick_out_of_reach_is_refused() -> Result {
+    error_naming(World::new().rewind_to(0), &["keep_history"]);
+    error_naming(World::new().keep_history(0, 1), &["length"]);
+    let (mut world, sums) = recorded(5, 1, 20)?;
+    error_naming(world.rewind_to(14), &["tick 14", "from 15 to 20"]);
+    error_naming(world.rewind_to(u64::MAX), &["from 15 to 20"]);
+    error_naming(world.replay_to(19), &["tick 19"]);
+    assert_eq!(world.checksum()?, sums[20]);
+    world.stop_history();
+    assert_eq!(world.history(), None);
+    Ok(())
+}
+
+#[test]
+fn a_replay_keeps_a_correction_and_later_rewinds_see_it() -> Result {
+    for interval in [1, 2] {
+        let (mut world, _) = recorded(10, interval, 6)?;
+        world.rewind_to(2)?;
+        world.system_mut::<Keypad>().unwrap().digits.push('-');
+        world.replay_to(6)?;
+        assert_eq!(digits(&world), "12-3456");
+        world.rewind_to(5)?;
+        assert_eq!(digits(&world), "12-345");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_new_tick_replaces_the_abandoned_future() -> Result {
+    let (mut world, _) = recorded(10, 4, 8)?;
+    world.queue_input(Press(0));
+    world.clock_mut().set_paused(true);
+    world.rewind_to(3)?;
+    assert!(world.clock().is_paused());
+    ticks(&mut world, 2)?;
+    assert_eq!((digits(&world), world.history()), ("1230", Some(0..=5)));
+    world.rewind_to(0)?;
+    world.replay_to(5)?;
+    assert_eq!(digits(&world), "1230");
+    Ok(())
+}
+
+#[test]
+fn a_restore_or_a_load_starts_a_new_history() -> Result {
+    for way in Kept::WAYS {
+        let (mut world, _) = recorded(10, 1, 4)?;
+        let kept = Kept::take(&mut world, way)?;
+        ticks(&mut world, 2)?;
+        kept.put_into(&mut world)?;
+        world.tick()?;
+        assert_eq!(world.history(), Some(4..=5));
+    }
+    Ok(())
+}
+
+#[test]
+fn replayed_ticks_say_so() -> Result {
+    let mut world = World::new();
+    let log = Log::add_to(&mut world);
+    world.add_system(|world: &mut World| {
+        let time = world.time();
+        let log = world.resource::<Log>().unwrap();
+        log.push(format!("{} {}", time.tick, time.replaying));
+    })?;
+    world.keep_history(10, 10)?;
+    ticks(&mut world, 2)?;
+    world.rewind_to(1)?;
+    world.tick()?;
+    log.expect(&["1 false", "2 false", "1 true", "2 false"]);
+    Ok(())
+}

@@ -1,0 +1,21 @@
+//! Tests of snapshots, saves and reflection, through the public API.
+
+mod bad_saves;
+mod declarations;
+mod desync;
+mod files;
+mod fixtures;
+mod futures;
+mod game;
+mod history;
+mod memory;
+mod merge;
+mod mutations;
+mod panics;
+mod reflection;
+mod restore;
+mod runtime;
+mod shapes;
+mod support;
+mod upgrades;
+mod view;

@@ -1,0 +1,272 @@
+//! Every shape that serde has survives a save, a merge and a trip through a `Value`.
+
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::fmt::Debug;
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+use serde::de::DeserializeOwned;
+
+use crate::support::*;
+
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[component(save)]
+struct Holder<T> {
+    value: T,
+}
+
+trait Shape: Clone + Debug + Send + Sync + Serialize + DeserializeOwned + 'static {}
+impl<T: Clone + Debug + Send + Sync + Serialize + DeserializeOwned + 'static> Shape for T {}
+
+#[track_caller]
+fn copies<T: Shape>(value: T) -> Vec<T> {
+    let mut source = World::new();
+    let entity = source.spawn(Holder {
+        value: value.clone(),
+    });
+    let mut copies = vec![Value::of(&value).unwrap().to().unwrap()];
+    for encoding in ENCODINGS {
+        let save = source.save(encoding).unwrap();
+        let mut world = World::new();
+        world.register::<Holder<T>>();
+        world.load(&save).unwrap();
+        assert_eq!(world.checksum(), source.checksum(), "{encoding:?}");
+        copies.push(world.remove::<Holder<T>>(entity).unwrap().value);
+    }
+    copies
+}
+
+#[track_caller]
+fn survives<T: Shape + PartialEq>(value: T) {
+    assert_eq!(copies(value.clone()), [(); 3].map(|()| value.clone()));
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Order {
+    Wait,
+    Follow(Entity),
+    Go(i32, i32),
+    Say { text: String },
+    Wrap(Option<Box<Order>>),
+    Nothing(()),
+    Empty {},
+    Bare(),
+}
+
+fn orders() -> Vec<Order> {
+    vec![
+        Order::Wait,
+        Order::Follow("7v3".parse().unwrap()),
+        Order::Go(-1, 1),
+        Order::Say { text: "hi".into() },
+        Order::Wrap(Some(Box::new(Order::Wrap(None)))),
+    ]
+}
+
+#[test]
+fn numbers() {
+    survives((
+        u128::MAX,
+        i128::MIN,
+        u64::MAX,
+        i64::MIN,
+        u8::MAX,
+        usize::MAX,
+    ));
+    survives([f32::INFINITY, f32::NEG_INFINITY, f32::MAX, 1e-45, 0.1]);
+    survives([f64::INFINITY, f64::NEG_INFINITY, f64::MAX, 5e-324, 0.1]);
+    for (single, double, zero) in copies((f32::NAN, f64::NAN, -0.0f32)) {
+        assert!(single.is_nan() && double.is_nan() && zero.is_sign_negative());
+    }
+    let mut dice = Pcg32::seed_from_u64(1);
+    let floats = (0..500).map(|_| {
+        (
+            f32::from_bits(dice.next_u32()),
+            f64::from_bits(dice.next_u64()),
+        )
+    });
+    survives(Vec::from_iter(
+        floats.filter(|(a, b)| !a.is_nan() && !b.is_nan()),
+    ));
+}
+
+#[test]
+fn text() {
+    survives("\"), // \\ \r\n\t\0 \u{1b}[31m \u{feff} é 🦀 r#\"".to_owned());
+    survives(['\'', '"', '\\', '\n', ')', ',', '🦀']);
+    survives((')', '(', String::new()));
+    survives(std::ffi::CString::new([1, 200, b'"']).unwrap());
+}
+
+#[test]
+fn structs_and_options() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Pair(u8, Heat);
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Nothing {}
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    struct Odd {
+        two_words: u8,
+        r#type: u8,
+        #[serde(skip)]
+        cache: u8,
+    }
+    survives(((), Tag, Pair(1, Heat(2)), Nothing {}, (1,), [0u8; 0]));
+    survives([None, Some(None), Some(Some(()))]);
+    survives(Odd {
+        two_words: 1,
+        r#type: 2,
+        cache: 0,
+    });
+    survives((
+        1..5,
+        std::time::Duration::from_millis(1500),
+        Ok::<u8, u8>(1),
+    ));
+    survives(Entity::DANGLING);
+}
+
+#[test]
+fn enums_and_collections() {
+    survives(orders());
+    survives([Order::Nothing(()), Order::Empty {}, Order::Bare()]);
+    survives(HashSet::<_>::from_iter(orders()));
+    survives(HashMap::<_, _>::from_iter(orders().into_iter().zip(0..)));
+    survives(BTreeMap::from([
+        ((1, 2), VecDeque::from([3])),
+        ((0, 0), [].into()),
+    ]));
+    survives(HashMap::from([("0".to_owned(), 1), ("a.b".to_owned(), 2)]));
+}
+
+#[test]
+fn flattened_fields() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Inner {
+        target: Entity,
+        orders: Vec<Order>,
+        speed: f32,
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Flat {
+        #[serde(flatten)]
+        inner: Inner,
+        level: u8,
+        #[serde(flatten)]
+        rest: HashMap<String, i32>,
+    }
+    survives(Flat {
+        inner: Inner {
+            target: "1v1".parse().unwrap(),
+            orders: orders(),
+            speed: 0.1,
+        },
+        level: 2,
+        rest: [("luck".into(), 7), ("wit".into(), -1)].into(),
+    });
+}
+
+#[test]
+fn untagged_and_tagged_enums() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Loose {
+        Whole(i64),
+        Real(f64),
+        Who(Entity),
+        Text(String),
+        Point { x: f32, y: f32 },
+        Pair(u8, bool),
+        Nothing,
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Inside {
+        Rest,
+        Chase { target: Entity, heat: Heat },
+        Heal(Health),
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind", content = "with")]
+    enum Beside {
+        Rest,
+        Go(u8, u8),
+    }
+    let target = "3v5".parse().unwrap();
+    survives([
+        Loose::Whole(-1),
+        Loose::Real(0.1),
+        Loose::Real(2.0),
+        Loose::Who(target),
+    ]);
+    survives([
+        Loose::Text("a".into()),
+        Loose::Point { x: 0.1, y: 2.0 },
+        Loose::Pair(1, true),
+        Loose::Nothing,
+    ]);
+    survives([
+        Inside::Rest,
+        Inside::Chase {
+            target,
+            heat: Heat(1),
+        },
+        Inside::Heal(health(1)),
+    ]);
+    survives([Beside::Rest, Beside::Go(1, 2)]);
+}
+
+#[test]
+fn vectors_and_generators_of_other_crates() {
+    let turn = glam::Quat::from_rotation_z(0.3);
+    survives((
+        glam::vec2(0.1, -2.0),
+        glam::Vec3A::X,
+        turn,
+        glam::Mat4::from_quat(turn),
+    ));
+    let mut dice = rand_pcg::Pcg64::seed_from_u64(5);
+    dice.next_u64();
+    let copies = copies(dice.clone());
+    let next = dice.next_u64();
+    assert!(copies.into_iter().all(|mut copy| copy.next_u64() == next));
+}
+
+#[test]
+fn nesting_up_to_the_limit_loads_and_more_is_not_saved() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(transparent)]
+    struct Nest(Vec<Nest>);
+    let nest = |depth| (0..depth).fold(Nest(vec![]), |inner, _| Nest(vec![inner]));
+    survives(nest(60));
+    let mut world = World::new();
+    world.spawn(Holder { value: nest(63) });
+    let deepest = world.save(Encoding::Binary).unwrap();
+    world.load(&deepest).unwrap();
+    error_naming(world.save(Encoding::Text), &["Holder", "save in binary"]);
+    world.clear();
+    world.spawn(Holder { value: nest(64) });
+    for encoding in ENCODINGS {
+        error_naming(world.save(encoding), &["Holder", "64 deep"]);
+    }
+}
+
+#[test]
+fn what_would_not_load_is_not_saved() {
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    struct Lopsided {
+        #[serde(skip_serializing)]
+        _secret: u8,
+    }
+    let mut world = World::new();
+    world.spawn(Holder {
+        value: Lopsided { _secret: 1 },
+    });
+    for encoding in ENCODINGS {
+        error_naming(
+            world.save(encoding),
+            &["Holder", "_secret", "would not load"],
+        );
+    }
+}

@@ -1,0 +1,136 @@
+//! What a restore means for transient data, and for the systems outside the simulation.
+
+use crate::support::*;
+
+#[test]
+fn transient_components_stay_only_on_survivors() -> Result {
+    for way in Kept::WAYS {
+        let mut world = new_world();
+        let [survivor, revived] = [1, 2].map(|sound| world.spawn(Sound(sound)));
+        let kept = Kept::take(&mut world, way)?;
+        world.insert(survivor, Sound(3))?;
+        world.despawn(revived)?;
+        let [same_index, later] = [4, 5].map(|sound| world.spawn(Sound(sound)));
+        assert_eq!(same_index.index(), revived.index());
+        Log::add_to(&mut world);
+
+        kept.put_into(&mut world)?;
+        assert_eq!(world.spawn(()), later);
+        let sounds = world.query::<(Entity, &Sound)>();
+        assert_eq!(Vec::from_iter(sounds), [(survivor, &Sound(3))]);
+        assert!(world.is_alive(revived) && world.has_resource::<Log>());
+    }
+    Ok(())
+}
+
+#[test]
+fn the_view_exits_before_and_enters_after_and_sees_all_as_changed() -> Result {
+    for way in Kept::WAYS {
+        let (mut world, log) = watched_world(Step::Render);
+        let [_, cooled, replaced] = [1, 2, 3].map(|heat| world.spawn(Heat(heat)));
+        let warmed = world.spawn(());
+        let kept = Kept::take(&mut world, way)?;
+        world.remove::<Heat>(cooled);
+        world.despawn(replaced)?;
+        world.spawn(Heat(30));
+        world.insert(warmed, Heat(40))?;
+        world.run_step(Step::Render)?;
+        log.take();
+
+        kept.put_into(&mut world)?;
+        log.expect(&["exit 3v3 30", "exit 4v1 40", "enter 2v1 2", "enter 3v1 3"]);
+        world.run_step(Step::Render)?;
+        log.expect(&["changed 1v1", "changed 2v1", "changed 3v1"]);
+        world.run_step(Step::Render)?;
+        log.expect(&[]);
+    }
+    Ok(())
+}
+
+#[derive(System)]
+#[system(step = ProcessOut)]
+#[filter(warm: Entity if Heat, enter = start, exit = stop)]
+#[filter(playing: Entity if Sound, exit = release)]
+#[resource(log: &Log)]
+struct Speaker;
+
+impl Speaker {
+    fn start(&mut self, entity: Entity, cx: &mut Context<Self>) {
+        cx.commands.insert(entity, Sound(0));
+    }
+
+    fn stop(&mut self, entity: Entity, cx: &mut Context<Self>) {
+        cx.commands.remove::<Sound>(entity);
+    }
+
+    fn release(&mut self, entity: Entity, cx: &mut Context<Self>) {
+        assert!(cx.pools.has::<Sound>(entity));
+        cx.res.log.push(format!("release {entity}"));
+    }
+}
+
+impl Behavior for Speaker {
+    fn on_disabled(&mut self, cx: &mut Context<Self>) {
+        cx.res.log.push("disabled");
+    }
+}
+
+#[test]
+fn the_view_keeps_its_handles_in_step() -> Result {
+    let mut world = new_world();
+    let log = Log::add_to(&mut world);
+    world.add_system(Speaker)?;
+    let (revived, warmed) = (world.spawn(Heat(1)), world.spawn(()));
+    world.disable_system(Speaker::id())?;
+    let snapshot = world.snapshot()?;
+    world.enable_system(Speaker::id())?;
+    world.despawn(revived)?;
+    world.spawn(Heat(2));
+    world.insert(warmed, Heat(3))?;
+    log.take();
+
+    world.restore(&snapshot)?;
+    log.expect(&["release 1v3", "disabled", "release 2v1"]);
+    assert_eq!(world.find("Sound")?, [revived]);
+    Ok(())
+}
+
+#[derive(System)]
+#[system(step = Render)]
+#[filter(warm: Entity if Heat, exit = meddle)]
+struct Meddler;
+
+impl Meddler {
+    fn meddle(&mut self, entity: Entity, cx: &mut Context<Self>) {
+        let tagged: Vec<_> = cx
+            .pools
+            .query::<(Entity, &Tag)>()
+            .into_iter()
+            .map(|row| row.0)
+            .collect();
+        cx.commands.spawn((health(1), Sound(1), Key::new("ghost")));
+        cx.commands.insert(entity, (health(2), Sound(2)));
+        for entity in tagged {
+            cx.commands.despawn(entity);
+        }
+    }
+}
+
+impl Behavior for Meddler {}
+
+#[test]
+fn exit_hooks_cannot_change_what_is_restored() -> Result {
+    let mut world = new_world();
+    let bystander = world.spawn(Tag);
+    world.spawn(ChildOf(bystander));
+    let snapshot = world.snapshot()?;
+    world.add_system(Meddler)?;
+    world.spawn(Heat(1));
+
+    world.restore(&snapshot)?;
+    assert_eq!(world.snapshot()?.diff(&snapshot)?, []);
+    world.spawn_batch([Tag; 3]);
+    world.apply(|commands| commands.insert(bystander, Sound(3)));
+    assert_eq!(world.find("Sound | Health")?, [bystander]);
+    Ok(())
+}
