@@ -4,6 +4,7 @@
 #[cfg(feature = "peers")]
 pub trait Portable:
     ecs_core::Component<Tracking = ecs_core::Untracked>
+    + bevy_ecs::component::Component
     + shipyard::Component<Tracking = shipyard::track::Untracked>
     + specs::Component<Storage: Default>
 {
@@ -45,6 +46,13 @@ macro_rules! portable {
         impl$(<const $N: usize>)? Portable for $name$(<$N>)? {}
 
         #[cfg(feature = "peers")]
+        impl$(<const $N: usize>)? bevy_ecs::component::Component for $name$(<$N>)? {
+            const STORAGE_TYPE: bevy_ecs::component::StorageType =
+                bevy_ecs::component::StorageType::Table;
+            type Mutability = bevy_ecs::component::Mutable;
+        }
+
+        #[cfg(feature = "peers")]
         impl$(<const $N: usize>)? shipyard::Component for $name$(<$N>)? {
             type Tracking = shipyard::track::Untracked;
         }
@@ -59,6 +67,7 @@ macro_rules! portable {
 macro_rules! values {
     ($($name:ident $(<$N:ident>)?: $floats:literal,)*) => {$(
         #[derive(Clone, Copy, Debug, ecs_core::Component)]
+        #[component(copy)]
         pub struct $name$(<const $N: usize>)?(pub [f32; $floats]);
 
         portable!($name $(<$N>)?, VecStorage);

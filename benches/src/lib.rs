@@ -6,13 +6,16 @@
 
 #![forbid(unsafe_code)]
 
+mod chart;
 mod components;
 mod contenders;
 mod measure;
 mod report;
+pub mod scaling;
 mod trial;
 mod workloads;
 
+pub use chart::chart;
 pub use contenders::{CONTENDERS, Contender, Role};
 pub use measure::{Mismatch, Row, measure};
 pub use report::{json, table};

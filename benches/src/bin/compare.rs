@@ -1,11 +1,12 @@
 //! Times `ecs-core` beside other libraries, and checks that all of them do the same work.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-use ecs_benches::{CONTENDERS, Workload, json, measure, table};
+use ecs_benches::{CONTENDERS, Workload, chart, json, measure, table};
 
 /// Times ecs-core beside other libraries, and checks that all of them do the same work.
 ///
@@ -27,6 +28,10 @@ struct Options {
     /// Print one JSON object: workload name to contender name to microseconds
     #[arg(long)]
     json: bool,
+
+    /// Also draw the ratios into this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
 }
 
 fn contender_names() -> PossibleValuesParser {
@@ -71,5 +76,10 @@ fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
         eprintln!("\nMicroseconds for one step. The checksums agree.\n");
         table(&contenders, &rows)
     };
-    Ok(io::stdout().write_all(report.as_bytes())?)
+    io::stdout().write_all(report.as_bytes())?;
+    if let Some(path) = &options.chart {
+        let written = std::fs::write(path, chart(&rows));
+        written.map_err(|error| format!("cannot write the chart to {path:?}: {error}"))?;
+    }
+    Ok(())
 }

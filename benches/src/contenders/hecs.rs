@@ -20,7 +20,11 @@ macro_rules! each {
 impl Library for World {
     type Id = Entity;
 
-    const SKIPS: &[Workload] = &[Workload::EmptySystems, Workload::Reactive];
+    const SKIPS: &[Workload] = &[
+        Workload::EmptySystems,
+        Workload::Reactive,
+        Workload::Snapshot,
+    ];
 
     fn new(_: Workload) -> Self {
         Self::new()

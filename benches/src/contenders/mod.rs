@@ -1,6 +1,8 @@
 //! The libraries that are compared, each in its fastest documented idiom.
 
 #[cfg(feature = "peers")]
+mod bevy;
+#[cfg(feature = "peers")]
 mod hecs;
 mod ours;
 #[cfg(feature = "peers")]
@@ -42,6 +44,8 @@ pub enum Role {
 /// The contenders of this build. The feature `peers` adds the other libraries.
 pub const CONTENDERS: &[Contender] = &[
     Contender::of::<ecs_core::World>("ours", Role::Ours),
+    #[cfg(feature = "peers")]
+    Contender::of::<bevy_ecs::world::World>("bevy", Role::Peer),
     #[cfg(feature = "peers")]
     Contender::of::<::hecs::World>("hecs", Role::Peer),
     #[cfg(feature = "peers")]
@@ -92,6 +96,9 @@ pub(crate) type Step<L> = Box<dyn FnMut(&mut L)>;
 /// Runs the eight queries of the mixed frame, then applies the scene's changes.
 pub(crate) type Frame<L> = Box<dyn FnMut(&mut L, &mut Scene<<L as Library>::Id>)>;
 
+/// Copies a world of bodies, lets a function change it, and restores the copy.
+pub(crate) type Rollback<L> = Box<dyn FnMut(&mut L, fn(&mut L))>;
+
 /// One library's world. The methods up to `digest` set up and check, and are never timed.
 pub(crate) trait Library: Sized + 'static {
     type Id: Copy;
@@ -127,6 +134,10 @@ pub(crate) trait Library: Sized + 'static {
     /// Swaps `A` with `B`, `C` with `D`, and `C` with `E`.
     fn schedule(&mut self) -> Step<Self>;
     fn mixed_frame(&mut self) -> Frame<Self>;
+
+    fn snapshot(&mut self) -> Rollback<Self> {
+        panic!("the library cannot copy a world")
+    }
 
     /// Runs `count` systems that each count their call.
     fn empty_systems(&mut self, _count: usize, _calls: &Counter) -> Step<Self> {

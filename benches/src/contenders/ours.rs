@@ -2,9 +2,10 @@
 
 use std::mem;
 
+use ecs_core::Snapshot;
 use ecs_core::prelude::*;
 
-use super::{Frame, Library, Step};
+use super::{Frame, Library, Rollback, Step};
 use crate::components::*;
 use crate::workloads::Workload;
 use crate::workloads::mixed::{Scene, sit, with_components};
@@ -119,6 +120,15 @@ impl Library for World {
             mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
             world.tick().unwrap();
             mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
+        })
+    }
+
+    fn snapshot(&mut self) -> Rollback<Self> {
+        let mut snapshot = Snapshot::default();
+        Box::new(move |world, change| {
+            world.snapshot_into(&mut snapshot).unwrap();
+            change(world);
+            world.restore(&snapshot).unwrap();
         })
     }
 

@@ -1,10 +1,11 @@
 //! shipyard, on one thread and with no tracking. Views are borrowed once for each batch of changes.
 
+use shipyard::sparse_set::SparseSet;
 use shipyard::{
     AddComponent, Delete, EntitiesViewMut, EntityId, Get, IntoIter, Remove, View, ViewMut, World,
 };
 
-use super::{Frame, Library, Step};
+use super::{Frame, Library, Rollback, Step};
 use crate::components::*;
 use crate::workloads::Workload;
 use crate::workloads::mixed::{Scene, sit, with_components};
@@ -129,6 +130,25 @@ impl Library for World {
         Box::new(|world, scene| {
             Views::new(world).run_queries();
             apply(world, scene);
+        })
+    }
+
+    fn snapshot(&mut self) -> Rollback<Self> {
+        /// A clone does not inherit what has been registered.
+        fn clone(world: &mut World) -> World {
+            world.register_clone::<(
+                SparseSet<Matrix>,
+                SparseSet<Position>,
+                SparseSet<Rotation>,
+                SparseSet<Velocity>,
+            )>();
+            world.clone()
+        }
+        Box::new(|world, change| {
+            let mut copy = clone(world);
+            change(world);
+            // A copy may be restored more than once, so it is cloned again.
+            *world = clone(&mut copy);
         })
     }
 

@@ -35,7 +35,9 @@ fn grouped(workload: Workload) -> World {
             .add_group::<(Velocity, Acceleration)>()
             .add_group::<(Velocity, Acceleration, Stunned)>()
             .add_group::<(Health, Regen)>(),
-        Workload::FragIter | Workload::EmptySystems | Workload::Reactive => &mut world,
+        Workload::FragIter | Workload::EmptySystems | Workload::Reactive | Workload::Snapshot => {
+            &mut world
+        }
     };
     world.build()
 }
@@ -47,7 +49,11 @@ macro_rules! register {
 impl<const GROUPED: bool> Library for Sparsey<GROUPED> {
     type Id = Entity;
 
-    const SKIPS: &[Workload] = &[Workload::EmptySystems, Workload::Reactive];
+    const SKIPS: &[Workload] = &[
+        Workload::EmptySystems,
+        Workload::Reactive,
+        Workload::Snapshot,
+    ];
 
     fn new(workload: Workload) -> Self {
         let mut world = if GROUPED {

@@ -16,7 +16,7 @@ macro_rules! register {
 impl Library for World {
     type Id = Entity;
 
-    const SKIPS: &[Workload] = &[Workload::Reactive];
+    const SKIPS: &[Workload] = &[Workload::Reactive, Workload::Snapshot];
 
     fn new(workload: Workload) -> Self {
         let mut world = <Self as WorldExt>::new();

@@ -6,7 +6,7 @@
 
 use std::any::{Any, TypeId};
 
-use super::{Frame, Library, Step};
+use super::{Frame, Library, Rollback, Step};
 use crate::components::*;
 use crate::workloads::Workload;
 use crate::workloads::mixed::{Actor, Kind, Scene, sit, with_components};
@@ -227,6 +227,27 @@ impl Library for Vectors {
                 .recover
                 .iter()
                 .for_each(|&seat| actors[seat].is_stunned = false);
+        })
+    }
+
+    fn snapshot(&mut self) -> Rollback<Self> {
+        fn copy<T: Value>(from: &mut Vectors, to: &mut Vectors) {
+            let (from, to) = (from.column::<T>(), to.column::<T>());
+            to.packed.clone_from(&from.packed);
+            to.by_id.clone_from(&from.by_id);
+        }
+        fn copy_bodies(from: &mut Vectors, to: &mut Vectors) {
+            copy::<Matrix>(from, to);
+            copy::<Position>(from, to);
+            copy::<Rotation>(from, to);
+            copy::<Velocity>(from, to);
+            to.next_id = from.next_id;
+        }
+        let mut snapshot = Self::default();
+        Box::new(move |world, change| {
+            copy_bodies(world, &mut snapshot);
+            change(world);
+            copy_bodies(&mut snapshot, world);
         })
     }
 

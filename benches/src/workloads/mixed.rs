@@ -3,10 +3,6 @@
 use super::dice::Dice;
 use crate::components::*;
 
-const ACTORS: usize = 50_000;
-const REPLACED: usize = ACTORS / 100;
-const STUNNED: usize = ACTORS / 50;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Scenery,
@@ -92,6 +88,7 @@ pub fn sit<Id>(seats: &mut Vec<Id>, seat: usize, id: Id) {
 }
 
 pub(super) struct Script {
+    actors: usize,
     dice: Dice,
     stunned: Vec<usize>,
     awake: Vec<usize>,
@@ -99,14 +96,15 @@ pub(super) struct Script {
 
 impl Script {
     /// The script, and the changes that fill an empty world.
-    pub fn new() -> (Self, Changes) {
+    pub fn new(actors: usize) -> (Self, Changes) {
         let mut script = Self {
+            actors,
             dice: Dice::new(),
             stunned: Vec::new(),
             awake: Vec::new(),
         };
         let mut changes = Changes::default();
-        for seat in 0..ACTORS {
+        for seat in 0..actors {
             let is_stunned = script.dice.percent(10);
             changes.spawn.push((seat, script.actor(is_stunned)));
             script.seats(is_stunned).push(seat);
@@ -118,18 +116,20 @@ impl Script {
     pub fn next_frame(&mut self, changes: &mut Changes) {
         changes.despawn.clear();
         changes.spawn.clear();
-        for _ in 0..REPLACED {
+        for _ in 0..self.actors / 100 {
             let is_stunned = self.dice.percent(10);
             let seat = self.draw(is_stunned);
             changes.despawn.push(seat);
             changes.spawn.push((seat, self.actor(is_stunned)));
         }
         changes.stun.clear();
-        changes.stun.extend((0..STUNNED).map(|_| self.draw(false)));
+        changes
+            .stun
+            .extend((0..self.actors / 50).map(|_| self.draw(false)));
         changes.recover.clear();
         changes
             .recover
-            .extend((0..STUNNED).map(|_| self.draw(true)));
+            .extend((0..self.actors / 50).map(|_| self.draw(true)));
 
         for (seat, actor) in &changes.spawn {
             self.seats(actor.is_stunned).push(*seat);

@@ -3,7 +3,7 @@
 mod dice;
 pub(crate) mod mixed;
 pub(crate) mod rules;
-mod worlds;
+pub(crate) mod worlds;
 
 use std::fmt;
 
@@ -46,6 +46,8 @@ pub enum Workload {
     MixedQueries,
     /// Add and remove a component on 10,000 entities, with a callback for each change
     Reactive,
+    /// Copy a world of 10,000 bodies, and restore it
+    Snapshot,
 }
 
 /// How a workload is sampled, and what it should reach.
@@ -94,6 +96,7 @@ impl Workload {
             Self::MixedFrame => (0.8, None, 20),
             Self::MixedQueries => (2.2, Some(1), 6),
             Self::Reactive => (1.5, Some(1), 4),
+            Self::Snapshot => (0.4, None, 4),
         };
         let statistic = match self {
             Self::MixedFrame => Statistic::Mean,

@@ -9,6 +9,7 @@ use crate::contenders::{Library, Step};
 use crate::trial::Trial;
 
 const ENTITIES: u32 = 10_000;
+const ACTORS: usize = 50_000;
 
 /// Hashes every value of these types.
 macro_rules! checksum {
@@ -42,9 +43,10 @@ pub(crate) fn trial<L: Library>(workload: Workload) -> Trial {
         Workload::Despawn => despawn(world, workload),
         Workload::Schedule => schedule(world),
         Workload::EmptySystems => empty_systems(world),
-        Workload::MixedFrame => mixed(world, true),
-        Workload::MixedQueries => mixed(world, false),
+        Workload::MixedFrame => mixed(world, ACTORS, true),
+        Workload::MixedQueries => mixed(world, ACTORS, false),
         Workload::Reactive => reactive(world),
+        Workload::Snapshot => snapshot(world),
     }
 }
 
@@ -93,7 +95,7 @@ fn frag_iter<L: Library>(mut world: L) -> Trial {
     repeat(world, step, |world| checksum!(world, Health))
 }
 
-fn iter_churned<L: Library>(mut world: L) -> Trial {
+pub(crate) fn churn<L: Library>(world: &mut L) {
     /// Gives a component to this share of the entities that come here, and takes it from the rest.
     fn roll<L: Library, T: Value>(world: &mut L, id: L::Id, dice: &mut Dice, percent: usize) {
         if dice.percent(percent) {
@@ -114,16 +116,20 @@ fn iter_churned<L: Library>(mut world: L) -> Trial {
     };
 
     let dice = &mut Dice::new();
-    let mut ids: Vec<_> = (0..100_000).map(|_| spawn(&mut world, dice)).collect();
+    let mut ids: Vec<_> = (0..100_000).map(|_| spawn(world, dice)).collect();
     for _ in 0..20 {
         dice.shuffle(&mut ids);
         let (replaced, changed) = ids[..10_000].split_at_mut(5_000);
         replaced.iter().for_each(|&id| world.despawn(id));
-        replaced.fill_with(|| spawn(&mut world, dice));
+        replaced.fill_with(|| spawn(world, dice));
         for &mut id in changed {
-            reshape(&mut world, id, dice);
+            reshape(world, id, dice);
         }
     }
+}
+
+fn iter_churned<L: Library>(mut world: L) -> Trial {
+    churn(&mut world);
     let step = world.iter_churned();
     repeat(world, step, |world| {
         checksum!(world, Position, Velocity, Health, Frozen)
@@ -155,7 +161,7 @@ fn visit<L: Library>(world: L, ids: Vec<L::Id>, step: fn(&mut L, &[L::Id]) -> u6
     )
 }
 
-fn add_plain<L: Library>(world: &mut L) -> Vec<L::Id> {
+pub(crate) fn add_plain<L: Library>(world: &mut L) -> Vec<L::Id> {
     (0..ENTITIES)
         .map(|seed| world.spawn(A::new(seed)))
         .collect()
@@ -242,9 +248,20 @@ fn reactive<L: Library>(mut world: L) -> Trial {
     )
 }
 
-fn mixed<L: Library>(mut world: L, keeps_changing: bool) -> Trial {
+/// Each step keeps one spawn and takes back another, so the checksum shows a restore that is missing.
+fn snapshot<L: Library>(mut world: L) -> Trial {
+    world.spawn_batch(ENTITIES);
+    let mut rollback = world.snapshot();
+    let step = move |world: &mut L| {
+        world.spawn(Position::new(1));
+        rollback(world, |world| _ = world.spawn(Velocity::new(2)));
+    };
+    Trial::new(world, |_| {}, step, body_checksum)
+}
+
+pub(crate) fn mixed<L: Library>(mut world: L, actors: usize, keeps_changing: bool) -> Trial {
     let mut frame = world.mixed_frame();
-    let (mut script, changes) = Script::new();
+    let (mut script, changes) = Script::new(actors);
     let mut scene = Scene {
         seats: Vec::new(),
         changes,

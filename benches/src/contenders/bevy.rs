@@ -1,0 +1,174 @@
+//! bevy_ecs, with table storage, cached query states and change ticks bypassed. Frames are plain
+//! calls, except where a workload is about the schedule, and changes take effect at once.
+
+use bevy_ecs::prelude::{Entity, Resource, Schedule, With, Without, World};
+use bevy_ecs::world::DeferredWorld;
+
+use super::{Frame, Library, Step};
+use crate::components::*;
+use crate::workloads::Workload;
+use crate::workloads::mixed::{Scene, sit, with_components};
+use crate::workloads::rules::{self, Counter};
+
+/// A step that applies a rule to each row, a table's slices at a time. `mut` marks what it writes.
+macro_rules! each {
+    ($world:ident, [$($row:ident: $($mut:ident)? <$T:ty>),*] $(if $Filter:ty)? => $rule:path) => {{
+        let mut query = $world.query_filtered::<($(&$($mut)? $T,)*), ($($Filter,)?)>();
+        Box::new(move |world: &mut World| {
+            #[inline(never)]
+            fn run($($row: &$($mut)? [$T]),*) {
+                let rows = [$($row.len()),*][0];
+                $(let $row = &$($mut)? $row[..rows];)*
+                for row in 0..rows {
+                    $rule($(&$($mut)? $row[row]),*);
+                }
+            }
+            for ($($($mut)? $row,)*) in query.contiguous_iter_mut(world).unwrap() {
+                run($(each!(@slice $row $($mut)?)),*);
+            }
+        }) as Step<World>
+    }};
+    (@slice $row:ident) => { $row };
+    (@slice $row:ident mut) => { $row.bypass_change_detection() };
+}
+
+#[derive(Resource)]
+struct Door {
+    enters: Counter,
+    exits: Counter,
+}
+
+impl Library for World {
+    type Id = Entity;
+
+    const SKIPS: &[Workload] = &[Workload::Snapshot];
+
+    fn new(_: Workload) -> Self {
+        Self::new()
+    }
+
+    fn spawn<T: Value>(&mut self, value: T) -> Entity {
+        self.spawn(value).id()
+    }
+
+    fn insert<T: Value>(&mut self, id: Entity, value: T) {
+        self.entity_mut(id).insert(value);
+    }
+
+    fn remove<T: Value>(&mut self, id: Entity) {
+        self.entity_mut(id).remove::<T>();
+    }
+
+    fn despawn(&mut self, id: Entity) {
+        assert!(self.despawn(id));
+    }
+
+    fn digest<T: Value>(&mut self) -> u64 {
+        digest(self.query::<&T>().iter(self))
+    }
+
+    fn spawn_batch(&mut self, count: u32) {
+        self.spawn_batch((0..count).map(body));
+    }
+
+    fn spawn_single(&mut self, count: u32) {
+        for seed in 0..count {
+            self.spawn(body(seed));
+        }
+    }
+
+    fn add_remove(&mut self, ids: &[Entity]) -> u64 {
+        self.insert_batch(ids.iter().zip(0..).map(|(&id, seed)| (id, B::new(seed))));
+        ids.iter()
+            .map(|&id| rules::tally(self.entity_mut(id).take::<B>().as_ref()))
+            .sum()
+    }
+
+    fn random_get(&mut self, ids: &[Entity]) -> u64 {
+        let mut positions = self.query::<&Position>();
+        let positions = positions.query(self);
+        ids.iter()
+            .map(|&id| rules::tally(positions.get(id).ok()))
+            .sum()
+    }
+
+    fn despawn_all(&mut self, ids: &[Entity]) {
+        for &id in ids {
+            assert!(self.despawn(id));
+        }
+    }
+
+    fn iter2(&mut self) -> Step<Self> {
+        each!(self, [p: mut <Position>, v: <Velocity>] => rules::translate)
+    }
+
+    fn iter_churned(&mut self) -> Step<Self> {
+        each!(self, [p: mut <Position>, v: <Velocity>] if Without<Frozen> => rules::translate)
+    }
+
+    fn frag_iter(&mut self) -> Step<Self> {
+        each!(self, [h: mut <Health>] => rules::scale)
+    }
+
+    fn schedule(&mut self) -> Step<Self> {
+        let mut systems = [
+            each!(self, [a: mut <A>, b: mut <B>] => rules::swap),
+            each!(self, [c: mut <C>, d: mut <D>] => rules::swap),
+            each!(self, [c: mut <C>, e: mut <E>] => rules::swap),
+        ];
+        Box::new(move |world| systems.iter_mut().for_each(|system| system(world)))
+    }
+
+    fn mixed_frame(&mut self) -> Frame<Self> {
+        let mut systems = [
+            each!(self, [p: <Position>, v: mut <Velocity>, b: <Brain>] => rules::steer),
+            each!(self, [v: mut <Velocity>, a: <Acceleration>] if Without<Stunned> => rules::accelerate),
+            each!(self, [p: mut <Position>, v: <Velocity>] if Without<Stunned> => rules::advance),
+            each!(self, [p: <Position>, c: mut <Collider>] => rules::bound),
+            each!(self, [p: <Position>, h: mut <Health>, t: <Team>] => rules::burn),
+            each!(self, [h: mut <Health>, r: <Regen>] => rules::heal),
+            each!(self, [h: mut <Health>] if With<Stunned> => rules::bleed),
+            each!(self, [p: <Position>, s: mut <Sprite>] => rules::project),
+        ];
+        Box::new(move |world, scene| {
+            systems.iter_mut().for_each(|system| system(world));
+            apply(world, scene);
+        })
+    }
+
+    fn empty_systems(&mut self, count: usize, calls: &Counter) -> Step<Self> {
+        let mut schedule = Schedule::default();
+        for _ in 0..count {
+            let calls = calls.clone();
+            schedule.add_systems(move || calls.count());
+        }
+        Box::new(move |world| schedule.run(world))
+    }
+
+    fn reactive(&mut self, ids: Vec<Entity>, enters: &Counter, exits: &Counter) -> Step<Self> {
+        let (enters, exits) = (enters.clone(), exits.clone());
+        self.insert_resource(Door { enters, exits });
+        self.register_component_hooks::<B>()
+            .on_add(|world: DeferredWorld, _| world.resource::<Door>().enters.count())
+            .on_remove(|world: DeferredWorld, _| world.resource::<Door>().exits.count());
+        Box::new(move |world| _ = world.add_remove(&ids))
+    }
+}
+
+fn apply(world: &mut World, Scene { seats, changes }: &mut Scene<Entity>) {
+    for &seat in &changes.despawn {
+        world.despawn(seats[seat]);
+    }
+    for (seat, actor) in &changes.spawn {
+        macro_rules! spawn {
+            ($($field:ident)*) => { world.spawn(($(actor.$field,)*)).id() };
+        }
+        sit(seats, *seat, with_components!(actor, spawn));
+    }
+    for &seat in &changes.stun {
+        world.entity_mut(seats[seat]).insert(Stunned);
+    }
+    for &seat in &changes.recover {
+        world.entity_mut(seats[seat]).remove::<Stunned>();
+    }
+}

@@ -1,0 +1,70 @@
+//! Pairs of trials that compare `ecs-core` with itself.
+
+use std::hint::black_box;
+
+use ecs_core::prelude::*;
+
+use crate::components::*;
+use crate::contenders::Library;
+use crate::trial::Trial;
+use crate::workloads::rules::{self, Counter};
+use crate::workloads::worlds::{add_plain, churn, mixed};
+
+fn repeat(world: World, step: impl FnMut(&mut World) + 'static) -> Trial {
+    Trial::new(world, |_| {}, step, |world| world.digest::<Position>())
+}
+
+/// Moves the 100 entities that have a velocity, which are spread evenly among `entities`.
+pub fn scattered(entities: u32) -> Trial {
+    let mut world = World::new();
+    world.spawn_batch((0..entities).map(|seed| {
+        (
+            Position::new(seed),
+            (seed % (entities / 100) == 0).then(|| Velocity::new(seed)),
+        )
+    }));
+    let step = world.iter2();
+    repeat(world, step)
+}
+
+/// `iter_churned`, written as a plain `for` loop.
+pub fn churned_for_loop() -> Trial {
+    let mut world = World::new();
+    churn(&mut world);
+    repeat(world, |world| {
+        let movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
+        for (position, velocity) in movers.when::<Not<Frozen>>() {
+            rules::translate(position, velocity);
+        }
+    })
+}
+
+#[derive(System)]
+#[filter(rows: &Collider if !Frozen, enter = notice, exit = notice)]
+struct Bystander;
+
+impl Behavior for Bystander {}
+
+impl Bystander {
+    fn notice(&mut self, entity: Entity, _: &mut Context<Self>) {
+        black_box(entity);
+    }
+}
+
+/// `reactive`, beside this many more filters with hooks on other components.
+pub fn reactive_among(bystanders: u32) -> Trial {
+    let mut world = World::new();
+    for number in 0..bystanders {
+        world
+            .add_system(Bystander.named(&format!("bystander {number}")))
+            .unwrap();
+    }
+    let ids = add_plain(&mut world);
+    let step = world.reactive(ids, &Counter::default(), &Counter::default());
+    repeat(world, step)
+}
+
+/// `mixed_frame` with this many entities.
+pub fn mixed_frame(actors: usize) -> Trial {
+    mixed(World::new(), actors, true)
+}
