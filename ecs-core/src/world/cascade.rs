@@ -16,7 +16,8 @@ pub struct Limits {
     /// 1,000.
     pub cascade_depth: u32,
     /// The most callbacks beyond the fourth link of such a chain, which stops a cascade that
-    /// multiplies long before it gets deep. The default is 2,000,000.
+    /// multiplies long before it gets deep. An entity that is waiting to be spawned counts as one.
+    /// The default is 2,000,000.
     pub cascade_calls: u32,
 }
 
@@ -44,6 +45,8 @@ pub(crate) struct Suspect(pub Arc<str>, pub &'static str, pub String);
 pub(crate) struct Cascade {
     pub depth: u32,
     calls: u32,
+    /// Counts from one link earlier than `calls`, to have a suspect before the first cut-off.
+    sampled: u32,
     suspects: Vec<Suspect>,
 }
 
@@ -56,7 +59,11 @@ impl Cascade {
             .saturating_add(u32::from(self.depth > FREE_DEPTH));
         let near_a_limit = self.depth > limits.cascade_depth.saturating_sub(SUSPECT_DEPTH)
             || self.calls > limits.cascade_calls.saturating_sub(SUSPECT_CALLS);
-        if near_a_limit && self.suspects.len() < MAX_SUSPECTS {
+        self.sampled = self
+            .sampled
+            .saturating_add(u32::from(self.depth >= FREE_DEPTH));
+        // A cascade that multiplies may be cut off before it gets near, so it is also sampled.
+        if (near_a_limit || self.sampled.is_power_of_two()) && self.suspects.len() < MAX_SUSPECTS {
             self.note(suspect());
         }
     }
@@ -71,9 +78,16 @@ impl Cascade {
     /// The error to report, if going on at the current depth would pass a limit.
     #[inline]
     pub fn exceeded(&self, limits: &Limits) -> Option<Error> {
+        self.exceeded_by(0, limits)
+    }
+
+    /// Like `exceeded`, with a callback foreseen for each of the entities that are about to be spawned.
+    #[inline]
+    pub fn exceeded_by(&self, spawns: usize, limits: &Limits) -> Option<Error> {
+        let calls = u64::from(self.calls) + spawns as u64;
         if self.depth > limits.cascade_depth.max(1) {
             Some(self.runaway("cascade_depth", limits.cascade_depth))
-        } else if self.depth > FREE_DEPTH && self.calls > limits.cascade_calls {
+        } else if self.depth > FREE_DEPTH && calls > limits.cascade_calls.into() {
             Some(self.runaway("cascade_calls", limits.cascade_calls))
         } else {
             None
@@ -99,6 +113,7 @@ impl Cascade {
     pub fn reset(&mut self) {
         self.depth = 0;
         self.calls = 0;
+        self.sampled = 0;
         self.suspects.clear();
     }
 }

@@ -67,7 +67,9 @@ impl World {
         let mut cut_off = false;
         while self.next_round().is_some() {
             cascade.depth += 1;
-            if !cut_off && let Some(error) = cascade.exceeded(&self.limits) {
+            if !cut_off
+                && let Some(error) = cascade.exceeded_by(self.queue.spawn_count(), &self.limits)
+            {
                 self.queue.errors.report(error);
                 cut_off = true;
             }

@@ -141,7 +141,7 @@ fn a_long_chain_of_hooks_ends_once_the_limit_is_raised() {
 
 #[test]
 fn hooks_that_multiply_are_stopped_near_the_limit() {
-    for litter in [2, 9] {
+    for litter in [2, 9, 12] {
         let mut world = breeding(litter);
         world.limits_mut().cascade_calls = 10_000;
         world.spawn(A(i32::MAX));
@@ -149,7 +149,8 @@ fn hooks_that_multiply_are_stopped_near_the_limit() {
         assert_eq!(world.len(), world.query::<&A>().len());
 
         let calls = world.system::<Breeder>().unwrap().calls;
-        assert!(calls < 10_000 * (litter + 1), "{calls} calls");
+        let in_first_four_rounds = 1 + litter + litter.pow(2) + litter.pow(3);
+        assert!(calls <= in_first_four_rounds + 10_000, "{calls} calls");
     }
 }
 

@@ -209,6 +209,10 @@ impl Queue {
         }
     }
 
+    pub fn spawn_count(&self) -> usize {
+        self.insertions.entities.len()
+    }
+
     #[inline]
     pub fn has_removals(&self) -> bool {
         !self.removals.is_empty()
