@@ -9,17 +9,24 @@ use crate::storage::{
     AnyBox, Component, ComponentId, ComponentInfo, Persistence, Storage, TypeInfo,
 };
 use crate::value::{Value, nearest};
-use crate::world::{Bundle, Commands, Inserter, World};
+use crate::world::{Bundle, Commands, Inserter, Resources, World};
 
 const KIND: &str = "component";
+
+type MakeAny = Box<dyn FnOnce(&mut Resources) -> Result<AnyBox> + Send>;
 
 /// What only a Rust type's own code can do.
 #[derive(Clone, Copy)]
 pub(super) struct ComponentOps {
     pub register: fn(&mut Storage, &Arc<TypeInfo>),
     pub insert: fn(&mut Inserter<'_>, &Arc<TypeInfo>, AnyBox),
+    pub insert_with: fn(&mut Inserter<'_>, &Arc<TypeInfo>, MakeAny),
     pub remove: fn(&mut Commands<'_>, &Arc<TypeInfo>, Entity),
     pub will_have: fn(&Commands<'_>, &Arc<TypeInfo>, Entity) -> bool,
+}
+
+pub(super) fn unbox<T: Any>(value: AnyBox) -> T {
+    *value.downcast().expect("a type reads its own values")
 }
 
 impl ComponentOps {
@@ -28,6 +35,9 @@ impl ComponentOps {
             register: |storage, _| _ = storage.register::<T>(),
             insert: |entity, _, value| {
                 entity.insert(value.downcast::<T>().ok().map(|value| *value))
+            },
+            insert_with: |entity, _, make| {
+                entity.insert_with(|resources| make(resources).map(unbox::<T>));
             },
             remove: |commands, _, entity| commands.remove::<T>(entity),
             will_have: |commands, _, entity| commands.will_have::<T>(entity),
@@ -185,6 +195,18 @@ impl AnyComponent {
         self.value.downcast_ref()
     }
 
+    /// Takes out the Rust value.
+    ///
+    /// # Errors
+    /// Gives itself back if it is not a `T`.
+    pub fn downcast<T: Component>(self) -> Result<T, Self> {
+        if self.value.is::<T>() {
+            Ok(unbox(self.value))
+        } else {
+            Err(self)
+        }
+    }
+
     /// A copy: by `Clone` if the type is `copy` or `save`, and otherwise through its tree.
     ///
     /// # Errors
@@ -208,6 +230,23 @@ impl Bundle for AnyComponent {
     fn insert_into(self, entity: &mut Inserter<'_>) {
         if let Ok(ops) = self.ty.ops() {
             (ops.insert)(entity, &self.ty.0, self.value);
+        }
+    }
+}
+
+impl Inserter<'_> {
+    /// Like [`insert_with`](Self::insert_with), for a type that is known only at run time. The
+    /// factory gives a value that has every field.
+    pub fn insert_type_with(
+        &mut self,
+        ty: &ComponentType,
+        factory: impl FnOnce(&mut Resources) -> Result<Value> + Send + 'static,
+    ) {
+        let info = ty.0.clone();
+        let make = move |resources: &mut Resources| info.instance_of(KIND, &factory(resources)?);
+        match ty.ops() {
+            Ok(ops) => (ops.insert_with)(self, &ty.0, Box::new(make)),
+            Err(error) => self.queue.errors.report(error),
         }
     }
 }

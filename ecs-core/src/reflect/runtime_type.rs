@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::component_type::{ComponentOps, ComponentType};
+use super::component_type::{ComponentOps, ComponentType, unbox};
 use super::reflection::{Source, read_as};
 use crate::entity::Entity;
 use crate::error::Result;
@@ -283,6 +283,9 @@ const RUNTIME_OPS: ComponentOps = ComponentOps {
                 .queue
                 .insert_runtime(inserter.entity, info, *record);
         }
+    },
+    insert_with: |inserter, info, make| {
+        inserter.insert_runtime_with(info, |resources| make(resources).map(unbox::<Record>));
     },
     remove: |commands, info, entity| {
         if commands.is_alive(entity) {

@@ -145,6 +145,22 @@ impl Inserter<'_> {
         }
     }
 
+    /// As `insert_with`, for a run-time type whose values are all a `T`.
+    #[cfg(feature = "serde")]
+    pub(crate) fn insert_runtime_with<T: Component>(
+        &mut self,
+        info: &std::sync::Arc<crate::storage::TypeInfo>,
+        factory: impl FnOnce(&mut Resources) -> Result<T> + Send + 'static,
+    ) {
+        let Some(direct) = &mut self.direct else {
+            return (self.queue).insert_runtime_with(self.entity, info, Box::new(factory));
+        };
+        match factory(direct.resources) {
+            Ok(value) => self.queue.insert_runtime(self.entity, info, value),
+            Err(error) => self.queue.errors.report(error),
+        }
+    }
+
     #[inline(always)]
     fn put<T: Component>(&mut self, value: T) {
         let Some(Direct { storage, hooks, .. }) = &mut self.direct else {

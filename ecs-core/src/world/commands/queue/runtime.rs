@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Lane, Queue, Value};
+use super::{Factory, Lane, Queue, Value};
 use crate::entity::Entity;
 use crate::storage::{Component, ComponentId, SparseSet, Storage, TypeInfo};
 
@@ -10,6 +10,17 @@ impl Queue {
     pub fn insert_runtime<T: Component>(&mut self, entity: Entity, info: &Arc<TypeInfo>, value: T) {
         let lane = self.runtime_lane::<T>(info);
         self.push_in(lane, entity, Value::Ready(value));
+    }
+
+    pub fn insert_runtime_with<T: Component>(
+        &mut self,
+        entity: Entity,
+        info: &Arc<TypeInfo>,
+        factory: Factory<T>,
+    ) {
+        let lane = self.runtime_lane::<T>(info);
+        let position = self.push_in(lane, entity, Value::Unmade(factory));
+        self.insertions.factories.push_back((lane, position));
     }
 
     pub fn remove_runtime<T: Component>(&mut self, entity: Entity, info: &Arc<TypeInfo>) {
