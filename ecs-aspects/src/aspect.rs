@@ -1,6 +1,5 @@
 //! The finished, flattened template.
 
-use std::any::TypeId;
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -12,6 +11,7 @@ use crate::children::Children;
 use crate::error::{Error, Result, Route};
 use crate::field::{Field, Path};
 use crate::instance::{Instance, spawn_many};
+use crate::kind::Kind;
 use crate::origin::Origin;
 use crate::slot::Slot;
 use crate::target::Target;
@@ -23,6 +23,7 @@ use crate::target::Target;
 #[derive(Clone)]
 pub struct Aspect(pub(crate) Arc<Definition>);
 
+#[derive(Clone)]
 pub(crate) struct Definition {
     pub name: Arc<str>,
     pub includes: Vec<Aspect>,
@@ -31,6 +32,9 @@ pub(crate) struct Definition {
     pub children: Children,
     /// Whether any factory, here or in a descendant, draws on a resource.
     pub needs_resources: bool,
+    /// What its instances remember, if it belongs to a library.
+    #[cfg(feature = "files")]
+    pub baseline: Option<Arc<crate::files::Baseline>>,
 }
 
 impl Drop for Definition {
@@ -99,6 +103,12 @@ impl Aspect {
         self.instance().add_to(target, entity)
     }
 
+    /// Like [`add_to`](Self::add_to), for a system: the running `update` returns the error. Tells
+    /// whether it worked.
+    pub fn add_to_or_report(&self, commands: &mut Commands<'_>, entity: Entity) -> bool {
+        self.instance().add_to_or_report(commands, entity)
+    }
+
     /// Takes from an entity whichever of the aspect's components it has, all in one round. Its
     /// children stay.
     ///
@@ -108,8 +118,10 @@ impl Aspect {
         self.require_alive(target, entity)?;
         target.change(|commands| {
             for slot in self.slots() {
-                (slot.component.remove)(commands, entity);
+                slot.kind().remove(commands, entity);
             }
+            #[cfg(feature = "files")]
+            crate::files::Provenance::remove_from(self, commands, entity);
         });
         Ok(())
     }
@@ -118,7 +130,7 @@ impl Aspect {
     /// however it got them. A world answers for now, and commands for after the next flush.
     pub fn is_satisfied_by(&self, target: &impl Target, entity: Entity) -> bool {
         target.has_entity(entity)
-            && (self.slots().iter()).all(|slot| target.has_component(entity, slot.component))
+            && (self.slots().iter()).all(|slot| target.has_component(entity, slot.kind()))
     }
 
     /// The name that it was built with.
@@ -143,22 +155,29 @@ impl Aspect {
 
     /// The names of its components, included ones too, in the order given.
     pub fn components(&self) -> impl ExactSizeIterator<Item = Cow<'static, str>> {
-        self.slots().iter().map(|slot| (slot.component.name)())
+        self.slots().iter().map(|slot| slot.kind().name())
     }
 
     /// Whether it has a `T`.
     pub fn has<T: Component>(&self) -> bool {
-        self.slot(TypeId::of::<T>()).is_some()
+        self.slot(Kind::of::<T>()).is_some()
+    }
+
+    /// The `T` that each instance gets. It is `None` if the aspect lacks one, or if a factory makes
+    /// any part of it.
+    pub fn get<T: Component>(&self) -> Option<&T> {
+        let template = self.slot(Kind::of::<T>())?.recipe::<T>().template()?;
+        Some(template.value())
     }
 
     /// Which layer sets a field, or `None` if the aspect lacks the component.
     pub fn origin<C: Component, V>(&self, field: Field<C, V>) -> Option<Origin<'_>> {
-        self.slot(TypeId::of::<C>())?.origin(field.path)
+        self.slot(Kind::of::<C>())?.origin(field.path)
     }
 
     /// The outermost layer that sets any part of a `T`, or `None` if the aspect lacks it.
     pub fn origin_of<T: Component>(&self) -> Option<Origin<'_>> {
-        self.slot(TypeId::of::<T>())?.origin(Path::WHOLE)
+        self.slot(Kind::of::<T>())?.origin(Path::WHOLE)
     }
 
     #[inline]
@@ -167,12 +186,12 @@ impl Aspect {
     }
 
     #[inline]
-    pub(crate) fn slot(&self, component: TypeId) -> Option<&Slot> {
-        (self.slots().iter()).find(|slot| slot.id == component)
+    pub(crate) fn slot(&self, component: Kind<'_>) -> Option<&Slot> {
+        (self.slots().iter()).find(|slot| slot.is(component))
     }
 
     /// How a component that it has gets here.
-    pub(crate) fn route(&self, component: TypeId) -> Route {
+    pub(crate) fn route(&self, component: Kind<'_>) -> Route {
         let chain = std::iter::successors(Some(self), |aspect| {
             (aspect.includes().iter()).find(|inner| inner.slot(component).is_some())
         });

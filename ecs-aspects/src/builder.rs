@@ -1,6 +1,6 @@
 //! Defining an aspect, and flattening its layers.
 
-use std::any::TypeId;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,9 +11,10 @@ use crate::children::Children;
 use crate::error::{Error, Result, Route};
 use crate::factory::Factory;
 use crate::field::{Field, Path};
-use crate::origin::Write;
+use crate::kind::{Kind, RustType};
+use crate::origin::{Author, Entry, Write};
 use crate::recipe::{Base, Step, Template};
-use crate::slot::{Author, ComponentType, Slot};
+use crate::slot::Slot;
 
 /// The definition of an [`Aspect`]. Start one with [`Aspect::builder`] or [`Aspect::extend`].
 ///
@@ -28,21 +29,29 @@ use crate::slot::{Author, ComponentType, Slot};
 #[derive(Clone)]
 #[must_use = "call `build` to get the aspect"]
 pub struct AspectBuilder {
-    name: Arc<str>,
-    members: Vec<Member>,
+    pub(crate) name: Arc<str>,
+    pub(crate) members: Vec<Member>,
     overrides: Vec<Override>,
 }
 
 #[derive(Clone)]
-enum Member {
+pub(crate) enum Member {
     Include(Aspect),
     Component(Slot),
-    Child(Result<Aspect>),
+    Child(Aspect),
+    /// A child with a layer of its own.
+    ChildLayer(AspectBuilder),
+    /// An include or a child, which a library has yet to look up.
+    #[cfg(feature = "files")]
+    Named {
+        name: String,
+        is_child: bool,
+    },
 }
 
 #[derive(Clone)]
 struct Override {
-    component: &'static ComponentType,
+    component: &'static RustType,
     apply: Arc<dyn Fn(&Slot) -> Slot + Send + Sync>,
 }
 
@@ -85,6 +94,7 @@ impl AspectBuilder {
     {
         let step = Step::Value(Arc::new(move |component| {
             *(field.reach)(component) = value.clone();
+            Ok(())
         }));
         self.override_field(Write::value(field.path), step)
     }
@@ -119,7 +129,7 @@ impl AspectBuilder {
 
     /// Adds a child: each instance gets an entity of this aspect below it, after earlier children.
     pub fn child(mut self, aspect: &Aspect) -> Self {
-        self.members.push(Member::Child(Ok(aspect.clone())));
+        self.members.push(Member::Child(aspect.clone()));
         self
     }
 
@@ -127,8 +137,8 @@ impl AspectBuilder {
     /// `turret` is named `boss/turret`.
     pub fn child_with(mut self, aspect: &Aspect, layer: impl FnOnce(Self) -> Self) -> Self {
         let name = format!("{}/{}", self.name, aspect.name());
-        let child = layer(aspect.extend(name)).build();
-        self.members.push(Member::Child(child));
+        self.members
+            .push(Member::ChildLayer(layer(aspect.extend(name))));
         self
     }
 
@@ -138,6 +148,11 @@ impl AspectBuilder {
     /// If a component arrives twice, an override is for a component that is not there, the name is
     /// not visible text, or the children make it more than [`Aspect::MAX_ENTITIES`] entities.
     pub fn build(self) -> Result<Aspect> {
+        self.build_with(|_| {})
+    }
+
+    /// `amend` may replace slots by others of the same type, as the outermost layer.
+    pub(crate) fn build_with(self, amend: impl FnOnce(&mut [Slot])) -> Result<Aspect> {
         self.check_name()?;
         let mut slots = self.gather()?;
         for Override { component, apply } in &self.overrides {
@@ -149,6 +164,7 @@ impl AspectBuilder {
                 })?;
             *slot = apply(slot);
         }
+        amend(&mut slots);
         let (mut includes, mut children) = (Vec::new(), Children::default());
         for member in self.members {
             match member {
@@ -156,8 +172,9 @@ impl AspectBuilder {
                     children.inherit(&aspect);
                     includes.push(aspect);
                 }
-                Member::Child(child) => children.push(&child?),
-                Member::Component(_) => {}
+                Member::Child(child) => children.push(&child),
+                Member::ChildLayer(layer) => children.push(&layer.build()?),
+                _ => {}
             }
         }
         let needs_resources = !children.resources.is_empty()
@@ -168,6 +185,8 @@ impl AspectBuilder {
             slots,
             children,
             needs_resources,
+            #[cfg(feature = "files")]
+            baseline: None,
         }));
         match aspect.entity_count() {
             ..=Aspect::MAX_ENTITIES => Ok(aspect),
@@ -182,30 +201,30 @@ impl AspectBuilder {
         Some(self.name.clone())
     }
 
-    fn add(mut self, slot: Slot) -> Self {
+    pub(crate) fn add(mut self, slot: Slot) -> Self {
         self.members.push(Member::Component(slot));
         self
     }
 
     fn override_field<C: Component>(mut self, write: Write, step: Step<C>) -> Self {
-        let author = self.author();
+        let writes = [Entry::new(write, self.author())];
         self.overrides.push(Override {
-            component: ComponentType::of::<C>(),
-            apply: Arc::new(move |slot| slot.then(step.clone(), write, author.clone())),
+            component: RustType::of::<C>(),
+            apply: Arc::new(move |slot| slot.then(step.clone(), &writes)),
         });
         self
     }
 
     fn override_whole(mut self, slot: Slot) -> Self {
         self.overrides.push(Override {
-            component: slot.component,
+            component: slot.rust,
             apply: Arc::new(move |_| slot.clone()),
         });
         self
     }
 
     /// Names end up in files and terminals.
-    fn check_name(&self) -> Result {
+    pub(crate) fn check_name(&self) -> Result {
         let name = &*self.name;
         if name.is_empty() || name.trim() != name || name.contains(char::is_control) {
             return Err(Error::InvalidName { name: name.into() });
@@ -214,24 +233,31 @@ impl AspectBuilder {
     }
 
     /// The slots of all members, if no component comes twice.
-    fn gather(&self) -> Result<Vec<Slot>> {
-        let mut gathered: Vec<(&Slot, &Member)> = Vec::new();
+    pub(crate) fn gather(&self) -> Result<Vec<Slot>> {
+        let (mut slots, mut givers) = (Vec::new(), HashMap::new());
         for member in &self.members {
+            #[cfg(feature = "files")]
+            if let Member::Named { name, .. } = member {
+                return Err(Error::NeedsLibrary {
+                    aspect: self.name.to_string(),
+                    named: name.clone(),
+                });
+            }
             for slot in member.slots() {
-                let id = slot.id;
-                if let Some((_, first)) = gathered.iter().find(|(s, _)| s.id == id) {
+                let kind = slot.kind();
+                if let Some(first) = givers.insert(kind.id(), member) {
                     return Err(Error::DuplicateComponent {
-                        component: (slot.component.name)().into(),
-                        routes: [self.route(first, id), self.route(member, id)],
+                        component: kind.name().into(),
+                        routes: [self.route(first, kind), self.route(member, kind)],
                     });
                 }
-                gathered.push((slot, member));
+                slots.push(slot.clone());
             }
         }
-        Ok(gathered.into_iter().map(|(slot, _)| slot.clone()).collect())
+        Ok(slots)
     }
 
-    fn route(&self, member: &Member, component: TypeId) -> Route {
+    fn route(&self, member: &Member, component: Kind<'_>) -> Route {
         let mut names = vec![self.name.to_string()];
         if let Member::Include(aspect) = member {
             names.extend(aspect.route(component).0);
@@ -245,19 +271,22 @@ impl Member {
         match self {
             Self::Include(aspect) => aspect.slots(),
             Self::Component(slot) => std::slice::from_ref(slot),
-            Self::Child(_) => &[],
+            _ => &[],
         }
     }
 }
 
 fn value_slot<T: Component + Clone>(value: T, author: Author) -> Slot {
     let base = Base::Value(Template::new(value));
-    Slot::new(base, Write::value(Path::WHOLE), author)
+    Slot::new(base, Entry::new(Write::value(Path::WHOLE), author))
 }
 
 fn factory_slot<T: Component, F: Factory<T, Shape>, Shape>(factory: F, author: Author) -> Slot {
     let base = Base::Factory(Arc::new(move |resources| factory.make(resources)));
-    Slot::new(base, Write::factory::<F, T, Shape>(Path::WHOLE), author)
+    Slot::new(
+        base,
+        Entry::new(Write::factory::<F, T, Shape>(Path::WHOLE), author),
+    )
 }
 
 impl fmt::Debug for AspectBuilder {

@@ -9,7 +9,7 @@ use crate::aspect::Aspect;
 use crate::factory::ResourceType;
 use crate::slot::Slot;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Children {
     entries: Vec<Entry>,
     /// The entities below the aspect's own, at any depth.
@@ -121,6 +121,8 @@ struct Components<'a>(&'a Aspect);
 
 impl Bundle for Components<'_> {
     fn insert_into(self, entity: &mut Inserter<'_>) {
+        #[cfg(feature = "files")]
+        entity.insert(crate::files::Provenance::of(self.0.0.baseline.clone()));
         self.0.slots().iter().for_each(|slot| slot.stamp(entity));
     }
 }

@@ -45,6 +45,42 @@ pub enum Error {
     /// A factory draws on a resource that is not in the world.
     #[non_exhaustive]
     MissingResource { aspect: String, resource: String },
+    /// A builder refers to another aspect by name, and was built outside a library.
+    #[cfg(feature = "files")]
+    #[non_exhaustive]
+    NeedsLibrary { aspect: String, named: String },
+    /// A library has no aspect of this `name`.
+    #[cfg(feature = "files")]
+    #[non_exhaustive]
+    UnknownAspect {
+        name: String,
+        nearest: Option<String>,
+    },
+    /// A library's files or definitions have faults.
+    #[cfg(feature = "files")]
+    Load(crate::Problems),
+    /// A reload was asked for while the sync test is on.
+    #[cfg(feature = "files")]
+    SyncTest,
+    /// A library and a world know different types by one name.
+    #[cfg(feature = "files")]
+    #[non_exhaustive]
+    TypeConflict { component: String },
+    /// No aspect gives the field a value that it could go back to.
+    #[cfg(feature = "files")]
+    #[non_exhaustive]
+    NoReset { component: String, field: String },
+    /// What was to be exported is beyond a limit of aspect files.
+    #[cfg(feature = "files")]
+    #[non_exhaustive]
+    TooLargeToExport { aspect: String, limit: String },
+    /// The system would not watch a path.
+    #[cfg(feature = "watch")]
+    #[non_exhaustive]
+    Watch {
+        path: std::path::PathBuf,
+        cause: String,
+    },
 }
 
 impl fmt::Display for Error {
@@ -91,6 +127,41 @@ impl fmt::Display for Error {
                 "a factory of aspect `{aspect}` needs the resource `{resource}`; add it with \
                  `insert_resource`"
             ),
+            #[cfg(feature = "files")]
+            Self::NeedsLibrary { aspect, named } => write!(
+                f,
+                "aspect `{aspect}` refers to {named:?} by name; give its builder to `LibraryBuilder::aspect`"
+            ),
+            #[cfg(feature = "files")]
+            Self::UnknownAspect { name, nearest } => f.write_str(&crate::files::unknown(
+                "aspect",
+                name,
+                nearest.as_deref(),
+                "define it in a file or in code",
+            )),
+            #[cfg(feature = "files")]
+            Self::Load(problems) => problems.fmt(f),
+            #[cfg(feature = "files")]
+            Self::SyncTest => f.write_str(
+                "aspects cannot be reloaded while the sync test is on; switch it off first",
+            ),
+            #[cfg(feature = "files")]
+            Self::TypeConflict { component } => write!(
+                f,
+                "the world has another type named {component:?} than the library; rename one"
+            ),
+            #[cfg(feature = "files")]
+            Self::NoReset { component, field } => write!(
+                f,
+                "no aspect gives a fitting value to the field {field:?} of {component:?}; set it by hand"
+            ),
+            #[cfg(feature = "files")]
+            Self::TooLargeToExport { aspect, limit } => write!(
+                f,
+                "`{aspect}` cannot be exported, because an aspect file holds at most {limit}; export its parts one by one"
+            ),
+            #[cfg(feature = "watch")]
+            Self::Watch { path, cause } => write!(f, "cannot watch {path:?}: {cause}"),
         }
     }
 }

@@ -87,7 +87,7 @@ macro_rules! field {
 
 /// A field of type `V` in the component `C`, at any depth. Make one with [`field!`].
 pub struct Field<C, V> {
-    pub(crate) path: Path,
+    pub(crate) path: Path<'static>,
     pub(crate) reach: fn(&mut C) -> &mut V,
 }
 
@@ -127,20 +127,20 @@ impl<C: Component, V> fmt::Debug for Field<C, V> {
 
 /// A place in a component: field names joined by dots.
 #[derive(Clone, Copy, Debug)]
-pub struct Path(&'static str);
+pub struct Path<'a>(pub &'a str);
 
-impl Path {
+impl Path<'_> {
     pub const WHOLE: Self = Self("");
 
     /// Whether a write here replaces all of `other`.
     #[inline]
-    pub fn covers(self, other: Self) -> bool {
+    pub fn covers(self, other: Path<'_>) -> bool {
         self.0.is_empty()
             || (other.0.strip_prefix(self.0))
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     }
 
-    pub fn overlaps(self, other: Self) -> bool {
+    pub fn overlaps(self, other: Path<'_>) -> bool {
         self.covers(other) || other.covers(self)
     }
 }

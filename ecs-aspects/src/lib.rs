@@ -27,6 +27,9 @@
 //! assert_eq!((position.x, health.points, health.armor), (40.0, 10, 5));
 //! # Ok::<(), ecs_core::Error>(())
 //! ```
+//!
+//! With the feature `files`, a `Library` reads aspects from TOML and updates live entities when they
+//! change. With `watch`, a `Watcher` notices when the files are saved.
 
 #![forbid(unsafe_code)]
 
@@ -36,7 +39,10 @@ mod children;
 mod error;
 mod factory;
 mod field;
+#[cfg(feature = "files")]
+mod files;
 mod instance;
+mod kind;
 mod origin;
 mod recipe;
 mod slot;
@@ -47,6 +53,12 @@ pub use builder::AspectBuilder;
 pub use error::{Error, Result, Route};
 pub use factory::Factory;
 pub use field::Field;
+#[cfg(feature = "watch")]
+pub use files::Watcher;
+#[cfg(feature = "files")]
+pub use files::{
+    Applied, Export, FieldInfo, Library, LibraryBuilder, Problem, Problems, Provenance,
+};
 pub use instance::{Instance, Overrides, Parts, spawn_batch};
 pub use origin::{Layer, Origin};
 pub use target::Target;

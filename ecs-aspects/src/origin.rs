@@ -1,6 +1,8 @@
 //! Which layer set a value.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use crate::factory::{Make, ResourceType};
 use crate::field::Path;
@@ -43,14 +45,14 @@ impl fmt::Display for Origin<'_> {
 /// What is known about one layer's write to a component without running it.
 #[derive(Clone, Copy, Debug)]
 pub struct Write {
-    pub path: Path,
+    pub path: Path<'static>,
     pub is_factory: bool,
     pub resource: Option<&'static ResourceType>,
 }
 
 impl Write {
     #[inline]
-    pub fn value(path: Path) -> Self {
+    pub fn value(path: Path<'static>) -> Self {
         Self {
             path,
             is_factory: false,
@@ -58,7 +60,7 @@ impl Write {
         }
     }
 
-    pub fn factory<F: Make<V, Shape>, V, Shape>(path: Path) -> Self {
+    pub fn factory<F: Make<V, Shape>, V, Shape>(path: Path<'static>) -> Self {
         Self {
             path,
             is_factory: true,
@@ -69,6 +71,46 @@ impl Write {
     pub fn origin(self, layer: Layer<'_>) -> Origin<'_> {
         Origin {
             layer,
+            is_factory: self.is_factory,
+        }
+    }
+}
+
+/// The aspect that made a write, or `None` for the component's default.
+pub type Author = Option<Arc<str>>;
+
+/// A [`Write`] that an aspect keeps.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: Cow<'static, str>,
+    pub is_factory: bool,
+    pub resource: Option<&'static ResourceType>,
+    pub author: Author,
+    /// The name by which files know the factory.
+    #[cfg(feature = "files")]
+    pub factory_name: Option<Arc<str>>,
+}
+
+impl Entry {
+    pub fn new(write: Write, author: Author) -> Self {
+        Self {
+            path: write.path.0.into(),
+            is_factory: write.is_factory,
+            resource: write.resource,
+            author,
+            #[cfg(feature = "files")]
+            factory_name: None,
+        }
+    }
+
+    #[inline]
+    pub fn path(&self) -> Path<'_> {
+        Path(&self.path)
+    }
+
+    pub fn origin(&self) -> Origin<'_> {
+        Origin {
+            layer: self.author.as_deref().map_or(Layer::Default, Layer::Aspect),
             is_factory: self.is_factory,
         }
     }

@@ -9,12 +9,13 @@
 //! factories costs one clone however many layers it has. A write that a later one covers is
 //! forgotten, which is why an overridden factory never runs.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use ecs_core::{Component, Inserter, Resources, Result};
 
 use crate::field::Path;
-use crate::origin::Write;
+use crate::origin::Entry;
 
 /// Gives an entity one component.
 pub(crate) trait Stamp: Send + Sync {
@@ -50,6 +51,10 @@ impl<T> Template<T> {
         (self.clone)(&self.value)
     }
 
+    pub fn value(&self) -> &T {
+        &self.value
+    }
+
     pub fn to_stamp(&self) -> Arc<dyn Stamp> {
         (self.to_stamp)(&self.value)
     }
@@ -64,9 +69,11 @@ pub(crate) enum Base<T> {
     Factory(Arc<MakeWhole<T>>),
 }
 
-/// Writes one field.
+type Edit<T> = dyn Fn(&mut T) -> Result + Send + Sync;
+
+/// Writes fields. Only a value from a file can fail to fit.
 pub(crate) enum Step<T> {
-    Value(Arc<dyn Fn(&mut T) + Send + Sync>),
+    Value(Arc<Edit<T>>),
     Factory(Arc<MakeField<T>>),
 }
 
@@ -93,7 +100,8 @@ impl<T> Clone for Step<T> {
 
 pub(crate) struct Recipe<T> {
     base: Base<T>,
-    steps: Vec<(Write, Step<T>)>,
+    /// Each with a path that holds all that it writes.
+    steps: Vec<(Cow<'static, str>, Step<T>)>,
 }
 
 impl<T: Component> Recipe<T> {
@@ -104,25 +112,30 @@ impl<T: Component> Recipe<T> {
         }
     }
 
-    /// This recipe with one more write on top.
-    pub fn then(&self, write: Write, step: Step<T>) -> Self {
+    /// This recipe with one more step on top, which makes these writes.
+    pub fn then(&self, writes: &[Entry], step: Step<T>) -> Self {
         let mut next = Self::new(self.base.clone());
         for (earlier, step) in &self.steps {
-            if !write.path.covers(earlier.path) {
-                next.push(*earlier, step.clone());
+            if !writes.iter().any(|it| it.path().covers(Path(earlier))) {
+                next.push(earlier.clone(), step.clone());
             }
         }
-        next.push(write, step);
+        match writes {
+            [only] => next.push(only.path.clone(), step),
+            _ => next.push(Path::WHOLE.0.into(), step),
+        }
         next
     }
 
-    fn push(&mut self, write: Write, step: Step<T>) {
-        match (&mut self.base, step) {
-            (Base::Value(template), Step::Value(edit)) if self.steps.is_empty() => {
-                edit(&mut template.value);
-            }
-            (_, step) => self.steps.push((write, step)),
+    fn push(&mut self, path: Cow<'static, str>, step: Step<T>) {
+        // An edit that fails changes nothing. It stays a step, so that a spawn reports it.
+        if self.steps.is_empty()
+            && let (Base::Value(template), Step::Value(edit)) = (&mut self.base, &step)
+            && edit(&mut template.value).is_ok()
+        {
+            return;
         }
+        self.steps.push((path, step));
     }
 
     /// The finished value, if there is no factory.
@@ -132,6 +145,21 @@ impl<T: Component> Recipe<T> {
             Base::Value(value) if self.steps.is_empty() => Some(value),
             _ => None,
         }
+    }
+
+    /// The component as it is without its factories, starting from `blank` if one makes it whole.
+    #[cfg(feature = "files")]
+    pub fn sample(&self, blank: impl FnOnce() -> Option<T>) -> Option<T> {
+        let mut value = match &self.base {
+            Base::Value(value) => value.copy(),
+            Base::Factory(_) => blank()?,
+        };
+        for (_, step) in &self.steps {
+            if let Step::Value(edit) = step {
+                edit(&mut value).ok()?;
+            }
+        }
+        Some(value)
     }
 
     /// Makes the component, but leaves out the fields that are `overridden`.
@@ -144,10 +172,10 @@ impl<T: Component> Recipe<T> {
             Base::Value(value) => value.copy(),
             Base::Factory(make) => make(resources.as_deref_mut())?,
         };
-        for (write, step) in &self.steps {
+        for (path, step) in &self.steps {
             match step {
-                _ if overridden(write.path) => {}
-                Step::Value(edit) => edit(&mut value),
+                _ if overridden(Path(path)) => {}
+                Step::Value(edit) => edit(&mut value)?,
                 Step::Factory(edit) => edit(&mut value, resources.as_deref_mut())?,
             }
         }

@@ -1,81 +1,75 @@
 //! One component of an aspect, with its type erased.
 
 use std::any::{Any, TypeId};
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::{Commands, Component, Entity, Inserter, World};
+use ecs_core::{Component, Inserter};
 
 use crate::field::Path;
-use crate::origin::{Layer, Origin, Write};
+#[cfg(feature = "files")]
+use crate::files::Reflected;
+use crate::kind::{Kind, RustType};
+use crate::origin::{Entry, Origin};
 use crate::recipe::{Base, Deferred, Recipe, Stamp, Step};
-
-/// What can be done with a component type without naming it.
-#[derive(Debug)]
-pub struct ComponentType {
-    pub id: TypeId,
-    pub name: fn() -> Cow<'static, str>,
-    pub has: fn(&World, Entity) -> bool,
-    pub will_have: fn(&Commands<'_>, Entity) -> bool,
-    pub remove: fn(&mut Commands<'_>, Entity),
-}
-
-impl ComponentType {
-    #[inline]
-    pub fn of<T: Component>() -> &'static Self {
-        const {
-            &Self {
-                id: TypeId::of::<T>(),
-                name: T::name,
-                has: World::has::<T>,
-                will_have: |commands, entity| commands.will_have::<T>(entity),
-                remove: |commands, entity| commands.remove::<T>(entity),
-            }
-        }
-    }
-}
-
-/// The aspect that made a write, or `None` for the component's default.
-pub type Author = Option<Arc<str>>;
 
 #[derive(Clone)]
 pub struct Slot {
-    /// `component.id`, kept at hand because each override scans for it.
+    /// `rust.id`, kept at hand because each override scans for it.
     pub id: TypeId,
-    pub component: &'static ComponentType,
-    stamp: Arc<dyn Stamp>,
-    /// The `Recipe` of `component`.
+    /// The type that the recipe makes.
+    pub rust: &'static RustType,
+    pub(crate) stamp: Arc<dyn Stamp>,
     recipe: Arc<dyn Any + Send + Sync>,
     /// The writes that no later one covers, innermost first.
-    writes: Arc<[(Write, Author)]>,
+    pub writes: Arc<[Entry]>,
+    #[cfg(feature = "files")]
+    pub(crate) reflected: Arc<Reflected>,
 }
 
 impl Slot {
-    pub(crate) fn new<T: Component>(base: Base<T>, write: Write, author: Author) -> Self {
-        Self::from_recipe(Recipe::new(base), Arc::new([(write, author)]))
+    pub(crate) fn new<T: Component>(base: Base<T>, write: Entry) -> Self {
+        Self::from_recipe(Recipe::new(base), Arc::new([write]))
     }
 
-    /// This slot, which holds a `T`, with one more write on top.
-    pub(crate) fn then<T: Component>(&self, step: Step<T>, write: Write, author: Author) -> Self {
-        let writes = (self.writes.iter())
-            .filter(|(earlier, _)| !write.path.covers(earlier.path))
-            .cloned()
-            .chain([(write, author)]);
-        Self::from_recipe(self.recipe().then(write, step), writes.collect())
+    /// This slot, which holds a `T`, with one more step on top, which makes these writes.
+    pub(crate) fn then<T: Component>(&self, step: Step<T>, writes: &[Entry]) -> Self {
+        let is_covered = |earlier: &Entry| writes.iter().any(|it| it.path().covers(earlier.path()));
+        let all = (self.writes.iter().filter(|it| !is_covered(it))).chain(writes);
+        Self::from_recipe(self.recipe().then(writes, step), all.cloned().collect())
     }
 
-    fn from_recipe<T: Component>(recipe: Recipe<T>, writes: Arc<[(Write, Author)]>) -> Self {
+    fn from_recipe<T: Component>(recipe: Recipe<T>, writes: Arc<[Entry]>) -> Self {
         let recipe = Arc::new(recipe);
         Self {
             id: TypeId::of::<T>(),
-            component: ComponentType::of::<T>(),
+            rust: RustType::of::<T>(),
             stamp: match recipe.template() {
                 Some(template) => template.to_stamp(),
                 None => Arc::new(Deferred(recipe.clone())),
             },
             recipe,
             writes,
+            #[cfg(feature = "files")]
+            reflected: Arc::default(),
+        }
+    }
+
+    #[inline]
+    pub fn kind(&self) -> Kind<'_> {
+        #[cfg(feature = "files")]
+        if let Some(ty) = &self.reflected.runtime {
+            return Kind::Runtime(ty);
+        }
+        Kind::Rust(self.rust)
+    }
+
+    #[inline]
+    pub fn is(&self, kind: Kind<'_>) -> bool {
+        match kind {
+            Kind::Rust(rust) => self.id == rust.id,
+            #[cfg(feature = "files")]
+            Kind::Runtime(_) => self.kind().id() == kind.id(),
         }
     }
 
@@ -92,20 +86,18 @@ impl Slot {
         self.stamp.stamp(entity);
     }
 
-    pub fn factories(&self) -> impl Iterator<Item = &Write> {
-        let writes = self.writes.iter().map(|(write, _)| write);
-        writes.filter(|write| write.is_factory)
+    pub fn factories(&self) -> impl Iterator<Item = &Entry> {
+        self.writes.iter().filter(|write| write.is_factory)
     }
 
-    pub fn origin(&self, path: Path) -> Option<Origin<'_>> {
-        let mut writes = self.writes.iter();
-        let (write, author) = writes.rfind(|(write, _)| write.path.overlaps(path))?;
-        Some(write.origin(author.as_deref().map_or(Layer::Default, Layer::Aspect)))
+    pub fn origin(&self, path: Path<'_>) -> Option<Origin<'_>> {
+        let write = self.writes.iter().rfind(|it| it.path().overlaps(path))?;
+        Some(write.origin())
     }
 }
 
 impl fmt::Debug for Slot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&(self.component.name)())
+        f.write_str(&self.kind().name())
     }
 }

@@ -2,7 +2,7 @@
 
 use ecs_core::{Bundle, Commands, Entity, World};
 
-use crate::slot::ComponentType;
+use crate::kind::Kind;
 
 /// Where an aspect is used: a [`World`], which changes at once, or [`Commands`], whose changes wait
 /// for the next flush. Both return errors at once.
@@ -18,7 +18,7 @@ impl Target for Commands<'_> {}
 /// The private side of [`Target`].
 pub trait Access {
     fn has_entity(&self, entity: Entity) -> bool;
-    fn has_component(&self, entity: Entity, component: &ComponentType) -> bool;
+    fn has_component(&self, entity: Entity, component: Kind<'_>) -> bool;
     /// Asks about the world as it will be after a flush, without flushing.
     fn ask<R>(&mut self, question: impl FnOnce(&Commands<'_>) -> R) -> R;
     /// Makes changes that hooks see as one.
@@ -32,8 +32,8 @@ impl Access for World {
         self.is_alive(entity)
     }
 
-    fn has_component(&self, entity: Entity, component: &ComponentType) -> bool {
-        (component.has)(self, entity)
+    fn has_component(&self, entity: Entity, component: Kind<'_>) -> bool {
+        component.is_on(self, entity)
     }
 
     #[inline]
@@ -60,8 +60,8 @@ impl Access for Commands<'_> {
         self.is_alive(entity)
     }
 
-    fn has_component(&self, entity: Entity, component: &ComponentType) -> bool {
-        (component.will_have)(self, entity)
+    fn has_component(&self, entity: Entity, component: Kind<'_>) -> bool {
+        component.will_be_on(self, entity)
     }
 
     #[inline]

@@ -2,9 +2,10 @@
 
 mod overrides;
 mod parts;
+#[cfg(feature = "files")]
+mod provenance;
 mod spawn;
 
-use std::any::TypeId;
 use std::fmt;
 
 use ecs_core::{Component, Resources};
@@ -17,6 +18,7 @@ pub(crate) use spawn::spawn_many;
 use crate::aspect::Aspect;
 use crate::factory::Factory;
 use crate::field::{Field, Path};
+use crate::kind::{Kind, RustType};
 use crate::origin::{Layer, Origin, Write};
 use overrides::Override;
 use parts::Part;
@@ -155,21 +157,22 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
 
     /// Which layer sets a field, or `None` if the instance lacks the component.
     pub fn origin<C: Component, V>(&self, field: Field<C, V>) -> Option<Origin<'_>> {
-        self.origin_at(TypeId::of::<C>(), field.path)
+        self.origin_at(RustType::of::<C>(), field.path)
     }
 
     /// The outermost layer that sets any part of a `T`, or `None` if the instance lacks it.
     pub fn origin_of<T: Component>(&self) -> Option<Origin<'_>> {
-        self.origin_at(TypeId::of::<T>(), Path::WHOLE)
+        self.origin_at(RustType::of::<T>(), Path::WHOLE)
     }
 
-    fn origin_at(&self, id: TypeId, path: Path) -> Option<Origin<'_>> {
-        let inner = match self.parts.find(id)? {
-            Part::Aspect(aspect) => aspect.slot(id)?.origin(path),
+    fn origin_at(&self, rust: &RustType, path: Path<'_>) -> Option<Origin<'_>> {
+        let kind = Kind::Rust(rust);
+        let inner = match self.parts.find(kind)? {
+            Part::Aspect(aspect) => aspect.slot(kind)?.origin(path),
             Part::Loose(_) => Some(Write::value(Path::WHOLE).origin(Layer::Spawn)),
         };
         let own = self.overrides.last(&|of, write| {
-            (of.id == id && write.path.overlaps(path)).then(|| write.origin(Layer::Spawn))
+            (of.id == rust.id && write.path.overlaps(path)).then(|| write.origin(Layer::Spawn))
         });
         own.or(inner)
     }

@@ -9,8 +9,9 @@ use std::marker::PhantomData;
 use ecs_core::{Component, Inserter, Resources, Result};
 
 use crate::field::Path;
+use crate::kind::RustType;
 use crate::origin::Write;
-use crate::slot::{ComponentType, Slot};
+use crate::slot::Slot;
 
 /// The overrides of an [`Instance`](crate::Instance). Write `impl Overrides` to pass one around.
 pub trait Overrides: OverrideList {}
@@ -20,7 +21,7 @@ impl<O: OverrideList> Overrides for O {}
 /// The private side of [`Overrides`].
 pub trait OverrideList: Send + Sized + 'static {
     /// The last `Some` that `visit` gives for an override.
-    fn last<R>(&self, visit: &impl Fn(&'static ComponentType, Write) -> Option<R>) -> Option<R>;
+    fn last<R>(&self, visit: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R>;
 
     /// Drops the overrides that a write to `path` covers.
     fn cancel<T: Component>(&mut self, path: Path);
@@ -54,7 +55,7 @@ pub trait OverrideList: Send + Sized + 'static {
 
 impl OverrideList for () {
     #[inline]
-    fn last<R>(&self, _: &impl Fn(&'static ComponentType, Write) -> Option<R>) -> Option<R> {
+    fn last<R>(&self, _: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R> {
         None
     }
 
@@ -103,10 +104,10 @@ where
     F: FnOnce(&mut Option<C>, Option<&mut Resources>) -> Result + Send + 'static,
 {
     #[inline]
-    fn last<R>(&self, visit: &impl Fn(&'static ComponentType, Write) -> Option<R>) -> Option<R> {
+    fn last<R>(&self, visit: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R> {
         let (earlier, this) = self;
         (this.run.as_ref())
-            .and_then(|_| visit(ComponentType::of::<C>(), this.write))
+            .and_then(|_| visit(RustType::of::<C>(), this.write))
             .or_else(|| earlier.last(visit))
     }
 
@@ -181,15 +182,15 @@ fn insert_with_factories<T: Component>(
     entity: &mut Inserter<'_>,
 ) {
     let id = TypeId::of::<T>();
-    let overridden = |path| overrides.covers(id, path);
-    if slot.factories().all(|write| overridden(write.path))
+    let overridden = |path: Path<'_>| overrides.covers(id, path);
+    if slot.factories().all(|write| overridden(write.path()))
         && let Ok(value) = slot.recipe::<T>().make(overridden, None)
     {
         return insert_value(Some(value), &mut overrides, entity);
     }
     let slot = slot.clone();
     entity.insert_with(move |resources| {
-        let overridden = |path| overrides.covers(id, path);
+        let overridden = |path: Path<'_>| overrides.covers(id, path);
         let value = slot.recipe::<T>().make(overridden, Some(resources))?;
         finish(Some(value), overrides, resources)
     });

@@ -1,13 +1,11 @@
 //! The aspects and loose components of an instance, as nested pairs: `((&aspect, second), third)`.
 
-use std::any::TypeId;
-
 use ecs_core::{Component, Inserter};
 
 use super::overrides::{OverrideList, insert_value};
 use crate::aspect::Aspect;
 use crate::error::{Error, Result, Route};
-use crate::slot::ComponentType;
+use crate::kind::Kind;
 
 /// The aspects and loose components of an [`Instance`](crate::Instance). Write `impl Parts` to pass
 /// one around.
@@ -19,28 +17,28 @@ impl<P: PartList> Parts for P {}
 #[derive(Clone, Copy, Debug)]
 pub enum Part<'a> {
     Aspect(&'a Aspect),
-    Loose(&'static ComponentType),
+    Loose(Kind<'a>),
 }
 
-impl Part<'_> {
+impl<'a> Part<'a> {
     #[inline]
-    pub fn components(self) -> impl Iterator<Item = &'static ComponentType> {
+    pub fn components(self) -> impl Iterator<Item = Kind<'a>> {
         let (slots, loose) = match self {
             Self::Aspect(aspect) => (aspect.slots(), None),
             Self::Loose(component) => (&[][..], Some(component)),
         };
-        slots.iter().map(|slot| slot.component).chain(loose)
+        slots.iter().map(|slot| slot.kind()).chain(loose)
     }
 
     #[inline]
-    fn has(self, component: TypeId) -> bool {
+    fn has(self, component: Kind<'_>) -> bool {
         match self {
             Self::Aspect(aspect) => aspect.slot(component).is_some(),
-            Self::Loose(loose) => loose.id == component,
+            Self::Loose(loose) => loose.id() == component.id(),
         }
     }
 
-    fn route(self, component: TypeId) -> Route {
+    fn route(self, component: Kind<'_>) -> Route {
         match self {
             Self::Aspect(aspect) => aspect.route(component),
             Self::Loose(_) => Route::default(),
@@ -61,7 +59,7 @@ pub trait PartList: Sized {
 
     /// The part that has this component.
     #[inline]
-    fn find(&self, component: TypeId) -> Option<Part<'_>> {
+    fn find(&self, component: Kind<'_>) -> Option<Part<'_>> {
         self.iter().find(|part| part.has(component))
     }
 
@@ -69,7 +67,7 @@ pub trait PartList: Sized {
     #[inline]
     fn admit(&self, next: Part<'_>) -> Result {
         next.components()
-            .try_for_each(|component| match self.find(component.id) {
+            .try_for_each(|component| match self.find(component) {
                 Some(first) => Err(duplicate(component, [first, next])),
                 None => Ok(()),
             })
@@ -77,10 +75,10 @@ pub trait PartList: Sized {
 }
 
 #[cold]
-fn duplicate(component: &ComponentType, parts: [Part<'_>; 2]) -> Error {
+fn duplicate(component: Kind<'_>, parts: [Part<'_>; 2]) -> Error {
     Error::DuplicateComponent {
-        component: (component.name)().into(),
-        routes: parts.map(|part| part.route(component.id)),
+        component: component.name().into(),
+        routes: parts.map(|part| part.route(component)),
     }
 }
 
@@ -131,7 +129,7 @@ impl Further for &Aspect {
 impl<T: Component> Further for Option<T> {
     #[inline]
     fn part(&self) -> Option<Part<'_>> {
-        self.as_ref().map(|_| Part::Loose(ComponentType::of::<T>()))
+        self.as_ref().map(|_| Part::Loose(Kind::of::<T>()))
     }
 
     #[inline]

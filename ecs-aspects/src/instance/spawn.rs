@@ -7,8 +7,7 @@ use super::{Instance, Overrides, Parts};
 use crate::aspect::Aspect;
 use crate::error::{Error, Result};
 use crate::factory::ResourceType;
-use crate::origin::Write;
-use crate::slot::ComponentType;
+use crate::kind::{Kind, RustType};
 use crate::target::Target;
 
 /// Creates an entity for each instance, and then runs the hooks for all of them.
@@ -85,14 +84,29 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         self.check(target)?;
         self.parts.first().require_alive(target, entity)?;
         target.ask(|commands| self.check_vacant(commands, entity))?;
-        target.change(|commands| commands.insert(entity, Checked(&mut self)));
+        target.change(|commands| {
+            #[cfg(feature = "files")]
+            if let Some(provenance) = self.provenance() {
+                provenance.add_to(commands, entity);
+            }
+            commands.insert(entity, Contents(&mut self));
+        });
         Ok(())
+    }
+
+    /// Like [`add_to`](Self::add_to), for a system: the running `update` returns the error. Tells
+    /// whether it worked.
+    pub fn add_to_or_report(self, commands: &mut Commands<'_>, entity: Entity) -> bool {
+        self.add_to(commands, entity)
+            .map_err(|error| commands.report(error))
+            .is_ok()
     }
 
     #[inline]
     fn check(&self, target: &mut impl Target) -> Result {
         self.parts.check_duplicates()?;
-        let stray = |of: &'static ComponentType, _| self.parts.find(of.id).is_none().then_some(of);
+        let stray =
+            |of: &'static RustType, _| self.parts.find(Kind::Rust(of)).is_none().then_some(of);
         if let Some(component) = self.overrides.last(&stray) {
             return Err(not_in_aspect(self.parts.first(), component));
         }
@@ -103,7 +117,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     }
 
     #[inline]
-    fn aspects(&self) -> impl Iterator<Item = &Aspect> {
+    pub(super) fn aspects(&self) -> impl Iterator<Item = &Aspect> {
         self.parts.iter().filter_map(|part| match part {
             Part::Aspect(aspect) => Some(aspect),
             Part::Loose(_) => None,
@@ -118,12 +132,14 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
 
     /// A factory that is overridden does not need its resource.
     fn check_resources(&self, commands: &Commands<'_>) -> Result {
-        let missing = |write: Write| write.resource.filter(|it| !(it.is_present)(commands));
+        let missing = |resource: Option<&'static ResourceType>| {
+            resource.filter(|it| !(it.is_present)(commands))
+        };
         for aspect in self.aspects() {
             for slot in aspect.slots() {
-                let mut running =
-                    (slot.factories()).filter(|write| !self.overrides.covers(slot.id, write.path));
-                if let Some(resource) = running.find_map(|&write| missing(write)) {
+                let mut running = (slot.factories())
+                    .filter(|write| !self.overrides.covers(slot.id, write.path()));
+                if let Some(resource) = running.find_map(|write| missing(write.resource)) {
                     return Err(missing_resource(aspect.name(), resource));
                 }
             }
@@ -133,7 +149,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
                 }
             }
         }
-        match self.overrides.last(&|_, write| missing(write)) {
+        match self.overrides.last(&|_, write| missing(write.resource)) {
             Some(resource) => Err(missing_resource(self.parts.first().name(), resource)),
             None => Ok(()),
         }
@@ -141,17 +157,14 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
 
     fn check_vacant(&self, commands: &Commands<'_>, entity: Entity) -> Result {
         for part in self.parts.iter() {
-            if let Some(component) = part
-                .components()
-                .find(|it| (it.will_have)(commands, entity))
-            {
+            if let Some(component) = part.components().find(|it| it.will_be_on(commands, entity)) {
                 let aspect = match part {
                     Part::Aspect(aspect) => aspect,
                     Part::Loose(_) => self.parts.first(),
                 };
                 return Err(Error::AlreadyPresent {
                     aspect: aspect.name().into(),
-                    component: (component.name)().into(),
+                    component: component.name().into(),
                     entity,
                 });
             }
@@ -161,7 +174,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
 }
 
 #[cold]
-fn not_in_aspect(aspect: &Aspect, component: &ComponentType) -> Error {
+fn not_in_aspect(aspect: &Aspect, component: &RustType) -> Error {
     Error::NotInAspect {
         aspect: aspect.name().into(),
         component: (component.name)().into(),
@@ -183,6 +196,20 @@ fn missing_resource(aspect: &str, resource: &ResourceType) -> Error {
 struct Checked<'a, P, O>(&'a mut Instance<P, O>);
 
 impl<P: Parts, O: Overrides> Bundle for Checked<'_, P, O> {
+    #[inline(always)]
+    fn insert_into(self, entity: &mut Inserter<'_>) {
+        #[cfg(feature = "files")]
+        if self.0.aspects().any(|aspect| aspect.0.baseline.is_some()) {
+            self.0.insert_provenance(entity);
+        }
+        entity.insert(Contents(self.0));
+    }
+}
+
+/// The components and children of a checked instance.
+struct Contents<'a, P, O>(&'a mut Instance<P, O>);
+
+impl<P: Parts, O: Overrides> Bundle for Contents<'_, P, O> {
     #[inline(always)]
     fn insert_into(self, entity: &mut Inserter<'_>) {
         self.0.parts.insert(&mut self.0.overrides, entity);

@@ -1,0 +1,108 @@
+//! What an instance remembers.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ecs_core::{Commands, Component, Entity, World};
+use serde::{Deserialize, Serialize};
+
+use super::baseline::Baseline;
+use crate::aspect::Aspect;
+
+/// Where an entity came from: its aspects, the values that they gave it, and its own overrides.
+///
+/// Each instance of a [`Library`](crate::Library)'s aspect has this component, which goes into
+/// snapshots and saves. Remove it, and reloads leave the entity alone.
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(save, name = "ecs_aspects.Provenance")]
+pub struct Provenance {
+    /// Apart from the others, so that an instance of one aspect allocates nothing.
+    first: Arc<Baseline>,
+    /// If two have the same component, it came from the later one.
+    others: Vec<Arc<Baseline>>,
+    pub(crate) marks: Vec<Mark>,
+}
+
+/// A component and a path in it that belong to the instance, and not to its aspects.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Mark(pub Cow<'static, str>, pub Cow<'static, str>, pub Reason);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Reason {
+    /// The spawn gave a value.
+    Override,
+    /// The spawn gave a factory.
+    Factory,
+    /// The spawn added the component.
+    Loose,
+    /// The game added the component, before an aspect gained it.
+    Added,
+    /// The game changed the field, and a reload then brought the aspect to the same value.
+    Changed,
+}
+
+impl Provenance {
+    /// The names of its aspects, in the order in which it got them. A child with a layer of its own
+    /// has a name such as `boss/left`.
+    pub fn aspects(&self) -> impl Iterator<Item = &str> {
+        self.baselines().map(|baseline| &*baseline.aspect)
+    }
+
+    #[inline]
+    pub(crate) fn of(baselines: impl IntoIterator<Item = Arc<Baseline>>) -> Option<Self> {
+        let mut baselines = baselines.into_iter();
+        Some(Self {
+            first: baselines.next()?,
+            others: baselines.collect(),
+            marks: Vec::new(),
+        })
+    }
+
+    pub(super) fn baselines(&self) -> impl DoubleEndedIterator<Item = &Arc<Baseline>> {
+        std::iter::once(&self.first).chain(&self.others)
+    }
+
+    /// Joins it to what the entity remembers already, which commands cannot read.
+    pub(crate) fn add_to(self, commands: &mut Commands<'_>, entity: Entity) {
+        commands.defer(move |world: &mut World| {
+            let names = self.baselines().flat_map(|it| it.components());
+            let names: Vec<_> = names
+                .chain(self.marks.iter().map(|it| it.0.clone()))
+                .collect();
+            Self::update(world, entity, &names, Some(&self));
+        });
+    }
+
+    pub(crate) fn remove_from(aspect: &Aspect, commands: &mut Commands<'_>, entity: Entity) {
+        if aspect.0.baseline.is_some() {
+            let names: Vec<_> = aspect.components().collect();
+            commands.defer(move |world: &mut World| Self::update(world, entity, &names, None));
+        }
+    }
+
+    /// Forgets the marks of these components and the aspects that give nothing else, then takes on
+    /// `added`.
+    fn update(
+        world: &mut World,
+        entity: Entity,
+        components: &[Cow<'_, str>],
+        added: Option<&Self>,
+    ) {
+        let old = world.get::<Self>(entity);
+        let baselines = (old.into_iter().flat_map(Self::baselines))
+            .filter(|it| it.components().any(|name| !components.contains(&name)))
+            .filter(|it| added.is_none_or(|added| added.aspects().all(|name| name != it.aspect)))
+            .chain(added.into_iter().flat_map(Self::baselines));
+        let marks = (old.into_iter().flat_map(|it| &it.marks))
+            .filter(|mark| !components.contains(&mark.0))
+            .chain(added.into_iter().flat_map(|it| &it.marks));
+        match Self::of(baselines.cloned()).map(|new| Self {
+            marks: marks.cloned().collect(),
+            ..new
+        }) {
+            // This fails only if the entity has been despawned, and then there is nothing to remember.
+            Some(new) => _ = world.insert(entity, new),
+            None => _ = world.remove::<Self>(entity),
+        }
+    }
+}

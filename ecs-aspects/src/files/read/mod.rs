@@ -1,0 +1,131 @@
+//! From files and builders to a library, with all the problems on the way.
+
+mod component;
+pub(super) mod disk;
+mod document;
+mod node;
+mod resolve;
+mod runtime_type;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ecs_core::ComponentType;
+
+pub(super) use document::ASPECT_KEYS;
+pub(super) use runtime_type::type_name;
+
+use super::builder::LibraryBuilder;
+use super::library::{Contents, Library};
+use super::problem::{Place, Problems, Report};
+use super::types::{NamedFactory, SlotMaker};
+use document::Declarations;
+
+pub(super) fn library(builder: LibraryBuilder) -> Result<Library, Problems> {
+    let mut report = Report::default();
+    let files = disk::read_all(&builder.paths, &mut report);
+    let texts: Vec<_> = (builder.texts.iter())
+        .filter_map(|(name, text)| disk::source(name, text.as_bytes(), &mut report))
+        .collect();
+    let documents: Vec<_> = (texts.iter().chain(&files))
+        .filter_map(|source| node::parse(source, &mut report))
+        .collect();
+    // With a file unread, each use of its aspects would be a false alarm.
+    let is_partial = report.len() > 0;
+
+    let mut declarations = Declarations::default();
+    for document in &documents {
+        declarations.read(document, &mut report);
+    }
+    if declarations.is_over_limit {
+        report.check()?;
+    }
+    let mut types = Types::default();
+    types.add_rust(&builder, &mut report);
+    types.add_runtime(&declarations.types, &mut report);
+    let names = Names {
+        types: &types,
+        factories: factories(&builder, &mut report),
+        is_partial,
+    };
+    let (aspects, layers) = resolve::all(&builder, &declarations.aspects, &names, &mut report);
+    report.check()?;
+    Ok(Library(Arc::new(Contents {
+        builder,
+        files,
+        types,
+        aspects,
+        layers,
+    })))
+}
+
+/// What a file can name, besides aspects.
+struct Names<'a> {
+    types: &'a Types,
+    factories: BTreeMap<&'a str, &'a NamedFactory>,
+    /// Whether some file could not be read, so that names may be missing.
+    is_partial: bool,
+}
+
+fn factories<'a>(
+    builder: &'a LibraryBuilder,
+    report: &mut Report,
+) -> BTreeMap<&'a str, &'a NamedFactory> {
+    let mut by_name = BTreeMap::new();
+    for factory in &builder.factories {
+        let name = &*factory.name;
+        if name.is_empty() || name.starts_with('@') || name.eq_ignore_ascii_case("none") {
+            report.add(Place::Code, format_args!("`{name}` cannot name a factory; use a name that is not empty, not `none`, and has no `@` in front"));
+        } else if by_name.insert(name, factory).is_some() {
+            report.add(
+                Place::Code,
+                format_args!("two factories are named `{name}`; rename one"),
+            );
+        }
+    }
+    by_name
+}
+
+/// The component types of a library.
+#[derive(Default)]
+pub(super) struct Types {
+    by_name: BTreeMap<String, Arc<dyn SlotMaker>>,
+    /// Those whose definitions have problems, which are reported already.
+    broken: Vec<String>,
+}
+
+impl Types {
+    pub fn iter(&self) -> impl Iterator<Item = &ComponentType> {
+        self.by_name.values().map(|maker| maker.component_type())
+    }
+
+    /// The type with this stable name, or else with this alias.
+    pub fn find(&self, name: &str) -> Option<&dyn SlotMaker> {
+        let has_alias =
+            |it: &&Arc<dyn SlotMaker>| it.component_type().aliases().any(|it| it == name);
+        let found = self
+            .by_name
+            .get(name)
+            .or_else(|| self.by_name.values().find(has_alias));
+        found.map(|maker| &**maker)
+    }
+
+    fn add_rust(&mut self, builder: &LibraryBuilder, report: &mut Report) {
+        for maker in &builder.types {
+            let ty = maker.component_type();
+            if !ty.is_reflected() {
+                report.add(Place::Code, format_args!("files cannot set `{}`; give it `#[component(save)]` or `#[component(reflect)]`", ty.name()));
+                self.broken.push(ty.name().into());
+                continue;
+            }
+            let is_taken = |name| self.find(name).is_some_and(|it| it.component_type() != ty);
+            if let Some(name) = ty.aliases().chain([ty.name()]).find(|name| is_taken(name)) {
+                report.add(
+                    Place::Code,
+                    format_args!("two components have the name or alias `{name}`; rename one"),
+                );
+            }
+            self.by_name.insert(ty.name().into(), maker.clone());
+        }
+    }
+}
