@@ -36,6 +36,30 @@ impl World {
         self.restore_copy(snapshot, Pace::OfSnapshot)
     }
 
+    /// Like [`restore`](Self::restore), for use in the middle of a frame, as rollback netcode does.
+    /// The simulation goes back and the frames do not: the frame time, the fraction of a tick that
+    /// is left over, the pause and the time scale stay as they are.
+    ///
+    /// ```
+    /// let mut world = ecs_core::World::new();
+    /// world.clock_mut().set_tick_rate(8.0)?;
+    /// let start = world.snapshot()?;
+    /// world.update(1.5 / 8.0)?; // a tick and a half
+    ///
+    /// world.roll_back(&start)?;
+    /// assert_eq!((world.time().tick, world.time().alpha), (0, 0.5));
+    /// assert_eq!(world.begin_frame(0.5 / 8.0)?, 1);
+    /// # Ok::<(), ecs_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `restore`.
+    pub fn roll_back(&mut self, snapshot: &Snapshot) -> Result {
+        self.restore_copy(snapshot, Pace::OfWorld)?;
+        self.clear_history();
+        Ok(())
+    }
+
     /// Clones first and swaps after, so that a panic in a user's `Clone` leaves the world as it was.
     pub(super) fn restore_copy(&mut self, snapshot: &Snapshot, pace: Pace) -> Result {
         self.with_spare_snapshot(|world, spare| {
