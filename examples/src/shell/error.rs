@@ -6,6 +6,8 @@ use std::{fmt, io};
 pub enum Error {
     /// The game's world reported a fault.
     World(ecs_core::Error),
+    /// The game cannot go on, for a reason of its own.
+    Game(Box<dyn std::error::Error + Send + Sync>),
     /// No window could be opened, for this reason.
     NoDisplay(String),
     /// The window failed after it had opened, for this reason.
@@ -27,6 +29,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::World(error) => error.fmt(f),
+            Self::Game(error) => error.fmt(f),
             Self::NoDisplay(reason) => write!(f, "cannot open a window ({reason})"),
             Self::Window(reason) => write!(f, "the window failed ({reason}); try --terminal"),
             Self::NoTerminal => {

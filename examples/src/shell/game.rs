@@ -4,7 +4,7 @@ use std::time::Duration;
 use ecs_core::{Encoding, Error, Resource, Result, Save, SystemId, World};
 
 use super::time_travel::TimeTravel;
-use super::{Controls, DrawList, KeyHelp, Notice};
+use super::{Controls, DrawList, Driver, KeyHelp, Notice};
 
 /// A game, as the shell sees it.
 #[derive(Debug)]
@@ -16,6 +16,7 @@ pub struct Game {
     keys: &'static [KeyHelp],
     autopilot: Option<SystemId>,
     time_travel: Option<TimeTravel>,
+    driver: Option<Box<dyn Driver>>,
     notice: Option<Notice>,
 }
 
@@ -29,6 +30,7 @@ impl Game {
             keys,
             autopilot: None,
             time_travel: None,
+            driver: None,
             notice: None,
         }
     }
@@ -56,6 +58,18 @@ impl Game {
         Ok(self)
     }
 
+    /// Has `driver` run the frames.
+    #[must_use]
+    pub fn with_driver(mut self, driver: impl Driver + 'static) -> Self {
+        self.driver = Some(Box::new(driver));
+        self
+    }
+
+    /// Whether a [`Driver`] runs the frames. The shell then neither holds the game up nor changes it.
+    pub fn is_driven(&self) -> bool {
+        self.driver.is_some()
+    }
+
     /// Moves the quick-save, which is otherwise named after the game, in the current folder.
     pub fn set_quick_save_path(&mut self, path: impl Into<PathBuf>) {
         if let Some(time_travel) = &mut self.time_travel {
@@ -65,7 +79,7 @@ impl Game {
 
     /// Runs one frame that lasted `elapsed`, with what has been put into the controls since the
     /// last one.
-    pub fn frame(&mut self, elapsed: Duration) -> Result {
+    pub fn frame(&mut self, elapsed: Duration) -> Result<(), super::Error> {
         self.resource_mut::<DrawList>()?.clear();
         self.notice = self.notice.take().and_then(|notice| notice.aged(elapsed));
 
@@ -77,11 +91,29 @@ impl Game {
             }
             None => false,
         };
-        if !rewound {
+        if let Some(driver) = &mut self.driver {
+            driver.frame(&mut self.world, elapsed)?;
+        } else if !rewound {
             self.world.update(elapsed.as_secs_f64())?;
         }
         self.controls()?.end_frame();
         Ok(())
+    }
+
+    /// Has the game stop after exactly this tick, even in the middle of a frame.
+    pub fn stop_at(&mut self, last_tick: u64) {
+        match &mut self.driver {
+            Some(driver) => driver.stop_at(last_tick),
+            None => self.world.clock_mut().pause_at(last_tick),
+        }
+    }
+
+    /// Whether the game stands still, as it does after its [last tick](Self::stop_at).
+    pub fn has_stopped(&self) -> bool {
+        match &self.driver {
+            Some(driver) => driver.has_stopped(),
+            None => self.world.clock().is_paused(),
+        }
     }
 
     /// Hands the game to its autopilot, if it has one, or back to the player.

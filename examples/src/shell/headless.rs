@@ -35,10 +35,10 @@ pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
     let clock = game.world.clock_mut();
     clock.set_time_scale(1.0)?;
     clock.set_paused(false);
-    clock.pause_at(last_tick);
+    game.stop_at(last_tick);
 
     let mut progress = Progress::new(run.last_tick);
-    while game.tick() < run.last_tick {
+    while game.tick() < last_tick || !game.has_stopped() {
         game.frame(run.frame)?;
         progress.show(game.tick());
     }

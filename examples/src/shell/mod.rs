@@ -5,6 +5,7 @@
 
 mod controls;
 mod draw;
+mod driver;
 mod error;
 mod game;
 mod headless;
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 
 pub use self::controls::{Controls, Key, KeyHelp};
 pub use self::draw::{Align, Color, DrawList};
+pub use self::driver::Driver;
 pub use self::error::Error;
 pub use self::game::Game;
 pub use self::headless::Run;

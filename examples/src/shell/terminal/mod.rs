@@ -66,8 +66,8 @@ pub fn play(game: &mut Game) -> Result<(), Error> {
 
         let now = Instant::now();
         reader.expire(now, controls);
-        // While the playfield does not fit, the game waits instead of going on unseen.
-        if canvas.is_some() {
+        // While the playfield does not fit, the game waits instead of going on unseen, if it can.
+        if canvas.is_some() || game.is_driven() {
             game.frame(now - last_frame)?;
         }
         last_frame = now;
