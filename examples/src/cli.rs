@@ -10,6 +10,8 @@ use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 use ecs_examples::shell::{FrontEnd, Options, Run};
 
+use crate::net_flags::NetFlags;
+
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=10_000.0;
 const THREADS: RangeInclusive<usize> = 1..=1024;
 
@@ -73,6 +75,8 @@ pub struct Cli {
 pub enum Title {
     /// An arcade shooter with waves, weapons, pickups and a boss
     Shooter,
+    /// Pong against the computer, for two on one keyboard, or between two machines
+    Pong(NetFlags),
 }
 
 impl Cli {
@@ -95,6 +99,11 @@ impl Cli {
     fn checked(self) -> Result<Self, clap::Error> {
         if self.terminal && self.front_end() == Some(FrontEnd::Headless) {
             let message = "'--terminal' cannot be used with '--headless', '--ticks', '--fps' or '--sync-test'";
+            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
+        }
+        if let Title::Pong(flags) = &self.game
+            && let Some(message) = flags.conflict(&self.options())
+        {
             return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
         }
         Ok(self)

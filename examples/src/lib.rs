@@ -5,5 +5,10 @@
 
 #![forbid(unsafe_code)]
 
+pub mod pong;
 pub mod shell;
 pub mod shooter;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/netplay.md")]
+mod netplay_page {}

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod cli;
+mod net_flags;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
 fn play(cli: &Cli) -> Result<(), Error> {
     let mut game = match cli.game {
         Title::Shooter => shooter::new(cli.seed)?,
+        Title::Pong(flags) => flags.start(cli.seed)?,
     };
     shell::play(&mut game, &cli.options())
 }
