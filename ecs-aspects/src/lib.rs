@@ -70,3 +70,7 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "watch"))]
+#[doc = include_str!("../../docs/aspect-files.md")]
+struct FilesManual;

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use ecs_aspects::{Aspect, AspectBuilder, Error, Result, Target, field};
+use ecs_aspects::{Aspect, AspectBuilder, Error, Library, LibraryBuilder, Result, Target, field};
 use ecs_core::{Component, Entity, World};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 /// Defines the components, and the functions that reach them by name.
 macro_rules! catalogue {
     ($($Type:ident { $($field:ident: $default:literal),* })*) => {
         $(
-            #[derive(Component, Clone)]
+            #[derive(Component, Clone, Serialize, Deserialize)]
+            #[component(save)]
             struct $Type { $($field: i32),* }
 
             impl Default for $Type {
@@ -20,6 +22,10 @@ macro_rules! catalogue {
                 }
             }
         )*
+
+        fn library() -> LibraryBuilder {
+            Library::builder()$(.register::<$Type>())*
+        }
 
         fn add_component(builder: AspectBuilder, name: &str) -> AspectBuilder {
             match name {
@@ -98,8 +104,38 @@ fn build_aspects(scenario: &Value) -> Vec<Aspect> {
     aspects
 }
 
-fn replay(scenario: &Value) {
-    let aspects = build_aspects(scenario);
+fn read_aspects(scenario: &Value) -> Vec<Aspect> {
+    let (mut text, mut count) = (String::new(), 0);
+    for (number, definition) in list(&scenario["aspects"]).iter().enumerate() {
+        let includes: Vec<_> = list(&definition["includes"])
+            .iter()
+            .map(Value::to_string)
+            .collect();
+        let mut section = format!(
+            "[aspect.{number}]\ninclude = {includes:?}\nadd = {}\n",
+            definition["components"]
+        );
+        for (component, fields) in definition["overrides"].as_object().unwrap() {
+            for (field, value) in fields.as_object().unwrap() {
+                section += &format!("{component}.{field} = {value}\n");
+            }
+        }
+        // In front, so that each include comes before its definition.
+        let longer = section + &text;
+        if definition["error"].is_null() {
+            (text, count) = (longer, count + 1);
+        } else {
+            let problems = library().text("scenario", longer).build().unwrap_err();
+            assert!(problems.to_string().contains("arrives twice"), "{problems}");
+        }
+    }
+    let library = library().text("scenario", text).build().unwrap();
+    (0..count)
+        .map(|number| library.aspect(&number.to_string()).unwrap().clone())
+        .collect()
+}
+
+fn replay(scenario: &Value, aspects: &[Aspect]) {
     let mut world = World::new();
     for (number, instance) in list(&scenario["instances"]).iter().enumerate() {
         let aspect = &aspects[position(&instance["aspect"])];
@@ -142,6 +178,9 @@ fn aspects() {
         "{} holds no scenario",
         path.display()
     );
-    scenarios.iter().for_each(replay);
+    for scenario in &scenarios {
+        replay(scenario, &build_aspects(scenario));
+        replay(scenario, &read_aspects(scenario));
+    }
     println!("replayed {} scenarios", scenarios.len());
 }

@@ -24,6 +24,8 @@ pub struct Watcher {
     library: Library,
     targets: Arc<[PathBuf]>,
     signal: Arc<Signal>,
+    /// Whether a save is waiting for the sync test to end.
+    is_postponed: bool,
     debouncer: Debouncer<RecommendedWatcher, RecommendedCache>,
 }
 
@@ -71,6 +73,7 @@ impl Watcher {
             library: library.clone(),
             targets,
             signal,
+            is_postponed: false,
             debouncer,
         };
         watcher.arm()?;
@@ -110,15 +113,21 @@ impl Watcher {
     /// between frames.
     ///
     /// # Errors
-    /// As for [`poll`](Self::poll) and `apply`. The world keeps the last good library then.
+    /// As for [`poll`](Self::poll) and `apply`. The world keeps the last good library then. A
+    /// save that the sync test refused is applied by the first call after the test is off.
     pub fn reload(&mut self, world: &mut World) -> Result<Option<Applied>> {
+        if !world.is_sync_test() && std::mem::take(&mut self.is_postponed) {
+            self.signal.raise();
+        }
         // The game may have added texts or aspects to it.
         if let Some(current) = world.resource::<Library>()
             && current.paths() == self.library.paths()
         {
             self.library = current.clone();
         }
-        self.poll()?.map(|library| library.apply(world)).transpose()
+        let applied = self.poll()?.map(|library| library.apply(world)).transpose();
+        self.is_postponed |= matches!(applied, Err(Error::SyncTest));
+        applied
     }
 
     /// Watches the folder around each target, because a save by rename replaces the file itself. It

@@ -32,7 +32,8 @@ impl Library {
     ///
     /// An instance keeps its own overrides, what factories made, and the fields that have changed
     /// since its spawn. Components are added and removed through the normal hooks, all in one
-    /// change. The history is cleared, since a replay would not repeat the reload.
+    /// change. The history is cleared, since a replay would not repeat the reload. If a factory
+    /// of an added component lacks its resource, that is left out and the next flush says so.
     ///
     /// # Errors
     /// If the sync test is on and this is not the world's first library, or if the world knows

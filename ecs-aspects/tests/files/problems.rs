@@ -1,0 +1,204 @@
+//! What a faulty file is told.
+
+use ecs_aspects::{Aspect, Library, Problems};
+
+use crate::support::*;
+
+#[track_caller]
+fn check(text: &str, expected: &[(&str, &str)]) {
+    let found = problems(builder().text("a.toml", text));
+    let agrees = |(found, (place, words)): (&String, &(&str, &str))| {
+        found.starts_with(&format!("a.toml:{place}")) && found.contains(words)
+    };
+    assert!(
+        found.len() == expected.len() && found.iter().zip(expected).all(agrees),
+        "{found:#?}"
+    );
+}
+
+#[test]
+fn all_come_at_once_with_their_places() {
+    let text = r#"[aspect.orc]
+Helth.max = 3
+Body = { mas = 1, size.width = "wide" }
+health.max = 1
+Gun = { damage = -1, aim = "Ahaed" }
+[aspect."é"]
+include = ["Orc"]
+Health = { lost = "@nxt", max = "@corner" }
+Position.x = 1e300
+[aspcet.x]
+"#;
+    check(
+        text,
+        &[
+            ("2:1:", "no component `Helth`; did you mean `Health`?"),
+            ("3:10:", "did you mean `mass`?"),
+            ("3:24:", "`Body.size.width`: expected f32"),
+            ("4:1:", "letter case matters, so write `Health`"),
+            ("5:9:", "`Gun.damage`: expected u32"),
+            ("5:22:", "did you mean `Ahead`?"),
+            (
+                "7:12:",
+                "no aspect `Orc`; letter case matters, so write `orc`",
+            ),
+            ("8:19:", "no factory `nxt`; did you mean `next`?"),
+            ("8:33:", "not the type of `Health.max`"),
+            ("9:10:", "too large for an f32"),
+            ("10:2:", "did you mean `aspect`?"),
+        ],
+    );
+}
+
+#[test]
+fn single_faults_are_named() {
+    for (text, place, words) in [
+        (
+            "\u{feff}aspect.'é'.Health.Max = 1",
+            "1:19:",
+            "letter case matters, so write `max`",
+        ),
+        (
+            "aspect.a.Gun.damage = 1",
+            "1:",
+            "`Gun.aim`: this field needs a value",
+        ),
+        (
+            "aspect.a.includes = 'b'",
+            "1:10:",
+            "did you mean `include`?",
+        ),
+        (
+            "aspect.a.include = 3",
+            "1:20:",
+            "expected an aspect's name in quotes",
+        ),
+        (
+            "aspect.a.Bag.aims = ['Ahead', 'Spun']",
+            "1:31:",
+            "did you mean `Spin`?",
+        ),
+        (
+            "aspect.a.Bag.aims = ['@next']",
+            "1:22:",
+            "would be a factory",
+        ),
+        (
+            "aspect.a.Bag.text = 2020-01-01",
+            "1:21:",
+            "put it in quotes",
+        ),
+        (
+            "aspect.a.Gun = { damage = 1, aim = 'Ahead', ammo = '@None' }",
+            "1:52:",
+            "write `none`",
+        ),
+        (
+            "aspect.a = { Health.max = 1, Life.lost = 1 }",
+            "1:30:",
+            "names `Health` twice",
+        ),
+        ("aspect.' a' = {}", "1:8:", "cannot name an aspect"),
+        ("aspect.a.\"\\u001b[2J\" = 1", "1:10:", "`\\u{1b}[2J`"),
+        ("format = 2\nfuture = true", "1:10:", "use a newer build"),
+        ("component.Health = {}", "1:11:", "also defined in code"),
+        (
+            "component.M.x = []\naspect.a.M = {}",
+            "1:13:",
+            "the type of `x` is unclear",
+        ),
+        (
+            "aspect.a.Enemy = {}\naspect.b = { include = 'a', add = 'Enemy' }",
+            "2:35:",
+            "from `b > a` and from `b`",
+        ),
+        (
+            "aspect.a.include = 'gone'\naspect.b = { include = 'a', Gun.damage = 1 }",
+            "1:20:",
+            "no aspect `gone`",
+        ),
+    ] {
+        check(text, &[(place, words)]);
+    }
+}
+
+#[test]
+fn each_line_of_bad_syntax_is_reported() {
+    check(
+        "[aspect.a]\nHealth.max = \nEnemy = {}\nBody.mass = 1.2.3\n",
+        &[("2:", "not valid TOML"), ("4:", "not valid TOML")],
+    );
+}
+
+#[test]
+fn a_cycle_is_shown_as_a_chain() {
+    check(
+        "aspect.a.include = 'b'\naspect.b.include = 'c'\naspect.c.include = 'a'",
+        &[("3:20:", "a > b > c > a")],
+    );
+    check(
+        "aspect.a.children.x.include = 'a'",
+        &[("1:31:", "a > a/x > a")],
+    );
+    let through_code = builder()
+        .text("f", "aspect.a.include = 'b'")
+        .aspect(Aspect::builder("b").child_named("a"));
+    assert!(problems(through_code)[0].contains("a > b > a"));
+}
+
+#[test]
+fn a_name_that_is_defined_twice_gives_both_places() {
+    let found = problems(
+        builder()
+            .text("a", "[aspect.orc]")
+            .text("b", "\n[aspect.orc]"),
+    );
+    assert_eq!(
+        found,
+        ["b:2:9: the aspect `orc` is also defined at a:1:9; rename or remove one"]
+    );
+}
+
+#[test]
+fn limits_are_refused() {
+    let lines = |count: usize, line: &dyn Fn(usize) -> String| {
+        (1..=count).map(line).collect::<Vec<_>>().join("\n")
+    };
+    let chain =
+        |count| lines(count, &|n| format!("aspect.a{n}.include = 'a{}'", n - 1)) + "\n[aspect.a0]";
+    assert_eq!(library(&chain(Library::MAX_DEPTH)).aspects().len(), 65);
+    check(
+        &chain(Library::MAX_DEPTH + 1),
+        &[("", "more than 64 includes")],
+    );
+    check(&chain(5000), &[("", "more than 64 includes")]);
+
+    let doubling = lines(17, &|n| {
+        format!("aspect.a{n}.children = ['a{0}', 'a{0}']", n - 1)
+    });
+    check(&(doubling + "\n[aspect.a0]"), &[("16:", "131071 entities")]);
+    check(
+        &" ".repeat(Library::MAX_FILE_BYTES + 1),
+        &[("", "at most 4 MiB")],
+    );
+    check(
+        &lines(Library::MAX_ASPECTS + 1, &|n| format!("[aspect.a{n}]")),
+        &[("10001:", "at most 10000 aspects")],
+    );
+    check(
+        &lines(Library::MAX_TYPES + 1, &|n| format!("[component.A{n}]")),
+        &[("1001:", "at most 1000 component")],
+    );
+    let nested = |depth| {
+        format!(
+            "aspect.a.Bag.aims = {}{}",
+            "[".repeat(depth),
+            "]".repeat(depth)
+        )
+    };
+    check(&nested(70), &[("1:", "at most 64 deep")]);
+    check(&nested(20_000), &[("1:", "")]);
+
+    let many = lines(500, &|n| format!("aspect.a{n}.Nope = 1"));
+    assert_eq!(problems(builder().text("a", many)).len(), Problems::MAX);
+}
