@@ -166,3 +166,14 @@ mod a_hook_that_does_not_exist {
         fn adapt(&mut self, _: Entity, _: &mut Context<Self>) {}
     }
 }
+
+// fails: E0277
+#[derive(Component)]
+#[cfg_attr(not(feature = "wrong"), derive(Clone))]
+#[component(copy)]
+struct CopiedWithoutClone;
+
+// fails: need the feature `serde`
+#[derive(Component, Clone)]
+#[cfg_attr(feature = "wrong", component(save))]
+struct SavedWithoutTheFeature;
