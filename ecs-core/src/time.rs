@@ -58,6 +58,7 @@ pub struct Clock {
     time_scale: f64,
     max_catch_up: f64,
     pause_at: Option<u64>,
+    pub(crate) tick_requested: bool,
     /// The fraction of a tick that has passed and not been simulated.
     pub(crate) backlog: f64,
 }
@@ -76,6 +77,7 @@ impl Default for Clock {
             time_scale: 1.0,
             max_catch_up: 0.25,
             pause_at: None,
+            tick_requested: false,
             backlog: 0.0,
         }
     }
@@ -146,6 +148,12 @@ impl Clock {
         self.pause_if_due();
     }
 
+    /// Makes sure that a tick runs, even while paused: in this frame, or in the next if this one is
+    /// past [`Step::Process`]. Any new tick fulfils all requests so far.
+    pub fn request_tick(&mut self) {
+        self.tick_requested = true;
+    }
+
     fn pause_if_due(&mut self) {
         self.time.paused |= self
             .pause_at
@@ -181,7 +189,7 @@ impl Clock {
         let cap = (self.max_catch_up * self.time_scale * self.tick_rate)
             .ceil()
             .max(1.0);
-        Ok(backlog.min(cap) as u32)
+        Ok((backlog.min(cap) as u32).max(self.tick_requested.into()))
     }
 
     /// Takes the simulation's time from `saved`, and with `pace` also how frames become ticks.
@@ -189,6 +197,7 @@ impl Clock {
         if pace {
             *self = Self {
                 pause_at: self.pause_at,
+                tick_requested: self.tick_requested,
                 ..saved.clone()
             };
         }
@@ -200,6 +209,7 @@ impl Clock {
     }
 
     pub(crate) fn begin_tick(&mut self) {
+        self.tick_requested &= self.time.replaying;
         self.time.tick += 1;
         self.time.process_time += self.tick_rate.recip();
         self.time.delta = self.time.tick_length;

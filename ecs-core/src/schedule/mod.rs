@@ -31,6 +31,9 @@ impl World {
                 }
                 world.run_tick();
             }
+            if world.clock.tick_requested {
+                world.run_tick();
+            }
             for step in [Step::ProcessOut, Step::Transform, Step::Render] {
                 world.run_systems(step);
             }

@@ -297,3 +297,29 @@ fn input_from_a_system_reaches_the_next_tick() {
     world.update(2.0 * TICK).unwrap();
     assert_eq!(recorder(&world, "tick").keys, ["i", "t"]);
 }
+
+#[test]
+fn a_requested_tick_runs_once_and_leaves_the_pause_alone() {
+    let mut world = World::new();
+    world.clock_mut().set_paused(true);
+    world.clock_mut().request_tick();
+    world.clock_mut().request_tick();
+    for _ in 0..2 {
+        world.update(0.1).unwrap();
+        assert_eq!((world.time().tick, world.time().paused), (1, true));
+    }
+
+    world.clock_mut().request_tick();
+    assert_eq!(world.begin_frame(0.1).unwrap(), 1);
+    world.tick().unwrap();
+    assert_eq!(world.begin_frame(0.1).unwrap(), 0);
+
+    let step = |world: &mut World| world.commands().request_tick();
+    world.add_system(step.in_step(Step::ProcessIn)).unwrap();
+    world.update(0.1).unwrap();
+    assert_eq!(world.time().tick, 3, "in the same frame");
+
+    world.clock_mut().set_paused(false);
+    world.update(0.1).unwrap();
+    assert_eq!(world.time().tick, 9, "none beyond those that are due");
+}

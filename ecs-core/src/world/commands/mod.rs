@@ -186,6 +186,11 @@ impl Commands<'_> {
     pub fn set_paused(&mut self, paused: bool) {
         self.defer(move |world| world.clock_mut().set_paused(paused));
     }
+
+    /// Queues [`Clock::request_tick`](crate::Clock::request_tick).
+    pub fn request_tick(&mut self) {
+        self.defer(|world| world.clock_mut().request_tick());
+    }
 }
 
 /// What a function on `&mut World` may return: nothing, or a [`Result`] whose error is reported.
