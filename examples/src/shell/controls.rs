@@ -28,6 +28,8 @@ pub enum Key {
     Char(char),
     /// The pointer's primary button.
     Click,
+    /// The pointer's secondary button.
+    RightClick,
 }
 
 /// What the player is doing in this frame: a resource that a front end fills and a ProcessIn
@@ -39,6 +41,8 @@ pub struct Controls {
     pressed: BTreeSet<Key>,
     /// Where the pointer is, in playfield units, if that is known.
     pub pointer: Option<Vec2>,
+    /// How many notches the wheel has turned in this frame. Away from the player is positive.
+    pub wheel: f32,
     /// Whether the front end can follow only one held key, as in most terminals.
     pub one_key_at_a_time: bool,
 }
@@ -73,6 +77,7 @@ impl Controls {
 
     pub(super) fn end_frame(&mut self) {
         self.pressed.clear();
+        self.wheel = 0.0;
     }
 }
 

@@ -1,8 +1,10 @@
 //! What a game shows, as data that any front end can paint.
 
 use ecs_core::{Entity, Resource};
-use glam::{Affine2, Vec2};
+use glam::{Affine2, UVec2, Vec2};
 use serde::{Deserialize, Serialize};
+
+use super::cells::Cells;
 
 /// An sRGB colour with an opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +88,11 @@ pub(super) enum Shape {
         corners: &'static [Vec2],
         pose: Affine2,
     },
+    Dart {
+        center: Vec2,
+        body: Vec2,
+    },
+    Cells(Cells),
     Text {
         at: Vec2,
         align: Align,
@@ -192,6 +199,40 @@ impl DrawList {
     /// the origin, as the tips of a star are.
     pub fn polygon(&mut self, corners: &'static [Vec2], pose: Affine2, color: Color) {
         self.shapes.push((Shape::Polygon { corners, pose }, color));
+    }
+
+    /// A small pointed shape, with `body` leading from its tail to its tip. Darts that follow each
+    /// other in the list are painted as one, so there can be tens of thousands.
+    pub fn dart(&mut self, center: Vec2, body: Vec2, color: Color) {
+        self.shapes.push((Shape::Dart { center, body }, color));
+    }
+
+    /// A grid of squares with this `side`, from its top left `corner`. For each column and row,
+    /// `shade` picks a colour of the palette. The grid ends after 2,048 cells each way.
+    pub fn cells(
+        &mut self,
+        corner: Vec2,
+        side: f32,
+        count: UVec2,
+        palette: &'static [Color],
+        shade: impl Fn(UVec2) -> u8,
+    ) {
+        // The largest texture that every graphics card takes.
+        let count = count.min(UVec2::splat(2048));
+        let mut shades = Vec::with_capacity(count.element_product() as usize);
+        for y in 0..count.y {
+            shades.extend((0..count.x).map(|x| shade(UVec2::new(x, y))));
+        }
+        if !shades.is_empty() {
+            let cells = Cells {
+                corner,
+                side,
+                count,
+                palette,
+                shades,
+            };
+            self.shapes.push((Shape::Cells(cells), Color::WHITE));
+        }
     }
 
     /// One line of text. A terminal has only one size, and ignores `height`.

@@ -3,6 +3,7 @@
 //! A game never sees the screen. The shell writes the [`Controls`] resource, updates the world and
 //! paints the [`DrawList`] resource.
 
+mod cells;
 mod controls;
 mod draw;
 mod driver;

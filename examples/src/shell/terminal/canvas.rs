@@ -11,6 +11,7 @@ use ratatui::text::Span;
 use ratatui::widgets::Widget;
 
 use super::palette::Palette;
+use crate::shell::cells::Cells;
 use crate::shell::draw::{Shape, Viewport};
 use crate::shell::{Align, Color, DrawList};
 
@@ -121,6 +122,8 @@ impl Canvas {
                     self.line(from, to, ink);
                 }
             }
+            Shape::Dart { center, .. } => self.dot(place(center), ink),
+            Shape::Cells(ref cells) => self.grid(cells),
             Shape::Text {
                 at,
                 align,
@@ -181,6 +184,25 @@ impl Canvas {
                 let dot = vec2(x as f32, y as f32) + 0.5;
                 if inside(dot) {
                     self.dot(dot, ink);
+                }
+            }
+        }
+    }
+
+    /// Sets each dot under which enough of the grid shows. If any one square were enough, a fine
+    /// grid would come out solid.
+    fn grid(&mut self, grid: &Cells) {
+        const ONE_IN: usize = 6;
+        let viewport = self.viewport;
+        for cell in self.area.positions() {
+            for (x, y) in (0..4_u8).flat_map(|y| [(0.0, y), (1.0, y)]) {
+                let dot = middle(cell) - DOTS_PER_CELL / 2.0 + vec2(x, y.into()) + 0.5;
+                let all = grid.under(viewport.to_playfield(dot), viewport.scale.recip());
+                let mut visible = all.clone().filter(|color| color.alpha >= FAINTEST);
+                if let Some(color) = visible.next()
+                    && (1 + visible.count()) * ONE_IN >= all.count()
+                {
+                    self.dot(dot, self.background.under(color));
                 }
             }
         }

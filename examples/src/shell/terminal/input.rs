@@ -58,7 +58,14 @@ impl Reader {
                 controls.pointer = Some(locate(Position::new(mouse.column, mouse.row)));
                 match mouse.kind {
                     MouseEventKind::Down(MouseButton::Left) => controls.press(Key::Click),
-                    MouseEventKind::Up(_) => controls.release(Key::Click),
+                    MouseEventKind::Down(MouseButton::Right) => controls.press(Key::RightClick),
+                    // Not every terminal says which button went up.
+                    MouseEventKind::Up(_) => {
+                        controls.release(Key::Click);
+                        controls.release(Key::RightClick);
+                    }
+                    MouseEventKind::ScrollUp => controls.wheel += 1.0,
+                    MouseEventKind::ScrollDown => controls.wheel -= 1.0,
                     _ => {}
                 }
             }

@@ -1,10 +1,13 @@
 //! Turns egui's events into [`Controls`].
 
-use eframe::egui::{self, Event, PointerButton};
+use eframe::egui::{self, Event, MouseWheelUnit, PointerButton};
 use glam::Vec2;
 
 use crate::shell::draw::Viewport;
 use crate::shell::{Controls, Key};
+
+/// A touchpad scrolls by points.
+const POINTS_PER_NOTCH: f32 = 40.0;
 
 /// Applies this frame's events. `ui` is the area that holds the playfield.
 pub fn read(ui: &egui::Ui, viewport: Viewport, controls: &mut Controls) {
@@ -18,6 +21,18 @@ pub fn read(ui: &egui::Ui, viewport: Viewport, controls: &mut Controls) {
                     pressed,
                     ..
                 } => (Some(Key::Click), pressed && over_playfield),
+                Event::PointerButton {
+                    button: PointerButton::Secondary,
+                    pressed,
+                    ..
+                } => (Some(Key::RightClick), pressed && over_playfield),
+                Event::MouseWheel { unit, delta, .. } if over_playfield => {
+                    controls.wheel += match unit {
+                        MouseWheelUnit::Point => delta.y / POINTS_PER_NOTCH,
+                        MouseWheelUnit::Line | MouseWheelUnit::Page => delta.y,
+                    };
+                    continue;
+                }
                 Event::WindowFocused(false) => {
                     controls.release_all();
                     continue;

@@ -2,6 +2,7 @@
 
 mod input;
 mod paint;
+mod sprites;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;

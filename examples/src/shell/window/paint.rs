@@ -1,8 +1,11 @@
 //! Paints a [`DrawList`] with egui.
 
+use std::mem;
+
 use eframe::egui::{self, Align2, Color32, FontId, Mesh, Pos2, Rect, Stroke};
 use glam::Vec2;
 
+use super::sprites;
 use crate::shell::draw::{Shape, Viewport};
 use crate::shell::{Align, Color, DrawList};
 
@@ -19,6 +22,9 @@ pub fn color32(color: Color) -> Color32 {
 pub struct Brush {
     /// A soft white spot, tinted and stretched for each glow.
     spot: egui::TextureHandle,
+    dart: egui::TextureHandle,
+    /// The textures of the latest frame's cells.
+    cells: Vec<egui::TextureHandle>,
 }
 
 impl Brush {
@@ -32,10 +38,12 @@ impl Brush {
         let image = egui::ColorImage::new([SIDE, SIDE], pixels.collect());
         Self {
             spot: context.load_texture("glow", image, egui::TextureOptions::LINEAR),
+            dart: sprites::dart_texture(context),
+            cells: Vec::new(),
         }
     }
 
-    pub fn paint(&self, painter: &egui::Painter, viewport: Viewport, list: &DrawList) {
+    pub fn paint(&mut self, painter: &egui::Painter, viewport: Viewport, list: &DrawList) {
         let place = |point: Vec2| Pos2::from(viewport.to_screen(point).to_array());
         let scale = viewport.scale;
         let playfield = Rect::from_min_max(place(Vec2::ZERO), place(list.size));
@@ -46,7 +54,12 @@ impl Brush {
         let glow_layer = painter.add(egui::Shape::Noop);
         let mut glows = Mesh::with_texture(self.spot.id());
 
-        for (shape, color) in &list.shapes {
+        let no_darts = Mesh::with_texture(self.dart.id());
+        let mut darts = no_darts.clone();
+        self.cells.clear();
+
+        let mut shapes = list.shapes.iter().peekable();
+        while let Some((shape, color)) = shapes.next() {
             let ink = color32(*color);
             match *shape {
                 Shape::Disc { center, radius } => {
@@ -81,6 +94,16 @@ impl Brush {
                         corners,
                         Stroke::new(OUTLINE * scale, ink),
                     ));
+                }
+                Shape::Dart { center, body } => {
+                    sprites::add_dart(&mut darts, viewport.to_screen(center), body * scale, ink);
+                    if !matches!(shapes.peek(), Some((Shape::Dart { .. }, _))) {
+                        painter.add(mem::replace(&mut darts, no_darts.clone()));
+                    }
+                }
+                Shape::Cells(ref cells) => {
+                    let area = Rect::from_min_max(place(cells.corner), place(cells.far_corner()));
+                    self.cells.push(sprites::paint_cells(&painter, area, cells));
                 }
                 Shape::Text {
                     at,
