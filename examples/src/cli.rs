@@ -14,6 +14,7 @@ use crate::net_flags::NetFlags;
 
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=10_000.0;
 const THREADS: RangeInclusive<usize> = 1..=1024;
+const MOST_BIRDS: u32 = 100_000;
 
 /// Small games that show the ECS at work.
 ///
@@ -75,6 +76,14 @@ pub struct Cli {
 pub enum Title {
     /// An arcade shooter with waves, weapons, pickups and a boss
     Shooter,
+    /// Flocks of several species, hawks, and a pointer that attracts or scares
+    Boids {
+        /// The number of birds that flock
+        #[arg(long, value_name = "N", default_value_t = 3000, value_parser = bird_count, allow_negative_numbers = true)]
+        count: u32,
+    },
+    /// Conway's Game of Life on 1024 by 1024 cells, with drawing, pan and zoom
+    Life,
     /// Pong against the computer, for two on one keyboard, or between two machines
     Pong(NetFlags),
 }
@@ -163,6 +172,11 @@ fn thread_count(text: &str) -> Result<usize, String> {
     let count = text.parse().ok().filter(|count| THREADS.contains(count));
     let (fewest, most) = THREADS.into_inner();
     count.ok_or_else(|| format!("expected a whole number from {fewest} to {most}"))
+}
+
+fn bird_count(text: &str) -> Result<u32, String> {
+    let count = text.parse().ok().filter(|&count| count <= MOST_BIRDS);
+    count.ok_or_else(|| format!("expected a whole number from 0 to {MOST_BIRDS}"))
 }
 
 fn frame_rate(text: &str) -> Result<f64, String> {

@@ -5,6 +5,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod boids;
+pub mod life;
 pub mod pong;
 pub mod shell;
 pub mod shooter;

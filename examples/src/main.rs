@@ -8,7 +8,7 @@ mod net_flags;
 use std::process::ExitCode;
 
 use ecs_examples::shell::{self, Error};
-use ecs_examples::shooter;
+use ecs_examples::{boids, life, shooter};
 
 use self::cli::{Cli, Title};
 
@@ -25,6 +25,8 @@ fn main() -> ExitCode {
 fn play(cli: &Cli) -> Result<(), Error> {
     let mut game = match cli.game {
         Title::Shooter => shooter::new(cli.seed)?,
+        Title::Boids { count } => boids::new(cli.seed, count)?,
+        Title::Life => life::new(cli.seed)?,
         Title::Pong(flags) => flags.start(cli.seed)?,
     };
     shell::play(&mut game, &cli.options())
