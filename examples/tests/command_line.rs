@@ -124,6 +124,17 @@ fn a_file_that_will_not_do_gives_one_line_that_names_it() {
 }
 
 #[test]
+fn boids_and_life_end_alike_however_they_are_run() {
+    for game in ["boids --count 50 --ticks 331", "life --ticks 31"] {
+        let expected = last_line(game);
+        for flags in ["--fps 7", "--fps 144", "--threads 1", "--threads 3"] {
+            assert_eq!(last_line(&format!("{game} {flags}")), expected, "{flags}");
+        }
+        assert_ne!(last_line(&format!("{game} --seed 2")), expected);
+    }
+}
+
+#[test]
 fn another_seed_plays_another_game() {
     let checksum = |seed| {
         let line = last_line(&format!("shooter --headless --ticks 300 --seed {seed}"));
@@ -189,6 +200,9 @@ fn a_bad_argument_gives_one_line_that_names_it() {
             "'--seed <S>': expected at most",
         ),
         ("shooter --threads 0", "from 1 to 1024"),
+        ("boids --count 100001", "from 0 to 100000"),
+        ("boids --count -1", "from 0 to 100000"),
+        ("life --count 5", "'--count'"),
         ("shooter --seed", "'--seed <S>'"),
         ("shooter --tick 5", "'--ticks'"),
         (
