@@ -76,8 +76,8 @@ pub fn new(seed: u64, count: u32) -> Result<Game> {
     Game::new("Boids", input::KEYS, world)
         .with_autopilot(autopilot)
         .with_summary(summary)
-        // A tick costs far more than a snapshot, so a rewind should have few ticks to replay.
-        .with_history(300, 2)
+        // A shorter interval would take more memory, and a longer one slow the rewinding down.
+        .with_history(300, 5)
 }
 
 fn summary(world: &World) -> String {
