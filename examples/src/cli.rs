@@ -72,10 +72,14 @@ pub struct Cli {
     sync_test: bool,
 }
 
-#[derive(Clone, Copy, Debug, Subcommand)]
+#[derive(Clone, Debug, Subcommand)]
 pub enum Title {
     /// An arcade shooter with waves, weapons, pickups and a boss
-    Shooter,
+    Shooter {
+        /// Read enemies, weapons and pickups from this file or folder, and reload it when it is saved
+        #[arg(long, value_name = "PATH")]
+        aspects: Option<PathBuf>,
+    },
     /// Flocks of several species, hawks, and a pointer that attracts or scares
     Boids {
         /// The number of birds that flock

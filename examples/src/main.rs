@@ -24,7 +24,10 @@ fn main() -> ExitCode {
 
 fn play(cli: &Cli) -> Result<(), Error> {
     let mut game = match cli.game {
-        Title::Shooter => shooter::new(cli.seed)?,
+        Title::Shooter { aspects: None } => shooter::new(cli.seed)?,
+        Title::Shooter {
+            aspects: Some(ref path),
+        } => shooter::with_aspects(cli.seed, path)?,
         Title::Boids { count } => boids::new(cli.seed, count)?,
         Title::Life => life::new(cli.seed)?,
         Title::Pong(flags) => flags.start(cli.seed)?,

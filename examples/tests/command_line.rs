@@ -109,6 +109,8 @@ fn a_file_that_will_not_do_gives_one_line_that_names_it() {
     fs::write(folder.join("letter.ron"), "Dear\u{1b}[2J\nfriend").unwrap();
 
     for (arguments, expected) in [
+        ("--aspects absent.toml", "absent.toml"),
+        ("--aspects letter.ron", "letter.ron:1:"),
         ("--load absent.save", "absent.save: cannot read"),
         ("--load short.save", "short.save, its end"),
         ("--load letter.ron", "letter.ron, line 1"),
@@ -132,6 +134,20 @@ fn boids_and_life_end_alike_however_they_are_run() {
         }
         assert_ne!(last_line(&format!("{game} --seed 2")), expected);
     }
+}
+
+#[test]
+fn other_aspects_play_another_game_and_the_same_ones_the_same() {
+    let built_in = include_str!("../assets/shooter.toml");
+    let with = |text: &str| {
+        let folder = Path::new(FOLDER).join("mod");
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("all.toml"), text).unwrap();
+        last_line("shooter --ticks 200 --aspects mod")
+    };
+    let usual = last_line("shooter --ticks 200");
+    assert_eq!(with(built_in), usual);
+    assert_ne!(with(&built_in.replace("speed = 110", "speed = 60")), usual);
 }
 
 #[test]

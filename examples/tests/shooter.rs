@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
+use ecs_aspects::Library;
 use ecs_core::prelude::*;
 use ecs_examples::shell::{self, FrontEnd, Game, Key, Options, Run};
 use ecs_examples::shooter::{self, *};
@@ -42,17 +44,17 @@ impl Player {
         self.hold(key, 1);
     }
 
-    fn spawn(&mut self, kind: Kind, at: Vec2) -> Entity {
+    fn spawn(&mut self, aspect: &str, at: Vec2) -> Entity {
         let world = &mut self.0.world;
-        let catalog = world.resource::<Catalog>().unwrap().clone();
-        let entity = catalog.spawn(&mut world.commands(), kind, at).unwrap();
+        let library = world.resource::<Library>().unwrap().clone();
+        let entity = library.spawn(&mut world.commands(), aspect, at).unwrap();
         world.flush().unwrap();
         entity
     }
 
     /// Spawns an enemy that stays in the line of fire.
-    fn target(&mut self, kind: Kind) -> Entity {
-        let enemy = self.spawn(kind, self.position() - vec2(0.0, 200.0));
+    fn target(&mut self, aspect: &str) -> Entity {
+        let enemy = self.spawn(aspect, self.position() - vec2(0.0, 200.0));
         self.0.world.remove::<Flight>(enemy);
         enemy
     }
@@ -97,8 +99,8 @@ impl Player {
     /// Has two shots hit the ship at once, and waits for the next ship.
     fn crash(&mut self) {
         self.0.world.remove::<Shield>(self.ship());
-        self.spawn(Kind::Plasma, self.position());
-        self.spawn(Kind::Plasma, self.position());
+        self.spawn("plasma", self.position());
+        self.spawn("plasma", self.position());
         self.wait(1);
         assert_eq!(self.count::<Ship>(), 0);
         self.wait(100);
@@ -159,12 +161,12 @@ fn the_gun_fires_by_itself_only_where_one_key_can_be_held() {
 fn a_kill_pays_its_bounty_once_and_a_chain_multiplies_it() {
     let mut player = Player::alone();
     for kills in 1..=5 {
-        let drone = player.target(Kind::Drone);
+        let drone = player.target("drone");
         player.hold(Key::Space, 20);
         assert!(!player.0.world.is_alive(drone));
         assert_eq!(player.get::<Score>().points, 50 * kills);
     }
-    player.target(Kind::Drone);
+    player.target("drone");
     player.hold(Key::Space, 20);
     assert!(player.sees("SCORE 000350") && player.sees("x2"));
     player.wait(130);
@@ -174,7 +176,7 @@ fn a_kill_pays_its_bounty_once_and_a_chain_multiplies_it() {
 #[test]
 fn a_pod_bursts_into_mites() {
     let mut player = Player::alone();
-    let pod = player.target(Kind::Pod);
+    let pod = player.target("pod");
     for _ in 0..200 {
         if player.0.world.is_alive(pod) {
             player.tap(Key::Space);
@@ -187,13 +189,13 @@ fn a_pod_bursts_into_mites() {
 #[test]
 fn a_shield_stops_shots_until_it_runs_out() {
     let mut player = Player::alone();
-    player.spawn(Kind::Plasma, player.position());
+    player.spawn("plasma", player.position());
     player.wait(180);
     assert_eq!(
         (player.get::<Supplies>().lives, player.count::<Shot>()),
         (3, 0)
     );
-    player.spawn(Kind::Plasma, player.position());
+    player.spawn("plasma", player.position());
     player.wait(1);
     assert_eq!(player.get::<Supplies>().lives, 2);
 }
@@ -201,7 +203,7 @@ fn a_shield_stops_shots_until_it_runs_out() {
 #[test]
 fn three_crashes_end_the_game_and_a_restart_keeps_only_the_best_score() {
     let mut player = Player::alone();
-    player.target(Kind::Drone);
+    player.target("drone");
     player.hold(Key::Space, 20);
     for lives in [2, 1] {
         player.crash();
@@ -217,7 +219,7 @@ fn three_crashes_end_the_game_and_a_restart_keeps_only_the_best_score() {
     );
     assert!(player.sees("GAME OVER"));
 
-    player.spawn(Kind::Boss, vec2(400.0, 100.0));
+    player.spawn("boss", vec2(400.0, 100.0));
     player.tap(Key::Space);
     assert_eq!(player.get::<Phase>(), Phase::GameOver);
     player.tap(Key::Enter);
@@ -262,14 +264,14 @@ fn a_restart_works_during_a_pause() {
 #[test]
 fn pickups_give_their_prizes() {
     let mut player = Player::alone();
-    for kind in [
-        Kind::LifePickup,
-        Kind::BombPickup,
-        Kind::ShieldPickup,
-        Kind::LancePickup,
-        Kind::FanPickup,
+    for aspect in [
+        "life_pickup",
+        "bomb_pickup",
+        "shield_pickup",
+        "lance_pickup",
+        "fan_pickup",
     ] {
-        player.spawn(kind, player.position());
+        player.spawn(aspect, player.position());
         player.wait(1);
     }
     assert_eq!(player.count::<Prize>(), 0);
@@ -287,8 +289,8 @@ fn a_bomb_clears_the_playfield_while_there_are_bombs() {
     player.0.frame(Duration::ZERO).unwrap();
     player.0.controls().unwrap().release(Key::Char('b'));
     let doomed = [
-        player.target(Kind::Gunner),
-        player.spawn(Kind::Plasma, vec2(100.0, 100.0)),
+        player.target("gunner"),
+        player.spawn("plasma", vec2(100.0, 100.0)),
     ];
     player.wait(60);
     assert!(
@@ -306,7 +308,7 @@ fn a_bomb_clears_the_playfield_while_there_are_bombs() {
 #[test]
 fn turrets_ride_on_their_boss_and_go_with_it() {
     let mut player = Player::alone();
-    let boss = player.spawn(Kind::Boss, vec2(400.0, -60.0));
+    let boss = player.spawn("boss", vec2(400.0, -60.0));
     player.wait(60);
     assert!(player.sees("BOSS"));
     assert_eq!(player.0.world.hierarchy().child_count(boss), 4);
@@ -318,7 +320,7 @@ fn turrets_ride_on_their_boss_and_go_with_it() {
 
     let mut health = world.get_mut::<Health>(boss).unwrap();
     health.lost = health.max - 1;
-    player.spawn(Kind::Bolt, center);
+    player.spawn("bolt", center);
     player.wait(1);
     assert_eq!(
         (player.count::<Enemy>(), player.get::<Score>().points),
@@ -330,7 +332,7 @@ fn turrets_ride_on_their_boss_and_go_with_it() {
 #[test]
 fn the_boss_bar_follows_the_health_of_the_boss_alone() {
     let mut player = Player::alone();
-    let boss = player.spawn(Kind::Boss, vec2(400.0, 130.0));
+    let boss = player.spawn("boss", vec2(400.0, 130.0));
     let turret = player.0.world.hierarchy().first_child(boss).unwrap();
     // While no time passes, only the bar can change the picture.
     let mut picture_after_harm = |entity, damage| {
@@ -470,4 +472,58 @@ fn the_sync_test_fails_a_game_that_scores_while_it_draws() {
         message.contains("cheat") && message.contains("Score"),
         "{message}"
     );
+}
+
+const ASPECTS: &str = include_str!("../assets/shooter.toml");
+
+/// Saves the built-in aspects with one change, and plays until the game says `outcome`.
+fn edit(player: &mut Player, path: &Path, (old, new): (&str, &str), outcome: &str) {
+    assert!(ASPECTS.contains(old));
+    fs::write(path, ASPECTS.replace(old, new)).unwrap();
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !player.is_told(outcome) {
+        assert!(Instant::now() < deadline, "{:?}", player.0.notice());
+        thread::sleep(Duration::from_millis(20));
+        player.0.frame(Duration::ZERO).unwrap();
+    }
+}
+
+#[test]
+fn an_edit_reaches_live_enemies_and_a_mistake_changes_nothing() {
+    let path = fresh_path("live.toml");
+    fs::write(&path, ASPECTS).unwrap();
+    let mut player = Player(shooter::with_aspects(1, &path).unwrap());
+    player.0.set_quick_save_path(fresh_path("live.quicksave"));
+    player.tap(Key::Enter);
+    let boss = player.target("boss");
+    player.0.world.get_mut::<Health>(boss).unwrap().lost = 7;
+    player.tap(Key::Function(5));
+    let health = |player: &Player| {
+        let health = player.0.world.get::<Health>(boss).unwrap();
+        (health.max, health.lost)
+    };
+
+    edit(&mut player, &path, ("max = 220", "max = 50"), "updated: 1");
+    assert_eq!(health(&player), (50, 7));
+    player.tap(Key::Function(9));
+    assert!(player.is_told("Loaded"));
+    assert_eq!(health(&player), (50, 7));
+
+    for (change, complaint) in [
+        (("Health.max = 220", "Helth.max = 9"), "`Health`"),
+        (("\"#ff4d6a\"", "\"red\""), "a colour like"),
+        (
+            ("ammo = \"beam\"", "ammo = \"baem\""),
+            "`Gun.ammo` in `lance`",
+        ),
+        (("[aspect.dart]", "[aspect.arrow]"), "`dart`"),
+        (
+            ("Weapon = \"fan\"", "Weapon = \"fun\""),
+            "`Prize` in `fan_pickup`",
+        ),
+        (("ammo = \"beam\"", "ammo = \"fan\""), "Position"),
+    ] {
+        edit(&mut player, &path, change, complaint);
+        assert_eq!(health(&player), (50, 7));
+    }
 }

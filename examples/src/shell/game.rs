@@ -1,8 +1,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ecs_aspects::{Library, Watcher};
 use ecs_core::{Encoding, Error, Resource, Result, Save, SystemId, World};
 
+use super::reload::Reload;
 use super::time_travel::TimeTravel;
 use super::{Controls, DrawList, Driver, KeyHelp, Notice};
 
@@ -13,6 +15,7 @@ pub struct Game {
     pub world: World,
     pub(super) title: &'static str,
     pub(super) summary: Option<fn(&World) -> String>,
+    pub(super) reload: Option<Reload>,
     keys: &'static [KeyHelp],
     autopilot: Option<SystemId>,
     time_travel: Option<TimeTravel>,
@@ -27,6 +30,7 @@ impl Game {
             world,
             title,
             summary: None,
+            reload: None,
             keys,
             autopilot: None,
             time_travel: None,
@@ -70,6 +74,14 @@ impl Game {
         self.driver.is_some()
     }
 
+    /// Watches the files of the world's [`Library`], and applies each version that passes `check`.
+    /// A game that shares its ticks with another machine goes without.
+    pub fn with_reload(mut self, check: fn(&Library) -> Result) -> Result<Self> {
+        let watcher = Watcher::new(self.resource_mut::<Library>()?)?;
+        self.reload = Some(Reload { watcher, check });
+        Ok(self)
+    }
+
     /// Moves the quick-save, which is otherwise named after the game, in the current folder.
     pub fn set_quick_save_path(&mut self, path: impl Into<PathBuf>) {
         if let Some(time_travel) = &mut self.time_travel {
@@ -82,6 +94,12 @@ impl Game {
     pub fn frame(&mut self, elapsed: Duration) -> Result<(), super::Error> {
         self.resource_mut::<DrawList>()?.clear();
         self.notice = self.notice.take().and_then(|notice| notice.aged(elapsed));
+        if let Some(reload) = &mut self.reload
+            && !self.world.is_sync_test()
+            && let Some(outcome) = reload.poll(&mut self.world)
+        {
+            self.show(outcome);
+        }
 
         let rewound = match self.time_travel.take() {
             Some(mut time_travel) => {
@@ -135,6 +153,10 @@ impl Game {
         let autopilot = self.autopilot.clone();
         let engaged = autopilot.is_some_and(|system| self.world.is_system_enabled(system));
         self.world.load(&Save::read(path)?)?;
+        // The aspects may have been edited since the save.
+        if let Some(library) = self.world.resource::<Library>().cloned() {
+            library.apply(&mut self.world)?;
+        }
         self.set_autopilot(engaged)
     }
 

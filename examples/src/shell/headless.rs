@@ -30,6 +30,8 @@ pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
         return Err(Error::PastLastTick { tick, last_tick });
     }
     game.set_autopilot(true)?;
+    // The result must not depend on when a file is saved.
+    game.reload = None;
     // Nobody is there to rewind, or to resume a game that was saved at a standstill.
     game.world.stop_history();
     let clock = game.world.clock_mut();

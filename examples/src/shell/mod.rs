@@ -11,6 +11,7 @@ mod error;
 mod game;
 mod headless;
 mod notice;
+mod reload;
 mod terminal;
 mod theme;
 mod time_travel;

@@ -27,6 +27,13 @@ impl Notice {
         Self::new(text, theme::PROBLEM, Duration::from_secs(10))
     }
 
+    /// Keeps it on show until another takes its place.
+    #[must_use]
+    pub fn lasting(self) -> Self {
+        let time_left = Duration::MAX;
+        Self { time_left, ..self }
+    }
+
     fn new(text: impl Display, color: Color, time_left: Duration) -> Self {
         // A file's name or contents must not reach a terminal as commands.
         let is_command = |letter: char| letter.is_control() && letter != '\n';

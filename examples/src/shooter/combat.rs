@@ -69,7 +69,7 @@ impl Listen<Hit> for Wound {
         let Some(mut health) = cx.pools.vulnerable().get_mut(target) else {
             return;
         };
-        health.lost += damage;
+        health.lost = health.lost.saturating_add(damage);
         // Filters see a despawned entity until the flush, and a second hit must not kill it again.
         if health.lost >= health.max && cx.commands.is_alive(target) {
             cx.emit(Destroyed(target));

@@ -6,8 +6,6 @@ use ecs_core::prelude::*;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::catalog::Kind;
-
 /// Where an entity's centre is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[component(save)]
@@ -122,15 +120,15 @@ pub struct Shield {
 }
 
 /// Fires volleys of shots.
-#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
 #[component(save)]
 pub struct Gun {
-    /// What it fires.
-    pub ammo: Kind,
+    /// The aspect that it fires.
+    pub ammo: String,
     /// The time between volleys.
     pub interval: f32,
     /// The number of shots in a volley.
-    pub barrels: u32,
+    pub barrels: u8,
     /// The angle between neighbouring shots.
     pub spread: f32,
     /// The speed of the shots.
@@ -193,26 +191,34 @@ pub struct Mount {
 pub struct Bounty {
     /// Its worth before the multiplier.
     pub points: u32,
-    /// The chance that it leaves a pickup, from 0 to 1.
-    pub drop_chance: f32,
+}
+
+/// What it may leave behind when it is destroyed.
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[component(save)]
+pub struct Loot {
+    /// The chance that it leaves anything, from 0 to 1.
+    pub chance: f32,
+    /// The aspects from which one is drawn.
+    pub pickups: Vec<String>,
 }
 
 /// Enemies that come out when it is destroyed.
-#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
 #[component(save)]
 pub struct Brood {
-    /// What they are.
-    pub kind: Kind,
+    /// Their aspect.
+    pub aspect: String,
     /// How many there are.
-    pub count: u32,
+    pub count: u8,
 }
 
 /// What the ship gains by touching a pickup.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(save)]
 pub enum Prize {
-    /// This weapon in place of its own, until the ship is lost.
-    Weapon(Kind),
+    /// The weapon of this aspect in place of its own, until the ship is lost.
+    Weapon(String),
     /// A [`Shield`] for this long.
     Shield(f32),
     /// One more bomb.

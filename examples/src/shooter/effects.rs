@@ -10,6 +10,9 @@ use super::look::{BLUE, Figure, Flash, Look, Shake, YELLOW};
 use super::resources::Dice;
 use crate::shell::Color;
 
+/// The sparks grow with the square of the size, which a designer may set to anything.
+const LARGEST_EXPLOSION: f32 = 120.0;
+
 #[derive(System, Debug)]
 #[listen(Hit, Destroyed, Collected, Scored)]
 #[filter(visible: (&Position, &Look))]
@@ -63,7 +66,7 @@ impl Listen<Destroyed> for Effects {
             if look.figure == Figure::Ship {
                 44.0
             } else {
-                look.size
+                look.size.min(LARGEST_EXPLOSION)
             },
         );
         burst(

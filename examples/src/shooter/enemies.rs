@@ -2,13 +2,14 @@
 
 use std::f32::consts::TAU;
 
+use ecs_aspects::Library;
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
 use super::FIELD;
-use super::catalog::{Catalog, Kind};
+use super::catalog::Catalog;
 use super::components::{
-    Boss, Bounty, Brood, Enemy, Flight, Heading, Hitbox, Mount, Path, Position, Ship, Velocity,
+    Boss, Brood, Enemy, Flight, Heading, Hitbox, Loot, Mount, Path, Position, Ship, Velocity,
 };
 use super::events::Destroyed;
 use super::resources::{Dice, Wave};
@@ -91,47 +92,35 @@ impl Behavior for Turrets {
     }
 }
 
-/// Repeats make a pickup more likely.
-const LOOT: [Kind; 11] = [
-    Kind::FanPickup,
-    Kind::FanPickup,
-    Kind::LancePickup,
-    Kind::LancePickup,
-    Kind::SeekerPickup,
-    Kind::SeekerPickup,
-    Kind::ShieldPickup,
-    Kind::ShieldPickup,
-    Kind::BombPickup,
-    Kind::BombPickup,
-    Kind::LifePickup,
-];
-
 /// Spawns the pickup and the brood of a destroyed enemy.
 #[derive(System, Debug)]
 #[listen(Destroyed)]
-#[filter(enemies: (&Position, &Bounty, Option<&Brood>))]
-#[resource(catalog: &Catalog, dice: &mut Dice)]
+#[filter(enemies: (&Position, Option<&Loot>, Option<&Brood>))]
+#[resource(library: &Library, dice: &mut Dice)]
 pub struct Remains;
 
 impl Behavior for Remains {}
 
 impl Listen<Destroyed> for Remains {
     fn on(&mut self, &Destroyed(enemy): &Destroyed, cx: &mut Context<Self>) {
-        let Some((&Position(at), bounty, brood)) = cx.pools.enemies().get(enemy) else {
+        let Some((&Position(at), loot, brood)) = cx.pools.enemies().get(enemy) else {
             return;
         };
-        let catalog = &cx.res.catalog;
-        if cx.res.dice.chance(bounty.drop_chance) {
+        let library = &cx.res.library;
+        if let Some(loot) = loot
+            && cx.res.dice.chance(loot.chance)
+            && let Some(pickup) = cx.res.dice.pick(&loot.pickups)
+        {
             let within_reach = at.clamp(Vec2::splat(30.0), FIELD - 30.0);
-            catalog.spawn(&mut cx.commands, cx.res.dice.pick(LOOT), within_reach);
+            library.spawn(&mut cx.commands, pickup, within_reach);
         }
-        if let Some(&Brood { kind, count }) = brood {
+        if let Some(&Brood { ref aspect, count }) = brood {
             for index in 0..count {
                 let outwards =
-                    Vec2::from_angle(TAU * index as f32 / count as f32).rotate(Vec2::NEG_Y);
-                catalog.launch(
+                    Vec2::from_angle(TAU * f32::from(index) / f32::from(count)).rotate(Vec2::NEG_Y);
+                library.launch(
                     &mut cx.commands,
-                    kind,
+                    aspect,
                     at + outwards * 12.0,
                     outwards * 240.0,
                 );

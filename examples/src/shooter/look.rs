@@ -12,12 +12,8 @@ use crate::shell::Color;
 pub const SPACE: Color = Color::hex(0x07_09_18);
 pub const CYAN: Color = Color::hex(0x4d_e8_ff);
 pub const BLUE: Color = Color::hex(0x6f_9b_ff);
-pub const GREEN: Color = Color::hex(0x62_f5_8c);
 pub const YELLOW: Color = Color::hex(0xff_e1_5c);
-pub const ORANGE: Color = Color::hex(0xff_9a_3d);
 pub const RED: Color = Color::hex(0xff_4d_6a);
-pub const PINK: Color = Color::hex(0xff_6b_d6);
-pub const VIOLET: Color = Color::hex(0xb0_7c_ff);
 pub const GREY: Color = Color::hex(0x8f_9a_bf);
 
 /// How an entity is drawn. The effects read it, so it is part of the simulation.
@@ -25,6 +21,7 @@ pub const GREY: Color = Color::hex(0x8f_9a_bf);
 #[component(save)]
 pub struct Look {
     pub figure: Figure,
+    #[serde(with = "hex")]
     pub color: Color,
     /// Roughly its radius.
     pub size: f32,
@@ -100,3 +97,27 @@ impl Flash {
 #[derive(Resource, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[resource(transient, reflect)]
 pub struct Shake(pub f32);
+
+/// A solid colour as designers write it: `"#rrggbb"`.
+mod hex {
+    use serde::de::{Error, Unexpected};
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::shell::Color;
+
+    pub fn serialize<S: Serializer>(color: &Color, serializer: S) -> Result<S::Ok, S::Error> {
+        let [red, green, blue] = color.rgb;
+        serializer.serialize_str(&format!("#{red:02x}{green:02x}{blue:02x}"))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Color, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        text.strip_prefix('#')
+            .filter(|digits| digits.len() == 6 && !digits.starts_with('+'))
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+            .map(Color::hex)
+            .ok_or_else(|| {
+                Error::invalid_value(Unexpected::Str(&text), &"a colour like \"#ff9a3d\"")
+            })
+    }
+}

@@ -23,10 +23,11 @@ mod view;
 mod waves;
 mod weapons;
 
+use ecs_aspects::Library;
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
-pub use self::catalog::{Catalog, Kind};
+pub use self::catalog::Catalog;
 pub use self::components::*;
 pub use self::resources::{Phase, Score, Supplies, Wave};
 pub use self::view::Backdrop;
@@ -43,9 +44,18 @@ const SNAPSHOT_INTERVAL: u32 = 10;
 
 /// Sets up a game at its title screen.
 pub fn new(seed: u64) -> ecs_core::Result<Game> {
+    set_up(seed, &aspects::load(None)?)
+}
+
+/// Like [`new`], with the aspects of a file or a folder, which it reloads when they are saved.
+pub fn with_aspects(seed: u64, path: &std::path::Path) -> ecs_core::Result<Game> {
+    set_up(seed, &aspects::load(Some(path))?)?.with_reload(aspects::check)
+}
+
+fn set_up(seed: u64, library: &Library) -> ecs_core::Result<Game> {
     let mut world = World::new();
 
-    world.insert_resource(Catalog::new()?);
+    library.apply(&mut world)?;
     world.insert_resource(resources::Dice::new(seed));
     world.insert_resource(resources::Helm::default());
     world.insert_resource(Phase::Title);

@@ -1,11 +1,12 @@
 //! Lives, game over, restart and the score.
 
+use ecs_aspects::Library;
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
 use super::FIELD;
-use super::catalog::{Catalog, Kind};
+use super::catalog::{Catalog, SHIP};
 use super::components::{Bounty, Position, Ship};
 use super::events::{Destroyed, NewGame, Scored};
 use super::resources::{Phase, Score, Supplies};
@@ -20,7 +21,7 @@ pub const CHAIN_SECONDS: f32 = 2.0;
 #[listen(NewGame, Destroyed)]
 #[filter(ships: Entity if Ship)]
 #[filter(everything: Entity if Position)]
-#[resource(catalog: &Catalog, phase: &mut Phase, supplies: &mut Supplies)]
+#[resource(library: &Library, phase: &mut Phase, supplies: &mut Supplies)]
 pub struct Referee {
     /// The seconds until a ship is launched, if none is in play.
     respawn_in: f32,
@@ -31,9 +32,7 @@ impl Behavior for Referee {
         if *cx.res.phase == Phase::Playing && cx.pools.ships().is_empty() {
             self.respawn_in -= cx.time.delta;
             if self.respawn_in <= 0.0 {
-                cx.res
-                    .catalog
-                    .spawn(&mut cx.commands, Kind::Ship, LAUNCH_PAD);
+                cx.res.library.spawn(&mut cx.commands, SHIP, LAUNCH_PAD);
             }
         }
     }
@@ -97,7 +96,7 @@ impl Listen<Destroyed> for Scorer {
             return;
         };
         let score = &mut *cx.res.score;
-        let points = bounty.points * score.multiplier();
+        let points = bounty.points.saturating_mul(score.multiplier());
         score.points += u64::from(points);
         score.best = score.best.max(score.points);
         score.chain += 1;

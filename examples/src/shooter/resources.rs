@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use ecs_core::prelude::*;
 use glam::Vec2;
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
@@ -137,7 +138,7 @@ impl Dice {
         Vec2::from_angle(self.between(0.0, TAU))
     }
 
-    pub fn pick<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> T {
-        choices[self.0.random_range(0..N)]
+    pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> Option<&'a T> {
+        choices.choose(&mut self.0)
     }
 }

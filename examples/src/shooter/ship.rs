@@ -1,5 +1,6 @@
 //! The player's ship: steering, pickups and the shield.
 
+use ecs_aspects::Library;
 use ecs_core::prelude::*;
 use glam::Vec2;
 
@@ -45,7 +46,7 @@ impl Behavior for Steer {
 #[derive(System, Debug)]
 #[filter(ships: (Entity, &Position) if Ship)]
 #[filter(pickups: (Entity, &Position, &Hitbox, &Prize))]
-#[resource(catalog: &Catalog, supplies: &mut Supplies)]
+#[resource(library: &Library, supplies: &mut Supplies)]
 pub struct Collect;
 
 impl Behavior for Collect {
@@ -63,9 +64,9 @@ impl Behavior for Collect {
         };
 
         let supplies = &mut *cx.res.supplies;
-        match *prize {
-            Prize::Weapon(weapon) => cx.res.catalog.arm(&mut cx.commands, ship, weapon),
-            Prize::Shield(seconds) => cx.commands.insert(ship, Shield { seconds }),
+        match prize {
+            Prize::Weapon(weapon) => cx.res.library.arm(&mut cx.commands, ship, weapon),
+            &Prize::Shield(seconds) => cx.commands.insert(ship, Shield { seconds }),
             Prize::Bomb => supplies.bombs = (supplies.bombs + 1).min(Supplies::MAX),
             Prize::Life => supplies.lives = (supplies.lives + 1).min(Supplies::MAX),
         }

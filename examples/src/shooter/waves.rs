@@ -1,12 +1,12 @@
 //! Who attacks, and when.
 
+use ecs_aspects::Library;
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
 use self::Formation::{Column, Row, Wedge};
 use super::FIELD;
 use super::catalog::Catalog;
-use super::catalog::Kind::{self, Bomber, Boss, Dart, Drone, Gunner, Pod};
 use super::components::Enemy;
 use super::events::NewGame;
 use super::resources::{Dice, Phase, Wave};
@@ -35,20 +35,29 @@ impl Formation {
     }
 }
 
-struct Squad(u8, Kind, Formation);
+/// How many, of which aspect, and how they line up.
+struct Squad(u8, &'static str, Formation);
 
 /// After the last wave they come round again, at a higher [pace](Wave::pace).
 #[rustfmt::skip]
 const WAVES: [&[Squad]; 8] = [
-    &[Squad(5, Drone, Wedge), Squad(6, Drone, Column), Squad(3, Dart, Row), Squad(7, Drone, Wedge), Squad(2, Gunner, Row)],
-    &[Squad(2, Pod, Row), Squad(7, Drone, Column), Squad(3, Gunner, Row), Squad(5, Dart, Wedge), Squad(7, Drone, Wedge)],
-    &[Squad(1, Bomber, Row), Squad(9, Drone, Wedge), Squad(5, Dart, Row), Squad(3, Pod, Row), Squad(3, Gunner, Row)],
-    &[Squad(1, Boss, Row), Squad(5, Drone, Column), Squad(5, Drone, Wedge)],
-    &[Squad(6, Dart, Row), Squad(4, Pod, Row), Squad(7, Dart, Wedge), Squad(4, Gunner, Row), Squad(9, Drone, Column)],
-    &[Squad(2, Bomber, Row), Squad(9, Drone, Wedge), Squad(9, Drone, Column), Squad(4, Pod, Row), Squad(6, Dart, Row)],
-    &[Squad(5, Gunner, Row), Squad(7, Dart, Wedge), Squad(3, Bomber, Row), Squad(5, Pod, Row), Squad(11, Drone, Wedge)],
-    &[Squad(1, Boss, Row), Squad(4, Dart, Row), Squad(2, Pod, Row), Squad(2, Gunner, Row), Squad(6, Dart, Row)],
+    &[Squad(5, "drone", Wedge), Squad(6, "drone", Column), Squad(3, "dart", Row), Squad(7, "drone", Wedge), Squad(2, "gunner", Row)],
+    &[Squad(2, "pod", Row), Squad(7, "drone", Column), Squad(3, "gunner", Row), Squad(5, "dart", Wedge), Squad(7, "drone", Wedge)],
+    &[Squad(1, "bomber", Row), Squad(9, "drone", Wedge), Squad(5, "dart", Row), Squad(3, "pod", Row), Squad(3, "gunner", Row)],
+    &[Squad(1, "boss", Row), Squad(5, "drone", Column), Squad(5, "drone", Wedge)],
+    &[Squad(6, "dart", Row), Squad(4, "pod", Row), Squad(7, "dart", Wedge), Squad(4, "gunner", Row), Squad(9, "drone", Column)],
+    &[Squad(2, "bomber", Row), Squad(9, "drone", Wedge), Squad(9, "drone", Column), Squad(4, "pod", Row), Squad(6, "dart", Row)],
+    &[Squad(5, "gunner", Row), Squad(7, "dart", Wedge), Squad(3, "bomber", Row), Squad(5, "pod", Row), Squad(11, "drone", Wedge)],
+    &[Squad(1, "boss", Row), Squad(4, "dart", Row), Squad(2, "pod", Row), Squad(2, "gunner", Row), Squad(6, "dart", Row)],
 ];
+
+/// The aspects that the waves are made of.
+pub fn enemies() -> impl Iterator<Item = &'static str> {
+    WAVES
+        .into_iter()
+        .flatten()
+        .map(|&Squad(_, aspect, _)| aspect)
+}
 
 impl Wave {
     fn squads(&self) -> &'static [Squad] {
@@ -57,7 +66,9 @@ impl Wave {
 
     /// Whether a boss comes in this wave.
     pub fn has_boss(&self) -> bool {
-        self.squads().iter().any(|&Squad(_, kind, _)| kind == Boss)
+        self.squads()
+            .iter()
+            .any(|&Squad(_, aspect, _)| aspect == "boss")
     }
 }
 
@@ -65,7 +76,7 @@ impl Wave {
 #[derive(System, Debug)]
 #[listen(NewGame)]
 #[filter(enemies: Entity if Enemy)]
-#[resource(catalog: &Catalog, phase: &Phase, wave: &mut Wave, dice: &mut Dice)]
+#[resource(library: &Library, phase: &Phase, wave: &mut Wave, dice: &mut Dice)]
 pub struct Director;
 
 impl Behavior for Director {
@@ -77,7 +88,7 @@ impl Behavior for Director {
         wave.waited += cx.time.delta;
         let cleared = cx.pools.enemies().is_empty();
 
-        let Some(&Squad(size, kind, formation)) = wave.squads().get(wave.launched) else {
+        let Some(&Squad(size, aspect, formation)) = wave.squads().get(wave.launched) else {
             if cleared {
                 *wave = Wave::new(wave.number + 1);
             }
@@ -93,9 +104,9 @@ impl Behavior for Director {
             let margin = formation.place(0, size).x.abs() + 140.0;
             let front = vec2(cx.res.dice.between(margin, FIELD.x - margin), -60.0);
             for member in 0..size {
-                cx.res.catalog.spawn(
+                cx.res.library.spawn(
                     &mut cx.commands,
-                    kind,
+                    aspect,
                     front + formation.place(member, size),
                 );
             }

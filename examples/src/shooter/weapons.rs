@@ -1,9 +1,10 @@
 //! Guns, homing shots and bombs.
 
+use ecs_aspects::Library;
 use ecs_core::prelude::*;
 use glam::Vec2;
 
-use super::catalog::{Catalog, Kind};
+use super::catalog::{BLAST, Catalog};
 use super::components::{
     Age, Aim, Blast, Cooldown, Enemy, Gun, Heading, Homing, Hostile, Position, Ship, Shot, Velocity,
 };
@@ -17,7 +18,7 @@ const MUZZLE: f32 = 18.0;
 #[derive(System, Debug)]
 #[filter(ours: (&Gun, &mut Cooldown, &Position, &Heading) if Ship)]
 #[filter(theirs: (&Gun, &mut Cooldown, &Position, &Heading, &Age) if Enemy)]
-#[resource(catalog: &Catalog, helm: &Helm, wave: &Wave)]
+#[resource(library: &Library, helm: &Helm, wave: &Wave)]
 pub struct Shoot;
 
 impl Behavior for Shoot {
@@ -28,7 +29,7 @@ impl Behavior for Shoot {
         };
         if cooldown.is_over(cx.time.delta) && cx.res.helm.firing {
             cooldown.0 = gun.interval;
-            gun.fire(ship, heading.0, &cx.res.catalog, &mut cx.commands);
+            gun.fire(ship, heading.0, &cx.res.library, &mut cx.commands);
         }
 
         for (gun, cooldown, &Position(at), heading, age) in cx.pools.theirs() {
@@ -39,7 +40,7 @@ impl Behavior for Shoot {
                     Aim::AtShip => (ship - at).normalize_or(heading.0),
                     Aim::Spin(rate) => Vec2::from_angle(rate * age.0),
                 };
-                gun.fire(at, direction, &cx.res.catalog, &mut cx.commands);
+                gun.fire(at, direction, &cx.res.library, &mut cx.commands);
             }
         }
     }
@@ -53,14 +54,14 @@ impl Cooldown {
 }
 
 impl Gun {
-    fn fire(&self, from: Vec2, direction: Vec2, catalog: &Catalog, commands: &mut Commands<'_>) {
-        let middle = (self.barrels as f32 - 1.0) / 2.0;
+    fn fire(&self, from: Vec2, direction: Vec2, library: &Library, commands: &mut Commands<'_>) {
+        let middle = (f32::from(self.barrels) - 1.0) / 2.0;
         for barrel in 0..self.barrels {
             let direction =
-                Vec2::from_angle((barrel as f32 - middle) * self.spread).rotate(direction);
-            catalog.launch(
+                Vec2::from_angle((f32::from(barrel) - middle) * self.spread).rotate(direction);
+            library.launch(
                 commands,
-                self.ammo,
+                &self.ammo,
                 from + direction * MUZZLE,
                 direction * self.speed,
             );
@@ -101,7 +102,7 @@ const BLAST_PULSE: u64 = 3;
 #[filter(blasts: (&Blast, &Position, &Age))]
 #[filter(shots: (Entity, &Position) if Shot & Hostile)]
 #[filter(enemies: (Entity, &Position) if Enemy)]
-#[resource(catalog: &Catalog, supplies: &mut Supplies)]
+#[resource(library: &Library, supplies: &mut Supplies)]
 pub struct Bombs;
 
 impl Listen<DropBomb> for Bombs {
@@ -111,7 +112,7 @@ impl Listen<DropBomb> for Bombs {
             && cx.pools.blasts().is_empty()
         {
             cx.res.supplies.bombs -= 1;
-            cx.res.catalog.spawn(&mut cx.commands, Kind::Blast, ship.0);
+            cx.res.library.spawn(&mut cx.commands, BLAST, ship.0);
         }
     }
 }

@@ -36,11 +36,13 @@ impl Behavior for Backdrop {
             draw.glow(center, radius, color);
         }
 
+        // The simulation's time, so that the stars go backwards in a rewind.
+        let seconds = cx.time.process_time + f64::from(cx.time.alpha * cx.time.tick_length);
         // The same seed gives the same sky in every frame, so the stars need no storage.
         let mut sky = Dice::new(0);
         for _ in 0..STARS {
             let nearness = sky.between(0.0, 1.0).powi(3);
-            let travelled = cx.time.frame_time * f64::from(14.0 + 110.0 * nearness);
+            let travelled = seconds * f64::from(14.0 + 110.0 * nearness);
             let x = sky.between(0.0, FIELD.x);
             let y = (f64::from(sky.between(0.0, FIELD.y)) + travelled) % f64::from(FIELD.y);
             draw.disc(
