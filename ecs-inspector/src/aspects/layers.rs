@@ -1,0 +1,70 @@
+//! The layer that set a field, and the way back to the aspect's value.
+
+use ecs_aspects::{Layer, Library, Provenance};
+use ecs_core::{Entity, World};
+use egui::{Label, RichText, Ui};
+
+use super::AspectAction;
+use crate::action::{Action, View};
+use crate::widgets::{self, ICON_WIDTH, Icon};
+
+/// The layers of one entity.
+pub struct Layers<'w> {
+    library: &'w Library,
+    entity: Entity,
+}
+
+impl<'w> Layers<'w> {
+    /// `None` unless the entity came from the world's library.
+    pub fn of(world: &'w World, entity: Entity) -> Option<Self> {
+        let library = world.resource()?;
+        world
+            .has::<Provenance>(entity)
+            .then_some(Self { library, entity })
+    }
+
+    /// Fills `ui` for one field, which people know as `name`.
+    pub fn show(&self, ui: &mut Ui, view: &mut View<'_>, component: &str, field: &str, name: &str) {
+        let Self { library, entity } = *self;
+        let mut rect = ui.max_rect();
+        if !ui.is_rect_visible(rect) {
+            return;
+        }
+        let Some(info) = library.field_info(view.world, entity, component, field) else {
+            return;
+        };
+        let button = widgets::take_right(&mut rect, ICON_WIDTH);
+
+        let (layer, mut color) = match info.origin.layer {
+            Layer::Aspect(aspect) => (aspect, widgets::accent(ui)),
+            Layer::Spawn => ("spawn", ui.visuals().text_color()),
+            _ => ("default", ui.visuals().weak_text_color()),
+        };
+        let mut story = format!("`{name}` was set by {}", info.origin);
+        if info.is_changed {
+            color = ui.visuals().warn_fg_color;
+            story += ", and has changed since";
+        }
+        let mut text = RichText::new(layer).color(color).size(11.0);
+        if info.origin.is_factory {
+            text = text.italics();
+        }
+        let label = Label::new(text).truncate().show_tooltip_when_elided(false);
+        let label = widgets::cell(ui, rect.with_min_x(rect.left() + 4.0)).add(label);
+        label.accessible_name(&story).on_hover_text(story);
+
+        let is_own = info.is_changed || info.origin.layer == Layer::Spawn;
+        if let Some(value) = info.reset.filter(|_| is_own) {
+            let button =
+                Icon::Reset.button(&mut widgets::cell(ui, button), &format!("Reset {name}"));
+            if button.on_hover_text(format!("to {value}")).clicked() {
+                let (component, field) = (component.into(), field.into());
+                view.ask(Action::Aspect(AspectAction::Reset {
+                    entity,
+                    component,
+                    field,
+                }));
+            }
+        }
+    }
+}
