@@ -39,6 +39,10 @@ pub struct Cli {
     #[arg(long, global = true)]
     autopilot: bool,
 
+    /// Open the inspector, as F1 does
+    #[arg(long, global = true)]
+    inspect: bool,
+
     /// Play in the terminal, even if there is a display
     #[arg(long, global = true)]
     terminal: bool,
@@ -114,6 +118,11 @@ impl Cli {
             let message = "'--terminal' cannot be used with '--headless', '--ticks', '--fps' or '--sync-test'";
             return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
         }
+        if self.inspect && self.front_end().is_some() {
+            let message =
+                "'--inspect' needs a window, and cannot be used in a terminal or a headless run";
+            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
+        }
         if let Title::Pong(flags) = &self.game
             && let Some(message) = flags.conflict(&self.options())
         {
@@ -142,6 +151,7 @@ impl Cli {
                     .map_or(usual.frame, |fps| Duration::from_secs_f64(fps.recip())),
             },
             autopilot: self.autopilot,
+            inspect: self.inspect,
             threads: self.threads,
             load: self.load.clone(),
             save: self.save.clone(),

@@ -229,6 +229,7 @@ fn a_bad_argument_gives_one_line_that_names_it() {
             "--terminal shooter --headless",
             "'--terminal' cannot be used with '--headless'",
         ),
+        ("--inspect shooter --ticks 5", "'--inspect' needs a window"),
         ("shooter --terminal", "needs a terminal"),
         ("shoter", "'shooter'"),
     ] {

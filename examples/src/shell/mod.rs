@@ -46,6 +46,8 @@ pub struct Options {
     pub run: Run,
     /// Whether the autopilot plays. In a headless run it always does.
     pub autopilot: bool,
+    /// Whether a window starts with the inspector open.
+    pub inspect: bool,
     /// The number of threads, if not the game's own choice.
     pub threads: Option<usize>,
     /// A save to start from.
@@ -69,7 +71,7 @@ pub fn play(game: &mut Game, options: &Options) -> Result<(), Error> {
     }
     game.world.set_sync_test(options.sync_test)?;
 
-    present(game, options.front_end, options.run)?;
+    present(game, options)?;
 
     if let Some(path) = &options.save {
         game.save(path)?;
@@ -77,13 +79,14 @@ pub fn play(game: &mut Game, options: &Options) -> Result<(), Error> {
     Ok(())
 }
 
-fn present(game: &mut Game, chosen: Option<FrontEnd>, run: Run) -> Result<(), Error> {
+fn present(game: &mut Game, options: &Options) -> Result<(), Error> {
+    let run = options.run;
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-    match chosen {
+    match options.front_end {
         Some(FrontEnd::Headless) => headless::play(game, run),
         Some(FrontEnd::Terminal) if has_terminal => terminal::play(game),
         Some(FrontEnd::Terminal) => Err(Error::NoTerminal),
-        None => match window::play(game) {
+        None => match window::play(game, options.inspect) {
             Err(no_display @ Error::NoDisplay(_)) if has_terminal => {
                 eprintln!("{no_display}; playing in the terminal");
                 terminal::play(game)

@@ -9,18 +9,25 @@ use crate::shell::{Controls, Key};
 /// A touchpad scrolls by points.
 const POINTS_PER_NOTCH: f32 = 40.0;
 
+/// The input that goes to the inspector, and not to the game.
+#[derive(Clone, Copy)]
+pub struct Taken {
+    pub keys: bool,
+    pub clicks: bool,
+}
+
 /// Applies this frame's events. `ui` is the area that holds the playfield.
-pub fn read(ui: &egui::Ui, viewport: Viewport, controls: &mut Controls) {
+pub fn read(ui: &egui::Ui, viewport: Viewport, taken: Taken, controls: &mut Controls) {
     let over_playfield = ui.rect_contains_pointer(ui.max_rect());
     ui.input(|input| {
         for event in &input.events {
             let (key, pressed) = match *event {
-                Event::Key { key, pressed, .. } => (translate(key), pressed),
+                Event::Key { key, pressed, .. } => (translate(key), pressed && !taken.keys),
                 Event::PointerButton {
                     button: PointerButton::Primary,
                     pressed,
                     ..
-                } => (Some(Key::Click), pressed && over_playfield),
+                } => (Some(Key::Click), pressed && over_playfield && !taken.clicks),
                 Event::PointerButton {
                     button: PointerButton::Secondary,
                     pressed,
@@ -46,6 +53,7 @@ pub fn read(ui: &egui::Ui, viewport: Viewport, controls: &mut Controls) {
             }
         }
         let pointer = input.pointer.latest_pos();
+        let pointer = pointer.filter(|_| over_playfield || !taken.clicks);
         controls.pointer = pointer.map(|at| viewport.to_playfield(Vec2::new(at.x, at.y)));
     });
 }

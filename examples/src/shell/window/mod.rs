@@ -1,6 +1,7 @@
 //! The window front end, on eframe.
 
 mod input;
+mod inspect;
 mod paint;
 mod sprites;
 
@@ -11,20 +12,23 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{self, FontId, TextFormat};
 use glam::Vec2;
 
+use self::inspect::Sidebar;
 use self::paint::{Brush, color32};
 use super::draw::Viewport;
-use super::{Error, Game, Notice, theme};
+use super::{Error, Game, KeyHelp, Notice, theme};
 
 const HELP_HEIGHT: f32 = 30.0;
+const MIN_SIZE: egui::Vec2 = egui::vec2(320.0, 240.0);
 
 /// Plays until the window closes. [`Error::NoDisplay`] means that the game is still untouched.
-pub fn play(game: &mut Game) -> Result<(), Error> {
+pub fn play(game: &mut Game, inspect: bool) -> Result<(), Error> {
     let title = game.title;
     let size = game.draw_list()?.size;
+    let sidebar = Sidebar::new(inspect);
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default()
-            .with_inner_size([size.x, size.y + HELP_HEIGHT])
-            .with_min_inner_size([320.0, 240.0]),
+            .with_inner_size([size.x + sidebar.width(), size.y + HELP_HEIGHT])
+            .with_min_inner_size(MIN_SIZE),
         ..Default::default()
     };
 
@@ -35,10 +39,12 @@ pub fn play(game: &mut Game) -> Result<(), Error> {
         let create: eframe::AppCreator<'_> = Box::new(move |creation| {
             *opened = true;
             creation.egui_ctx.set_theme(egui::Theme::Dark);
+            inspect::set_colors(&creation.egui_ctx);
             let brush = Brush::new(&creation.egui_ctx);
             Ok(Box::new(Window {
                 game,
                 brush,
+                sidebar,
                 last_frame: Instant::now(),
                 failure,
             }))
@@ -69,6 +75,7 @@ fn cause(error: &eframe::Error) -> String {
 struct Window<'a> {
     game: &'a mut Game,
     brush: Brush,
+    sidebar: Sidebar,
     last_frame: Instant,
     /// eframe has no way to return an error from a frame.
     failure: &'a mut Option<Error>,
@@ -76,6 +83,7 @@ struct Window<'a> {
 
 impl eframe::App for Window<'_> {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let is_typing = self.sidebar.show(ui, &mut self.game.world);
         let frame = egui::Frame::NONE.fill(color32(theme::MARGIN));
         egui::Panel::bottom("help")
             .frame(frame.inner_margin(egui::Margin::symmetric(14, 6)))
@@ -84,12 +92,12 @@ impl eframe::App for Window<'_> {
             .show(ui, |ui| self.help(ui));
         let playfield = egui::CentralPanel::default()
             .frame(frame)
-            .show(ui, |ui| self.playfield(ui));
+            .show(ui, |ui| self.playfield(ui, is_typing));
 
         if let Err(error) = playfield.inner {
             *self.failure = Some(error);
         }
-        if self.failure.is_some() || input::wants_to_quit(ui) {
+        if self.failure.is_some() || (!is_typing && input::wants_to_quit(ui)) {
             ui.send_viewport_cmd(egui::ViewportCommand::Close);
         }
         ui.request_repaint();
@@ -101,7 +109,7 @@ impl Window<'_> {
         let format = |color| TextFormat::simple(FontId::monospace(12.0), color32(color));
         ui.spacing_mut().item_spacing.x = 20.0;
         ui.horizontal_wrapped(|ui| {
-            for help in self.game.help() {
+            for help in self.game.help().chain([KeyHelp::new("F1", "inspect")]) {
                 // One label that cannot wrap keeps a key beside its action.
                 let mut text = LayoutJob::default();
                 text.append(help.keys, 0.0, format(theme::HELP_KEY));
@@ -111,14 +119,18 @@ impl Window<'_> {
         });
     }
 
-    fn playfield(&mut self, ui: &egui::Ui) -> Result<(), Error> {
+    fn playfield(&mut self, ui: &egui::Ui, is_typing: bool) -> Result<(), Error> {
         let area = ui.max_rect();
         let viewport = Viewport::fit(
             self.game.draw_list()?.size,
             Vec2::new(area.left(), area.top()),
             Vec2::new(area.width(), area.height()),
         );
-        input::read(ui, viewport, self.game.controls()?);
+        let taken = input::Taken {
+            keys: is_typing,
+            clicks: self.sidebar.is_open(),
+        };
+        input::read(ui, viewport, taken, self.game.controls()?);
 
         let now = Instant::now();
         self.game.frame(now - self.last_frame)?;
@@ -126,6 +138,7 @@ impl Window<'_> {
 
         self.brush
             .paint(ui.painter(), viewport, self.game.draw_list()?);
+        self.sidebar.pick(ui, viewport, self.game.draw_list()?);
         if let Some(notice) = self.game.notice() {
             paint_notice(ui.painter(), area, notice);
         }
