@@ -521,7 +521,10 @@ fn an_edit_reaches_live_enemies_and_a_mistake_changes_nothing() {
             ("Weapon = \"fan\"", "Weapon = \"fun\""),
             "`Prize` in `fan_pickup`",
         ),
-        (("ammo = \"beam\"", "ammo = \"fan\""), "Position"),
+        (
+            ("ammo = \"beam\"", "ammo = \"fan\""),
+            "aspect `fan` has no `Heading`",
+        ),
     ] {
         edit(&mut player, &path, change, complaint);
         assert_eq!(health(&player), (50, 7));

@@ -123,6 +123,14 @@ fn single_faults_are_named() {
 }
 
 #[test]
+fn another_kind_of_file_is_one_problem() {
+    check(
+        "Dear friend,\n\nthe orcs are too strong.\nYours\n",
+        &[("1:", "not valid TOML")],
+    );
+}
+
+#[test]
 fn each_line_of_bad_syntax_is_reported() {
     check(
         "[aspect.a]\nHealth.max = \nEnemy = {}\nBody.mass = 1.2.3\n",

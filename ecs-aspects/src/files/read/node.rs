@@ -36,17 +36,26 @@ pub fn parse<'s>(source: &'s Source, report: &mut Report) -> Option<Node<'s>> {
         .map(|it| (it.span().map_or(0, |it| it.start), it.message()))
         .collect();
     faults.sort_by_key(|&(offset, _)| offset);
+    // The first fault of a line brings the others about.
     let mut line_end = 0;
-    for (offset, message) in faults {
-        // The first fault of a line brings the others about.
-        if offset >= line_end {
-            report.add(
-                Place::At(source, offset),
-                format_args!("this is not valid TOML: {message}"),
-            );
+    faults.retain(|&(offset, _)| {
+        let is_first = offset >= line_end;
+        if is_first {
             let rest = source.text.get(offset..).and_then(|rest| rest.find('\n'));
             line_end = rest.map_or(usize::MAX, |rest| offset + rest + 1);
         }
+        is_first
+    });
+    // With most lines at fault it is some other kind of file, and a list of them would not help.
+    let lines = source.text.lines().filter(|line| !line.trim().is_empty());
+    if faults.len() > 1 && 2 * faults.len() > lines.count() {
+        faults.truncate(1);
+    }
+    for (offset, message) in faults {
+        report.add(
+            Place::At(source, offset),
+            format_args!("this is not valid TOML: {message}"),
+        );
     }
     let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
     errors.is_empty().then(|| convert(&root, source, 0, report))
