@@ -3,70 +3,90 @@
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 
-/// Maps types to small values.
+/// Maps types to numbers.
 ///
-/// A `TypeId` is already a hash, and a constant in generic code. Its low bits are used as the
-/// array index, so nothing is hashed at run time, and unlike a `static` per type it also works for
-/// generic types. The table is kept sparse so that the first probe nearly always decides.
+/// A `TypeId` is already a hash, and a constant in generic code. Its bits are used as the array
+/// index, so nothing is hashed at run time, and unlike a `static` per type it also works for generic
+/// types. A type lies in one of two places, nearly always the first. With no loop in a lookup, the
+/// optimiser can lift it out of the caller's loop.
 #[derive(Clone)]
-pub(crate) struct TypeTable<V> {
-    /// A power of two long, and never full.
-    entries: Box<[Option<(TypeId, V)>]>,
+pub(crate) struct TypeTable {
+    /// A power of two long.
+    entries: Box<[Entry]>,
     len: usize,
 }
 
-impl<V: Copy> Default for TypeTable<V> {
+type Entry = (TypeId, u32);
+
+enum Vacant {}
+
+const VACANT: Entry = (TypeId::of::<Vacant>(), 0);
+
+impl Default for TypeTable {
     fn default() -> Self {
         Self {
-            entries: Box::new([None]),
+            entries: Box::new([VACANT]),
             len: 0,
         }
     }
 }
 
-impl<V: Copy> TypeTable<V> {
+impl TypeTable {
     const ENTRIES_PER_TYPE: usize = 8;
+    /// How many types a new one may displace before the table grows instead.
+    const DISPLACEMENTS: usize = 16;
 
-    #[inline]
-    pub fn get(&self, key: TypeId) -> Option<V> {
-        let mut probe = home(key);
-        loop {
-            let (found, value) = self.entries[probe & (self.entries.len() - 1)]?;
-            if found == key {
-                return Some(value);
-            }
-            probe = probe.wrapping_add(1);
-        }
+    #[inline(always)]
+    pub fn get(&self, key: TypeId) -> Option<u32> {
+        let at = |home: usize| {
+            // SAFETY: a home is masked by the length, which is a power of two.
+            let &(found, value) = unsafe { self.entries.get_unchecked(home) };
+            (found == key).then_some(value)
+        };
+        let [first, second] = self.homes(key);
+        at(first).or_else(|| {
+            std::hint::cold_path();
+            at(second)
+        })
+    }
+
+    #[inline(always)]
+    fn homes(&self, key: TypeId) -> [usize; 2] {
+        let mut bits = RawBits(0);
+        key.hash(&mut bits);
+        let mask = self.entries.len() - 1;
+        [bits.0 as usize & mask, (bits.0 >> 32) as usize & mask]
     }
 
     /// Adds a type that is not in the table yet.
-    pub fn insert(&mut self, key: TypeId, value: V) {
+    pub fn insert(&mut self, key: TypeId, value: u32) {
         self.len += 1;
-        let wanted = (self.len * Self::ENTRIES_PER_TYPE).next_power_of_two();
-        if wanted > self.entries.len() {
-            let old = std::mem::replace(&mut self.entries, vec![None; wanted].into());
-            for (key, value) in old.into_iter().flatten() {
-                self.place(key, value);
+        while self.entries.len() < self.len * Self::ENTRIES_PER_TYPE {
+            self.double();
+        }
+        self.place((key, value));
+    }
+
+    fn double(&mut self) {
+        let larger = vec![VACANT; 2 * self.entries.len()].into();
+        let old = std::mem::replace(&mut self.entries, larger);
+        let types = old.into_iter().filter(|&entry| entry != VACANT);
+        types.for_each(|entry| self.place(entry));
+    }
+
+    fn place(&mut self, mut entry: Entry) {
+        let mut home = self.homes(entry.0)[0];
+        for _ in 0..Self::DISPLACEMENTS {
+            entry = std::mem::replace(&mut self.entries[home], entry);
+            if entry == VACANT {
+                return;
             }
+            let [first, second] = self.homes(entry.0);
+            home = if home == first { second } else { first };
         }
-        self.place(key, value);
+        self.double();
+        self.place(entry);
     }
-
-    fn place(&mut self, key: TypeId, value: V) {
-        let mask = self.entries.len() - 1;
-        let mut probe = home(key) & mask;
-        while self.entries[probe].is_some() {
-            probe = (probe + 1) & mask;
-        }
-        self.entries[probe] = Some((key, value));
-    }
-}
-
-#[inline]
-fn home(key: TypeId) -> usize {
-    let mut bits = RawBits(0);
-    key.hash(&mut bits);
-    bits.finish() as usize
 }
 
 struct RawBits(u64);
@@ -91,7 +111,7 @@ impl Hasher for RawBits {
 
 /// One value for each type, in the order in which the types came.
 pub(crate) struct TypeMap<V> {
-    positions: TypeTable<u32>,
+    positions: TypeTable,
     pub values: Vec<V>,
 }
 

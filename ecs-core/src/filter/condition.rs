@@ -76,7 +76,7 @@ impl<T: Component> Condition for T {
 
     #[inline(always)]
     fn word(set: &SparseSet, word: usize) -> u64 {
-        set.index().bits().word(word).present
+        set.index().word(word)
     }
 
     fn expr(storage: &mut Storage) -> Expr {

@@ -72,7 +72,7 @@ impl Expr {
             .map(|(word, residents)| {
                 (
                     word,
-                    residents & self.word(&|id| storage.set(id).index().bits().word(word).present),
+                    residents & self.word(&|id| storage.set(id).index().word(word)),
                 )
             })
     }

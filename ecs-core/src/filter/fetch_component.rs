@@ -111,7 +111,7 @@ macro_rules! locate_values {
 
         #[inline(always)]
         fn in_order(source: ValueSource<'_>) -> bool {
-            !source.set.index().has_disorder()
+            source.set.index().is_in_order()
         }
 
         #[inline(always)]

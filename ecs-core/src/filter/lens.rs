@@ -62,12 +62,19 @@ impl<'w> Lens<'w> {
             && (Q::word(Q::source(self), word) & C::word(C::source(self), word)) >> bit & 1 != 0
     }
 
+    #[inline(always)]
+    fn value<T: Component>(self, entity: Entity) -> Option<*mut T> {
+        let set = self.storage.set_of::<T>();
+        let is_resident = self.storage.records().contains(entity);
+        is_resident.then(|| set.value(entity.index()))?
+    }
+
     /// # Safety
     /// For `'w`, nothing writes the entity's `T`.
     #[inline(always)]
     pub(crate) unsafe fn get<T: Component>(self, entity: Entity) -> Option<&'w T> {
         // SAFETY: the caller's promise.
-        unsafe { self.row::<&T, ()>(entity) }
+        self.value(entity).map(|value| unsafe { &*value })
     }
 
     /// # Safety

@@ -129,15 +129,12 @@ impl<'w> FilterInfo<'w> {
 
     fn word(self, expr: &Expr, word: usize) -> u64 {
         let SystemInfo { slot, storage } = self.system;
-        expr.evaluate(
-            &|id| storage.set(id).index().bits().word(word).present,
-            &|kind, id| {
-                storage
-                    .set(id)
-                    .changes
-                    .upcoming(slot.rank.number, kind, word)
-            },
-        )
+        expr.evaluate(&|id| storage.set(id).index().word(word), &|kind, id| {
+            storage
+                .set(id)
+                .changes
+                .upcoming(slot.rank.number, kind, word)
+        })
     }
 
     fn describe(self, expr: &Expr, nested: bool) -> String {

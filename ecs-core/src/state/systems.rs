@@ -81,7 +81,7 @@ impl SystemState {
                 .fill(set.index().bits().words().map(|(word, found)| {
                     (
                         word,
-                        found.present & set.changes.upcoming(slot.rank.number, kind, word),
+                        found & set.changes.upcoming(slot.rank.number, kind, word),
                     )
                 }));
         });

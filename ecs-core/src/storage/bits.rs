@@ -6,6 +6,8 @@
 //! word     64 indices
 //! ```
 
+use std::ops::Range;
+
 pub(crate) const WORD_BITS: u32 = 64;
 pub(crate) const PAGE_WORDS: usize = 64;
 
@@ -25,18 +27,6 @@ pub(crate) fn index_at(word: usize, bit: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn span_mask(bit: u32, len: u32) -> u64 {
     (u64::MAX >> (WORD_BITS - len)) << bit
-}
-
-/// Cuts `len` indices from `first` upwards at the ends of words: each word, first bit and length.
-#[inline(always)]
-pub(crate) fn spans(mut first: u32, mut len: u32) -> impl Iterator<Item = (usize, u32, u32)> {
-    std::iter::from_fn(move || {
-        let (word, bit) = locate(first);
-        let in_word = len.min(WORD_BITS - bit);
-        first += in_word;
-        len -= in_word;
-        (in_word > 0).then_some((word, bit, in_word))
-    })
 }
 
 /// The positions of a word's ones, in ascending order.
@@ -155,21 +145,23 @@ impl<W: Word> Bits<W> {
     #[inline(always)]
     pub fn occupy(&mut self, word: usize) -> &mut W {
         let page = word / PAGE_WORDS;
-        if page >= self.pages.len() {
-            self.grow(page);
-        }
-        let page = &mut self.pages[page];
+        let page = if page < self.pages.len() {
+            &mut self.pages[page]
+        } else {
+            self.grow(page)
+        };
         let words = page.words.get_or_insert_with(Self::empty_page);
         page.summary |= 1 << (word % PAGE_WORDS);
         &mut words[word % PAGE_WORDS]
     }
 
     #[cold]
-    fn grow(&mut self, page: usize) {
+    fn grow(&mut self, page: usize) -> &mut Page<W> {
         self.pages.resize_with(page + 1, || Page {
             summary: 0,
             words: None,
         });
+        &mut self.pages[page]
     }
 
     #[cold]
@@ -177,26 +169,36 @@ impl<W: Word> Bits<W> {
         Box::new([*W::EMPTY; PAGE_WORDS])
     }
 
+    /// Sets a bit. Returns whether it was clear.
     #[inline(always)]
-    pub fn insert(&mut self, index: u32) {
+    pub fn insert(&mut self, index: u32) -> bool {
         let (word, bit) = locate(index);
-        *self.occupy(word).bits_mut() |= 1 << bit;
+        let bits = self.occupy(word).bits_mut();
+        let was_clear = *bits >> bit & 1 == 0;
+        *bits |= 1 << bit;
+        was_clear
     }
 
-    /// Clears a bit. Returns its word if it was set.
+    /// Clears a bit. Returns whether it was set.
     #[inline(always)]
-    pub fn remove(&mut self, index: u32) -> Option<&W> {
+    pub fn remove(&mut self, index: u32) -> bool {
         let (word, bit) = locate(index);
-        let page = self.pages.get_mut(word / PAGE_WORDS)?;
-        let found = &mut page.words.as_mut()?[word % PAGE_WORDS];
-        if found.bits() >> bit & 1 == 0 {
-            return None;
+        let Some(Page {
+            summary,
+            words: Some(words),
+        }) = self.pages.get_mut(word / PAGE_WORDS)
+        else {
+            return false;
+        };
+        let bits = words[word % PAGE_WORDS].bits_mut();
+        if *bits >> bit & 1 == 0 {
+            return false;
         }
-        *found.bits_mut() &= !(1 << bit);
-        if found.bits() == 0 {
-            page.summary &= !(1 << (word % PAGE_WORDS));
+        *bits ^= 1 << bit;
+        if *bits == 0 {
+            *summary ^= 1 << (word % PAGE_WORDS);
         }
-        Some(found)
+        true
     }
 
     /// Clears several bits of one word.
@@ -229,12 +231,28 @@ impl<W: Word> Bits<W> {
             .flat_map(|(word, found)| Ones(found.bits()).map(move |bit| index_at(word, bit)))
     }
 
-    /// Every allocated word, empty or not. The caller must leave the bits as they are.
-    pub fn allocated_words_mut(&mut self) -> impl Iterator<Item = &mut W> {
-        self.pages
-            .iter_mut()
-            .filter_map(|page| page.words.as_deref_mut())
-            .flatten()
+    pub fn count(&self) -> usize {
+        let counts = self.words().map(|(_, word)| word.bits().count_ones());
+        counts.map(|count| count as usize).sum()
+    }
+
+    /// From the lowest index to the highest, unless there is none.
+    pub fn span(&self) -> Option<Range<u32>> {
+        let (first, lowest) = self.words().next()?;
+        let page = self.pages.iter().rposition(|page| page.summary != 0)?;
+        let last = page * PAGE_WORDS + self.summary(page).ilog2() as usize;
+        let start = index_at(first, lowest.bits().trailing_zeros());
+        Some(start..index_at(last, self.word(last).bits().ilog2()) + 1)
+    }
+
+    /// Clears every bit and keeps the memory.
+    pub fn clear(&mut self) {
+        for page in &mut self.pages {
+            if let Some(words) = &mut page.words {
+                Ones(std::mem::take(&mut page.summary))
+                    .for_each(|word| words[word as usize] = *W::EMPTY);
+            }
+        }
     }
 
     /// Frees the pages that have no bit set.
@@ -264,14 +282,5 @@ impl Bits {
         words
             .filter(|&(_, bits)| bits != 0)
             .for_each(|(word, bits)| *self.occupy(word) = bits);
-    }
-
-    /// Clears every bit and keeps the memory.
-    pub fn clear(&mut self) {
-        for page in &mut self.pages {
-            if let Some(words) = &mut page.words {
-                Ones(std::mem::take(&mut page.summary)).for_each(|word| words[word as usize] = 0);
-            }
-        }
     }
 }

@@ -63,7 +63,7 @@ impl Changes {
         present
             .bits()
             .words()
-            .for_each(|(word, found)| pending.insert(word, found.present));
+            .for_each(|(word, &present)| pending.insert(word, present));
         self.observers.push(Observer {
             system,
             kind,
@@ -92,7 +92,7 @@ impl Changes {
                     (None, ChangeKind::Added) => !kept(word),
                     (None, ChangeKind::Changed) => !0,
                 };
-                observer.pending.insert(word, found.present & marked);
+                observer.pending.insert(word, found & marked);
             }
         }
     }
@@ -141,11 +141,10 @@ impl Changes {
             .find(|observer| observer.system == system && observer.kind == kind)
     }
 
-    pub(super) fn record_insertion(&mut self, index: u32, is_new: bool) {
-        let (word, bit) = locate(index);
+    pub(super) fn record_insertion(&mut self, word: usize, bits: u64, is_new: bool) {
         for observer in &mut self.observers {
             if is_new || observer.kind == ChangeKind::Changed {
-                observer.pending.insert(word, 1 << bit);
+                observer.pending.insert(word, bits);
             }
         }
     }

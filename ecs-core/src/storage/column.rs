@@ -40,6 +40,11 @@ impl Column {
     }
 
     #[inline(always)]
+    pub fn slot(&self, slot: usize) -> *mut u8 {
+        self.start().wrapping_add(slot * self.value.size())
+    }
+
+    #[inline(always)]
     pub fn capacity(&self) -> usize {
         self.capacity
     }

@@ -20,7 +20,7 @@ impl Exchange<'_> {
         let set = self
             .replacement(id)
             .map_or(storage.set(id), |position| &self.sets[position]);
-        set.index().bits().word(word).present
+        set.index().word(word)
     }
 
     fn replacement(&self, id: ComponentId) -> Option<usize> {
@@ -69,11 +69,9 @@ impl Storage {
     /// Drops the transient components of the entities that will not survive.
     pub(crate) fn drop_lost_transients(&mut self, exchange: &Exchange<'_>) {
         for index in exchange.lost.indices() {
-            for group in 0..self.records.group_count(index) {
-                for id in self.records.group(index, group) {
-                    if exchange.replacement(id).is_none() {
-                        self.discard(id, index);
-                    }
+            for id in self.records.sets_joined(index) {
+                if exchange.replacement(id).is_none() {
+                    self.sets[id.index()].discard(index);
                 }
             }
         }
@@ -93,7 +91,9 @@ impl Storage {
             replacements,
             lost,
         } = exchange;
-        let survivors = self.records.residents().indices().count() - lost.indices().count();
+        let survivors = self.records.residents().count() - lost.count();
+        lost.indices()
+            .for_each(|index| self.records.dismiss(index, |_| {}));
         if survivors < entities.len() {
             entities
                 .iter()
@@ -107,22 +107,11 @@ impl Storage {
                 ComponentId(id as u32),
             );
             set.swap_values(old);
-            let (now, before) = (set.index().bits(), old.index().bits());
-            for (word, found) in now.words() {
-                let gained = found.present & !before.word(word).present;
-                Ones(gained).for_each(|bit| self.records.join(index_at(word, bit), id));
+            let kept = |word| old.index().word(word) & !lost.word(word);
+            for (word, &now) in set.index().bits().words() {
+                Ones(now & !kept(word)).for_each(|bit| self.records.join(index_at(word, bit), id));
             }
-            for (word, found) in before.words() {
-                let gone = found.present & !now.word(word).present;
-                Ones(gone).for_each(|bit| self.records.leave(index_at(word, bit), id));
-            }
-            let kept = |word| before.word(word).present & !lost.word(word);
             set.restore_changes(kept, |system, kind| pending(old, system, kind));
-        }
-        for index in lost.indices() {
-            if !entities.is_alive(self.records.entity_at(index)) {
-                self.records.dismiss(index);
-            }
         }
     }
 }

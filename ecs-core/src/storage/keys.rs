@@ -68,7 +68,7 @@ impl Keys {
 
     #[inline]
     pub(crate) fn release(&mut self, entity: Entity) {
-        if self.named.remove(entity.index()).is_some() {
+        if self.named.remove(entity.index()) {
             self.forget(entity);
         }
     }

@@ -3,6 +3,7 @@
 //! Which entity has which component changes only through `&mut Storage`. Values are also written
 //! through `&Storage`, by filters that have proved that nothing else can reach them.
 
+mod batch;
 pub(crate) mod bits;
 mod changes;
 mod column;
@@ -11,6 +12,7 @@ mod exchange;
 mod hierarchy;
 mod index;
 mod keys;
+mod packing;
 mod records;
 mod set;
 mod type_info;
@@ -19,14 +21,15 @@ mod workers;
 use std::any::TypeId;
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::mem::MaybeUninit;
 
+pub(crate) use batch::Batch;
+pub use batch::Row;
 pub use changes::{ChangeKind, Mark, Mut, SystemNumber};
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
 pub(crate) use exchange::Exchange;
 pub use hierarchy::Hierarchy;
-pub use index::Slots;
 pub use keys::Keys;
+pub use packing::Slots;
 pub use records::{Record, Records};
 pub use set::{ComponentInfo, SparseSet};
 pub(crate) use type_info::AnyBox;
@@ -37,6 +40,7 @@ pub use type_info::{Description, Persistence, TypeInfo};
 use crate::entity::Entity;
 use crate::type_table::TypeTable;
 use crate::util::{Invariant, prefetch};
+use set::Housekeeping;
 
 /// The position of a set in one world's storage. It depends on the order in which types were first
 /// used, so it must never decide anything that a user can observe.
@@ -65,15 +69,14 @@ impl Component for Nothing {
 
 /// Invariants: `ids` maps each type to a set made for that type, and only residents are in sets.
 pub struct Storage {
-    ids: TypeTable<ComponentId>,
+    ids: TypeTable,
     /// Several types may share a name, which matters only where they are looked up by it.
     names: HashMap<Cow<'static, str>, Vec<ComponentId>>,
     sets: Vec<SparseSet>,
     records: Records,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) keys: Keys,
-    untidy: Untidy,
-    scratch: Vec<MaybeUninit<u8>>,
+    housekeeping: Housekeeping,
     pub(crate) workers: workers::Workers,
 }
 
@@ -88,8 +91,7 @@ impl Default for Storage {
             records: Records::default(),
             hierarchy: Hierarchy::default(),
             keys: Keys::default(),
-            untidy: Untidy::default(),
-            scratch: Vec::new(),
+            housekeeping: Housekeeping::default(),
             workers: workers::Workers::default(),
         }
     }
@@ -98,14 +100,14 @@ impl Default for Storage {
 impl Storage {
     #[inline(always)]
     pub(crate) fn id<T: Component>(&self) -> ComponentId {
-        self.ids.get(TypeId::of::<T>()).unwrap_or(ComponentId::NONE)
+        (self.ids.get(TypeId::of::<T>())).map_or(ComponentId::NONE, ComponentId)
     }
 
     #[inline(always)]
     pub(crate) fn register<T: Component>(&mut self) -> ComponentId {
         self.ids
             .get(TypeId::of::<T>())
-            .unwrap_or_else(|| self.add_set(SparseSet::new::<T>))
+            .map_or_else(|| self.add_set(SparseSet::new::<T>), ComponentId)
     }
 
     /// The set of the same type as one from elsewhere.
@@ -116,7 +118,7 @@ impl Storage {
 
     pub(crate) fn find(&self, info: &TypeInfo) -> Option<ComponentId> {
         if !info.is_runtime {
-            return self.ids.get(info.rust_type());
+            return self.ids.get(info.rust_type()).map(ComponentId);
         }
         self.named(&info.name)
             .iter()
@@ -133,7 +135,7 @@ impl Storage {
         let (id, set) = (ComponentId(self.sets.len() as u32), make());
         let info = set.type_info();
         if !info.is_runtime {
-            self.ids.insert(info.rust_type(), id);
+            self.ids.insert(info.rust_type(), id.0);
         }
         self.names.entry(info.name.clone()).or_default().push(id);
         self.sets.push(set);
@@ -166,7 +168,14 @@ impl Storage {
     }
 
     pub(crate) fn infos_of(&self, index: u32) -> impl Iterator<Item = ComponentInfo<'_>> {
-        self.records.sets_of(index).map(|id| self.set(id).info())
+        self.sets_of(index).map(|id| self.set(id).info())
+    }
+
+    /// The sets that the resident at `index` is in.
+    #[inline]
+    pub(crate) fn sets_of(&self, index: u32) -> impl Iterator<Item = ComponentId> {
+        let joined = self.records.sets_joined(index);
+        joined.filter(move |&id| self.set(id).index().bits().contains(index))
     }
 
     /// Makes an entity resident, with no components.
@@ -183,14 +192,8 @@ impl Storage {
             return;
         }
         let index = entity.index();
-        for group in 0..self.records.group_count(index) {
-            for id in self.records.drain_group(index, group) {
-                let set = &mut self.sets[id.index()];
-                set.discard(index);
-                self.untidy.list_if_hollow(id, set);
-            }
-        }
-        self.records.dismiss(index);
+        self.records
+            .dismiss(index, |id| self.sets[id.index()].discard(index));
     }
 
     /// The set of `T`, for storing values.
@@ -227,65 +230,29 @@ impl Storage {
     #[inline(always)]
     pub(crate) fn take<T: Component>(&mut self, index: u32) -> Option<T> {
         let id = self.id::<T>();
-        let set = &mut self.sets[id.index()];
         // SAFETY: the set is that of `T`, or the empty one, from which nothing is read.
-        let value = unsafe { set.take::<T>(index) }?;
-        self.records.leave(index, id);
-        self.untidy.list_if_hollow(id, set);
-        Some(value)
-    }
-
-    /// Drops one component of the resident at `index`, if it is there.
-    #[inline]
-    pub(crate) fn discard(&mut self, id: ComponentId, index: u32) {
-        self.records.leave(index, id);
-        let set = &mut self.sets[id.index()];
-        set.discard(index);
-        self.untidy.list_if_hollow(id, set);
+        unsafe { self.sets[id.index()].take::<T>(index) }
     }
 
     /// Drops one component of those among 64 entities that have it.
     #[inline]
     pub(crate) fn discard_word(&mut self, id: ComponentId, word: usize, entities: u64) {
-        let set = &mut self.sets[id.index()];
-        let losers = entities & set.index().bits().word(word).present;
-        let indices = bits::Ones(losers).map(|bit| bits::index_at(word, bit));
-        if set.forget_word(word, losers) {
-            indices.for_each(|index| self.records.leave(index, id));
-            self.untidy.list_if_hollow(id, set);
-        } else {
-            indices.for_each(|index| self.discard(id, index));
-        }
+        self.sets[id.index()].discard_word(word, entities);
     }
 
-    /// Compacts the sets that need it. Called wherever a loop is likely to follow.
+    /// Puts in order the sets that need it. Called wherever a loop is likely to follow.
     #[inline(always)]
     pub(crate) fn tidy(&mut self) {
-        if !self.untidy.0.is_empty() {
-            self.compact_listed();
+        if self.housekeeping.is_due {
+            self.tidy_sets();
         }
     }
 
     #[cold]
-    fn compact_listed(&mut self) {
-        for id in self.untidy.0.drain(..) {
-            let set = &mut self.sets[id.index()];
-            set.listed = false;
-            if set.is_untidy() {
-                set.compact(&mut self.scratch);
-            }
-        }
-    }
-
-    /// A burst of insertions is compacted once, by `tidy`. This bounds the disorder for a program
-    /// that never gets there.
-    #[cold]
-    fn handle_disorder(&mut self, id: ComponentId) {
-        let set = &mut self.sets[id.index()];
-        if set.index().is_disordered(2) {
-            set.compact(&mut self.scratch);
-        } else if !set.listed {
-            self.untidy.list(id, set);
+    fn tidy_sets(&mut self) {
+        self.housekeeping.is_due = false;
+        for set in self.sets.iter_mut().filter(|set| set.is_untidy()) {
+            set.tidy(&mut self.housekeeping);
         }
     }
 
@@ -327,31 +294,12 @@ impl Storage {
 
     pub(crate) fn shrink_to_fit(&mut self) {
         for set in &mut self.sets {
-            set.shrink_to_fit(&mut self.scratch);
+            set.shrink_to_fit(&mut self.housekeeping);
         }
         self.records.shrink_to_fit();
         self.hierarchy.shrink_to_fit();
         self.keys.shrink_to_fit();
-        self.scratch = Vec::new();
-    }
-}
-
-/// The sets that may need compacting.
-#[derive(Default)]
-struct Untidy(Vec<ComponentId>);
-
-impl Untidy {
-    #[inline(always)]
-    fn list_if_hollow(&mut self, id: ComponentId, set: &mut SparseSet) {
-        if !set.listed && set.index().is_hollow() {
-            self.list(id, set);
-        }
-    }
-
-    #[cold]
-    fn list(&mut self, id: ComponentId, set: &mut SparseSet) {
-        set.listed = true;
-        self.0.push(id);
+        self.housekeeping = Housekeeping::default();
     }
 }
 
@@ -368,29 +316,12 @@ impl<T: Component> SetWriter<'_, T> {
         self.id
     }
 
-    /// Gives a value to each of the residents from `first` upwards.
-    #[inline]
-    pub fn insert_each(&mut self, first: u32, mut values: Vec<T>) {
-        let records = &mut self.storage.records;
-        records.join_each(first, values.len(), self.id);
-        // SAFETY: `id` came from registering `T`, and each of the indices has a record.
-        if !unsafe { self.storage.sets[self.id.index()].append(first, &mut values) } {
-            values
-                .into_iter()
-                .zip(first..)
-                .for_each(|(value, index)| self.insert(index, value));
-        }
-    }
-
     /// Starts to load the slot that `index` has, if it has one.
     #[inline(always)]
     pub fn prefetch(&self, index: u32) {
         if size_of::<T>() != 0 {
-            let (set, (word, bit)) = (self.storage.set(self.id), bits::locate(index));
-            prefetch(
-                set.values::<T>()
-                    .wrapping_add(set.index().slots(word).of(bit)),
-            );
+            let set = self.storage.set(self.id);
+            prefetch(set.values::<T>().wrapping_add(set.index().slot(index)));
         }
     }
 
@@ -400,10 +331,7 @@ impl<T: Component> SetWriter<'_, T> {
         self.storage.records.join(index, self.id);
         let set = &mut self.storage.sets[self.id.index()];
         // SAFETY: the writer was made for the set of `T`.
-        let replaced = unsafe { set.insert(index, value, &mut self.storage.scratch) };
-        if set.index().has_disorder() && set.index().is_disordered(10) {
-            self.storage.handle_disorder(self.id);
-        }
+        let replaced = unsafe { set.insert(index, value, &mut self.storage.housekeeping) };
         drop(replaced);
     }
 }

@@ -1,9 +1,10 @@
 use super::ComponentId;
-use super::bits::{Bits, Ones};
+use super::bits::{Bits, Ones, index_at};
 use crate::entity::Entity;
 use crate::util::prefetch;
 
-/// The entities that filters can see, and the sets that each one is in.
+/// The entities that filters can see, and the sets that each one has joined. Leaving a set is not
+/// recorded, which saves a removal a visit here.
 ///
 /// An entity is *resident* from the round that stores its first components until the round that
 /// drops its last. That differs from being alive, which a command changes at once.
@@ -65,39 +66,58 @@ impl Records {
         self.residents.insert(entity.index());
     }
 
+    /// The first half of `admit`, for an index that has a record. `admit_word` is the second.
+    #[inline(always)]
+    pub(super) fn set_version(&mut self, entity: Entity) {
+        self.records[entity.index() as usize].version = entity.version();
+    }
+
+    /// Makes some of 64 indices resident, and has them join these sets.
+    pub(super) fn admit_word(&mut self, word: usize, bits: u64, sets: &[ComponentId]) {
+        *self.residents.occupy(word) |= bits;
+        let mut mask = 0;
+        for &set in sets {
+            match set.index() {
+                near @ ..PLANE_SETS => mask |= 1 << near,
+                _ => Ones(bits).for_each(|bit| self.join(index_at(word, bit), set)),
+            }
+        }
+        let records = &mut self.records[index_at(word, 0) as usize..];
+        if bits == !0 {
+            (records[..u64::BITS as usize].iter_mut()).for_each(|record| record.sets |= mask);
+        } else {
+            Ones(bits).for_each(|bit| records[bit as usize].sets |= mask);
+        }
+    }
+
     #[cold]
     fn grow(&mut self, index: usize) {
         self.records
             .resize((index + 1).next_multiple_of(64), Record::default());
     }
 
-    /// Forgets an entity that is in no set any more.
-    #[inline]
-    pub(super) fn dismiss(&mut self, index: u32) {
-        self.records[index as usize] = Record::default();
+    /// Calls `leave` with each set that a resident has joined, and then forgets the resident. After
+    /// a panic there, it can be called again.
+    #[inline(always)]
+    pub(super) fn dismiss(&mut self, index: u32, mut leave: impl FnMut(ComponentId)) {
+        let record = &mut self.records[index as usize];
+        sets_in(0, record.sets & !IN_PLANES).for_each(&mut leave);
+        if record.sets & IN_PLANES != 0 {
+            for (plane, pages) in self.planes.iter_mut().enumerate() {
+                if let Some(Some(page)) = pages.get_mut(index as usize / PLANE_PAGE) {
+                    let mask = &mut page[index as usize % PLANE_PAGE];
+                    sets_in(plane + 1, *mask).for_each(&mut leave);
+                    *mask = 0;
+                }
+            }
+        }
+        *record = Record::default();
         self.residents.remove(index);
     }
 
     #[inline(always)]
     pub(super) fn join(&mut self, index: u32, set: ComponentId) {
         *self.mask_mut(index, set) |= 1 << (set.index() % PLANE_SETS);
-    }
-
-    /// Panics unless each of the `len` indices from `first` upwards has a record.
-    pub(super) fn join_each(&mut self, first: u32, len: usize, set: ComponentId) {
-        let records = &mut self.records[first as usize..][..len];
-        if set.index() < PLANE_SETS {
-            records
-                .iter_mut()
-                .for_each(|record| record.sets |= 1 << set.index());
-        } else {
-            (first..).take(len).for_each(|index| self.join(index, set));
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn leave(&mut self, index: u32, set: ComponentId) {
-        *self.mask_mut(index, set) &= !(1 << (set.index() % PLANE_SETS));
     }
 
     #[inline(always)]
@@ -120,64 +140,25 @@ impl Records {
         &mut pages[page].get_or_insert_with(|| Box::new([0; PLANE_PAGE]))[index % PLANE_PAGE]
     }
 
-    /// How many groups of 32 sets the resident at `index` may be in.
-    #[inline(always)]
-    pub(super) fn group_count(&self, index: u32) -> usize {
-        let in_planes = self.records[index as usize].sets & IN_PLANES != 0;
-        if in_planes { 1 + self.planes.len() } else { 1 }
-    }
-
-    /// The sets of one group that the resident at `index` is in.
-    #[inline(always)]
-    pub(super) fn group(
-        &self,
-        index: u32,
-        group: usize,
-    ) -> impl Iterator<Item = ComponentId> + use<> {
-        let index = index as usize;
-        let mask = match group {
-            0 => self.records[index].sets & !IN_PLANES,
-            _ => match self.planes[group - 1].get(index / PLANE_PAGE) {
-                Some(Some(page)) => page[index % PLANE_PAGE],
-                _ => 0,
-            },
-        };
-        Ones(mask.into()).map(move |bit| ComponentId((group * PLANE_SETS) as u32 + bit))
-    }
-
-    /// Like [`group`](Self::group), and the resident leaves each set as it is handed out.
-    #[inline(always)]
-    pub(super) fn drain_group(
-        &mut self,
-        index: u32,
-        group: usize,
-    ) -> impl Iterator<Item = ComponentId> {
-        let index = index as usize;
-        let (mut mask, kept) = match group {
-            0 => (Some(&mut self.records[index].sets), IN_PLANES),
-            _ => match self.planes[group - 1].get_mut(index / PLANE_PAGE) {
-                Some(Some(page)) => (Some(&mut page[index % PLANE_PAGE]), 0),
-                _ => (None, 0),
-            },
-        };
-        std::iter::from_fn(move || {
-            let mask = mask.as_deref_mut()?;
-            let bit = Ones((*mask & !kept).into()).next()?;
-            *mask &= !(1 << bit);
-            Some(ComponentId((group * PLANE_SETS) as u32 + bit))
-        })
-    }
-
-    /// The sets that the resident at `index` is in.
+    /// The sets that the resident at `index` is in or has been in.
     #[inline]
-    pub(crate) fn sets_of(&self, index: u32) -> impl Iterator<Item = ComponentId> {
-        (0..self.group_count(index)).flat_map(move |group| self.group(index, group))
+    pub(crate) fn sets_joined(&self, index: u32) -> impl Iterator<Item = ComponentId> {
+        let (index, first) = (index as usize, self.records[index as usize].sets);
+        let planes = self
+            .planes
+            .iter()
+            .take_while(move |_| first & IN_PLANES != 0);
+        let further = planes.enumerate().flat_map(move |(plane, pages)| {
+            let page = pages.get(index / PLANE_PAGE).and_then(Option::as_ref);
+            sets_in(plane + 1, page.map_or(0, |page| page[index % PLANE_PAGE]))
+        });
+        sets_in(0, first & !IN_PLANES).chain(further)
     }
 
     pub(super) fn reserve(&mut self, entities: usize) {
-        let wanted = entities.saturating_add(64);
-        self.records
-            .reserve(wanted.saturating_sub(self.records.len()));
+        if entities >= self.records.len() {
+            self.grow(entities);
+        }
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
@@ -189,4 +170,10 @@ impl Records {
             page.take_if(|masks| masks.iter().all(|&mask| mask == 0));
         }
     }
+}
+
+/// The sets that a mask names, in one group of 32.
+#[inline(always)]
+fn sets_in(group: usize, mask: u32) -> impl Iterator<Item = ComponentId> {
+    Ones(mask.into()).map(move |bit| ComponentId((group * PLANE_SETS) as u32 + bit))
 }

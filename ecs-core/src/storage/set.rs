@@ -1,33 +1,35 @@
 mod copy;
 #[cfg(feature = "serde")]
 mod erased;
+mod layout;
 
 use std::any::TypeId;
-use std::mem::{self, MaybeUninit};
+use std::mem;
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
+use super::bits::{Ones, index_at, locate};
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
-use super::index::{Claim, SparseIndex};
+use super::index::{SparseIndex, Window};
 use super::type_info::{Persistence, TypeInfo};
+pub(super) use layout::Housekeeping;
 
 /// The values of one component type.
 ///
-/// Invariant: the slot of every present index holds an initialised value of that type, and no two
-/// indices share a slot. Every method changes the index before it lets a destructor run, so a
-/// panic there can never cause a second drop.
+/// Invariant: the slot of every present index holds an initialised value of that type, no two
+/// indices share a slot, and the column has every slot of the window and of the packing. Every
+/// method changes the index before it lets a destructor run, so a panic there can never cause a
+/// second drop.
 #[derive(Debug)]
 pub struct SparseSet {
     index: SparseIndex,
     dense: Column,
     pub(crate) changes: Changes,
-    /// Whether the storage has put this set on its list of sets to compact.
-    pub(super) listed: bool,
     info: Arc<TypeInfo>,
     drop: Option<unsafe fn(*mut u8)>,
-    gather: unsafe fn(&SparseIndex, *const u8, *mut u8),
 }
 
 impl SparseSet {
@@ -41,10 +43,8 @@ impl SparseSet {
             index: SparseIndex::default(),
             dense: Column::new::<T>(),
             changes: Changes::default(),
-            listed: false,
             info,
             drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
-            gather: gather::<T>,
         }
     }
 
@@ -53,10 +53,8 @@ impl SparseSet {
             index: SparseIndex::default(),
             dense: self.dense.empty_like(),
             changes: Changes::default(),
-            listed: false,
             info: self.info.clone(),
             drop: self.drop,
-            gather: self.gather,
         }
     }
 
@@ -80,6 +78,13 @@ impl SparseSet {
         }
     }
 
+    /// The value at `index`, if there is one. Whether it may be used is for the caller to know.
+    #[inline(always)]
+    pub(crate) fn value<T>(&self, index: u32) -> Option<*mut T> {
+        let is_present = self.index.bits().contains(index);
+        is_present.then(|| self.values::<T>().wrapping_add(self.index.slot(index)))
+    }
+
     /// Stores a value, and returns the one that it replaces.
     ///
     /// # Safety
@@ -89,125 +94,77 @@ impl SparseSet {
         &mut self,
         index: u32,
         value: T,
-        scratch: &mut Vec<MaybeUninit<u8>>,
+        housekeeping: &mut Housekeeping,
     ) -> Option<T> {
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
-        let needs_slot = size_of::<T>() != 0;
-        if needs_slot && self.index.slot_count() == self.dense.capacity() {
-            self.make_room(scratch);
-        }
-        let values = self.values::<T>();
-        // SAFETY: there is room for one more slot than was in use, so any claimed slot is in
-        // bounds. It holds a value exactly if the index was present.
+        let slot = match self.index.window.slot(index) {
+            Some(slot) => slot,
+            None => self.find_slot(index, housekeeping),
+        };
+        let is_new = self.index.insert(index);
+        // SAFETY: the column has the slot, which holds a value exactly if the index was present.
         let replaced = unsafe {
-            match self.index.insert(index, needs_slot) {
-                Claim::Present(slot) => Some(values.add(slot).replace(value)),
-                Claim::Vacant(slot) => {
-                    values.add(slot).write(value);
-                    None
-                }
-            }
+            let slot = self.values::<T>().add(slot);
+            let replaced = (!is_new).then(|| slot.read());
+            slot.write(value);
+            replaced
         };
         if T::Tracking::TRACKED {
-            self.changes.record_insertion(index, replaced.is_none());
+            let (word, bit) = locate(index);
+            self.changes.record_insertion(word, 1 << bit, is_new);
         }
         replaced
     }
 
-    /// Moves all the values to the indices from `first` upwards, if that takes only one copy.
-    /// Returns whether it did.
-    ///
-    /// # Safety
-    /// `T` is this set's type, and the last of those indices fits in a `u32`.
-    #[inline]
-    pub(super) unsafe fn append<T: Component>(&mut self, first: u32, values: &mut Vec<T>) -> bool {
-        let (slot, len) = (self.index.slot_count(), values.len());
-        let has_room = size_of::<T>() != 0 && slot + len <= self.dense.capacity();
-        if T::Tracking::TRACKED || !has_room || !self.index.ends_before(first) {
-            return false;
-        }
-        // SAFETY: the slots from `slot` upwards are unused and in bounds. The vector forgets the
-        // values that move there.
-        unsafe {
-            values.set_len(0);
-            ptr::copy_nonoverlapping(values.as_ptr(), self.values::<T>().add(slot), len);
-        }
-        self.index.append(first, len as u32);
-        true
+    /// The indices that have a slot without a lookup, and where index 0 would lie.
+    pub(super) fn window(&self) -> (Range<u32>, *mut u8) {
+        let Window { origin, len } = self.index.window;
+        let offset = origin as usize * self.dense.value_size();
+        (
+            origin..origin + len,
+            self.dense.start().wrapping_sub(offset),
+        )
     }
 
-    /// Makes sure of one spare slot. Holes go first, since a program may never flush.
-    #[cold]
-    fn make_room(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {
-        if self.index.is_hollow() {
-            self.compact(scratch);
-        }
-        self.dense.grow(self.index.slot_count() + 1);
+    /// # Safety
+    /// These indices are in the window and absent, and values have been written to their slots.
+    pub(super) unsafe fn adopt_word(&mut self, word: usize, bits: u64) {
+        self.index.insert_word(word, bits);
+        self.changes.record_insertion(word, bits, true);
     }
 
     /// # Safety
     /// `T` is this set's type.
     #[inline(always)]
     pub(super) unsafe fn take<T: Component>(&mut self, index: u32) -> Option<T> {
-        let slot = self.index.remove(index)?;
+        if !self.index.remove(index) {
+            return None;
+        }
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         // SAFETY: the index was present, and now that it is not, nothing reads the slot again.
-        Some(unsafe { self.values::<T>().add(slot).read() })
+        Some(unsafe { self.values::<T>().add(self.index.slot(index)).read() })
     }
 
     /// Drops the value at `index`, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn discard(&mut self, index: u32) {
-        if let Some(slot) = self.index.remove(index)
+        if self.index.remove(index)
             && let Some(drop) = self.drop
         {
             // SAFETY: as in `take`; `drop` was made for this set's type.
-            unsafe { drop(self.dense.start().add(slot * self.dense.value_size())) }
+            unsafe { drop(self.dense.slot(self.index.slot(index))) }
         }
     }
 
-    /// Removes some present indices of one word at once, unless their values need dropping. Returns
-    /// whether it did.
-    #[inline(always)]
-    pub(super) fn forget_word(&mut self, word: usize, bits: u64) -> bool {
+    /// Drops the values of those among 64 indices that have one.
+    #[inline]
+    pub(super) fn discard_word(&mut self, word: usize, indices: u64) {
+        let losers = indices & self.index.word(word);
         if self.drop.is_none() {
-            self.index.remove_word(word, bits);
+            self.index.remove_word(word, losers);
+        } else {
+            Ones(losers).for_each(|bit| self.discard(index_at(word, bit)));
         }
-        self.drop.is_none()
-    }
-
-    #[inline(always)]
-    pub(super) fn is_untidy(&self) -> bool {
-        self.index.is_disordered(10) || self.index.is_hollow()
-    }
-
-    /// Puts the values in index order, with no holes. Runs no user code.
-    pub(super) fn compact(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {
-        if self.dense.value_size() == 0 {
-            return;
-        }
-        let bytes = self.index.len() * self.dense.value_size();
-        scratch.reserve(bytes);
-        let scratch = scratch.as_mut_ptr().cast::<u8>();
-        // SAFETY: `gather` was made for this set's type and fills `bytes` of the scratch memory,
-        // which the column has room for since it held them. `renumber` then describes that order.
-        unsafe {
-            (self.gather)(&self.index, self.dense.start(), scratch);
-            ptr::copy_nonoverlapping(scratch, self.dense.start(), bytes);
-        }
-        self.index.renumber();
-    }
-
-    pub(super) fn reserve(&mut self, additional: usize) {
-        // `insert` wants a spare slot even to replace a value, or to fill a hole.
-        self.dense
-            .grow((self.index.len() + 1).saturating_add(additional));
-    }
-
-    pub(super) fn shrink_to_fit(&mut self, scratch: &mut Vec<MaybeUninit<u8>>) {
-        self.compact(scratch);
-        self.dense.resize(self.index.slot_count());
-        self.index.shrink_to_fit();
     }
 
     /// If a destructor panics, the values behind it leak.
@@ -216,9 +173,8 @@ impl SparseSet {
     /// `index` describes the values in the column, and nothing uses them again.
     unsafe fn drop_values(&mut self, index: &SparseIndex) {
         if let Some(drop) = self.drop {
-            let (start, size) = (self.dense.start(), self.dense.value_size());
             // SAFETY: each present slot holds a value, and is visited once.
-            index.for_each_slot(|slot| unsafe { drop(start.add(slot * size)) });
+            index.for_each_run(|run| run.for_each(|slot| unsafe { drop(self.dense.slot(slot)) }));
         }
     }
 
@@ -244,19 +200,6 @@ impl Drop for SparseSet {
 unsafe fn drop_value<T>(value: *mut u8) {
     // SAFETY: the caller's promise.
     unsafe { value.cast::<T>().drop_in_place() }
-}
-
-/// Copies the present values to `target`, in index order.
-///
-/// # Safety
-/// `values` is the column of `T` that `index` describes, and `target` has room for all of them.
-unsafe fn gather<T>(index: &SparseIndex, values: *const u8, mut target: *mut u8) {
-    let size = size_of::<T>();
-    // SAFETY: the caller's promise. Copying bytes needs no alignment.
-    index.for_each_slot(|slot| unsafe {
-        ptr::copy_nonoverlapping(values.add(slot * size), target, size);
-        target = target.add(size);
-    });
 }
 
 /// Facts about one component type in one world.

@@ -3,8 +3,11 @@
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::slice;
 use std::sync::Arc;
 
+use super::index::SparseIndex;
 use crate::util::{Invariant, opaque_debug};
 
 pub(crate) type AnyBox = Box<dyn Any + Send + Sync>;
@@ -46,8 +49,7 @@ pub(crate) struct Copier {
     /// Reuses the target's memory, if it holds a value.
     pub clone_into: fn(&dyn Any, &mut Option<AnyBox>),
     pub swap: fn(&mut dyn Any, &mut dyn Any),
-    /// Clones a number of values into memory that holds none.
-    pub(super) clone_run: unsafe fn(*const u8, *mut u8, usize),
+    pub(super) clone_column: unsafe fn(&SparseIndex, *const u8, *mut u8),
 }
 
 /// Moves between a set's slots and `dyn Any`.
@@ -124,7 +126,7 @@ impl<T: 'static> Description<T> {
         self.info.copier = Some(Copier {
             clone_into: clone_into::<T>,
             swap: swap_any::<T>,
-            clone_run: clone_run::<T>,
+            clone_column: clone_column::<T>,
         });
         self
     }
@@ -170,16 +172,21 @@ pub(crate) fn swap_any<T: Any>(first: &mut dyn Any, second: &mut dyn Any) {
     }
 }
 
+/// Clones each value into the same slot of another column.
+///
 /// # Safety
-/// `source` points to `len` values of `T`, and `target` to separate, aligned room for as many.
-unsafe fn clone_run<T: Clone>(source: *const u8, target: *mut u8, len: usize) {
-    // SAFETY: the caller's promise.
-    let (source, target) = unsafe {
-        (
-            std::slice::from_raw_parts(source.cast::<T>(), len),
-            std::slice::from_raw_parts_mut(target.cast::<std::mem::MaybeUninit<T>>(), len),
-        )
-    };
-    // For a `Copy` type, this is one `memcpy`.
-    target.write_clone_of_slice(source);
+/// `source` is the column of `T` that `index` describes. `target` has the same slots, all empty.
+unsafe fn clone_column<T: Clone>(index: &SparseIndex, source: *const u8, target: *mut u8) {
+    let (source, target) = (source.cast::<T>(), target.cast::<MaybeUninit<T>>());
+    index.for_each_run(|run| {
+        // SAFETY: the caller's promise.
+        let (source, target) = unsafe {
+            (
+                slice::from_raw_parts(source.add(run.start), run.len()),
+                slice::from_raw_parts_mut(target.add(run.start), run.len()),
+            )
+        };
+        // For a `Copy` type, this is one `memcpy`.
+        target.write_clone_of_slice(source);
+    });
 }

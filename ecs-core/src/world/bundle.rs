@@ -4,7 +4,7 @@ use super::resources::Resources;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::storage::bits::locate;
-use crate::storage::{Component, ComponentId, Storage};
+use crate::storage::{Component, ComponentId, Row, Storage};
 use crate::util::{for_tuples, opaque_debug};
 
 /// Components that are given to an entity together: one component, an `Option` or a tuple of
@@ -43,15 +43,17 @@ pub trait Bundle: Sized {
     #[doc(hidden)]
     fn reserve(_: &mut Storage, _additional: usize) {}
 
-    /// Whether it is always the same components and runs no code, so that many can be stored one
-    /// type at a time.
+    /// Lists the set of each component, if the bundle always has the same ones and runs no code.
     #[doc(hidden)]
-    const PLAIN: bool = false;
+    fn list_sets(_: &mut Storage, _: &mut Vec<ComponentId>) -> Option<()> {
+        None
+    }
 
-    /// Gives a plain bundle to each of the residents from `first` upwards. No hook is told.
+    /// # Safety
+    /// The next sets of the row are those that `list_sets` gave.
     #[doc(hidden)]
-    fn store_each(_bundles: Vec<Self>, _first: u32, _: &mut Storage) {
-        unreachable!("the bundle is not plain");
+    unsafe fn fill_row(self, _: &mut Row<'_>) {
+        unreachable!("the bundle has no list of sets");
     }
 }
 
@@ -191,11 +193,15 @@ impl<T: Component> Bundle for T {
         storage.reserve::<T>(additional);
     }
 
-    const PLAIN: bool = true;
+    fn list_sets(storage: &mut Storage, sets: &mut Vec<ComponentId>) -> Option<()> {
+        let id = storage.register::<T>();
+        (!sets.contains(&id)).then(|| sets.push(id))
+    }
 
-    #[inline]
-    fn store_each(values: Vec<T>, first: u32, storage: &mut Storage) {
-        storage.writer::<T>().insert_each(first, values);
+    #[inline(always)]
+    unsafe fn fill_row(self, row: &mut Row<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe { row.put(self) }
     }
 }
 
@@ -232,16 +238,16 @@ macro_rules! bundle_tuple {
                 $($B::reserve(storage, additional);)*
             }
 
-            const PLAIN: bool = true $(&& $B::PLAIN)*;
+            fn list_sets(storage: &mut Storage, sets: &mut Vec<ComponentId>) -> Option<()> {
+                $($B::list_sets(storage, sets)?;)*
+                Some(())
+            }
 
-            #[inline]
-            #[allow(non_snake_case, reason = "type names double as a second set of variable names")]
-            fn store_each(bundles: Vec<Self>, first: u32, storage: &mut Storage) {
-                $(let mut $B = Vec::with_capacity(bundles.len());)*
-                for ($($b,)*) in bundles {
-                    $($B.push($b);)*
-                }
-                $(Bundle::store_each($B, first, storage);)*
+            #[inline(always)]
+            unsafe fn fill_row(self, row: &mut Row<'_>) {
+                let ($($b,)*) = self;
+                // SAFETY: each field takes as many sets as it has listed, in the same order.
+                $(unsafe { $b.fill_row(row) };)*
             }
         }
     };

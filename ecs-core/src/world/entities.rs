@@ -7,11 +7,11 @@ use super::World;
 use super::bundle::{Bundle, Direct, Inserter};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::storage::Component;
+use crate::storage::{Batch, Component, ComponentId};
 use crate::util::finally;
 
-/// Bundles that a batch takes apart at a time. They should stay in the fastest cache.
-const CHUNK: usize = 128;
+/// Fewer entities do not repay setting up a [`Batch`].
+const SMALLEST_BATCH: usize = 16;
 
 impl World {
     /// Creates an entity with these components.
@@ -30,8 +30,19 @@ impl World {
         let bundles = bundles.into_iter();
         self.reserve::<B>(bundles.size_hint().0);
         let direct = !self.queue.busy;
-        if B::PLAIN && direct && self.hooks.is_empty() && bundles.size_hint().0 >= CHUNK {
-            return self.spawn_by_column(bundles);
+        if direct
+            && bundles.size_hint().0 >= SMALLEST_BATCH
+            && let Some(sets) = self.unwatched_sets::<B>()
+        {
+            let mut entities = Vec::with_capacity(bundles.size_hint().0);
+            let mut batch = Batch::new(&mut self.storage, &sets);
+            entities.extend(bundles.map(|bundle| {
+                let entity = self.queue.entities.allocate();
+                // SAFETY: the entity is new, and the batch has the sets that `B` has listed.
+                unsafe { batch.push(entity, |row| bundle.fill_row(row)) };
+                entity
+            }));
+            return entities;
         }
         let entities = bundles
             .map(|bundle| self.spawn_unflushed(direct, bundle))
@@ -40,36 +51,12 @@ impl World {
         entities
     }
 
-    /// Stores one component type at a time, wherever the new ids are consecutive.
-    fn spawn_by_column<B: Bundle>(&mut self, bundles: impl Iterator<Item = B>) -> Vec<Entity> {
-        let mut entities = Vec::with_capacity(bundles.size_hint().0);
-        let mut bundles = bundles.fuse();
-        loop {
-            let mut chunk = Vec::with_capacity(CHUNK);
-            while chunk.len() < CHUNK
-                && let Some(bundle) = bundles.next()
-            {
-                chunk.push(bundle);
-            }
-            let start = entities.len();
-            entities.extend(chunk.iter().map(|_| self.spawn_unflushed(true, ())));
-            let born = &entities[start..];
-            let Some(first) = born.first().map(|entity| entity.index()) else {
-                return entities;
-            };
-            if born
-                .iter()
-                .zip(first..)
-                .all(|(entity, index)| entity.index() == index)
-            {
-                B::store_each(chunk, first, &mut self.storage);
-            } else {
-                for (&entity, bundle) in born.iter().zip(chunk) {
-                    self.insert(entity, bundle)
-                        .expect("the entity was spawned just now");
-                }
-            }
-        }
+    /// The sets of a plain bundle, unless a hook must hear of such an entity.
+    fn unwatched_sets<B: Bundle>(&mut self) -> Option<Vec<ComponentId>> {
+        let mut sets = Vec::new();
+        B::list_sets(&mut self.storage, &mut sets)?;
+        let is_watched = |&id| self.hooks.watches(id);
+        (!is_watched(&ComponentId::NONE) && !sets.iter().any(is_watched)).then_some(sets)
     }
 
     #[inline(always)]

@@ -122,7 +122,6 @@ impl World {
             hooks.touch(ComponentId::NONE, word);
             if storage.records().contains(entity) {
                 storage
-                    .records()
                     .sets_of(entity.index())
                     .for_each(|id| hooks.touch(id, word));
             }

@@ -106,10 +106,7 @@ impl Hooks {
     pub(super) fn watches_entity(&self, storage: &Storage, entity: Entity) -> bool {
         !self.is_empty()
             && (self.watches(ComponentId::NONE)
-                || storage
-                    .records()
-                    .sets_of(entity.index())
-                    .any(|id| self.watches(id)))
+                || storage.sets_of(entity.index()).any(|id| self.watches(id)))
     }
 
     #[inline(always)]
@@ -371,7 +368,7 @@ impl HookedFilter {
     fn due(&self, word: usize, outlook: Outlook, env: &Env<'_>) -> u64 {
         let storage = env.shared.storage;
         let members = *self.members.word(word);
-        let present = |id| storage.set(id).index().bits().word(word).present;
+        let present = |id| storage.set(id).index().word(word);
         let changing = |id| env.queue.changing(id, word);
         match outlook {
             Outlook::Now => {
@@ -393,7 +390,7 @@ impl HookedFilter {
     fn cross(&mut self, entity: Entity, transition: Transition, env: &Env<'_>) -> bool {
         match transition {
             Transition::Enter if !env.queue.entities.is_alive(entity) => return false,
-            Transition::Enter => self.members.insert(entity.index()),
+            Transition::Enter => _ = self.members.insert(entity.index()),
             Transition::Exit => _ = self.members.remove(entity.index()),
         }
         true

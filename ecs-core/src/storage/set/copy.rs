@@ -4,19 +4,16 @@ use std::mem;
 
 use super::SparseSet;
 use crate::storage::bits::Bits;
-use crate::storage::index::SparseIndex;
 use crate::storage::{ChangeKind, SystemNumber};
 
 impl SparseSet {
     /// Drops every value, and keeps the memory.
     pub(crate) fn clear(&mut self) {
-        if self.index.len() > 0 || self.index.slot_count() > 0 {
-            let mut index = mem::take(&mut self.index);
-            // SAFETY: `index` describes the column, and the set has forgotten it.
-            unsafe { self.drop_values(&index) };
-            index.copy_from(&SparseIndex::default());
-            self.index = index;
-        }
+        let mut index = mem::take(&mut self.index);
+        // SAFETY: `index` describes the column, and the set has forgotten it.
+        unsafe { self.drop_values(&index) };
+        index.clear();
+        self.index = index;
     }
 
     /// Becomes a clone of a set that is empty or can be copied, with the same layout. If a `Clone`
@@ -31,31 +28,12 @@ impl SparseSet {
         let (Some(copier), index) = (source.info.copier(), &source.index) else {
             return;
         };
-        self.dense.grow(index.slot_count());
-        let (from, to, size) = (
-            source.dense.start(),
-            self.dense.start(),
-            self.dense.value_size(),
-        );
-        let clone_run = |first: usize, len| {
-            // SAFETY: both columns are of the copier's type. These slots are filled in the source,
-            // and are empty and in bounds in the target.
-            unsafe { (copier.clone_run)(from.add(first * size), to.add(first * size), len) }
-        };
-        if size == 0 || index.len() == index.slot_count() {
-            clone_run(0, index.len());
-        } else {
-            let (mut first, mut len) = (0, 0);
-            index.for_each_slot(|slot| {
-                if slot != first + len {
-                    clone_run(first, len);
-                    (first, len) = (slot, 0);
-                }
-                len += 1;
-            });
-            clone_run(first, len);
-        }
+        self.dense.grow(index.slots_in_use());
+        // SAFETY: both columns are of the copier's type. The index describes the source, and the
+        // target has the same slots, all empty.
+        unsafe { (copier.clone_column)(index, source.dense.start(), self.dense.start()) };
         self.index.copy_from(index);
+        self.fit_window();
     }
 
     pub(in crate::storage) fn swap_values(&mut self, other: &mut Self) {

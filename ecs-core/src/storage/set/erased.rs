@@ -3,25 +3,16 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use super::SparseSet;
-use crate::storage::bits::locate;
+use super::{Housekeeping, SparseSet};
 use crate::storage::{AnyBox, Component, TypeInfo};
 
 impl SparseSet {
     /// The value at `index`, if there is one and its type is reflected. The pointer is valid; whether
     /// it may be read or written is for the caller to know.
     pub(crate) fn any_value(&self, index: u32) -> Option<*mut dyn Any> {
-        let (word, bit) = locate(index);
-        let slot = self
-            .index
-            .bits()
-            .contains(index)
-            .then(|| self.index.slots(word).of(bit))?;
-        Some((self.info.eraser?.as_any)(
-            self.dense
-                .start()
-                .wrapping_add(slot * self.dense.value_size()),
-        ))
+        let is_present = self.index.bits().contains(index);
+        let slot = is_present.then(|| self.index.slot(index))?;
+        Some((self.info.eraser?.as_any)(self.dense.slot(slot)))
     }
 
     /// Every value with its entity index, if the type is reflected.
@@ -47,7 +38,7 @@ impl SparseSet {
         let values = self.values::<T>();
         // SAFETY: each present slot holds a `T`, and `&mut self` keeps out everything else.
         self.index
-            .for_each_slot(|slot| refit(unsafe { &mut *values.add(slot) }));
+            .for_each_run(|run| run.for_each(|slot| refit(unsafe { &mut *values.add(slot) })));
     }
 
     /// Does nothing unless the value is of this set's type, and that is reflected.
@@ -60,6 +51,6 @@ impl SparseSet {
     pub(in crate::storage) fn insert_checked<T: Component>(&mut self, index: u32, value: T) {
         assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         // SAFETY: checked just now.
-        drop(unsafe { self.insert(index, value, &mut Vec::new()) });
+        drop(unsafe { self.insert(index, value, &mut Housekeeping::default()) });
     }
 }
