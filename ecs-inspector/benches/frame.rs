@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use ecs_core::prelude::*;
 use ecs_inspector::Inspector;
-use egui::{Event, Modifiers, MouseWheelUnit, TouchPhase, vec2};
+use egui::{Event, Modifiers, MouseWheelSource, MouseWheelUnit, TouchPhase, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,7 @@ fn measure(app: &mut App, name: &str) {
             unit: MouseWheelUnit::Point,
             delta: vec2(0.0, if number < FRAMES / 2 { 60.0 } else { -60.0 }),
             phase: TouchPhase::Move,
+            source: MouseWheelSource::Wheel,
             modifiers: Modifiers::NONE,
         });
         let start = Instant::now();

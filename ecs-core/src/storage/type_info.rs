@@ -78,7 +78,7 @@ impl TypeInfo {
     }
 }
 
-/// Builds the [`TypeInfo`] of `T`. Each method asks for the traits that it needs, so that generic
+/// Builds the `TypeInfo` of `T`. Each method asks for the traits that it needs, so that generic
 /// types work and nothing has to be guessed.
 pub struct Description<T> {
     pub(crate) info: TypeInfo,
