@@ -7,8 +7,7 @@ use std::hash::{Hash, Hasher};
 ///
 /// A `TypeId` is already a hash, and a constant in generic code. Its bits are used as the array
 /// index, so nothing is hashed at run time, and unlike a `static` per type it also works for generic
-/// types. A type lies in one of two places, nearly always the first. With no loop in a lookup, the
-/// optimiser can lift it out of the caller's loop.
+/// types. A type lies in one of two places, nearly always the first.
 #[derive(Clone)]
 pub(crate) struct TypeTable {
     /// A power of two long.
@@ -39,8 +38,7 @@ impl TypeTable {
     #[inline(always)]
     pub fn get(&self, key: TypeId) -> Option<u32> {
         let at = |home: usize| {
-            // SAFETY: a home is masked by the length, which is a power of two.
-            let &(found, value) = unsafe { self.entries.get_unchecked(home) };
+            let (found, value) = self.entry(home);
             (found == key).then_some(value)
         };
         let [first, second] = self.homes(key);
@@ -48,6 +46,23 @@ impl TypeTable {
             std::hint::cold_path();
             at(second)
         })
+    }
+
+    /// Like `get`, with 0 for a type that is not here. It has no branch, so a loop that writes nothing
+    /// can look the type up once.
+    #[inline(always)]
+    pub fn get_or_zero(&self, key: TypeId) -> u32 {
+        let [first, second] = self.homes(key).map(|home| {
+            let (found, value) = self.entry(home);
+            value * u32::from(found == key)
+        });
+        first | second
+    }
+
+    #[inline(always)]
+    fn entry(&self, home: usize) -> Entry {
+        // SAFETY: the length is a power of two.
+        unsafe { *self.entries.get_unchecked(home & (self.entries.len() - 1)) }
     }
 
     #[inline(always)]

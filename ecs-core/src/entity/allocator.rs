@@ -86,6 +86,16 @@ impl Allocator {
         }
     }
 
+    /// Kills and releases a living entity.
+    #[inline]
+    pub fn free(&mut self, entity: Entity) {
+        if entity.version() == self.last_version {
+            self.kill(entity);
+        } else if self.slots.remove(entity.0.into()).is_some() {
+            self.alive -= 1;
+        }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.alive
@@ -114,14 +124,18 @@ mod tests {
             ..Allocator::default()
         };
         let mut ids = Vec::new();
-        for _ in 0..5 {
+        for round in 0..7 {
             let entity = allocator.allocate();
             assert!(ids.iter().all(|&old| !allocator.is_alive(old)));
-            allocator.kill(entity);
-            allocator.release(entity);
+            if round < 3 {
+                allocator.kill(entity);
+                allocator.release(entity);
+            } else {
+                allocator.free(entity);
+            }
             ids.push(entity);
         }
-        assert_eq!(format!("{ids:?}"), "[1v1, 1v3, 1v5, 2v1, 2v3]");
+        assert_eq!(format!("{ids:?}"), "[1v1, 1v3, 1v5, 2v1, 2v3, 2v5, 3v1]");
         assert_eq!(allocator.len(), 0);
     }
 

@@ -67,6 +67,10 @@ pub trait Fetch: Sealed<Access> {
     #[doc(hidden)]
     fn in_order(source: Self::Source<'_>) -> bool;
 
+    /// Whether the word's values lie as its bits do, in every fetched set.
+    #[doc(hidden)]
+    fn is_linear(cursor: Self::Cursor<'_>) -> bool;
+
     /// How many of the `len` matches from `bit` upwards form a run. At least 1.
     #[doc(hidden)]
     fn consecutive(cursor: Self::Cursor<'_>, bit: u32, len: u32) -> u32;
@@ -151,6 +155,14 @@ pub(super) unsafe fn fold_word<'w, Q: Fetch, B>(
     mut so_far: B,
     fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
 ) -> B {
+    // The loops read alike. The first is compiled knowing that no slot needs looking up.
+    if Q::is_linear(cursor) {
+        for bit in Ones(matches) {
+            // SAFETY: the caller's promise.
+            so_far = fold(so_far, unsafe { Q::item(cursor, bit) });
+        }
+        return so_far;
+    }
     for bit in Ones(matches) {
         // SAFETY: the caller's promise.
         so_far = fold(so_far, unsafe { Q::item(cursor, bit) });
@@ -209,6 +221,11 @@ impl<Q: Fetch> Fetch for Option<Q> {
     #[inline(always)]
     fn in_order(_: Self::Source<'_>) -> bool {
         false
+    }
+
+    #[inline(always)]
+    fn is_linear((cursor, _): Self::Cursor<'_>) -> bool {
+        Q::is_linear(cursor)
     }
 
     #[inline(always)]

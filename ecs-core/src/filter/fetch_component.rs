@@ -115,6 +115,11 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
+        fn is_linear(cursor: Self::Cursor<'_>) -> bool {
+            cursor.slots.is_linear()
+        }
+
+        #[inline(always)]
         fn consecutive(cursor: Self::Cursor<'_>, bit: u32, len: u32) -> u32 {
             cursor.slots.consecutive(bit, len)
         }

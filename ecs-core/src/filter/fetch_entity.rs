@@ -98,6 +98,11 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
+    fn is_linear(_: Self::Cursor<'_>) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn consecutive(_: Self::Cursor<'_>, _: u32, len: u32) -> u32 {
         len
     }

@@ -93,6 +93,11 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
+            fn is_linear(($($q,)*): Self::Cursor<'_>) -> bool {
+                true $(&& $Q::is_linear($q))*
+            }
+
+            #[inline(always)]
             fn consecutive(($($q,)*): Self::Cursor<'_>, bit: u32, mut len: u32) -> u32 {
                 $(len = $Q::consecutive($q, bit, len);)*
                 len

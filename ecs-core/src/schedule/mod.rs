@@ -124,6 +124,9 @@ impl World {
                 position = batch.end - 1;
                 rank = self.systems.slots[position].rank;
                 self.update_batch(batch);
+            } else if slot.is_plain() && check.is_none() && !self.timing {
+                position = self.update_while_nothing_is_queued(position);
+                rank = self.systems.slots[position].rank;
             } else if slot.enabled {
                 match slot.body {
                     Body::Derived(_) => self.update_derived(position),
@@ -152,7 +155,23 @@ impl World {
             .collect()
     }
 
-    #[inline(always)]
+    /// Runs plain systems of one step from `position` on. Returns the position of the last.
+    #[inline(never)]
+    fn update_while_nothing_is_queued(&mut self, mut position: usize) -> usize {
+        let mut env = self.env();
+        let step = env.systems.slots[position].rank.step;
+        loop {
+            let _span = Stopwatch::start(false, &env.systems.slots[position].name);
+            env.update(position);
+            match env.systems.slots.get(position + 1) {
+                Some(next) if !env.queue.busy && next.rank.step == step && next.is_plain() => {
+                    position += 1;
+                }
+                _ => return position,
+            }
+        }
+    }
+
     fn update_derived(&mut self, position: usize) {
         let slot = &self.systems.slots[position];
         let stopwatch = Stopwatch::start(self.timing, &slot.name);

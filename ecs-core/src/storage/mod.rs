@@ -150,7 +150,9 @@ impl Storage {
     /// A set of `T`, or an empty one.
     #[inline(always)]
     pub(crate) fn set_of<T: Component>(&self) -> &SparseSet {
-        self.set(self.id::<T>())
+        let id = self.ids.get_or_zero(TypeId::of::<T>());
+        // SAFETY: the table holds only positions of sets, and there is always a set 0.
+        unsafe { self.sets.get_unchecked(id as usize) }
     }
 
     #[inline(always)]
@@ -185,15 +187,17 @@ impl Storage {
     }
 
     /// Drops an entity's key and components, and ends its residence. After a panic it can be called again.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn evict(&mut self, entity: Entity) {
         self.keys.release(entity);
-        if !self.records.contains(entity) {
-            return;
+        if self.records.contains(entity) {
+            let index = entity.index();
+            self.records.dismiss(
+                index,
+                #[inline(always)]
+                |id| self.sets[id.index()].discard(index),
+            );
         }
-        let index = entity.index();
-        self.records
-            .dismiss(index, |id| self.sets[id.index()].discard(index));
     }
 
     /// The set of `T`, for storing values.

@@ -4,22 +4,12 @@
 //! bits one for one is *linear* and needs only a base; any other word gets a table.
 //!
 //! ```text
-//! slot of bit b = base + table[b]      linear words share the table 0, 1, 2, ...
+//! slot of bit b = base + b   or   table[b]
 //! ```
 
 use super::bits::{self, Bits, Ones, WORD_BITS, index_at, locate};
 
 type Table = [u32; WORD_BITS as usize];
-
-static LINEAR: Table = {
-    let mut table = [0; WORD_BITS as usize];
-    let mut bit = 0;
-    while bit < WORD_BITS {
-        table[bit as usize] = bit;
-        bit += 1;
-    }
-    table
-};
 
 const NO_TABLE: u32 = u32::MAX;
 
@@ -67,7 +57,9 @@ impl Word {
     #[inline(never)]
     fn tabulate<'a>(&mut self, tables: &'a mut Vec<Table>) -> &'a mut Table {
         let position = tables.len();
-        tables.push(LINEAR.map(|bit| bit.wrapping_add(self.base as u32)));
+        tables.push(std::array::from_fn(|bit| {
+            bit.wrapping_add_signed(self.base) as u32
+        }));
         (self.base, self.table) = (0, position as u32);
         &mut tables[position]
     }
@@ -77,19 +69,25 @@ impl Word {
 #[derive(Clone, Copy, Debug)]
 pub struct Slots<'a> {
     pub base: isize,
-    table: &'a Table,
+    /// `None` in a linear word.
+    table: Option<&'a Table>,
 }
 
 impl Slots<'_> {
     #[inline(always)]
     pub(super) fn linear(base: isize) -> Self {
-        let table = &LINEAR;
-        Self { base, table }
+        Self { base, table: None }
+    }
+
+    #[inline(always)]
+    pub fn is_linear(self) -> bool {
+        self.table.is_none()
     }
 
     #[inline(always)]
     pub fn offset(self, bit: u32) -> usize {
-        self.table[(bit % WORD_BITS) as usize] as usize
+        let offset = self.table.map(|table| table[(bit % WORD_BITS) as usize]);
+        offset.unwrap_or(bit) as usize
     }
 
     #[inline(always)]
@@ -100,7 +98,7 @@ impl Slots<'_> {
     /// How many of the `len` present bits from `bit` upwards have consecutive slots.
     #[inline(always)]
     pub fn consecutive(self, bit: u32, len: u32) -> u32 {
-        if std::ptr::eq(self.table, &LINEAR) {
+        if self.is_linear() {
             return len;
         }
         let first = self.of(bit);
@@ -137,7 +135,7 @@ impl Packing {
         let word = self.words.word(word);
         Slots {
             base: word.base,
-            table: self.tables.get(word.table as usize).unwrap_or(&LINEAR),
+            table: self.tables.get(word.table as usize),
         }
     }
 

@@ -101,12 +101,16 @@ impl Records {
     #[inline(always)]
     pub(super) fn dismiss(&mut self, index: u32, mut leave: impl FnMut(ComponentId)) {
         let record = &mut self.records[index as usize];
-        sets_in(0, record.sets & !IN_PLANES).for_each(&mut leave);
+        for id in sets_in(0, record.sets & !IN_PLANES) {
+            leave(id);
+        }
         if record.sets & IN_PLANES != 0 {
             for (plane, pages) in self.planes.iter_mut().enumerate() {
                 if let Some(Some(page)) = pages.get_mut(index as usize / PLANE_PAGE) {
                     let mask = &mut page[index as usize % PLANE_PAGE];
-                    sets_in(plane + 1, *mask).for_each(&mut leave);
+                    for id in sets_in(plane + 1, *mask) {
+                        leave(id);
+                    }
                     *mask = 0;
                 }
             }

@@ -57,15 +57,27 @@ impl Cascade {
         self.calls = self
             .calls
             .saturating_add(u32::from(self.depth > FREE_DEPTH));
-        let near_a_limit = self.depth > limits.cascade_depth.saturating_sub(SUSPECT_DEPTH)
-            || self.calls > limits.cascade_calls.saturating_sub(SUSPECT_CALLS);
         self.sampled = self
             .sampled
             .saturating_add(u32::from(self.depth >= FREE_DEPTH));
         // A cascade that multiplies may be cut off before it gets near, so it is also sampled.
-        if (near_a_limit || self.sampled.is_power_of_two()) && self.suspects.len() < MAX_SUSPECTS {
+        if (self.is_near_a_limit(limits) || self.sampled.is_power_of_two())
+            && self.suspects.len() < MAX_SUSPECTS
+        {
             self.note(suspect());
         }
+    }
+
+    /// Whether `count` would do nothing.
+    #[inline]
+    pub fn is_shallow(&self, limits: &Limits) -> bool {
+        self.depth < FREE_DEPTH && !self.is_near_a_limit(limits)
+    }
+
+    #[inline]
+    fn is_near_a_limit(&self, limits: &Limits) -> bool {
+        self.depth > limits.cascade_depth.saturating_sub(SUSPECT_DEPTH)
+            || self.calls > limits.cascade_calls.saturating_sub(SUSPECT_CALLS)
     }
 
     #[cold]

@@ -36,12 +36,18 @@ impl World {
         {
             let mut entities = Vec::with_capacity(bundles.size_hint().0);
             let mut batch = Batch::new(&mut self.storage, &sets);
-            entities.extend(bundles.map(|bundle| {
+            for bundle in bundles {
                 let entity = self.queue.entities.allocate();
                 // SAFETY: the entity is new, and the batch has the sets that `B` has listed.
-                unsafe { batch.push(entity, |row| bundle.fill_row(row)) };
-                entity
-            }));
+                unsafe {
+                    batch.push(
+                        entity,
+                        #[inline(always)]
+                        |row| bundle.fill_row(row),
+                    );
+                }
+                entities.push(entity);
+            }
             return entities;
         }
         let entities = bundles
@@ -159,27 +165,38 @@ impl World {
     /// If the entity is not alive.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result {
-        self.require_alive(entity)?;
+        // With nothing queued, the residents are exactly the living.
         if self.queue.busy
+            || !self.storage.records().contains(entity)
             || self.storage.hierarchy.is_linked(entity)
             || self.hooks.watches_entity(&self.storage, entity)
         {
-            self.apply(|commands| commands.despawn(entity));
-        } else {
-            finally(
-                self,
-                |world| world.storage.evict(entity),
-                |world| {
-                    if world.storage.records().contains(entity) {
-                        // A destructor panicked. The next flush drops the rest.
-                        world.commands().despawn(entity);
-                    } else {
-                        world.queue.entities.kill(entity);
-                        world.queue.entities.release(entity);
-                    }
-                },
-            );
+            return self.despawn_queued(entity);
         }
+        finally(
+            &mut (self, false),
+            #[inline(always)]
+            |(world, has_finished)| {
+                world.storage.evict(entity);
+                *has_finished = true;
+            },
+            #[inline(always)]
+            |(world, has_finished)| {
+                if *has_finished {
+                    world.queue.entities.free(entity);
+                } else {
+                    // A destructor panicked. The next flush drops the rest.
+                    world.commands().despawn(entity);
+                }
+            },
+        );
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn despawn_queued(&mut self, entity: Entity) -> Result {
+        self.require_alive(entity)?;
+        self.apply(|commands| commands.despawn(entity));
         Ok(())
     }
 

@@ -127,7 +127,7 @@ impl Env<'_> {
     }
 
     /// Whether there is anything to deliver when this system returns.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_events_waiting(&self, system: usize) -> bool {
         !self.queue.events.order.is_empty() || !self.systems.slots[system].inbox.is_empty()
     }

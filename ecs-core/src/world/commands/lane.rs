@@ -1,4 +1,4 @@
-use std::any::Any;
+use std::any::TypeId;
 use std::collections::VecDeque;
 use std::mem;
 
@@ -20,7 +20,9 @@ pub(super) struct Lane {
     /// Whether the queue has this lane on its list of those with insertions, and with removals.
     pub listed_inserting: bool,
     pub listed_removing: bool,
-    pub values: Box<dyn AnyValues>,
+    /// Invariant: a `Values<T>` for this `T`.
+    values: Box<dyn AnyValues>,
+    value_type: TypeId,
 }
 
 impl Lane {
@@ -39,7 +41,12 @@ impl Lane {
                 queued: VecDeque::new(),
                 taken: VecDeque::new(),
             }),
+            value_type: TypeId::of::<T>(),
         }
+    }
+
+    pub fn values(&mut self) -> &mut dyn AnyValues {
+        &mut *self.values
     }
 
     pub fn discard_queued(&mut self) {
@@ -51,8 +58,9 @@ impl Lane {
     /// Queues an insertion, and returns its position among the lane's.
     #[inline(always)]
     pub fn push<T: Component>(&mut self, entity: Entity, value: Value<T>) -> usize {
-        let values = (&mut *self.values as &mut dyn Any).downcast_mut::<Values<T>>();
-        let queued = &mut values.expect("lanes are keyed by their type").queued;
+        assert!(self.value_type == TypeId::of::<T>());
+        // SAFETY: checked just now. A downcast would make a virtual call for each command.
+        let queued = unsafe { &mut (*(&raw mut *self.values).cast::<Values<T>>()).queued };
         queued.push_back((entity, value));
         self.inserting.insert(entity.index());
         queued.len() - 1
@@ -81,14 +89,14 @@ pub(super) struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    #[inline]
+    #[inline(always)]
     fn contains(self, entity: Entity) -> bool {
         self.indices.contains(entity.index()) && self.entities.is_alive(entity)
     }
 }
 
 /// The typed half of a lane. If user code panics in a method, calling it again finishes the work.
-pub(super) trait AnyValues: Any + Send {
+pub(super) trait AnyValues: Send {
     fn component(&self, storage: &mut Storage) -> ComponentId;
     fn begin_round(&mut self);
     fn run_factory(&mut self, position: usize, wanted: Wanted, resources: &mut Resources)

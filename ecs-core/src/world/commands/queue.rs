@@ -128,7 +128,7 @@ impl Queue {
     }
 
     /// The entity is alive.
-    #[inline]
+    #[inline(always)]
     pub fn insert<T: Component>(&mut self, entity: Entity, value: T) {
         self.push(entity, Value::Ready(value));
     }
@@ -147,7 +147,7 @@ impl Queue {
         (number, self.push_in(number, entity, value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_in<T: Component>(&mut self, number: usize, entity: Entity, value: Value<T>) -> usize {
         self.busy = true;
         let lane = &mut self.lanes.values[number];
@@ -158,7 +158,7 @@ impl Queue {
     }
 
     /// The entity is alive.
-    #[inline]
+    #[inline(always)]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
         let number = self
             .lanes
@@ -166,7 +166,7 @@ impl Queue {
         self.remove_in(number, entity);
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove_in(&mut self, number: usize, entity: Entity) {
         self.busy = true;
         let lane = &mut self.lanes.values[number];
@@ -239,7 +239,7 @@ impl Queue {
         mem::swap(queued, &mut round.batch);
         for position in 0..round.batch.lanes.len() {
             let lane = &mut self.lanes.values[round.batch.lanes[position]];
-            let id = lane.values.component(storage);
+            let id = lane.values().component(storage);
             round.components.push(id);
             match kind {
                 RoundKind::Removal => {
@@ -249,7 +249,7 @@ impl Queue {
                 RoundKind::Insertion => {
                     lane.listed_inserting = false;
                     mem::swap(&mut lane.inserting, round.changing_mut(id));
-                    lane.values.begin_round();
+                    lane.values().begin_round();
                 }
             }
         }
@@ -314,7 +314,7 @@ impl Queue {
         };
 
         while let Some((lane, position)) = batch.factories.pop_front() {
-            let values = &mut self.lanes.values[lane].values;
+            let values = self.lanes.values[lane].values();
             let id = values.component(storage);
             if let Err(error) = values.run_factory(position, wanted(id), resources) {
                 self.errors.report(error);
@@ -328,7 +328,7 @@ impl Queue {
             storage.admit(entity);
         }
         for (&lane, &id) in batch.lanes.iter().zip(&*components) {
-            self.lanes.values[lane].values.store(wanted(id), storage);
+            self.lanes.values[lane].values().store(wanted(id), storage);
         }
         for entity in self.evicted.drain(..) {
             self.entities.release(entity);
@@ -371,7 +371,7 @@ impl Queue {
         let unborn = || self.insertions.entities.iter().map(|entity| entity.index());
         for &number in self.insertions.lanes.iter().chain(&self.removals.lanes) {
             let lane = &mut self.lanes.values[number];
-            let id = lane.values.component(storage);
+            let id = lane.values().component(storage);
             if !storage.set(id).type_info().is_transient() {
                 lane.discard_queued();
                 self.insertions
@@ -392,7 +392,7 @@ impl Queue {
         for lane in &mut self.lanes.values {
             lane.inserting.shrink_to_fit();
             lane.removing.shrink_to_fit();
-            lane.values.shrink_to_fit();
+            lane.values().shrink_to_fit();
         }
         for batch in [
             &mut self.insertions,

@@ -6,7 +6,7 @@ use crate::time::Time;
 use crate::util::finally;
 use crate::world::cascade::Limits;
 use crate::world::commands::{Commands, Queue};
-use crate::world::hooks::Transition;
+use crate::world::hooks::{Crossing, Transition};
 use crate::world::input::Inputs;
 use crate::world::local::Unavailable;
 use crate::world::resources::Resources;
@@ -63,6 +63,16 @@ impl<'w> Env<'w> {
         }
     }
 
+    /// Like [`run`](Self::run), for some of the hooks that are due. Returns whether they ran.
+    #[inline]
+    pub fn run_hooks(&mut self, system: usize, crossing: &mut Crossing<'_>) -> bool {
+        let ran = self.with_runner(system, |runner, env| {
+            runner.run_hooks(system, crossing, env)
+        });
+        self.deliver_waiting(system);
+        ran == Some(true)
+    }
+
     #[inline(always)]
     fn deliver_waiting(&mut self, system: usize) {
         if self.has_events_waiting(system) {
@@ -94,13 +104,15 @@ impl<'w> Env<'w> {
         let runner = home.take();
         finally(
             &mut (self, runner),
+            #[inline(always)]
             |(env, runner)| Some(body(runner.as_deref_mut()?, env)),
             #[inline(always)]
             |(env, runner)| {
                 if let Some(runner) = runner.take()
                     && let Body::Derived(home) = &mut env.systems.slots[system].body
                 {
-                    *home = Some(runner);
+                    // It is `None`, which the compiler cannot know.
+                    std::mem::forget(home.replace(runner));
                 }
             },
         )

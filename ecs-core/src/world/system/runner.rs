@@ -10,7 +10,7 @@ use super::{Behavior, System};
 use crate::entity::Entity;
 use crate::storage::SystemNumber;
 use crate::world::commands::Journal;
-use crate::world::hooks::{Hook, Transition};
+use crate::world::hooks::{Crossing, Hook, Transition};
 use crate::world::local::{ThreadBound, Unavailable, local_name};
 
 pub type HookFn<S> = fn(&mut S, Entity, &mut Context<'_, S>);
@@ -81,6 +81,16 @@ pub(crate) trait Runner {
             return Progress::Skipped;
         }
         Progress::Done
+    }
+
+    /// See [`Crossing::advance`]. Being a method here, the loop calls the system directly.
+    fn run_hooks(&mut self, position: usize, crossing: &mut Crossing, env: &mut Env<'_>) -> bool {
+        crossing.advance(
+            position,
+            env,
+            #[inline(always)]
+            |call, env| self.call(call, env.stage()).is_ok(),
+        )
     }
 
     /// What a parallel system has queued.

@@ -87,6 +87,15 @@ impl Slot {
         self.outline.parallel && other.outline.parallel && self.rank.step == other.rank.step
     }
 
+    /// Whether calling its update is all that there is to do for it.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        matches!(self.body, Body::Derived(_))
+            && self.enabled
+            && !self.outline.parallel
+            && self.outline.observed.is_empty()
+    }
+
     /// Lets the coming update see what has changed.
     #[inline]
     pub fn reveal_changes(&self, storage: &mut Storage) {

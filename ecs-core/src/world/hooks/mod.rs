@@ -4,11 +4,13 @@
 //! words to look at again. There, the difference between those bits and what matches is what is
 //! due. A bit flips just before its hook runs, so the two alternate whatever happens in between.
 
-use std::borrow::Cow;
+mod filter;
 
-use super::cascade::{Cascade, Suspect};
+pub(crate) use filter::{Crossing, HookedFilter};
+
+use super::cascade::Cascade;
 use super::commands::RoundKind;
-use super::system::{Call, Env};
+use super::system::Env;
 use crate::entity::Entity;
 use crate::filter::Expr;
 use crate::storage::bits::{Bits, Ones, index_at};
@@ -37,14 +39,6 @@ impl Hook {
     pub fn filter(&self) -> &'static str {
         self.filter
     }
-}
-
-pub(crate) struct HookedFilter {
-    pub name: Cow<'static, str>,
-    pub expr: Expr,
-    pub has_enter: bool,
-    pub has_exit: bool,
-    pub members: Bits,
 }
 
 /// The hooks of one system.
@@ -274,7 +268,12 @@ impl Hooks {
         // The common case, which has no order among filters to work out for each entity.
         if let [filter] = &mut filters[..] {
             for &word in &*dirty {
-                for bit in Ones(filter.due(word, outlook, env)) {
+                let mut due = filter.due(word, outlook, env);
+                if due != 0 && filter.has_hook(transition) && cascade.is_shallow(env.shared.limits)
+                {
+                    due = filter.run_word(system, (word, due), transition, env);
+                }
+                for bit in Ones(due) {
                     let entity = env.shared.storage.records().entity_at(index_at(word, bit));
                     if filter.has_hook(transition) {
                         filter.run(0, system, entity, transition, env, cascade);
@@ -333,107 +332,6 @@ impl Hooks {
                 .filters
                 .iter_mut()
                 .for_each(|filter| filter.members.shrink_to_fit());
-        }
-    }
-}
-
-impl HookedFilter {
-    pub fn new(name: Cow<'static, str>, expr: Expr, has_enter: bool, has_exit: bool) -> Self {
-        Self {
-            name,
-            expr,
-            has_enter,
-            has_exit,
-            members: Bits::default(),
-        }
-    }
-
-    /// Only derived systems order their hooks, and their filters' names are literals.
-    fn declared_name(&self) -> &'static str {
-        match self.name {
-            Cow::Borrowed(name) => name,
-            Cow::Owned(_) => "",
-        }
-    }
-
-    fn has_hook(&self, transition: Transition) -> bool {
-        match transition {
-            Transition::Enter => self.has_enter,
-            Transition::Exit => self.has_exit,
-        }
-    }
-
-    /// Which of 64 entities must enter, if the outlook is `Now`, or else exit.
-    #[inline]
-    fn due(&self, word: usize, outlook: Outlook, env: &Env<'_>) -> u64 {
-        let storage = env.shared.storage;
-        let members = *self.members.word(word);
-        let present = |id| storage.set(id).index().word(word);
-        let changing = |id| env.queue.changing(id, word);
-        match outlook {
-            Outlook::Now => {
-                self.expr.word(&present) & storage.records().residents().word(word) & !members
-            }
-            Outlook::After(RoundKind::Insertion) => {
-                members & !self.expr.word(&|id| present(id) | changing(id))
-            }
-            Outlook::After(RoundKind::Removal) => {
-                let staying = self.expr.word(&|id| present(id) & !changing(id));
-                members & (!staying | changing(ComponentId::NONE))
-            }
-            Outlook::Only(staying) => members & !staying(storage, &self.expr, word),
-        }
-    }
-
-    /// Flips an entity's bit, unless it would enter after its death. Returns whether it did.
-    #[inline]
-    fn cross(&mut self, entity: Entity, transition: Transition, env: &Env<'_>) -> bool {
-        match transition {
-            Transition::Enter if !env.queue.entities.is_alive(entity) => return false,
-            Transition::Enter => _ = self.members.insert(entity.index()),
-            Transition::Exit => _ = self.members.remove(entity.index()),
-        }
-        true
-    }
-
-    #[inline(always)]
-    fn run(
-        &mut self,
-        filter: usize,
-        system: usize,
-        entity: Entity,
-        transition: Transition,
-        env: &mut Env<'_>,
-        cascade: &mut Cascade,
-    ) {
-        if !self.cross(entity, transition, env) {
-            return;
-        }
-        let entering = transition == Transition::Enter;
-        cascade.count(env.shared.limits, || {
-            let kind = if entering {
-                "the enter hook of filter"
-            } else {
-                "the exit hook of filter"
-            };
-            Suspect(
-                env.systems.slots[system].name.clone(),
-                kind,
-                self.name.to_string(),
-            )
-        });
-        let ran = env.run(
-            system,
-            Call::Hook {
-                filter,
-                transition,
-                entity,
-            },
-        );
-        if !ran && entering {
-            // The system lacks a resource. The entity enters when that arrives.
-            self.members.remove(entity.index());
-            env.systems.slots[system].waiting = true;
         }
     }
 }
