@@ -140,7 +140,7 @@ impl<V> Default for TypeMap<V> {
 }
 
 impl<V> TypeMap<V> {
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, key: TypeId) -> Option<usize> {
         self.positions.get(key).map(|position| position as usize)
     }
@@ -156,9 +156,9 @@ impl<V> TypeMap<V> {
         self.values.get_mut(position)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position_or_insert(&mut self, key: TypeId, make: impl FnOnce() -> V) -> usize {
-        self.position(key).unwrap_or_else(|| self.push(key, make()))
+        self.position(key).unwrap_or_else(|| self.push(key, make))
     }
 
     #[inline]
@@ -168,9 +168,9 @@ impl<V> TypeMap<V> {
     }
 
     #[cold]
-    fn push(&mut self, key: TypeId, value: V) -> usize {
+    fn push(&mut self, key: TypeId, make: impl FnOnce() -> V) -> usize {
         let position = self.values.len();
-        self.values.push(value);
+        self.values.push(make());
         self.positions.insert(key, position as u32);
         position
     }

@@ -124,7 +124,7 @@ impl World {
                 position = batch.end - 1;
                 rank = self.systems.slots[position].rank;
                 self.update_batch(batch);
-            } else if slot.is_plain() && check.is_none() && !self.timing {
+            } else if slot.is_plain && slot.enabled && check.is_none() && !self.timing {
                 position = self.update_while_nothing_is_queued(position);
                 rank = self.systems.slots[position].rank;
             } else if slot.enabled {
@@ -164,7 +164,12 @@ impl World {
             let _span = Stopwatch::start(false, &env.systems.slots[position].name);
             env.update(position);
             match env.systems.slots.get(position + 1) {
-                Some(next) if !env.queue.busy && next.rank.step == step && next.is_plain() => {
+                Some(next)
+                    if !env.queue.busy
+                        && next.rank.step == step
+                        && next.is_plain
+                        && next.enabled =>
+                {
                     position += 1;
                 }
                 _ => return position,

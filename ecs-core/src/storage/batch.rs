@@ -4,7 +4,7 @@
 use std::mem;
 use std::ops::Range;
 
-use super::bits::locate;
+use super::bits::{WORD_BITS, index_at, locate};
 use super::{Component, ComponentId, Storage};
 use crate::entity::Entity;
 use crate::util::opaque_debug;
@@ -35,38 +35,49 @@ impl<'a> Batch<'a> {
         batch
     }
 
+    /// Admits entities for as long as there are rows, and counts them in `filled`.
+    ///
     /// # Safety
-    /// The entity's index has no resident. `fill` puts one value for each set, in order.
+    /// The entities differ, and their indices have no residents. `fill` puts one value for each set,
+    /// in order.
     #[inline(always)]
-    pub unsafe fn push(&mut self, entity: Entity, fill: impl FnOnce(&mut Row<'_>)) {
-        let index = entity.index();
-        if !self.room.contains(&index) {
-            return self.push_outside(entity, fill);
-        }
-        let (word, bit) = locate(index);
-        if word != self.word {
+    pub unsafe fn extend<R>(
+        &mut self,
+        entities: &[Entity],
+        filled: &mut usize,
+        rows: &mut impl Iterator<Item = R>,
+        fill: impl Fn(R, &mut Row<'_>),
+    ) -> Option<()> {
+        while let Some(&first) = entities.get(*filled) {
+            let index = first.index();
+            if !self.room.contains(&index) {
+                let row = rows.next()?;
+                self.storage.admit(first);
+                *filled += 1;
+                let place = Place::Storage(self.storage);
+                fill(row, &mut Row { index, place });
+                self.find_room();
+                continue;
+            }
+            self.word = locate(index).0;
+            let start = index_at(self.word, 0);
+            let room =
+                start.max(self.room.start)..start.saturating_add(WORD_BITS).min(self.room.end);
+            // With no call in this loop, a row stays in registers.
+            for entity in &entities[*filled..] {
+                let index = entity.index();
+                if !room.contains(&index) {
+                    break;
+                }
+                let place = Place::Columns(&self.columns);
+                fill(rows.next()?, &mut Row { index, place });
+                self.storage.records.set_version(*entity);
+                self.pending |= 1 << (index % WORD_BITS);
+                *filled += 1;
+            }
             self.commit();
-            self.word = word;
         }
-        fill(&mut Row {
-            index,
-            place: Place::Columns(&self.columns),
-        });
-        self.storage.records.set_version(entity);
-        self.pending |= 1 << bit;
-    }
-
-    #[inline(always)]
-    fn push_outside(&mut self, entity: Entity, fill: impl FnOnce(&mut Row<'_>)) {
-        // Making room moves only the values that the sets know of.
-        self.commit();
-        self.room = 0..0;
-        self.storage.admit(entity);
-        fill(&mut Row {
-            index: entity.index(),
-            place: Place::Storage(self.storage),
-        });
-        self.find_room();
+        Some(())
     }
 
     #[inline(never)]

@@ -27,32 +27,40 @@ impl World {
 
     /// Creates an entity for each bundle, and then runs the hooks for all of them.
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
-        let bundles = bundles.into_iter();
-        self.reserve::<B>(bundles.size_hint().0);
+        let mut bundles = bundles.into_iter().fuse();
+        let promised = bundles.size_hint().0;
+        self.reserve::<B>(promised);
         let direct = !self.queue.busy;
+        let mut entities = Vec::with_capacity(promised);
         if direct
-            && bundles.size_hint().0 >= SMALLEST_BATCH
+            && promised >= SMALLEST_BATCH
             && let Some(sets) = self.unwatched_sets::<B>()
         {
-            let mut entities = Vec::with_capacity(bundles.size_hint().0);
-            let mut batch = Batch::new(&mut self.storage, &sets);
-            for bundle in bundles {
-                let entity = self.queue.entities.allocate();
-                // SAFETY: the entity is new, and the batch has the sets that `B` has listed.
-                unsafe {
-                    batch.push(
-                        entity,
-                        #[inline(always)]
-                        |row| bundle.fill_row(row),
-                    );
-                }
-                entities.push(entity);
-            }
-            return entities;
+            entities.extend((0..promised).map(|_| self.queue.entities.allocate()));
+            finally(
+                &mut (&mut *self, &mut entities, 0),
+                |(world, entities, filled)| {
+                    let mut batch = Batch::new(&mut world.storage, &sets);
+                    // SAFETY: the entities are new, and the batch has the sets that `B` has listed.
+                    unsafe {
+                        batch.extend(
+                            entities,
+                            filled,
+                            &mut bundles,
+                            #[inline(always)]
+                            |bundle, row| bundle.fill_row(row),
+                        );
+                    }
+                },
+                // The iterator may have panicked, or broken its promise.
+                |(world, entities, filled)| {
+                    for unused in entities.drain(*filled..).rev() {
+                        world.queue.entities.free(unused);
+                    }
+                },
+            );
         }
-        let entities = bundles
-            .map(|bundle| self.spawn_unflushed(direct, bundle))
-            .collect();
+        entities.extend(bundles.map(|bundle| self.spawn_unflushed(direct, bundle)));
         self.settle();
         entities
     }

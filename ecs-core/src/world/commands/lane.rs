@@ -38,8 +38,8 @@ impl Lane {
             listed_removing: false,
             values: Box::new(Values::<T> {
                 runtime,
-                queued: VecDeque::new(),
-                taken: VecDeque::new(),
+                queued: Insertions::default(),
+                taken: Insertions::default(),
             }),
             value_type: TypeId::of::<T>(),
         }
@@ -55,30 +55,49 @@ impl Lane {
         self.values.discard_queued();
     }
 
-    /// Queues an insertion, and returns its position among the lane's.
     #[inline(always)]
-    pub fn push<T: Component>(&mut self, entity: Entity, value: Value<T>) -> usize {
+    pub fn push<T: Component>(&mut self, entity: Entity, value: T) {
+        self.queued::<T>().values.push_back((entity, Some(value)));
+        self.inserting.insert(entity.index());
+    }
+
+    pub fn push_factory<T: Component>(&mut self, entity: Entity, factory: Factory<T>) {
+        let Insertions { values, factories } = self.queued::<T>();
+        factories.push_back((values.len(), factory));
+        values.push_back((entity, None));
+        self.inserting.insert(entity.index());
+    }
+
+    #[inline(always)]
+    fn queued<T: Component>(&mut self) -> &mut Insertions<T> {
         assert!(self.value_type == TypeId::of::<T>());
         // SAFETY: checked just now. A downcast would make a virtual call for each command.
-        let queued = unsafe { &mut (*(&raw mut *self.values).cast::<Values<T>>()).queued };
-        queued.push_back((entity, value));
-        self.inserting.insert(entity.index());
-        queued.len() - 1
+        unsafe { &mut (*(&raw mut *self.values).cast::<Values<T>>()).queued }
     }
-}
-
-pub(super) enum Value<T> {
-    Ready(T),
-    Unmade(Factory<T>),
-    Failed,
 }
 
 struct Values<T> {
     /// An empty set of the run-time type that this lane is for, if it is for one.
     runtime: Option<SparseSet>,
-    queued: VecDeque<(Entity, Value<T>)>,
-    /// The insertions of the round in progress.
-    taken: VecDeque<(Entity, Value<T>)>,
+    queued: Insertions<T>,
+    /// Those of the round in progress.
+    taken: Insertions<T>,
+}
+
+struct Insertions<T> {
+    /// `None` until its factory has made it.
+    values: VecDeque<(Entity, Option<T>)>,
+    /// With the position of the value that each makes.
+    factories: VecDeque<(usize, Factory<T>)>,
+}
+
+impl<T> Default for Insertions<T> {
+    fn default() -> Self {
+        Self {
+            values: VecDeque::new(),
+            factories: VecDeque::new(),
+        }
+    }
 }
 
 /// The insertions of a round that still hold: not cancelled, and not for an entity that has died.
@@ -99,8 +118,7 @@ impl Wanted<'_> {
 pub(super) trait AnyValues: Send {
     fn component(&self, storage: &mut Storage) -> ComponentId;
     fn begin_round(&mut self);
-    fn run_factory(&mut self, position: usize, wanted: Wanted, resources: &mut Resources)
-    -> Result;
+    fn run_next_factory(&mut self, wanted: Wanted, resources: &mut Resources) -> Result;
     fn store(&mut self, wanted: Wanted, storage: &mut Storage);
     fn discard_queued(&mut self);
     fn shrink_to_fit(&mut self);
@@ -118,17 +136,12 @@ impl<T: Component> AnyValues for Values<T> {
         mem::swap(&mut self.queued, &mut self.taken);
     }
 
-    fn run_factory(
-        &mut self,
-        position: usize,
-        wanted: Wanted,
-        resources: &mut Resources,
-    ) -> Result {
-        let (entity, value) = &mut self.taken[position];
-        if let Value::Unmade(factory) = mem::replace(value, Value::Failed)
+    fn run_next_factory(&mut self, wanted: Wanted, resources: &mut Resources) -> Result {
+        if let Some((position, factory)) = self.taken.factories.pop_front()
+            && let (entity, value) = &mut self.taken.values[position]
             && wanted.contains(*entity)
         {
-            *value = Value::Ready(factory(resources)?);
+            *value = Some(factory(resources)?);
         }
         Ok(())
     }
@@ -137,11 +150,11 @@ impl<T: Component> AnyValues for Values<T> {
         let id = self.component(storage);
         let mut set = storage.writer_of::<T>(id);
         // In a loop this short the cache misses overlap. Below, each would be waited for in turn.
-        self.taken
-            .iter()
-            .for_each(|(entity, _)| set.prefetch(entity.index()));
-        while let Some((entity, value)) = self.taken.pop_front() {
-            if let Value::Ready(value) = value
+        for (entity, _) in &self.taken.values {
+            set.prefetch(entity.index());
+        }
+        while let Some((entity, value)) = self.taken.values.pop_front() {
+            if let Some(value) = value
                 && wanted.contains(entity)
             {
                 set.insert(entity.index(), value);
@@ -150,11 +163,14 @@ impl<T: Component> AnyValues for Values<T> {
     }
 
     fn discard_queued(&mut self) {
-        self.queued.clear();
+        self.queued.factories.clear();
+        self.queued.values.clear();
     }
 
     fn shrink_to_fit(&mut self) {
-        self.queued.shrink_to_fit();
-        self.taken.shrink_to_fit();
+        for Insertions { values, factories } in [&mut self.queued, &mut self.taken] {
+            values.shrink_to_fit();
+            factories.shrink_to_fit();
+        }
     }
 }

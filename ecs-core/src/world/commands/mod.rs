@@ -87,7 +87,6 @@ impl Commands<'_> {
     /// neither, nothing happens.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
-        self.expect_change(entity);
         if self.is_alive(entity) {
             self.queue.remove::<T>(entity);
         }

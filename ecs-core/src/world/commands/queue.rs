@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
 
-use super::lane::{Factory, Lane, Value, Wanted};
+use super::lane::{Factory, Lane, Wanted};
 use super::reports::Reports;
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
@@ -52,8 +52,8 @@ pub(crate) struct Deferred {
 struct Batch {
     lanes: Vec<usize>,
     entities: Vec<Entity>,
-    /// Lane and position, in the order queued, since factories may share a random generator.
-    factories: VecDeque<(usize, usize)>,
+    /// The lane of each, in the order queued, since factories may share a random generator.
+    factories: VecDeque<usize>,
 }
 
 impl Batch {
@@ -130,50 +130,54 @@ impl Queue {
     /// The entity is alive.
     #[inline(always)]
     pub fn insert<T: Component>(&mut self, entity: Entity, value: T) {
-        self.push(entity, Value::Ready(value));
+        let lane = self.lane::<T>();
+        self.inserting_lane(lane).push(entity, value);
     }
 
     /// The entity is alive.
     pub fn insert_with<T: Component>(&mut self, entity: Entity, factory: Factory<T>) {
-        let place = self.push(entity, Value::Unmade(factory));
-        self.insertions.factories.push_back(place);
+        let lane = self.lane::<T>();
+        self.push_factory(lane, entity, factory);
+    }
+
+    fn push_factory<T: Component>(&mut self, lane: usize, entity: Entity, factory: Factory<T>) {
+        self.inserting_lane(lane).push_factory(entity, factory);
+        self.insertions.factories.push_back(lane);
     }
 
     #[inline(always)]
-    fn push<T: Component>(&mut self, entity: Entity, value: Value<T>) -> (usize, usize) {
-        let number = self
-            .lanes
-            .position_or_insert(TypeId::of::<T>(), Lane::new::<T>);
-        (number, self.push_in(number, entity, value))
+    fn lane<T: Component>(&mut self) -> usize {
+        (self.lanes).position_or_insert(TypeId::of::<T>(), Lane::new::<T>)
     }
 
+    /// A lane that is about to get an insertion.
     #[inline(always)]
-    fn push_in<T: Component>(&mut self, number: usize, entity: Entity, value: Value<T>) -> usize {
-        self.busy = true;
+    fn inserting_lane(&mut self, number: usize) -> &mut Lane {
         let lane = &mut self.lanes.values[number];
-        if !mem::replace(&mut lane.listed_inserting, true) {
+        if !lane.listed_inserting {
+            (lane.listed_inserting, self.busy) = (true, true);
             self.insertions.lanes.push(number);
         }
-        lane.push(entity, value)
+        lane
     }
 
     /// The entity is alive.
     #[inline(always)]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
-        let number = self
-            .lanes
-            .position_or_insert(TypeId::of::<T>(), Lane::new::<T>);
-        self.remove_in(number, entity);
+        let lane = self.lane::<T>();
+        self.remove_in(lane, entity);
     }
 
     #[inline(always)]
     fn remove_in(&mut self, number: usize, entity: Entity) {
-        self.busy = true;
         let lane = &mut self.lanes.values[number];
-        if !mem::replace(&mut lane.listed_removing, true) {
+        if !lane.listed_removing {
+            (lane.listed_removing, self.busy) = (true, true);
             self.removals.lanes.push(number);
         }
-        lane.inserting.remove(entity.index());
+        if lane.listed_inserting {
+            lane.inserting.remove(entity.index());
+        }
         lane.removing.insert(entity.index());
     }
 
@@ -313,10 +317,10 @@ impl Queue {
             entities: &self.entities,
         };
 
-        while let Some((lane, position)) = batch.factories.pop_front() {
+        while let Some(lane) = batch.factories.pop_front() {
             let values = self.lanes.values[lane].values();
             let id = values.component(storage);
-            if let Err(error) = values.run_factory(position, wanted(id), resources) {
+            if let Err(error) = values.run_next_factory(wanted(id), resources) {
                 self.errors.report(error);
             }
         }
@@ -374,9 +378,7 @@ impl Queue {
             let id = lane.values().component(storage);
             if !storage.set(id).type_info().is_transient() {
                 lane.discard_queued();
-                self.insertions
-                    .factories
-                    .retain(|&(lane, _)| lane != number);
+                self.insertions.factories.retain(|&lane| lane != number);
             }
             for index in lost.indices().chain(unborn()) {
                 lane.inserting.remove(index);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::System;
 use super::config::{IntoSystem, SystemConfig, SystemId};
 use super::runner::Call;
-use super::table::{Rank, Slot, Timing};
+use super::table::{Body, Rank, Slot, Timing};
 use crate::error::{Error, Result};
 use crate::world::World;
 use crate::world::cascade::Cascade;
@@ -59,6 +59,9 @@ impl World {
                 .observe(observed.component, number, observed.kind);
         }
         let position = self.systems.insert(Slot {
+            is_plain: matches!(body, Body::Derived(_))
+                && !outline.parallel
+                && outline.observed.is_empty(),
             body,
             rank: Rank {
                 step,

@@ -33,11 +33,16 @@ pub(crate) struct Rank {
     pub number: SystemNumber,
 }
 
+// In this order, what every frame reads lies together.
+#[repr(C)]
 pub(crate) struct Slot {
+    pub inbox: VecDeque<Letter>,
     pub body: Body,
     pub rank: Rank,
     pub enabled: bool,
-    pub inbox: VecDeque<Letter>,
+    /// Whether calling its update is all that a frame does for it: it is derived, serial, and asks
+    /// for no changes.
+    pub is_plain: bool,
     /// For a parallel system: when it runs within its batch, and why it did not.
     pub wave: usize,
     pub skipped: Option<Unavailable>,
@@ -85,15 +90,6 @@ impl Slot {
     /// Whether two neighbours run with no flush between them.
     pub fn shares_batch_with(&self, other: &Self) -> bool {
         self.outline.parallel && other.outline.parallel && self.rank.step == other.rank.step
-    }
-
-    /// Whether calling its update is all that there is to do for it.
-    #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        matches!(self.body, Body::Derived(_))
-            && self.enabled
-            && !self.outline.parallel
-            && self.outline.observed.is_empty()
     }
 
     /// Lets the coming update see what has changed.

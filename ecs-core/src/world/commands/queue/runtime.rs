@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Factory, Lane, Queue, Value};
+use super::{Factory, Lane, Queue};
 use crate::entity::Entity;
 use crate::storage::{Component, ComponentId, SparseSet, Storage, TypeInfo};
 
 impl Queue {
     pub fn insert_runtime<T: Component>(&mut self, entity: Entity, info: &Arc<TypeInfo>, value: T) {
         let lane = self.runtime_lane::<T>(info);
-        self.push_in(lane, entity, Value::Ready(value));
+        self.inserting_lane(lane).push(entity, value);
     }
 
     pub fn insert_runtime_with<T: Component>(
@@ -19,8 +19,7 @@ impl Queue {
         factory: Factory<T>,
     ) {
         let lane = self.runtime_lane::<T>(info);
-        let position = self.push_in(lane, entity, Value::Unmade(factory));
-        self.insertions.factories.push_back((lane, position));
+        self.push_factory(lane, entity, factory);
     }
 
     pub fn remove_runtime<T: Component>(&mut self, entity: Entity, info: &Arc<TypeInfo>) {
