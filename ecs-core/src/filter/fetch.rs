@@ -67,9 +67,9 @@ pub trait Fetch: Sealed<Access> {
     #[doc(hidden)]
     fn in_order(source: Self::Source<'_>) -> bool;
 
-    /// Whether the word's values lie as its bits do, in every fetched set.
+    /// A cursor whose bits are entity indices, if every fetched set is direct and is required.
     #[doc(hidden)]
-    fn is_linear(cursor: Self::Cursor<'_>) -> bool;
+    fn direct_cursor<'w>(source: Self::Source<'w>) -> Option<Self::Cursor<'w>>;
 
     /// How many of the `len` matches from `bit` upwards form a run. At least 1.
     #[doc(hidden)]
@@ -155,14 +155,6 @@ pub(super) unsafe fn fold_word<'w, Q: Fetch, B>(
     mut so_far: B,
     fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
 ) -> B {
-    // The loops read alike. The first is compiled knowing that no slot needs looking up.
-    if Q::is_linear(cursor) {
-        for bit in Ones(matches) {
-            // SAFETY: the caller's promise.
-            so_far = fold(so_far, unsafe { Q::item(cursor, bit) });
-        }
-        return so_far;
-    }
     for bit in Ones(matches) {
         // SAFETY: the caller's promise.
         so_far = fold(so_far, unsafe { Q::item(cursor, bit) });
@@ -224,8 +216,8 @@ impl<Q: Fetch> Fetch for Option<Q> {
     }
 
     #[inline(always)]
-    fn is_linear((cursor, _): Self::Cursor<'_>) -> bool {
-        Q::is_linear(cursor)
+    fn direct_cursor<'w>(_: Self::Source<'w>) -> Option<Self::Cursor<'w>> {
+        None
     }
 
     #[inline(always)]

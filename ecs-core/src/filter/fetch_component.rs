@@ -115,8 +115,9 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
-        fn is_linear(cursor: Self::Cursor<'_>) -> bool {
-            cursor.slots.is_linear()
+        fn direct_cursor<'w>(source: Self::Source<'w>) -> Option<Self::Cursor<'w>> {
+            let is_direct = source.set.index().is_direct();
+            is_direct.then(|| Self::cursor(source, 0))
         }
 
         #[inline(always)]

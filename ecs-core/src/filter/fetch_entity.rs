@@ -98,8 +98,8 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    fn is_linear(_: Self::Cursor<'_>) -> bool {
-        true
+    fn direct_cursor<'w>(records: Self::Source<'w>) -> Option<Self::Cursor<'w>> {
+        Some(Self::cursor(records, 0))
     }
 
     #[inline(always)]

@@ -93,8 +93,8 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
-            fn is_linear(($($q,)*): Self::Cursor<'_>) -> bool {
-                true $(&& $Q::is_linear($q))*
+            fn direct_cursor<'w>(($($q,)*): Self::Source<'w>) -> Option<Self::Cursor<'w>> {
+                Some(($($Q::direct_cursor($q)?,)*))
             }
 
             #[inline(always)]

@@ -124,7 +124,14 @@ pub struct Iter<'w, Q: Fetch, C: Condition = ()> {
 opaque_debug!(Iter<'_, Q, C> where [Q: Fetch, C: Condition]);
 
 /// Below this, calling the vectorised loop costs more than it saves.
-const SHORTEST_RUN: u32 = 16;
+const SHORTEST_RUN: u32 = 32;
+
+/// `matches` is not empty.
+#[inline(always)]
+fn starts_with_long_run(matches: u64) -> bool {
+    let wanted = span_mask(0, SHORTEST_RUN);
+    matches >> matches.trailing_zeros() & wanted == wanted
+}
 
 impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     /// # Safety
@@ -195,9 +202,37 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     #[inline(always)]
     fn long_run_ahead(&self) -> bool {
         let bit = self.remaining.trailing_zeros();
-        let wanted = span_mask(0, SHORTEST_RUN);
-        self.remaining >> bit & wanted == wanted
+        starts_with_long_run(self.remaining)
             && Q::consecutive(self.cursor, bit, SHORTEST_RUN) == SHORTEST_RUN
+    }
+
+    /// Visits `remaining` and the words after it, until a long run comes.
+    ///
+    /// # Safety
+    /// `direct` is the fetch's direct cursor.
+    #[inline(always)]
+    unsafe fn fold_scattered<B>(
+        &mut self,
+        direct: Q::Cursor<'w>,
+        mut so_far: B,
+        fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
+    ) -> B {
+        let (mut word, mut matches) = (self.word, std::mem::take(&mut self.remaining));
+        loop {
+            // The end of a word's rows is mispredicted. What follows should be ready by then.
+            let next = self.scan.next();
+            for bit in Ones(matches) {
+                // SAFETY: these rows match, and come only once.
+                so_far = fold(so_far, unsafe { Q::item(direct, index_at(word, bit)) });
+            }
+            let Some(next) = next else { return so_far };
+            (word, matches) = next;
+            if starts_with_long_run(matches) {
+                (self.word, self.remaining) = next;
+                self.cursor = Q::cursor(self.scan.fetch, word);
+                return so_far;
+            }
+        }
     }
 
     /// Takes the longest run that starts at the next match. `remaining` is not empty.
@@ -253,6 +288,9 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
                 let run = self.take_run();
                 // SAFETY: the run's rows come only once, and `avx2` is the storage's own check.
                 unsafe { Q::fold_run(run, self.avx2, so_far, &mut fold) }
+            } else if let Some(cursor) = Q::direct_cursor(self.scan.fetch) {
+                // SAFETY: it is that cursor.
+                unsafe { self.fold_scattered(cursor, so_far, &mut fold) }
             } else {
                 let matches = std::mem::take(&mut self.remaining);
                 // SAFETY: these rows match, and come only once.

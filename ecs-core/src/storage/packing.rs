@@ -80,11 +80,6 @@ impl Slots<'_> {
     }
 
     #[inline(always)]
-    pub fn is_linear(self) -> bool {
-        self.table.is_none()
-    }
-
-    #[inline(always)]
     pub fn offset(self, bit: u32) -> usize {
         let offset = self.table.map(|table| table[(bit % WORD_BITS) as usize]);
         offset.unwrap_or(bit) as usize
@@ -98,7 +93,7 @@ impl Slots<'_> {
     /// How many of the `len` present bits from `bit` upwards have consecutive slots.
     #[inline(always)]
     pub fn consecutive(self, bit: u32, len: u32) -> u32 {
-        if self.is_linear() {
+        if self.table.is_none() {
             return len;
         }
         let first = self.of(bit);
