@@ -12,7 +12,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use ecs_core::{Component, Inserter, Resources, Result};
+use ecs_core::{Columns, Component, Inserter, Resources, Result};
 
 use crate::field::Path;
 use crate::origin::Entry;
@@ -20,11 +20,31 @@ use crate::origin::Entry;
 /// Gives an entity one component.
 pub(crate) trait Stamp: Send + Sync {
     fn stamp(&self, entity: &mut Inserter<'_>);
+
+    /// Present if stamping only clones a value, so that it does not matter in which order.
+    fn as_column(&self) -> Option<&dyn ColumnStamp> {
+        None
+    }
+}
+
+/// Gives many entities one component.
+pub(crate) trait ColumnStamp {
+    fn stamp_all(&self, columns: &mut Columns<'_>);
 }
 
 impl<T: Component + Clone> Stamp for T {
     fn stamp(&self, entity: &mut Inserter<'_>) {
         entity.insert(self.clone());
+    }
+
+    fn as_column(&self) -> Option<&dyn ColumnStamp> {
+        Some(self)
+    }
+}
+
+impl<T: Component + Clone> ColumnStamp for T {
+    fn stamp_all(&self, columns: &mut Columns<'_>) {
+        columns.insert(|_| self.clone());
     }
 }
 

@@ -25,6 +25,8 @@ pub trait Access {
     fn change<R>(&mut self, changes: impl FnOnce(&mut Commands<'_>) -> R) -> R;
     fn spawn_one(&mut self, bundle: impl Bundle) -> Entity;
     fn spawn_all(&mut self, bundles: impl Iterator<Item: Bundle>) -> Vec<Entity>;
+    /// The world itself, if changes take effect at once.
+    fn as_world(&mut self) -> Option<&mut World>;
 }
 
 impl Access for World {
@@ -53,6 +55,10 @@ impl Access for World {
     fn spawn_all(&mut self, bundles: impl Iterator<Item: Bundle>) -> Vec<Entity> {
         self.spawn_batch(bundles)
     }
+
+    fn as_world(&mut self) -> Option<&mut World> {
+        Some(self)
+    }
 }
 
 impl Access for Commands<'_> {
@@ -80,5 +86,9 @@ impl Access for Commands<'_> {
 
     fn spawn_all(&mut self, bundles: impl Iterator<Item: Bundle>) -> Vec<Entity> {
         bundles.map(|bundle| self.spawn(bundle)).collect()
+    }
+
+    fn as_world(&mut self) -> Option<&mut World> {
+        None
     }
 }

@@ -62,8 +62,8 @@ pub use world::system::{
     System, SystemConfig, SystemId, Timing,
 };
 pub use world::{
-    Buffer, Buffers, Bundle, ChildOf, Commands, Element, Hook, Input, Inputs, Inserter, Key,
-    Limits, Optional, Outcome, ParallelCommands, Placeholder, Recorded, Res, ResMut, Resource,
+    Buffer, Buffers, Bundle, ChildOf, Columns, Commands, Element, Hook, Input, Inputs, Inserter,
+    Key, Limits, Optional, Outcome, ParallelCommands, Placeholder, Recorded, Res, ResMut, Resource,
     Resources, Target, Transition, World,
 };
 

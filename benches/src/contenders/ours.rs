@@ -43,7 +43,12 @@ impl Library for World {
     }
 
     fn spawn_batch(&mut self, count: u32) {
-        self.spawn_batch((0..count).map(body));
+        self.spawn_columns(count as usize, |columns| {
+            columns.insert(|seed| body(seed as u32).0);
+            columns.insert(|seed| body(seed as u32).1);
+            columns.insert(|seed| body(seed as u32).2);
+            columns.insert(|seed| body(seed as u32).3);
+        });
     }
 
     fn spawn_single(&mut self, count: u32) {

@@ -42,6 +42,21 @@ pub(crate) fn spawn_many(
     count: usize,
 ) -> Result<Vec<Entity>> {
     aspect.instance().check(target)?;
+    let stamps = || aspect.slots().iter().map(|slot| slot.stamp.as_column());
+    if let Some(world) = target.as_world()
+        && aspect.entity_count() == 1
+        && stamps().all(|stamp| stamp.is_some())
+    {
+        return Ok(world.spawn_columns(count, |columns| {
+            #[cfg(feature = "files")]
+            if let Some(provenance) = aspect.instance().provenance() {
+                columns.insert(|_| provenance.clone());
+            }
+            stamps()
+                .flatten()
+                .for_each(|stamp| stamp.stamp_all(columns));
+        }));
+    }
     Ok(target.spawn_all(std::iter::repeat_n(Plain(aspect), count)))
 }
 

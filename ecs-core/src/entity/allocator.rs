@@ -53,12 +53,28 @@ impl Clone for Allocator {
 impl Allocator {
     #[inline]
     pub fn allocate(&mut self) -> Entity {
-        assert!(
-            self.slots.len() < self.max_slots,
-            "the world has run out of entity ids; despawn the entities that are no longer needed"
-        );
+        self.require_room(1);
         self.alive += 1;
         Entity(self.slots.insert(Life::Alive).data())
+    }
+
+    pub fn allocate_many(&mut self, count: usize) -> Vec<Entity> {
+        self.require_room(count);
+        self.alive += count;
+        let mut entities = Vec::with_capacity(count);
+        // Moved to the stack, the map's counters can stay in registers.
+        let mut slots = std::mem::take(&mut self.slots);
+        entities.extend((0..count).map(|_| Entity(slots.insert(Life::Alive).data())));
+        self.slots = slots;
+        entities
+    }
+
+    #[inline]
+    fn require_room(&self, count: usize) {
+        assert!(
+            count <= self.max_slots.saturating_sub(self.slots.len()),
+            "the world has run out of entity ids; despawn the entities that are no longer needed"
+        );
     }
 
     #[inline]
@@ -108,6 +124,7 @@ impl Allocator {
     }
 
     pub fn reserve(&mut self, additional: usize) {
+        self.require_room(additional);
         self.slots.reserve(additional);
     }
 }

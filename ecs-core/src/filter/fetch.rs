@@ -67,9 +67,16 @@ pub trait Fetch: Sealed<Access> {
     #[doc(hidden)]
     fn in_order(source: Self::Source<'_>) -> bool;
 
-    /// A cursor whose bits are entity indices, if every fetched set is direct and is required.
+    /// Whether every fetched set is direct, and is required.
     #[doc(hidden)]
-    fn direct_cursor<'w>(source: Self::Source<'w>) -> Option<Self::Cursor<'w>>;
+    fn is_direct(source: Self::Source<'_>) -> bool;
+
+    /// Like `item`, with no slot to look up.
+    ///
+    /// # Safety
+    /// As for `item`. The fetch is direct, and `first` is the cursor of word 0.
+    #[doc(hidden)]
+    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w>;
 
     /// How many of the `len` matches from `bit` upwards form a run. At least 1.
     #[doc(hidden)]
@@ -216,8 +223,12 @@ impl<Q: Fetch> Fetch for Option<Q> {
     }
 
     #[inline(always)]
-    fn direct_cursor<'w>(_: Self::Source<'w>) -> Option<Self::Cursor<'w>> {
-        None
+    fn is_direct(_: Self::Source<'_>) -> bool {
+        false
+    }
+
+    unsafe fn direct_item<'w>(_: Self::Cursor<'w>, _: u32) -> Self::Item<'w> {
+        unreachable!("an option is never direct")
     }
 
     #[inline(always)]

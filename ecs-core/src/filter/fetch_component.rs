@@ -21,6 +21,7 @@ pub struct ValueSource<'w> {
 }
 
 pub struct ValueCursor<'w, T> {
+    /// With the base of the slots added, so that a loop over one word adds it only once.
     values: *mut T,
     slots: Slots<'w>,
     /// For the word's first entity. Unless `T` is tracked, the optimiser removes it.
@@ -40,9 +41,17 @@ impl<T> Clone for ValueCursor<'_, T> {
 impl<'w, T> ValueCursor<'w, T> {
     #[inline(always)]
     fn value(self, bit: u32) -> *mut T {
-        // The base is added first, so that a loop over one word adds it only once.
-        let word_start = self.values.wrapping_offset(self.slots.base);
-        word_start.wrapping_add(self.slots.offset(bit))
+        self.values.wrapping_add(self.slots.offset(bit))
+    }
+
+    /// # Safety
+    /// The entity at `bit` matches.
+    #[inline(always)]
+    unsafe fn present_value(self, bit: u32) -> *mut T {
+        let value = self.value(bit);
+        // SAFETY: it has a slot. Without the hint, a `for` loop would test each row for `None`.
+        unsafe { std::hint::assert_unchecked(!value.is_null()) };
+        value
     }
 
     #[inline(always)]
@@ -98,9 +107,10 @@ macro_rules! locate_values {
             ValueSource { set, system }: Self::Source<'w>,
             word: usize,
         ) -> Self::Cursor<'w> {
+            let slots = set.index().slots(word);
             ValueCursor {
-                values: set.values(),
-                slots: set.index().slots(word),
+                values: set.values::<T>().wrapping_offset(slots.base),
+                slots,
                 mark: Mark {
                     changes: &set.changes,
                     writer: system,
@@ -115,9 +125,8 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
-        fn direct_cursor<'w>(source: Self::Source<'w>) -> Option<Self::Cursor<'w>> {
-            let is_direct = source.set.index().is_direct();
-            is_direct.then(|| Self::cursor(source, 0))
+        fn is_direct(source: ValueSource<'_>) -> bool {
+            source.set.index().is_direct()
         }
 
         #[inline(always)]
@@ -145,7 +154,13 @@ impl<T: Component> Fetch for &T {
     #[inline(always)]
     unsafe fn item<'w>(cursor: Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
         // SAFETY: a matching entity's slot holds a `T`, which the caller may read.
-        unsafe { &*cursor.value(bit) }
+        unsafe { &*cursor.present_value(bit) }
+    }
+
+    #[inline(always)]
+    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+        // SAFETY: as for `item`; in a direct set, slots follow indices.
+        unsafe { &*first.values.wrapping_add(index as usize) }
     }
 
     #[inline(always)]
@@ -181,7 +196,14 @@ impl<'a, T: Component> Fetch for &'a mut T {
     #[inline(always)]
     unsafe fn item<'w>(cursor: Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
         // SAFETY: a matching entity's slot holds a `T`, which only the caller can reach.
-        T::Tracking::guard(unsafe { &mut *cursor.value(bit) }, cursor.mark(bit))
+        T::Tracking::guard(unsafe { &mut *cursor.present_value(bit) }, cursor.mark(bit))
+    }
+
+    #[inline(always)]
+    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+        // SAFETY: as for `item`; in a direct set, slots follow indices.
+        let value = unsafe { &mut *first.values.wrapping_add(index as usize) };
+        T::Tracking::guard(value, first.mark(index))
     }
 
     #[inline(always)]

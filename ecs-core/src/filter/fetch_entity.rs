@@ -29,7 +29,7 @@ impl<'w> EntitySlice<'w> {
     /// The entity that owns position `row` of the slices.
     #[inline]
     pub fn get(self, row: usize) -> Option<Entity> {
-        let version = self.records.get(row)?.version;
+        let version = self.records.get(row)?.version();
         Some(Entity::from_parts(self.first_index + row as u32, version))
     }
 
@@ -37,7 +37,7 @@ impl<'w> EntitySlice<'w> {
     pub fn iter(self) -> impl ExactSizeIterator<Item = Entity> + use<'w> {
         let rows = self.records.iter().enumerate();
         rows.map(move |(row, record)| {
-            Entity::from_parts(self.first_index + row as u32, record.version)
+            Entity::from_parts(self.first_index + row as u32, record.version())
         })
     }
 }
@@ -98,8 +98,14 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    fn direct_cursor<'w>(records: Self::Source<'w>) -> Option<Self::Cursor<'w>> {
-        Some(Self::cursor(records, 0))
+    fn is_direct(_: &[Record]) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::item(first, index) }
     }
 
     #[inline(always)]
@@ -117,7 +123,7 @@ impl Fetch for Entity {
         // SAFETY: the entity is resident, so it has a record. Unchecked, the load disappears from
         // loops that seldom look at the id.
         let record = unsafe { records.get_unchecked((first + bit) as usize) };
-        Entity::from_parts(first + bit, record.version)
+        Entity::from_parts(first + bit, record.version())
     }
 
     #[inline(always)]

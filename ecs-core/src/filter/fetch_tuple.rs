@@ -93,8 +93,14 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
-            fn direct_cursor<'w>(($($q,)*): Self::Source<'w>) -> Option<Self::Cursor<'w>> {
-                Some(($($Q::direct_cursor($q)?,)*))
+            fn is_direct(($($q,)*): Self::Source<'_>) -> bool {
+                true $(&& $Q::is_direct($q))*
+            }
+
+            #[inline(always)]
+            unsafe fn direct_item<'w>(($($q,)*): Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+                // SAFETY: what holds for the tuple holds for each term.
+                unsafe { ($($Q::direct_item($q, index),)*) }
             }
 
             #[inline(always)]

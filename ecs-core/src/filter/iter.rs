@@ -209,21 +209,23 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     /// Visits `remaining` and the words after it, until a long run comes.
     ///
     /// # Safety
-    /// `direct` is the fetch's direct cursor.
+    /// The fetch is direct.
     #[inline(always)]
     unsafe fn fold_scattered<B>(
         &mut self,
-        direct: Q::Cursor<'w>,
         mut so_far: B,
         fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
     ) -> B {
+        let first = Q::cursor(self.scan.fetch, 0);
         let (mut word, mut matches) = (self.word, std::mem::take(&mut self.remaining));
         loop {
             // The end of a word's rows is mispredicted. What follows should be ready by then.
             let next = self.scan.next();
             for bit in Ones(matches) {
                 // SAFETY: these rows match, and come only once.
-                so_far = fold(so_far, unsafe { Q::item(direct, index_at(word, bit)) });
+                so_far = fold(so_far, unsafe {
+                    Q::direct_item(first, index_at(word, bit))
+                });
             }
             let Some(next) = next else { return so_far };
             (word, matches) = next;
@@ -288,9 +290,9 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
                 let run = self.take_run();
                 // SAFETY: the run's rows come only once, and `avx2` is the storage's own check.
                 unsafe { Q::fold_run(run, self.avx2, so_far, &mut fold) }
-            } else if let Some(cursor) = Q::direct_cursor(self.scan.fetch) {
-                // SAFETY: it is that cursor.
-                unsafe { self.fold_scattered(cursor, so_far, &mut fold) }
+            } else if Q::is_direct(self.scan.fetch) {
+                // SAFETY: checked just now.
+                unsafe { self.fold_scattered(so_far, &mut fold) }
             } else {
                 let matches = std::mem::take(&mut self.remaining);
                 // SAFETY: these rows match, and come only once.

@@ -95,9 +95,11 @@ impl Storage {
         lost.indices()
             .for_each(|index| self.records.dismiss(index, |_| {}));
         if survivors < entities.len() {
-            entities
-                .iter()
-                .for_each(|entity| self.records.admit(entity));
+            entities.iter().for_each(|entity| {
+                if !self.records.contains(entity) {
+                    self.records.admit(entity)
+                }
+            });
         }
         for (id, position) in replacements.into_iter().enumerate() {
             let Some(position) = position else { continue };

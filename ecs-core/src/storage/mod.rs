@@ -15,6 +15,7 @@ mod keys;
 mod packing;
 mod records;
 mod set;
+mod stretch;
 mod type_info;
 mod workers;
 
@@ -32,6 +33,7 @@ pub use keys::Keys;
 pub use packing::Slots;
 pub use records::{Record, Records};
 pub use set::{ComponentInfo, SparseSet};
+pub(crate) use stretch::Stretch;
 pub(crate) use type_info::AnyBox;
 #[cfg(feature = "serde")]
 pub(crate) use type_info::swap_any;
@@ -186,6 +188,15 @@ impl Storage {
         self.records.admit(entity);
     }
 
+    /// Like `admit`, for many. Returns their indices.
+    pub(crate) fn admit_many(&mut self, entities: &[Entity]) -> Vec<Stretch> {
+        let admit = |(stretch, entities)| {
+            self.records.admit_stretch(stretch, entities);
+            stretch
+        };
+        Stretch::split(entities).map(admit).collect()
+    }
+
     /// Drops an entity's key and components, and ends its residence. After a panic it can be called again.
     #[inline(always)]
     pub(crate) fn evict(&mut self, entity: Entity) {
@@ -326,6 +337,19 @@ impl<T: Component> SetWriter<'_, T> {
         if size_of::<T>() != 0 {
             let set = self.storage.set(self.id);
             prefetch(set.values::<T>().wrapping_add(set.index().slot(index)));
+        }
+    }
+
+    /// Like `insert` for each index, with what `make` returns for its offset in the stretch.
+    #[inline(always)]
+    pub fn fill(&mut self, stretch: Stretch, mut make: impl FnMut(usize) -> T) {
+        (self.storage.records).join_word(stretch.word(), stretch.bits(), &[self.id]);
+        let set = &mut self.storage.sets[self.id.index()];
+        // SAFETY: the writer was made for the set of `T`.
+        if !unsafe { set.try_fill(stretch, &mut make) } {
+            for (offset, index) in stretch.indices().enumerate() {
+                self.insert(index, make(offset));
+            }
         }
     }
 

@@ -4,12 +4,22 @@
 //! bits one for one is *linear* and needs only a base; any other word gets a table.
 //!
 //! ```text
-//! slot of bit b = base + b   or   table[b]
+//! slot of bit b = base + table[b]      linear words share the table 0, 1, 2, ...
 //! ```
 
 use super::bits::{self, Bits, Ones, WORD_BITS, index_at, locate};
 
 type Table = [u32; WORD_BITS as usize];
+
+static LINEAR: Table = {
+    let mut table = [0; WORD_BITS as usize];
+    let mut bit = 0;
+    while bit < WORD_BITS {
+        table[bit as usize] = bit;
+        bit += 1;
+    }
+    table
+};
 
 const NO_TABLE: u32 = u32::MAX;
 
@@ -69,20 +79,19 @@ impl Word {
 #[derive(Clone, Copy, Debug)]
 pub struct Slots<'a> {
     pub base: isize,
-    /// `None` in a linear word.
-    table: Option<&'a Table>,
+    table: &'a Table,
 }
 
 impl Slots<'_> {
     #[inline(always)]
     pub(super) fn linear(base: isize) -> Self {
-        Self { base, table: None }
+        let table = &LINEAR;
+        Self { base, table }
     }
 
     #[inline(always)]
     pub fn offset(self, bit: u32) -> usize {
-        let offset = self.table.map(|table| table[(bit % WORD_BITS) as usize]);
-        offset.unwrap_or(bit) as usize
+        self.table[(bit % WORD_BITS) as usize] as usize
     }
 
     #[inline(always)]
@@ -93,7 +102,7 @@ impl Slots<'_> {
     /// How many of the `len` present bits from `bit` upwards have consecutive slots.
     #[inline(always)]
     pub fn consecutive(self, bit: u32, len: u32) -> u32 {
-        if self.table.is_none() {
+        if std::ptr::eq(self.table, &LINEAR) {
             return len;
         }
         let first = self.of(bit);
@@ -130,7 +139,7 @@ impl Packing {
         let word = self.words.word(word);
         Slots {
             base: word.base,
-            table: self.tables.get(word.table as usize),
+            table: self.tables.get(word.table as usize).unwrap_or(&LINEAR),
         }
     }
 

@@ -1,5 +1,6 @@
 use super::ComponentId;
 use super::bits::{Bits, Ones, index_at};
+use super::stretch::Stretch;
 use crate::entity::Entity;
 use crate::util::prefetch;
 
@@ -16,12 +17,32 @@ pub struct Records {
     planes: Vec<Vec<Option<Box<[u32; PLANE_PAGE]>>>>,
 }
 
+/// One integer, so that loops over many records are vectorised.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Record {
+pub struct Record(u64);
+
+impl Record {
+    #[inline(always)]
+    fn of(entity: Entity) -> Self {
+        Self(u64::from(entity.version()) << u32::BITS)
+    }
+
     /// Zero if no entity resides here.
-    pub(crate) version: u32,
+    #[inline(always)]
+    pub(crate) fn version(self) -> u32 {
+        (self.0 >> u32::BITS) as u32
+    }
+
     /// Membership of the sets 1 to 31. No entity is in set 0, so that bit is `IN_PLANES`.
-    sets: u32,
+    #[inline(always)]
+    fn sets(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline(always)]
+    fn join(&mut self, sets: u32) {
+        self.0 |= u64::from(sets);
+    }
 }
 
 const IN_PLANES: u32 = 1;
@@ -42,7 +63,7 @@ impl Records {
     #[inline(always)]
     pub(crate) fn contains(&self, entity: Entity) -> bool {
         let record = self.records.get(entity.index() as usize);
-        record.is_some_and(|record| record.version == entity.version())
+        record.is_some_and(|record| record.version() == entity.version())
     }
 
     #[inline(always)]
@@ -53,28 +74,45 @@ impl Records {
     /// The resident at `index`.
     #[inline(always)]
     pub(crate) fn entity_at(&self, index: u32) -> Entity {
-        Entity::from_parts(index, self.records[index as usize].version)
+        Entity::from_parts(index, self.records[index as usize].version())
     }
 
+    /// The index has no resident.
     #[inline]
     pub(super) fn admit(&mut self, entity: Entity) {
         let index = entity.index() as usize;
         if index >= self.records.len() {
             self.grow(index);
         }
-        self.records[index].version = entity.version();
+        self.records[index] = Record::of(entity);
         self.residents.insert(entity.index());
     }
 
     /// The first half of `admit`, for an index that has a record. `admit_word` is the second.
     #[inline(always)]
     pub(super) fn set_version(&mut self, entity: Entity) {
-        self.records[entity.index() as usize].version = entity.version();
+        self.records[entity.index() as usize] = Record::of(entity);
     }
 
     /// Makes some of 64 indices resident, and has them join these sets.
     pub(super) fn admit_word(&mut self, word: usize, bits: u64, sets: &[ComponentId]) {
         *self.residents.occupy(word) |= bits;
+        self.join_word(word, bits, sets);
+    }
+
+    pub(super) fn admit_stretch(&mut self, stretch: Stretch, entities: &[Entity]) {
+        let indices = stretch.indices();
+        self.reserve(indices.end as usize);
+        for (record, entity) in self.records[indices.start as usize..]
+            .iter_mut()
+            .zip(entities)
+        {
+            *record = Record::of(*entity);
+        }
+        *self.residents.occupy(stretch.word()) |= stretch.bits();
+    }
+
+    pub(super) fn join_word(&mut self, word: usize, bits: u64, sets: &[ComponentId]) {
         let mut mask = 0;
         for &set in sets {
             match set.index() {
@@ -84,9 +122,9 @@ impl Records {
         }
         let records = &mut self.records[index_at(word, 0) as usize..];
         if bits == !0 {
-            (records[..u64::BITS as usize].iter_mut()).for_each(|record| record.sets |= mask);
+            (records[..u64::BITS as usize].iter_mut()).for_each(|record| record.join(mask));
         } else {
-            Ones(bits).for_each(|bit| records[bit as usize].sets |= mask);
+            Ones(bits).for_each(|bit| records[bit as usize].join(mask));
         }
     }
 
@@ -101,10 +139,10 @@ impl Records {
     #[inline(always)]
     pub(super) fn dismiss(&mut self, index: u32, mut leave: impl FnMut(ComponentId)) {
         let record = &mut self.records[index as usize];
-        for id in sets_in(0, record.sets & !IN_PLANES) {
+        for id in sets_in(0, record.sets() & !IN_PLANES) {
             leave(id);
         }
-        if record.sets & IN_PLANES != 0 {
+        if record.sets() & IN_PLANES != 0 {
             for (plane, pages) in self.planes.iter_mut().enumerate() {
                 if let Some(Some(page)) = pages.get_mut(index as usize / PLANE_PAGE) {
                     let mask = &mut page[index as usize % PLANE_PAGE];
@@ -121,19 +159,15 @@ impl Records {
 
     #[inline(always)]
     pub(super) fn join(&mut self, index: u32, set: ComponentId) {
-        *self.mask_mut(index, set) |= 1 << (set.index() % PLANE_SETS);
-    }
-
-    #[inline(always)]
-    fn mask_mut(&mut self, index: u32, set: ComponentId) -> &mut u32 {
+        let bit = 1 << (set.index() % PLANE_SETS);
         match set.index() / PLANE_SETS {
-            0 => &mut self.records[index as usize].sets,
-            plane => self.plane_mask_mut(index as usize, plane - 1),
+            0 => self.records[index as usize].join(bit),
+            plane => *self.plane_mask_mut(index as usize, plane - 1) |= bit,
         }
     }
 
     fn plane_mask_mut(&mut self, index: usize, plane: usize) -> &mut u32 {
-        self.records[index].sets |= IN_PLANES;
+        self.records[index].join(IN_PLANES);
         if plane >= self.planes.len() {
             self.planes.resize(plane + 1, Vec::new());
         }
@@ -147,7 +181,7 @@ impl Records {
     /// The sets that the resident at `index` is in or has been in.
     #[inline]
     pub(crate) fn sets_joined(&self, index: u32) -> impl Iterator<Item = ComponentId> {
-        let (index, first) = (index as usize, self.records[index as usize].sets);
+        let (index, first) = (index as usize, self.records[index as usize].sets());
         let planes = self
             .planes
             .iter()
@@ -167,7 +201,10 @@ impl Records {
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.residents.shrink_to_fit();
-        let last = self.records.iter().rposition(|record| record.version != 0);
+        let last = self
+            .records
+            .iter()
+            .rposition(|record| record.version() != 0);
         self.records.truncate(last.map_or(0, |last| last + 1));
         self.records.shrink_to_fit();
         for page in self.planes.iter_mut().flatten() {

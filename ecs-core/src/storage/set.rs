@@ -14,6 +14,7 @@ use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
 use super::index::{SparseIndex, Window};
+use super::stretch::Stretch;
 use super::type_info::{Persistence, TypeInfo};
 pub(super) use layout::Housekeeping;
 
@@ -114,6 +115,34 @@ impl SparseSet {
             self.changes.record_insertion(word, 1 << bit, is_new);
         }
         replaced
+    }
+
+    /// Stores a value for each index in one loop, if they are all absent and in the window.
+    ///
+    /// # Safety
+    /// `T` is this set's type.
+    #[inline(always)]
+    pub(super) unsafe fn try_fill<T>(
+        &mut self,
+        stretch: Stretch,
+        mut make: impl FnMut(usize) -> T,
+    ) -> bool {
+        let (window, indices) = (self.index.window, stretch.indices());
+        let (Some(first), Some(_)) = (window.slot(indices.start), window.slot(indices.end - 1))
+        else {
+            return false;
+        };
+        // A panic in `make` would leak the values before it.
+        if mem::needs_drop::<T>() || self.index.word(stretch.word()) & stretch.bits() != 0 {
+            return false;
+        }
+        let values = self.values::<T>();
+        // SAFETY: these slots are in the window, and are empty.
+        unsafe {
+            (0..stretch.len()).for_each(|offset| values.add(first + offset).write(make(offset)));
+            self.adopt_word(stretch.word(), stretch.bits());
+        }
+        true
     }
 
     /// The indices that have a slot without a lookup, and where index 0 would lie.

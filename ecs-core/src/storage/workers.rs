@@ -1,7 +1,10 @@
 //! The processor features and threads that loops may use.
 
 #[cfg(feature = "parallel")]
-use rayon::prelude::*;
+use std::sync::{
+    Mutex, PoisonError,
+    atomic::{AtomicUsize, Ordering},
+};
 
 pub(crate) struct Workers {
     avx2: bool,
@@ -58,7 +61,31 @@ impl Workers {
     pub fn run<J: Send>(&self, jobs: &mut [J], work: impl Fn(&mut J) + Sync) {
         #[cfg(feature = "parallel")]
         if let (Some(pool), 2..) = (&self.pool, jobs.len()) {
-            return pool.install(|| jobs.par_iter_mut().with_max_len(1).for_each(&work));
+            let helpers = jobs.len().min(pool.current_num_threads()) - 1;
+            const POLLS: u32 = 1000;
+            let finished = AtomicUsize::new(0);
+            let waiting = Mutex::new(jobs.iter_mut());
+            let next = || {
+                waiting
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .next()
+            };
+            let drain = || std::iter::from_fn(next).for_each(&work);
+            // The caller works too, since it is awake and the others take a while to be.
+            return pool.in_place_scope(|scope| {
+                for _ in 0..helpers {
+                    scope.spawn(|_| {
+                        drain();
+                        finished.fetch_add(1, Ordering::Relaxed);
+                    });
+                }
+                drain();
+                // The scope would wait by sleeping, which takes longer than most jobs have left.
+                (0..POLLS)
+                    .take_while(|_| finished.load(Ordering::Relaxed) < helpers)
+                    .for_each(|_| std::thread::yield_now());
+            });
         }
         jobs.iter_mut().for_each(work);
     }

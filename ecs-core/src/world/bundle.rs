@@ -1,3 +1,4 @@
+use super::columns::Columns;
 use super::commands::Queue;
 use super::hooks::Hooks;
 use super::resources::Resources;
@@ -42,6 +43,12 @@ pub trait Bundle: Sized {
 
     #[doc(hidden)]
     fn reserve(_: &mut Storage, _additional: usize) {}
+
+    #[doc(hidden)]
+    #[inline]
+    fn insert_column(columns: &mut Columns<'_>, make: impl FnMut(usize) -> Self) {
+        columns.insert_rows(make);
+    }
 
     /// Lists the set of each component, if the bundle always has the same ones and runs no code.
     #[doc(hidden)]
@@ -191,6 +198,11 @@ impl<T: Component> Bundle for T {
 
     fn reserve(storage: &mut Storage, additional: usize) {
         storage.reserve::<T>(additional);
+    }
+
+    #[inline]
+    fn insert_column(columns: &mut Columns<'_>, make: impl FnMut(usize) -> Self) {
+        columns.insert_values(make);
     }
 
     fn list_sets(storage: &mut Storage, sets: &mut Vec<ComponentId>) -> Option<()> {

@@ -31,12 +31,12 @@ impl World {
         let promised = bundles.size_hint().0;
         self.reserve::<B>(promised);
         let direct = !self.queue.busy;
-        let mut entities = Vec::with_capacity(promised);
+        let mut entities = Vec::new();
         if direct
             && promised >= SMALLEST_BATCH
             && let Some(sets) = self.unwatched_sets::<B>()
         {
-            entities.extend((0..promised).map(|_| self.queue.entities.allocate()));
+            entities = self.queue.entities.allocate_many(promised);
             finally(
                 &mut (&mut *self, &mut entities, 0),
                 |(world, entities, filled)| {

@@ -1,0 +1,117 @@
+//! Spawning many entities one component type at a time.
+
+use super::World;
+use super::bundle::{Bundle, Direct, Inserter};
+use crate::entity::Entity;
+use crate::storage::{Component, ComponentId, Stretch};
+use crate::util::opaque_debug;
+
+/// The entities that [`World::spawn_columns`] is creating.
+pub struct Columns<'w> {
+    world: &'w mut World,
+    entities: &'w [Entity],
+    /// The entities' indices. Absent when the queue must not be bypassed.
+    stretches: Option<Vec<Stretch>>,
+}
+
+opaque_debug!(Columns<'_>);
+
+impl Columns<'_> {
+    /// The entity of each row.
+    pub fn entities(&self) -> &[Entity] {
+        self.entities
+    }
+
+    /// Gives each entity what `make` returns for its row, from row 0 upwards. It is fastest for a
+    /// single component.
+    #[inline]
+    pub fn insert<B: Bundle>(&mut self, make: impl FnMut(usize) -> B) {
+        B::insert_column(self, make);
+    }
+
+    #[inline]
+    pub(super) fn insert_rows<B: Bundle>(&mut self, mut make: impl FnMut(usize) -> B) {
+        let World {
+            storage,
+            resources,
+            hooks,
+            queue,
+            ..
+        } = &mut *self.world;
+        for (row, &entity) in self.entities.iter().enumerate() {
+            let direct = self.stretches.is_some().then_some(Direct {
+                storage,
+                resources,
+                hooks,
+            });
+            make(row).insert_into(&mut Inserter {
+                entity,
+                queue,
+                direct,
+            });
+        }
+    }
+
+    #[inline]
+    pub(super) fn insert_values<T: Component>(&mut self, mut make: impl FnMut(usize) -> T) {
+        let Some(stretches) = &self.stretches else {
+            return self.insert_rows(make);
+        };
+        let id = self.world.storage.register::<T>();
+        self.world.storage.reserve::<T>(self.entities.len());
+        self.world.touch(id, stretches);
+        let (mut set, mut first_row) = (self.world.storage.writer::<T>(), 0);
+        for &stretch in stretches {
+            set.fill(stretch, |offset| make(first_row + offset));
+            first_row += stretch.len();
+        }
+    }
+}
+
+impl World {
+    /// Creates `count` entities, has `fill` give them their components, and then runs the hooks for
+    /// all of them. It is the fastest way to spawn many.
+    ///
+    /// ```
+    /// # use ecs_core::{Component, World};
+    /// # #[derive(Component)] struct Position(f32);
+    /// # #[derive(Component)] struct Tree;
+    /// let mut world = World::new();
+    /// let forest = world.spawn_columns(1000, |columns| {
+    ///     columns.insert(|row| Position(row as f32 * 2.5));
+    ///     columns.insert(|_| Tree);
+    /// });
+    /// assert_eq!(world.get::<Position>(forest[4]).unwrap().0, 10.0);
+    /// ```
+    pub fn spawn_columns(
+        &mut self,
+        count: usize,
+        fill: impl FnOnce(&mut Columns<'_>),
+    ) -> Vec<Entity> {
+        self.reserve::<()>(count);
+        let (entities, stretches) = if self.queue.busy {
+            ((0..count).map(|_| self.queue.spawn()).collect(), None)
+        } else {
+            let entities = self.queue.entities.allocate_many(count);
+            let stretches = self.storage.admit_many(&entities);
+            self.touch(ComponentId::NONE, &stretches);
+            (entities, Some(stretches))
+        };
+        fill(&mut Columns {
+            world: self,
+            entities: &entities,
+            stretches,
+        });
+        self.settle();
+        entities
+    }
+
+    fn touch(&mut self, id: ComponentId, stretches: &[Stretch]) {
+        if self.hooks.watches(id) {
+            self.queue.busy = true;
+            for stretch in stretches {
+                self.hooks.touch(id, stretch.word());
+            }
+        }
+    }
+}
