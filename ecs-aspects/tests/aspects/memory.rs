@@ -93,6 +93,57 @@ fn aligned_values_and_tags_are_cloned_once_and_dropped_once() {
     }
 }
 
+#[test]
+fn many_at_once_are_aligned_and_cloned_once_and_dropped_once() {
+    for way in WAYS {
+        let aspect = (creature().extend("aligned"))
+            .with(Aligned(7_u8))
+            .with_default::<Aligned<()>>()
+            .build()
+            .unwrap();
+        let mut world = World::new();
+        let old = world.spawn_batch([Wings; 100]);
+        (old.iter().step_by(3)).for_each(|&entity| world.despawn(entity).unwrap());
+        clones_and_drops();
+
+        let entities = through!(way, world, |target| aspect.spawn_many(target, 300)).unwrap();
+        assert_eq!(clones_and_drops(), (600, 0));
+        for entity in entities {
+            let row = world.fetch::<(&Aligned<u8>, &Health, Option<&Wings>)>(entity);
+            let row = row.map(|(aligned, health, wings)| (aligned.0, health.max, wings));
+            assert_eq!(row, Ok((7, 10, None)));
+        }
+        drop(world);
+        assert_eq!(clones_and_drops(), (0, 600));
+    }
+}
+
+#[test]
+fn a_panic_in_a_clone_among_many_leaks_nothing_and_leaves_the_world_usable() {
+    #[derive(Component)]
+    struct Scarce(Arc<()>);
+    impl Clone for Scarce {
+        fn clone(&self) -> Self {
+            assert!(Arc::strong_count(&self.0) < 100);
+            Self(self.0.clone())
+        }
+    }
+
+    for way in WAYS {
+        let token = Arc::new(());
+        let aspect = creature().extend("scarce").with(Scarce(token.clone()));
+        let (aspect, mut world) = (aspect.build().unwrap(), World::new());
+        let spawn = || through!(way, world, |target| aspect.spawn_many(target, 200));
+        assert!(catch_unwind(AssertUnwindSafe(spawn)).is_err());
+
+        world.flush().unwrap();
+        assert_eq!(world.query::<Entity>().len(), world.len());
+        world.clear();
+        drop(aspect);
+        assert_eq!(Arc::strong_count(&token), 1);
+    }
+}
+
 #[derive(Component, Clone)]
 struct Holder(Arc<()>);
 

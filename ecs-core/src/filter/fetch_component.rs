@@ -141,7 +141,7 @@ macro_rules! locate_values {
     };
 }
 
-impl<T> Sealed<Access> for &T {}
+impl<T: Component> Sealed<Access> for &T {}
 impl<T: Component> ReadOnlyFetch for &T {}
 
 impl<T: Component> Fetch for &T {
@@ -184,7 +184,7 @@ impl<T: Component> Fetch for &T {
     }
 }
 
-impl<T> Sealed<Access> for &mut T {}
+impl<T: Component> Sealed<Access> for &mut T {}
 
 impl<'a, T: Component> Fetch for &'a mut T {
     type Item<'w> = ComponentMut<'w, T>;

@@ -86,6 +86,9 @@ impl World {
         let exchange = self.storage.prepare_exchange(sets, entities);
         self.exit_view_filters(&exchange);
         self.storage.drop_lost_transients(&exchange);
+        // What the hooks queued for the simulation is about to be overruled.
+        self.queue
+            .keep_transient_changes(&mut self.storage, &exchange.lost);
 
         // No user code runs from here to the last swap.
         let slots = &self.systems.slots;
@@ -178,9 +181,6 @@ impl World {
                 self.exit_members(position, &staying);
             }
         }
-        // What they queued for the simulation is about to be overruled.
-        self.queue
-            .keep_transient_changes(&mut self.storage, &exchange.lost);
     }
 
     /// Returns the systems outside the simulation that have been switched on or off.

@@ -148,7 +148,7 @@ impl SparseSet {
     /// The indices that have a slot without a lookup, and where index 0 would lie.
     pub(super) fn window(&self) -> (Range<u32>, *mut u8) {
         let Window { origin, len } = self.index.window;
-        let offset = origin as usize * self.dense.value_size();
+        let offset = (origin as usize).wrapping_mul(self.dense.value_size());
         (
             origin..origin + len,
             self.dense.start().wrapping_sub(offset),

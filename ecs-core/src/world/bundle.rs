@@ -51,6 +51,7 @@ pub trait Bundle: Sized {
     }
 
     /// Lists the set of each component, if the bundle always has the same ones and runs no code.
+    // Unsafe code trusts the list. Other crates cannot override this: they cannot name `Storage`.
     #[doc(hidden)]
     fn list_sets(_: &mut Storage, _: &mut Vec<ComponentId>) -> Option<()> {
         None

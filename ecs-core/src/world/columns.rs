@@ -70,7 +70,8 @@ impl Columns<'_> {
 
 impl World {
     /// Creates `count` entities, has `fill` give them their components, and then runs the hooks for
-    /// all of them. It is the fastest way to spawn many.
+    /// all of them. It is the fastest way to spawn many. If `fill` panics, the entities stay, with
+    /// some of their components.
     ///
     /// ```
     /// # use ecs_core::{Component, World};

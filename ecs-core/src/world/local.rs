@@ -155,12 +155,10 @@ impl World {
     /// # Errors
     /// If there is none, or it belongs to another thread.
     pub fn local<T: 'static>(&self) -> Result<&T> {
-        let value = self
-            .resources
-            .local_pointer()
-            .map_err(|why| why.into_error(None))?;
-        // SAFETY: this is its thread, and `&self` keeps out every writer.
-        Ok(unsafe { value.as_ref() })
+        require(
+            self.resource::<ThreadBound<T>>().map(ThreadBound::get),
+            local_name::<T>,
+        )
     }
 
     /// The local `T`, for writing.
@@ -168,11 +166,19 @@ impl World {
     /// # Errors
     /// If there is none, or it belongs to another thread.
     pub fn local_mut<T: 'static>(&mut self) -> Result<&mut T> {
-        let mut value = self
-            .resources
-            .local_pointer()
-            .map_err(|why| why.into_error(None))?;
-        // SAFETY: this is its thread, and `&mut self` keeps out everything else.
-        Ok(unsafe { value.as_mut() })
+        require(
+            self.resource_mut::<ThreadBound<T>>()
+                .map(ThreadBound::get_mut),
+            local_name::<T>,
+        )
+    }
+}
+
+/// The outer option says whether the world has the local, and the inner whether this is its thread.
+fn require<T>(found: Option<Option<T>>, name: fn() -> Cow<'static, str>) -> Result<T> {
+    match found {
+        Some(Some(value)) => Ok(value),
+        Some(None) => Err(Unavailable::OnOtherThread(name).into_error(None)),
+        None => Err(Unavailable::MissingLocal(name).into_error(None)),
     }
 }

@@ -3,18 +3,23 @@
 #![forbid(unsafe_code)]
 
 mod aliasing;
+mod batches;
 mod buffers;
 mod changes;
 mod changes_model;
+mod columns;
 mod derives;
 mod diagnostics;
 mod entities;
 mod events;
 mod frame;
+mod fuses;
 mod hierarchy;
 mod hooks;
 mod keys;
+mod layouts_model;
 mod locals;
+mod loopholes;
 mod panics;
 mod queries;
 mod random;

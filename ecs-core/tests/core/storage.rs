@@ -298,9 +298,6 @@ fn a_large_batch_leaves_the_same_world_as_single_spawns() {
 
 #[test]
 fn a_large_batch_drops_each_value_once() {
-    #[derive(Component)]
-    struct Share(#[expect(dead_code, reason = "held for its count")] std::sync::Arc<()>);
-
     let owner = std::sync::Arc::new(());
     let mut world = World::new();
     world.spawn_batch((0..1000).map(|n| (A(n), Share(owner.clone()))));

@@ -80,3 +80,7 @@ pub fn bytes_of<T: Component>(world: &World) -> usize {
     let mut components = world.components().into_iter();
     components.find(|info| info.is::<T>()).unwrap().bytes()
 }
+
+/// Has a destructor, whose runs the owner of the `Arc` can count.
+#[derive(Component, Clone)]
+pub struct Share(#[expect(dead_code, reason = "held for its count")] pub Arc<()>);

@@ -377,12 +377,13 @@ impl<'a> Expander<'a> {
                 let method = callback(method);
                 quote!(#declaration.on_change::<#component>(#method);)
             });
-        step.chain(order)
-            .chain(filters)
+        // The order is the user's expression and may `return`, so it comes after every check.
+        step.chain(filters)
             .chain(reactions)
             .chain(disjoint)
             .chain(resources)
             .chain(events)
+            .chain(order)
             .collect()
     }
 }

@@ -65,7 +65,7 @@ impl SparseSet {
             0
         };
         let start = span.start.saturating_sub(margin as u32).max(1);
-        self.rearrange(Some(start.min(index)..span.end), housekeeping);
+        self.rearrange(Some(start.min(span.start)..span.end), housekeeping);
     }
 
     /// Whether so many values are enough to give every index in `span` a slot.

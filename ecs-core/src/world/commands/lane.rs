@@ -27,17 +27,17 @@ pub(super) struct Lane {
 
 impl Lane {
     pub fn new<T: Component>() -> Self {
-        Self::of::<T>(None)
+        Self::of::<T>(SparseSet::new::<T>())
     }
 
-    pub fn of<T: Component>(runtime: Option<SparseSet>) -> Self {
+    pub fn of<T: Component>(blank: SparseSet) -> Self {
         Self {
             inserting: Bits::default(),
             removing: Bits::default(),
             listed_inserting: false,
             listed_removing: false,
             values: Box::new(Values::<T> {
-                runtime,
+                blank,
                 queued: Insertions::default(),
                 taken: Insertions::default(),
             }),
@@ -77,8 +77,9 @@ impl Lane {
 }
 
 struct Values<T> {
-    /// An empty set of the run-time type that this lane is for, if it is for one.
-    runtime: Option<SparseSet>,
+    /// An empty set of this lane's type. Describing a type runs user code, which must not panic
+    /// while a round is being taken from the queue.
+    blank: SparseSet,
     queued: Insertions<T>,
     /// Those of the round in progress.
     taken: Insertions<T>,
@@ -126,10 +127,7 @@ pub(super) trait AnyValues: Send {
 
 impl<T: Component> AnyValues for Values<T> {
     fn component(&self, storage: &mut Storage) -> ComponentId {
-        match &self.runtime {
-            Some(set) => storage.register_like(set),
-            None => storage.register::<T>(),
-        }
+        storage.register_like(&self.blank)
     }
 
     fn begin_round(&mut self) {

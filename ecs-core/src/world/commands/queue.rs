@@ -356,6 +356,10 @@ impl Queue {
         for entity in mem::take(&mut self.insertions.entities) {
             self.despawn(entity, hierarchy);
         }
+        // A destructor may panic, so the lanes stay on their lists until all are empty.
+        for &number in self.insertions.lanes.iter().chain(&self.removals.lanes) {
+            self.lanes.values[number].discard_queued();
+        }
         self.insertions.factories.clear();
         for number in self
             .insertions
@@ -365,12 +369,12 @@ impl Queue {
         {
             let lane = &mut self.lanes.values[number];
             (lane.listed_inserting, lane.listed_removing) = (false, false);
-            lane.discard_queued();
         }
     }
 
     /// Before a restore: drops all that is queued for entities, except changes to the transient
-    /// components of those that are not `lost`.
+    /// components of those that are not `lost`. The queue then disagrees with the allocator, so no
+    /// user code may run until that has been replaced.
     pub fn keep_transient_changes(&mut self, storage: &mut Storage, lost: &Bits) {
         let unborn = || self.insertions.entities.iter().map(|entity| entity.index());
         for &number in self.insertions.lanes.iter().chain(&self.removals.lanes) {

@@ -47,7 +47,7 @@ impl Queue {
         let lane = self.lanes.values.len();
         self.lanes
             .values
-            .push(Lane::of::<T>(Some(SparseSet::described::<T>(info.clone()))));
+            .push(Lane::of::<T>(SparseSet::described::<T>(info.clone())));
         self.runtime_lanes.insert(info.name.to_string(), lane);
         lane
     }
