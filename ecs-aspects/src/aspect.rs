@@ -20,6 +20,20 @@ use crate::target::Target;
 ///
 /// An aspect never changes and belongs to no world. A clone shares its data, so keep it wherever it
 /// is handy: in a system, a resource or a component.
+///
+/// ```
+/// use ecs_aspects::Aspect;
+/// use ecs_core::{Component, World};
+///
+/// #[derive(Component, Clone)]
+/// struct Value(u32);
+///
+/// let coin = Aspect::builder("coin").with(Value(5)).build()?;
+/// let mut world = World::new();
+/// coin.spawn_many(&mut world, 3)?;
+/// assert_eq!(world.query::<&Value>().iter().map(|it| it.0).sum::<u32>(), 15);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Aspect(pub(crate) Arc<Definition>);
 

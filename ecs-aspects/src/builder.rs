@@ -26,6 +26,19 @@ use crate::slot::Slot;
 ///
 /// An override may come before or after the component that it is for. Of two overrides of one
 /// field, the later wins.
+///
+/// ```
+/// use ecs_aspects::{Aspect, field};
+/// use ecs_core::Component;
+///
+/// #[derive(Component, Clone, Default)]
+/// struct Engine { thrust: u32, fuel: u32 }
+///
+/// let ship = Aspect::builder("ship").with_default::<Engine>().build()?;
+/// let racer = Aspect::builder("racer").include(&ship).set(field!(Engine.thrust), 9).build()?;
+/// assert_eq!(racer.get::<Engine>().unwrap().thrust, 9);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use = "call `build` to get the aspect"]
 pub struct AspectBuilder {

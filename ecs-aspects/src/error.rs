@@ -12,8 +12,8 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 /// Why an aspect could not be built or used. Nothing was changed, and no factory ran.
 ///
 /// It converts into an [`ecs_core::Error::Custom`], so `?` and
-/// [`Commands::report`](ecs_core::Commands::report) take it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// [`Commands::report`](ecs_core::Commands::report) take it. `Debug` prints the message too.
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's text explains its fields")]
 pub enum Error {
@@ -140,7 +140,7 @@ impl fmt::Display for Error {
                 "define it in a file or in code",
             )),
             #[cfg(feature = "files")]
-            Self::Load(problems) => problems.fmt(f),
+            Self::Load(problems) => fmt::Display::fmt(problems, f),
             #[cfg(feature = "files")]
             Self::SyncTest => f.write_str(
                 "aspects cannot be reloaded while the sync test is on; switch it off first",
@@ -163,6 +163,12 @@ impl fmt::Display for Error {
             #[cfg(feature = "watch")]
             Self::Watch { path, cause } => write!(f, "cannot watch {path:?}: {cause}"),
         }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

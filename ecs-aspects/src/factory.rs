@@ -9,6 +9,29 @@ use ecs_core::{Commands, Error, Resource, Resources, Result};
 /// `|level: &Level| value`, where `Rng` and `Level` are [resources](trait@Resource).
 ///
 /// The compiler infers `Shape`, which tells these forms apart.
+///
+/// ```
+/// use ecs_aspects::Aspect;
+/// use ecs_core::{Component, Resource, World};
+///
+/// #[derive(Resource)]
+/// struct Issued(u32);
+///
+/// #[derive(Component)]
+/// struct Serial(u32);
+///
+/// let next = |issued: &mut Issued| {
+///     issued.0 += 1;
+///     Serial(issued.0)
+/// };
+/// let robot = Aspect::builder("robot").with_factory(next).build()?;
+///
+/// let mut world = World::new();
+/// world.insert_resource(Issued(0));
+/// let robots = robot.spawn_many(&mut world, 2)?;
+/// assert_eq!(world.get::<Serial>(robots[1]).unwrap().0, 2);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a factory of `{V}`",
     note = "write `|| value`, or `|rng: &mut Rng| value` with the type of a resource spelled out"
@@ -66,6 +89,8 @@ pub struct ResourceType {
     pub id: TypeId,
     pub name: fn() -> Cow<'static, str>,
     pub is_present: fn(&Commands<'_>) -> bool,
+    #[cfg(feature = "files")]
+    pub register: fn(&mut ecs_core::World),
 }
 
 impl ResourceType {
@@ -75,6 +100,8 @@ impl ResourceType {
                 id: TypeId::of::<R>(),
                 name: R::name,
                 is_present: |commands| commands.has_resource::<R>(),
+                #[cfg(feature = "files")]
+                register: ecs_core::World::register_resource::<R>,
             }
         }
     }

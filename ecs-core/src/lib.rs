@@ -10,6 +10,43 @@
 //!
 //! Aliasing is a compile error, or an error when a system is added, and never a panic in a running
 //! game.
+//!
+//! ```
+//! use ecs_core::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct Fuel(u32);
+//!
+//! #[derive(Component)]
+//! struct Docked;
+//!
+//! #[derive(System)]
+//! #[filter(flying: &mut Fuel if !Docked)]
+//! struct Burn;
+//!
+//! impl Behavior for Burn {
+//!     fn update(&mut self, cx: &mut Context<Self>) {
+//!         for fuel in cx.pools.flying() {
+//!             fuel.0 = fuel.0.saturating_sub(1);
+//!         }
+//!     }
+//! }
+//!
+//! let mut world = World::new();
+//! world.add_system(Burn)?;
+//! let rocket = world.spawn(Fuel(100));
+//! world.update(0.1)?; // six ticks
+//! assert_eq!(world.get::<Fuel>(rocket).unwrap().0, 94);
+//! # Ok::<(), ecs_core::Error>(())
+//! ```
+//!
+//! | Feature, off by default | Adds |
+//! |---|---|
+//! | `serde` | Saves, checksums, the sync test, reflection, and types and systems made at run time |
+//! | `parallel` | `World::set_threads`. Without it, parallel systems and loops run on one thread. |
+//! | `tracing` | A span for each update of each system |
+//!
+//! Items that are hidden from this reference serve the derives, and may change in any release.
 
 mod entity;
 mod error;
@@ -63,8 +100,8 @@ pub use world::system::{
 };
 pub use world::{
     Buffer, Buffers, Bundle, ChildOf, Columns, Commands, Element, Hook, Input, Inputs, Inserter,
-    Key, Limits, Optional, Outcome, ParallelCommands, Placeholder, Recorded, Res, ResMut, Resource,
-    Resources, Target, Transition, World,
+    Key, Limits, Optional, Outcome, ParallelCommands, ParallelTarget, Placeholder, Recorded, Res,
+    ResMut, Resource, Resources, Transition, World,
 };
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.

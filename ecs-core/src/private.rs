@@ -8,6 +8,7 @@ pub use std::format;
 use crate::storage::AnyBox;
 pub use crate::storage::Description;
 pub use crate::world::local::Unavailable;
+pub use crate::world::system::DeclaresEvent;
 pub use crate::world::system::declaration::Declaration;
 pub use crate::world::system::loan::{AsLocal, AsResource, Lender, Loan};
 pub use crate::world::system::pools::{Disjoint, Filter, Split};

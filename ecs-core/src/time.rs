@@ -50,6 +50,15 @@ pub struct Time {
 }
 
 /// Turns frame durations into ticks. See [`World::clock_mut`](crate::World::clock_mut).
+///
+/// ```
+/// let mut world = ecs_core::World::new();
+/// world.clock_mut().set_tick_rate(32.0)?;
+/// world.clock_mut().set_time_scale(0.5)?;
+/// world.update(0.25)?;
+/// assert_eq!(world.time().tick, 4);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Clock {
     pub(crate) time: Time,

@@ -25,6 +25,9 @@ mod systems;
 mod transport;
 mod widgets;
 
+/// The version of egui whose `Ui` the inspector takes.
+#[doc(no_inline)]
+pub use egui;
 pub use inspector::Inspector;
 
 #[cfg(doctest)]

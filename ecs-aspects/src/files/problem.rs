@@ -30,8 +30,9 @@ impl fmt::Display for Problem {
     }
 }
 
-/// All that is wrong with a library, by file and position. It prints one problem a line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// All that is wrong with a library, by file and position. It prints one problem a line, with
+/// `Debug` too.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Problems(pub(super) Vec<Problem>);
 
 impl Problems {
@@ -61,6 +62,12 @@ impl fmt::Display for Problems {
             write!(f, "\nthere may be more than these {} problems", Self::MAX)?;
         }
         Ok(())
+    }
+}
+
+impl fmt::Debug for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) struct NamedFactory {
     pub makes: &'static str,
     /// Reads a value as that type, and gives it back.
     pub conform: fn(&Value) -> Result<Value>,
-    resource: Option<&'static ResourceType>,
+    pub resource: Option<&'static ResourceType>,
     make: Arc<MakeValue>,
 }
 

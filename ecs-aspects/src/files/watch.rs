@@ -20,6 +20,19 @@ const QUIET: Duration = Duration::from_millis(100);
 
 /// Watches the files and folders of a [`Library`]. It changes nothing until the game calls
 /// [`reload`](Self::reload).
+///
+/// ```
+/// use ecs_aspects::Watcher;
+/// use ecs_core::World;
+///
+/// fn between_frames(watcher: &mut Watcher, world: &mut World) {
+///     match watcher.reload(world) {
+///         Ok(Some(applied)) => println!("{} entities changed", applied.updated.len()),
+///         Ok(None) => {}
+///         Err(error) => eprintln!("{error}"),
+///     }
+/// }
+/// ```
 pub struct Watcher {
     library: Library,
     targets: Arc<[PathBuf]>,

@@ -210,3 +210,17 @@ fn limits_are_refused() {
     let many = lines(500, &|n| format!("aspect.a{n}.Nope = 1"));
     assert_eq!(problems(builder().text("a", many)).len(), Problems::MAX);
 }
+
+#[test]
+fn errors_cross_threads_and_show_their_message_when_main_returns_them() {
+    fn check(error: impl std::error::Error + Send + Sync + 'static) {
+        assert_eq!(format!("{error:?}"), error.to_string());
+    }
+
+    let broken = builder().text("a.toml", "[aspect.orc]\nHelth.max = 1");
+    let problems = broken.build().unwrap_err();
+    check(problems.clone());
+    check(ecs_aspects::Error::from(problems.clone()));
+    check(ecs_core::Error::from(problems));
+    check(ecs_core::Error::missing_resource("Sky"));
+}

@@ -283,3 +283,19 @@ fn a_field_tells_its_layer_and_can_be_reset() {
     reload(&mut world, &orcs(10, 2));
     assert_eq!(health(&world, own), (7, 2));
 }
+
+#[test]
+fn a_save_loads_with_a_resource_that_only_a_factory_uses() {
+    let in_code = Aspect::builder("orc")
+        .with_default::<Health>()
+        .set_with(field!(Health.max), next);
+    for library in [library(""), build(Library::builder().aspect(in_code))] {
+        let mut played = world_of(&library);
+        played.insert_resource(Counter(7));
+
+        let mut fresh = World::new();
+        library.apply(&mut fresh).unwrap();
+        fresh.load(&played.save(Encoding::Text).unwrap()).unwrap();
+        assert_eq!(fresh.resource::<Counter>().unwrap().0, 7);
+    }
+}

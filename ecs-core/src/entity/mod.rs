@@ -15,6 +15,18 @@ pub(crate) use allocator::Allocator;
 /// An id is 8 bytes, and so is an `Option<Entity>`. Once its entity is despawned it finds nothing,
 /// for ever. Ids sort by index first, which is the order in which every loop visits them. They
 /// print as `7v3`, for index 7 and version 3.
+///
+/// ```
+/// use ecs_core::{Entity, World};
+///
+/// let mut world = World::new();
+/// let old = world.spawn(());
+/// world.despawn(old)?;
+/// let new = world.spawn(());
+/// assert!(world.is_alive(new) && !world.is_alive(old));
+/// assert_eq!(Entity::from_bits(new.to_bits()), Some(new));
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entity(KeyData);
 

@@ -239,7 +239,7 @@ impl fmt::Display for Error {
                 let remedy = match fault {
                     SaveFault::Damaged | SaveFault::Inconsistent => "use another copy of the save",
                     SaveFault::Version => "load it with a build that knows this version",
-                    SaveFault::UnknownType => "make it known to the world, or load with `skip_unknown`",
+                    SaveFault::UnknownType => "add the system or register the type first, or load with `skip_unknown`",
                     SaveFault::InvalidValue => "correct the save, or give the type a new version and a migration",
                     SaveFault::TooLarge => "split it into smaller saves, if it is sound",
                     SaveFault::Partial => "use `merge`",

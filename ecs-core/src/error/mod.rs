@@ -2,6 +2,7 @@
 
 mod message;
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,7 +16,19 @@ use crate::entity::Entity;
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. Whatever the error, the world is left intact and usable.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// `Debug` prints the message too, so `unwrap` and a `main` that returns it show the remedy.
+///
+/// ```
+/// use ecs_core::{Error, World};
+///
+/// let mut world = World::new();
+/// let ghost = world.spawn(());
+/// world.despawn(ghost)?;
+/// assert!(matches!(world.despawn(ghost), Err(Error::NoSuchEntity { .. })));
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's text explains its fields")]
 pub enum Error {
@@ -232,6 +245,12 @@ impl Error {
             Self::Several(errors) => errors.iter(),
             single => std::slice::from_ref(single).iter(),
         }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

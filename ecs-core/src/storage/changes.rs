@@ -263,6 +263,23 @@ impl Mark<'_> {
 }
 
 /// Mutable access to a tracked component. Reading through it is free; writing marks it as changed.
+///
+/// ```
+/// use ecs_core::{Component, World};
+///
+/// #[derive(Component, PartialEq)]
+/// #[component(track)]
+/// struct Level(u32);
+///
+/// let mut world = World::new();
+/// let hero = world.spawn(Level(1));
+/// world.take_changed::<Level>();
+///
+/// world.get_mut::<Level>(hero).unwrap().set_if_different(Level(1));
+/// assert!(world.take_changed::<Level>().is_empty());
+/// world.get_mut::<Level>(hero).unwrap().0 += 1;
+/// assert_eq!(world.take_changed::<Level>(), [hero]);
+/// ```
 pub struct Mut<'w, T> {
     value: &'w mut T,
     mark: Mark<'w>,

@@ -20,7 +20,8 @@ use crate::util::Sealed;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
-    note = "add `#[derive(Component)]` to its definition"
+    note = "add `#[derive(Component)]` to its definition",
+    note = "`Key`, `ChildOf` and tuples are bundles, which only `spawn` and `insert` take; see also `set_key` and `set_parent`"
 )]
 pub trait Component: Send + Sync + Sized + 'static {
     /// [`Tracked`] if filters may ask which values changed, or else [`Untracked`].

@@ -11,6 +11,24 @@ use crate::util::opaque_debug;
 /// Implement it with [the derive](macro@crate::Input). Each value that is
 /// [queued](World::queue_input) reaches exactly one tick, the next one, however many ticks the frame
 /// has.
+///
+/// ```
+/// use ecs_core::{Input, World};
+///
+/// #[derive(Input, Clone)]
+/// struct Fire;
+///
+/// let mut world = World::new();
+/// world.add_system(|world: &mut World| {
+///     for Fire in world.inputs().get::<Fire>().to_vec() {
+///         world.spawn(());
+///     }
+/// })?;
+/// world.queue_input(Fire);
+/// world.update(0.1)?;
+/// assert_eq!((world.time().tick, world.len()), (6, 1));
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an input type",
     note = "add `#[derive(Clone, Input)]` to its definition"

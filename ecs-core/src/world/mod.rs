@@ -25,7 +25,7 @@ pub use buffers::{Buffer, Buffers, Element};
 pub use bundle::{Bundle, Inserter};
 pub use cascade::Limits;
 pub use columns::Columns;
-pub use commands::{Commands, Outcome, ParallelCommands, Placeholder, Recorded, Target};
+pub use commands::{Commands, Outcome, ParallelCommands, ParallelTarget, Placeholder, Recorded};
 pub use hooks::{Hook, Transition};
 pub use input::{Input, Inputs};
 pub use relations::{ChildOf, Key};

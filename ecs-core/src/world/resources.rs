@@ -16,6 +16,17 @@ use crate::util::{Invariant, finally, opaque_debug};
 /// Data of which a world has at most one value, such as the score or a random generator.
 ///
 /// Implement it with [the derive](macro@crate::Resource).
+///
+/// ```
+/// use ecs_core::{Resource, World};
+///
+/// #[derive(Resource)]
+/// struct Lives(u8);
+///
+/// let mut world = World::new();
+/// world.insert_resource(Lives(3));
+/// assert_eq!(world.resource::<Lives>().unwrap().0, 3);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource",
     note = "add `#[derive(Resource)]` to its definition, or to a struct that wraps it"

@@ -17,6 +17,7 @@ pub fn expand(input: &DeriveInput, system: &System) -> TokenStream {
     let pools = expander.pools();
     let resources = expander.resources();
     let implementation = expander.system_impl();
+    let events = expander.events();
     quote! {
         #[allow(dead_code, missing_debug_implementations, missing_docs, non_camel_case_types)]
         #[allow(private_bounds, private_interfaces, unused_qualifications, clippy::type_complexity)]
@@ -25,6 +26,7 @@ pub fn expand(input: &DeriveInput, system: &System) -> TokenStream {
             #pools
             #resources
             #implementation
+            #events
         };
     }
 }
@@ -105,6 +107,16 @@ impl<'a> Expander<'a> {
         let mut condition = filter.condition.clone();
         condition.visit_types_mut(&mut |ty| *ty = self.relocated(ty));
         condition.expand(&self.core)
+    }
+
+    /// Allows an `impl Listen` for each event of `#[listen]`.
+    fn events(&self) -> TokenStream {
+        let Self { core, this, .. } = self;
+        let (impl_generics, _, where_clause) = self.generics.split_for_impl();
+        let events = self.system.events.iter();
+        quote! {
+            #(impl #impl_generics #core::__private::DeclaresEvent<#events> for #this #where_clause {})*
+        }
     }
 
     /// `cx.pools`. Every use of a filter goes through its one field in `__Filters`, so the type that

@@ -60,17 +60,18 @@ pub fn validate(system: &mut System, errors: &mut Errors) {
         );
     }
 
-    for (position, event) in system.events.iter().enumerate() {
-        if system.events[..position]
-            .iter()
-            .any(|earlier| spelling(earlier) == spelling(event))
-        {
+    let mut seen = Vec::new();
+    system.events.retain(|event| {
+        let is_new = !seen.contains(&spelling(event));
+        if !is_new {
             errors.push(
                 event,
                 "the system already listens for this event; remove one",
             );
         }
-    }
+        seen.push(spelling(event));
+        is_new
+    });
 }
 
 fn remove_namesakes<T>(

@@ -16,7 +16,7 @@ use crate::kind::Kind;
 use crate::slot::Slot;
 
 /// What [`Library::apply`] did.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Applied {
     /// The entities whose components changed, in ascending index.
@@ -27,8 +27,9 @@ pub struct Applied {
 }
 
 impl Library {
-    /// Makes this the world's library: registers its types, stores it as a resource, and brings the
-    /// instances of its aspects up to date. Call it at the start, and between frames for a reload.
+    /// Makes this the world's library: registers its types and its factories' resources, stores
+    /// it as a resource, and brings the instances of its aspects up to date. Call it at the start,
+    /// and between frames for a reload.
     ///
     /// An instance keeps its own overrides, what factories made, and the fields that have changed
     /// since its spawn. Components are added and removed through the normal hooks, all in one
@@ -94,7 +95,16 @@ impl Library {
         }
         let provenance = ComponentType::of::<Provenance>();
         (self.component_types().chain([&provenance]))
-            .try_for_each(|ty| world.register_type(ty).map_err(|_| conflict(ty)))
+            .try_for_each(|ty| world.register_type(ty).map_err(|_| conflict(ty)))?;
+
+        // No system need declare what factories draw on, and a save that holds it must load.
+        let named = self.0.builder.factories.iter().map(|it| it.resource);
+        let aspects = self.aspects().chain(self.0.layers.values());
+        let writes = aspects.flat_map(|it| it.slots()).flat_map(|it| &*it.writes);
+        for resource in named.chain(writes.map(|it| it.resource)).flatten() {
+            (resource.register)(world);
+        }
+        Ok(())
     }
 }
 

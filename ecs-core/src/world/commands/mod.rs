@@ -7,7 +7,7 @@ mod reports;
 
 use std::any::Any;
 
-pub use parallel::{Journal, ParallelCommands, Placeholder, Recorded, Target};
+pub use parallel::{Journal, ParallelCommands, ParallelTarget, Placeholder, Recorded};
 pub(crate) use queue::{Deferred, Queue, RoundKind};
 
 use super::World;

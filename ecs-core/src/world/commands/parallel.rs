@@ -20,6 +20,27 @@ use crate::world::{Bundle, World};
 /// They take effect at the flush, in system order and then in entity order, whatever the number of
 /// threads. So [`spawn`](Self::spawn) cannot give a real id yet. For whatever has no method here,
 /// [`queue`](Self::queue) and [`with`](Self::with) lead to the ordinary [`Commands`].
+///
+/// ```
+/// use ecs_core::prelude::*;
+///
+/// #[derive(Component)]
+/// struct Nest;
+///
+/// #[derive(System)]
+/// #[system(parallel)]
+/// #[filter(nests: Entity if Nest)]
+/// struct Lay;
+///
+/// impl Behavior for Lay {
+///     fn update(&mut self, cx: &mut Context<Self>) {
+///         for nest in cx.pools.nests() {
+///             let egg = cx.commands.spawn(());
+///             cx.commands.set_parent(egg, nest);
+///         }
+///     }
+/// }
+/// ```
 pub struct ParallelCommands<'w> {
     journal: &'w mut Journal,
     brand: Brand<'w>,
@@ -36,7 +57,7 @@ pub struct Placeholder<'w> {
 }
 
 /// An [`Entity`] or a [`Placeholder`].
-pub trait Target<'w>: Sealed<Journal> {
+pub trait ParallelTarget<'w>: Sealed<Journal> {
     #[doc(hidden)]
     fn subject(self) -> Subject;
 }
@@ -50,13 +71,13 @@ pub enum Subject {
 impl Sealed<Journal> for Entity {}
 impl Sealed<Journal> for Placeholder<'_> {}
 
-impl Target<'_> for Entity {
+impl ParallelTarget<'_> for Entity {
     fn subject(self) -> Subject {
         Subject::Existing(self)
     }
 }
 
-impl<'w> Target<'w> for Placeholder<'w> {
+impl<'w> ParallelTarget<'w> for Placeholder<'w> {
     fn subject(self) -> Subject {
         Subject::Spawned(self.number)
     }
@@ -129,7 +150,7 @@ impl<'w> ParallelCommands<'w> {
     /// it in an event or give it a key.
     pub fn with(
         &mut self,
-        target: impl Target<'w>,
+        target: impl ParallelTarget<'w>,
         command: impl FnOnce(&mut Commands<'_>, Entity) + Send + 'static,
     ) {
         let subject = target.subject();
@@ -147,12 +168,16 @@ impl<'w> ParallelCommands<'w> {
     }
 
     /// As [`Commands::insert`].
-    pub fn insert(&mut self, target: impl Target<'w>, bundle: impl Bundle + Send + 'static) {
+    pub fn insert(
+        &mut self,
+        target: impl ParallelTarget<'w>,
+        bundle: impl Bundle + Send + 'static,
+    ) {
         self.with(target, |commands, entity| commands.insert(entity, bundle));
     }
 
     /// As [`Commands::remove`].
-    pub fn remove<T: Component>(&mut self, target: impl Target<'w>) {
+    pub fn remove<T: Component>(&mut self, target: impl ParallelTarget<'w>) {
         let entry = Entry::Plain(target.subject(), |commands, entity| {
             commands.remove::<T>(entity)
         });
@@ -160,7 +185,7 @@ impl<'w> ParallelCommands<'w> {
     }
 
     /// As [`Commands::despawn`].
-    pub fn despawn(&mut self, target: impl Target<'w>) {
+    pub fn despawn(&mut self, target: impl ParallelTarget<'w>) {
         let entry = Entry::Plain(target.subject(), |commands, entity| {
             commands.despawn(entity)
         });
@@ -168,7 +193,7 @@ impl<'w> ParallelCommands<'w> {
     }
 
     /// As [`Commands::set_parent`].
-    pub fn set_parent(&mut self, child: impl Target<'w>, parent: impl Target<'w>) {
+    pub fn set_parent(&mut self, child: impl ParallelTarget<'w>, parent: impl ParallelTarget<'w>) {
         let (child, parent) = (child.subject(), parent.subject());
         self.record(move |commands, spawned| {
             commands.set_parent(child.entity(spawned), parent.entity(spawned));

@@ -17,6 +17,32 @@ use crate::world::local::Unavailable;
 /// What a callback of the system `S` works with.
 ///
 /// The fields borrow separately, so a loop over `pools` can use `res`, `commands` and `time`.
+///
+/// ```
+/// use ecs_core::prelude::*;
+///
+/// #[derive(Component)]
+/// struct Expires(u64);
+///
+/// #[derive(Resource)]
+/// struct Swept(u32);
+///
+/// #[derive(System)]
+/// #[filter(litter: (Entity, &Expires))]
+/// #[resource(swept: &mut Swept)]
+/// struct Sweep;
+///
+/// impl Behavior for Sweep {
+///     fn update(&mut self, cx: &mut Context<Self>) {
+///         for (entity, expires) in cx.pools.litter() {
+///             if expires.0 <= cx.time.tick {
+///                 cx.commands.despawn(entity);
+///                 cx.res.swept.0 += 1;
+///             }
+///         }
+///     }
+/// }
+/// ```
 pub struct Context<'w, S: System> {
     /// A method for each `#[filter]`, which returns its [`Pool`](crate::Pool), and `split` to use
     /// several at once. It dereferences to [`Pools`], which reaches any other component.

@@ -126,11 +126,43 @@ pub trait Behavior: System {
 }
 
 /// Handles events of type `E`, for a system with `#[listen(E)]`.
+///
+/// ```
+/// use ecs_core::prelude::*;
+///
+/// struct Goal;
+///
+/// #[derive(System)]
+/// #[listen(Goal)]
+/// struct Referee { goals: u32 }
+///
+/// impl Behavior for Referee {}
+///
+/// impl Listen<Goal> for Referee {
+///     fn on(&mut self, _: &Goal, _: &mut Context<Self>) {
+///         self.goals += 1;
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system(Referee { goals: 0 })?;
+/// world.emit(Goal)?;
+/// assert_eq!(world.system::<Referee>().unwrap().goals, 1);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` listens for `{E}`, but has no handler for it",
     note = "add `impl Listen<{E}> for {Self}`"
 )]
-pub trait Listen<E>: System {
+pub trait Listen<E>: System + DeclaresEvent<E> {
     /// Runs for each event, while the system is enabled.
     fn on(&mut self, event: &E, cx: &mut Context<Self>);
 }
+
+/// The derive implements it for each `#[listen(E)]`, so a handler that would never run is an error.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has a handler for `{E}`, but does not listen for it",
+    note = "add `#[listen({E})]` to the definition of `{Self}`"
+)]
+pub trait DeclaresEvent<E> {}

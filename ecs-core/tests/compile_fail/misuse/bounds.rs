@@ -145,9 +145,16 @@ mod a_listener_with_no_handler {
     impl Listen<u8> for Deaf {
         fn on(&mut self, _: &u8, _: &mut Context<Self>) {}
     }
-    #[cfg(feature = "wrong")]
-    impl Listen<i8> for Deaf {
-        fn on(&mut self, _: &i8, _: &mut Context<Self>) {}
+}
+
+// fails: but does not listen for it
+mod a_handler_with_no_listener {
+    use super::*;
+    #[derive(System)]
+    #[cfg_attr(not(feature = "wrong"), listen(u8))]
+    struct Eager;
+    impl Listen<u8> for Eager {
+        fn on(&mut self, _: &u8, _: &mut Context<Self>) {}
     }
 }
 
