@@ -71,6 +71,10 @@ struct Manual;
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial.md")]
+struct Tutorial;
+
 #[cfg(all(doctest, feature = "watch"))]
 #[doc = include_str!("../../docs/aspect-files.md")]
 struct FilesManual;

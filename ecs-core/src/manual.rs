@@ -9,6 +9,9 @@ mod systems {}
 #[doc = include_str!("../../docs/frame.md")]
 mod frame {}
 
+#[doc = include_str!("../../docs/engines.md")]
+mod engines {}
+
 #[doc = include_str!("../../docs/change-detection.md")]
 mod change_detection {}
 
@@ -38,3 +41,7 @@ mod saves {}
 #[cfg(feature = "serde")]
 #[doc = include_str!("../../docs/reflection.md")]
 mod reflection {}
+
+#[cfg(feature = "serde")]
+#[doc = include_str!("../../docs/testing.md")]
+mod testing {}
