@@ -2,6 +2,7 @@
 
 mod disk;
 mod export;
+mod fixtures;
 mod format;
 mod model;
 mod problems;

@@ -1,15 +1,13 @@
-//! Saves of format 1, which every later version must load. Never write these files again, and never
-//! change what the types below have in them.
+//! Saves of format 1, which every later version must load. Never write these files again.
 
-use std::collections::BTreeMap;
-use std::ffi::CString;
+#[path = "../fixtures/game.rs"]
+mod game;
 
-use ecs_core::{Buffers, ComponentType, FieldDefinition, FieldType};
+use ecs_core::Buffers;
+pub use game::fixture_world;
+use game::{Diary, Fuel, Guests, Host, Level, Sample, sample};
 
-use crate::support::{
-    Added, Behavior, Changed, Component, Context, Deserialize, Entity, Input, Key, Resource,
-    Result, Save, Serialize, System, World,
-};
+use crate::support::{Key, Result, Save, System};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
@@ -19,89 +17,6 @@ pub fn binary_fixture() -> Vec<u8> {
 
 pub fn text_fixture() -> String {
     std::fs::read_to_string(format!("{FOLDER}/format-1.ron")).unwrap()
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum Order {
-    Wait,
-    Follow(Entity),
-    Go(i8, i8),
-    Say { text: String },
-}
-
-/// It has every kind of value.
-#[derive(Component, Clone, Debug, Serialize, Deserialize)]
-#[component(save, name = "game.Sample", version = 3)]
-struct Sample {
-    flags: (bool, bool, ()),
-    integers: (i128, u128),
-    floats: (f32, f32, f64, f64),
-    bytes: CString,
-    options: [Option<char>; 2],
-    orders: BTreeMap<u8, Order>,
-}
-
-#[derive(Component, Clone, Serialize, Deserialize)]
-#[component(save, track)]
-struct Fuel(u32);
-
-#[derive(Component, Clone, Serialize, Deserialize)]
-#[component(save)]
-struct Marked;
-
-#[derive(Resource, Clone, Serialize, Deserialize)]
-#[resource(save)]
-struct Level(String);
-
-#[derive(Resource, Clone, Default, Serialize, Deserialize)]
-#[resource(save)]
-struct Guests(Vec<Entity>);
-
-#[derive(Input, Clone, Serialize, Deserialize)]
-#[input(save)]
-struct Steer(i8);
-
-#[derive(System, Clone, Default, Serialize, Deserialize)]
-#[system(save)]
-#[filter(added: Entity if Added<Fuel>)]
-#[filter(changed: Entity if Changed<Fuel>)]
-#[resource(grids: &Buffers<u16>)]
-struct Diary(Vec<String>);
-
-impl Behavior for Diary {
-    fn update(&mut self, cx: &mut Context<Self>) {
-        let added = Vec::from_iter(cx.pools.added());
-        let changed = Vec::from_iter(cx.pools.changed());
-        let steering = Vec::from_iter(cx.inputs.get().iter().map(|Steer(by)| by));
-        self.0.push(format!("{added:?} {changed:?} {steering:?}"));
-    }
-}
-
-/// It is disabled in the saves, and waits for its resource.
-#[derive(System)]
-#[filter(marked: Entity if Marked, enter = greet)]
-#[resource(guests: &mut Guests)]
-struct Host;
-
-impl Host {
-    fn greet(&mut self, entity: Entity, cx: &mut Context<Self>) {
-        cx.res.guests.0.push(entity);
-    }
-}
-
-impl Behavior for Host {}
-
-pub fn fixture_world() -> Result<World> {
-    let mut world = World::new();
-    world.register::<Sample>();
-    world.register_resource::<Level>();
-    world.register_input::<Steer>();
-    let caster = FieldDefinition::new("caster", FieldType::Entity, None::<Entity>);
-    let power = FieldDefinition::new("power", FieldType::Float, 1);
-    world.register_type(&ComponentType::define("Curse", [caster, power])?)?;
-    world.add_system(Diary::default())?;
-    world.add_system(Host)?;
-    Ok(world)
 }
 
 fn check(bytes: impl Into<Vec<u8>>) -> Result {
@@ -145,24 +60,6 @@ fn check(bytes: impl Into<Vec<u8>>) -> Result {
     let diary = ["[2v1] [2v1] []", "[4v3] [2v1, 4v3] [-1, 1]"];
     assert_eq!(world.system::<Diary>().unwrap().0, diary);
     Ok(())
-}
-
-fn sample(leader: Entity) -> Sample {
-    let text = "\"Grüße\"\r\n".to_owned();
-    let orders = [
-        Order::Wait,
-        Order::Follow(leader),
-        Order::Go(-1, 1),
-        Order::Say { text },
-    ];
-    Sample {
-        flags: (false, true, ()),
-        integers: (i128::MIN, u128::MAX),
-        floats: (0.1, f32::NAN, -0.0, f64::NEG_INFINITY),
-        bytes: c"\x01\xff".into(),
-        options: [None, Some('é')],
-        orders: (0..).zip(orders).collect(),
-    }
 }
 
 #[test]
