@@ -34,7 +34,8 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>) {
         widgets::right_cell(ui, label).label(RichText::new(format!("tick {now}")).monospace());
 
         let ui = &mut widgets::cell(ui, rest);
-        let Some(kept) = history else {
+        let just_cleared = view.world.is_keeping_history().then_some(now..=now);
+        let Some(kept) = history.or(just_cleared) else {
             let button = ui.button("Keep a history");
             if button
                 .on_hover_text("Records each tick, to rewind to")

@@ -135,6 +135,12 @@ impl World {
         self.timeline_if_any()?.history.as_ref()?.ticks()
     }
 
+    /// Whether ticks are being recorded. A history that was just cleared is kept, and has no ticks.
+    pub fn is_keeping_history(&self) -> bool {
+        self.timeline_if_any()
+            .is_some_and(|timeline| timeline.history.is_some())
+    }
+
     /// Puts the world into the state that it had after this tick, as [`restore`](Self::restore)
     /// would. The pause, the time scale, the frame time and the input that is waiting stay as they
     /// are.

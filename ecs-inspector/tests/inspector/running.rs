@@ -94,6 +94,17 @@ fn the_game_is_paused_stepped_and_resumed() {
 }
 
 #[test]
+fn a_cleared_history_is_not_offered_anew() {
+    let (mut desk, _) = walkers();
+    desk.click("Keep a history");
+    play(&mut desk, 5);
+    desk.world().clear_history();
+    desk.click("History");
+    assert!(desk.0.query_by_label("Keep a history").is_none());
+    assert!(desk.world().is_keeping_history());
+}
+
+#[test]
 fn the_slider_travels_through_the_history() {
     let (mut desk, walker) = walkers();
     desk.click("Keep a history");
