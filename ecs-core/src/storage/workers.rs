@@ -22,9 +22,14 @@ impl Default for Workers {
     }
 }
 
+/// `--cfg ecs_portable` puts every world of a test suite on the portable path.
+#[allow(unexpected_cfgs, reason = "only `.ci/sanitize` sets it")]
+#[cfg(target_arch = "x86_64")]
+const IS_PORTABLE_BUILD: bool = cfg!(ecs_portable);
+
 fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return std::arch::is_x86_feature_detected!("avx2");
+    return !IS_PORTABLE_BUILD && std::arch::is_x86_feature_detected!("avx2");
     #[cfg(not(target_arch = "x86_64"))]
     false
 }
@@ -88,5 +93,22 @@ impl Workers {
             });
         }
         jobs.iter_mut().for_each(work);
+    }
+}
+
+// Both paths give the same results, so the public API cannot tell which one ran.
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn avx2_is_used_unless_the_world_or_the_build_says_otherwise() {
+        let expected = std::arch::is_x86_feature_detected!("avx2") && !IS_PORTABLE_BUILD;
+        let mut workers = Workers::default();
+        assert_eq!(workers.use_avx2(), expected);
+        workers.allow_avx2(false);
+        assert!(!workers.use_avx2());
+        workers.allow_avx2(true);
+        assert_eq!(workers.use_avx2(), expected);
     }
 }
