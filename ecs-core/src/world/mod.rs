@@ -154,7 +154,7 @@ impl World {
     pub fn set_threads(&mut self, threads: usize) -> Result {
         crate::error::in_range("number of threads", threads as f64, 1.0, 1024.0)?;
         self.storage.workers.set_threads(threads).map_err(|error| {
-            crate::Error::custom(format!(
+            crate::error::Error::custom(format!(
                 "cannot start {threads} threads ({error}); try fewer"
             ))
         })
