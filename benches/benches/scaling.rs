@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use ecs_benches::scaling::{churned_for_loop, mixed_frame, reactive_among, scattered};
+use ecs_benches::scaling::{
+    Calls, add_remove, churned_for_loop, despawn, mixed_frame, reactive_among, scattered,
+};
 use ecs_benches::{CONTENDERS, Trial, Workload};
 use ecs_core::prelude::*;
 
@@ -30,9 +32,12 @@ fn in_turns(mut trials: [Trial; 2], turns: usize, steps: u64) -> [Vec<f64>; 2] {
     all
 }
 
+fn minima(trials: [Trial; 2], steps: u64) -> [f64; 2] {
+    in_turns(trials, 25, steps).map(|all| all.into_iter().fold(f64::INFINITY, f64::min))
+}
+
 fn ratio_of_minima(trials: [Trial; 2], steps: u64) -> f64 {
-    let [first, second] =
-        in_turns(trials, 25, steps).map(|all| all.into_iter().fold(f64::INFINITY, f64::min));
+    let [first, second] = minima(trials, steps);
     first / second
 }
 
@@ -113,4 +118,16 @@ fn main() {
         allocations_in_warm_frames(),
         0.0,
     );
+
+    println!("\n| microseconds | batched | one call each |\n|---|--:|--:|");
+    let calls = |figure: &str, trial: fn(Calls) -> Trial| {
+        let trials = [Calls::Batched, Calls::OneByOne].map(trial);
+        let [batched, single] = minima(trials, 1).map(|seconds| seconds * 1e6);
+        println!("| {figure} | {batched:.0} | {single:.0} |");
+    };
+    calls("`add_remove`", |calls| add_remove(calls, false));
+    calls("The same, in shuffled order", |calls| {
+        add_remove(calls, true)
+    });
+    calls("`despawn`", despawn);
 }

@@ -7,8 +7,9 @@ use ecs_core::prelude::*;
 use crate::components::*;
 use crate::contenders::Library;
 use crate::trial::Trial;
+use crate::workloads::dice::Dice;
 use crate::workloads::rules::{self, Counter};
-use crate::workloads::worlds::{add_plain, churn, mixed};
+use crate::workloads::worlds::{self, add_plain, churn, mixed, visit};
 
 fn repeat(world: World, step: impl FnMut(&mut World) + 'static) -> Trial {
     Trial::new(world, |_| {}, step, |world| world.digest::<Position>())
@@ -67,4 +68,48 @@ pub fn reactive_among(bystanders: u32) -> Trial {
 /// `mixed_frame` with this many entities.
 pub fn mixed_frame(actors: usize) -> Trial {
     mixed(World::new(), actors, true)
+}
+
+/// Which calls make a change to many entities.
+#[derive(Clone, Copy, Debug)]
+pub enum Calls {
+    /// Those that the comparison uses.
+    Batched,
+    /// A method of the world for each entity.
+    OneByOne,
+}
+
+/// `add_remove`, on ids in the order spawned or shuffled.
+pub fn add_remove(calls: Calls, is_shuffled: bool) -> Trial {
+    let mut world = World::new();
+    let mut ids = add_plain(&mut world);
+    if is_shuffled {
+        Dice::new().shuffle(&mut ids);
+    }
+    visit(
+        world,
+        ids,
+        match calls {
+            Calls::Batched => World::add_remove,
+            Calls::OneByOne => add_remove_one_by_one,
+        },
+    )
+}
+
+fn add_remove_one_by_one(world: &mut World, ids: &[Entity]) -> u64 {
+    for (&id, seed) in ids.iter().zip(0..) {
+        world.insert(id, B::new(seed)).unwrap();
+    }
+    ids.iter()
+        .map(|&id| rules::tally(world.remove::<B>(id).as_ref()))
+        .sum()
+}
+
+/// `despawn`.
+pub fn despawn(calls: Calls) -> Trial {
+    let despawn_all: fn(&mut World, &[Entity]) = match calls {
+        Calls::Batched => World::despawn_all,
+        Calls::OneByOne => |world, ids| ids.iter().for_each(|&id| world.despawn(id).unwrap()),
+    };
+    worlds::despawn(World::new(), despawn_all)
 }

@@ -58,12 +58,10 @@ impl Library for World {
     }
 
     fn add_remove(&mut self, ids: &[Entity]) -> u64 {
-        for (&id, seed) in ids.iter().zip(0..) {
-            self.insert(id, B::new(seed)).unwrap();
-        }
-        ids.iter()
-            .map(|&id| rules::tally(self.remove::<B>(id).as_ref()))
-            .sum()
+        self.insert_column(ids, |seed| B::new(seed as u32)).unwrap();
+        let mut sum = 0;
+        self.remove_column(ids, |_, value: B| sum += rules::tally(Some(&value)));
+        sum
     }
 
     fn random_get(&mut self, ids: &[Entity]) -> u64 {
@@ -73,9 +71,7 @@ impl Library for World {
     }
 
     fn despawn_all(&mut self, ids: &[Entity]) {
-        for &id in ids {
-            self.despawn(id).unwrap();
-        }
+        self.apply(|commands| ids.iter().for_each(|&id| commands.despawn(id)));
     }
 
     fn iter2(&mut self) -> Step<Self> {
@@ -148,14 +144,7 @@ impl Library for World {
     fn reactive(&mut self, ids: Vec<Entity>, enters: &Counter, exits: &Counter) -> Step<Self> {
         let (enters, exits) = (enters.clone(), exits.clone());
         self.add_system(Doorman { enters, exits }).unwrap();
-        Box::new(move |world| {
-            world.apply(|commands| {
-                for (&id, seed) in ids.iter().zip(0..) {
-                    commands.insert(id, B::new(seed));
-                }
-            });
-            world.apply(|commands| ids.iter().for_each(|&id| commands.remove::<B>(id)));
-        })
+        Box::new(move |world| _ = world.add_remove(&ids))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What is measured: the sizes, the seeds, the arithmetic and the checksums.
 
-mod dice;
+pub(crate) mod dice;
 pub(crate) mod mixed;
 pub(crate) mod rules;
 pub(crate) mod worlds;

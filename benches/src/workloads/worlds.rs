@@ -40,7 +40,7 @@ pub(crate) fn trial<L: Library>(workload: Workload) -> Trial {
         Workload::AddRemove => add_remove(world, false),
         Workload::AddRemoveWide => add_remove(world, true),
         Workload::RandomGet => random_get(world),
-        Workload::Despawn => despawn(world, workload),
+        Workload::Despawn => despawn(world, L::despawn_all),
         Workload::Schedule => schedule(world),
         Workload::EmptySystems => empty_systems(world),
         Workload::MixedFrame => mixed(world, ACTORS, true),
@@ -143,7 +143,11 @@ struct Visit<L: Library> {
     tally: u64,
 }
 
-fn visit<L: Library>(world: L, ids: Vec<L::Id>, step: fn(&mut L, &[L::Id]) -> u64) -> Trial {
+pub(crate) fn visit<L: Library>(
+    world: L,
+    ids: Vec<L::Id>,
+    step: fn(&mut L, &[L::Id]) -> u64,
+) -> Trial {
     Trial::new(
         Visit {
             world,
@@ -183,9 +187,9 @@ fn random_get<L: Library>(mut world: L) -> Trial {
     visit(world, ids, L::random_get)
 }
 
-fn despawn<L: Library>(world: L, workload: Workload) -> Trial {
+pub(crate) fn despawn<L: Library>(world: L, despawn_all: fn(&mut L, &[L::Id])) -> Trial {
     let populate = move |(world, ids): &mut (L, Vec<L::Id>)| {
-        *world = L::new(workload);
+        *world = L::new(Workload::Despawn);
         // The other types come first, in case a library favours the first types that it meets.
         for_constants!(N in [
             0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
@@ -197,7 +201,7 @@ fn despawn<L: Library>(world: L, workload: Workload) -> Trial {
     Trial::new(
         (world, Vec::new()),
         populate,
-        |(world, ids)| world.despawn_all(ids),
+        move |(world, ids)| despawn_all(world, ids),
         |(world, _)| {
             mix(
                 body_checksum(world),

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::bits::{Bits, Ones, index_at, locate};
 use super::packing::{Packing, Slots};
+use super::stretch::Stretch;
 
 /// The indices that own the slots 0, 1, 2, ... of a direct set.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,6 +29,13 @@ impl Window {
     pub fn slot(self, index: u32) -> Option<usize> {
         let slot = index.wrapping_sub(self.origin);
         (slot < self.len).then_some(slot as usize)
+    }
+
+    /// Where a stretch starts, if all of it has slots here.
+    #[inline(always)]
+    pub fn first_slot(self, stretch: Stretch) -> Option<usize> {
+        let indices = stretch.indices();
+        self.slot(indices.end - 1).and(self.slot(indices.start))
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod batch;
 pub(crate) mod bits;
+mod bulk;
 mod changes;
 mod column;
 mod component;
@@ -186,15 +187,6 @@ impl Storage {
     #[inline]
     pub(crate) fn admit(&mut self, entity: Entity) {
         self.records.admit(entity);
-    }
-
-    /// Like `admit`, for many. Returns their indices.
-    pub(crate) fn admit_many(&mut self, entities: &[Entity]) -> Vec<Stretch> {
-        let admit = |(stretch, entities)| {
-            self.records.admit_stretch(stretch, entities);
-            stretch
-        };
-        Stretch::split(entities).map(admit).collect()
     }
 
     /// Drops an entity's key and components, and ends its residence. After a panic it can be called again.

@@ -1,5 +1,5 @@
 use super::ComponentId;
-use super::bits::{Bits, Ones, index_at};
+use super::bits::{Bits, Ones, index_at, locate};
 use super::stretch::Stretch;
 use crate::entity::Entity;
 use crate::util::prefetch;
@@ -64,6 +64,20 @@ impl Records {
     pub(crate) fn contains(&self, entity: Entity) -> bool {
         let record = self.records.get(entity.index() as usize);
         record.is_some_and(|record| record.version() == entity.version())
+    }
+
+    /// `stretch` has the indices of `entities`.
+    #[inline(always)]
+    pub(super) fn contains_all(&self, stretch: Stretch, entities: &[Entity]) -> bool {
+        if let [entity] = *entities {
+            return self.contains(entity);
+        }
+        let records = self.records.get(stretch.first() as usize..);
+        let Some(records) = records.and_then(|rest| rest.get(..entities.len())) else {
+            return false;
+        };
+        let pairs = records.iter().zip(entities);
+        pairs.fold(0, |all, (record, it)| all | record.version() ^ it.version()) == 0
     }
 
     #[inline(always)]
@@ -157,6 +171,20 @@ impl Records {
         self.residents.remove(index);
     }
 
+    /// Forgets some of 64 residents, which have left their sets.
+    pub(super) fn dismiss_word(&mut self, word: usize, bits: u64) {
+        let indices = || Ones(bits).map(|bit| index_at(word, bit) as usize);
+        let sets = indices().fold(0, |sets, index| {
+            sets | std::mem::take(&mut self.records[index]).sets()
+        });
+        for pages in self.planes.iter_mut().take_while(|_| sets & IN_PLANES != 0) {
+            if let Some(Some(page)) = pages.get_mut(index_at(word, 0) as usize / PLANE_PAGE) {
+                indices().for_each(|index| page[index % PLANE_PAGE] = 0);
+            }
+        }
+        self.residents.remove_word(word, bits);
+    }
+
     #[inline(always)]
     pub(super) fn join(&mut self, index: u32, set: ComponentId) {
         let bit = 1 << (set.index() % PLANE_SETS);
@@ -181,14 +209,29 @@ impl Records {
     /// The sets that the resident at `index` is in or has been in.
     #[inline]
     pub(crate) fn sets_joined(&self, index: u32) -> impl Iterator<Item = ComponentId> {
-        let (index, first) = (index as usize, self.records[index as usize].sets());
+        let (word, bit) = locate(index);
+        self.sets_joined_by(word, 1 << bit)
+    }
+
+    /// The sets that any of some of 64 residents is in or has been in.
+    #[inline(always)]
+    pub(super) fn sets_joined_by(
+        &self,
+        word: usize,
+        bits: u64,
+    ) -> impl Iterator<Item = ComponentId> + use<'_> {
+        let indices = move || Ones(bits).map(move |bit| index_at(word, bit) as usize);
+        let first = indices().fold(0, |sets, index| sets | self.records[index].sets());
         let planes = self
             .planes
             .iter()
             .take_while(move |_| first & IN_PLANES != 0);
         let further = planes.enumerate().flat_map(move |(plane, pages)| {
-            let page = pages.get(index / PLANE_PAGE).and_then(Option::as_ref);
-            sets_in(plane + 1, page.map_or(0, |page| page[index % PLANE_PAGE]))
+            let sets = match pages.get(index_at(word, 0) as usize / PLANE_PAGE) {
+                Some(Some(page)) => indices().fold(0, |sets, at| sets | page[at % PLANE_PAGE]),
+                _ => 0,
+            };
+            sets_in(plane + 1, sets)
         });
         sets_in(0, first & !IN_PLANES).chain(further)
     }

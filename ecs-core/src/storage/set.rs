@@ -127,9 +127,7 @@ impl SparseSet {
         stretch: Stretch,
         mut make: impl FnMut(usize) -> T,
     ) -> bool {
-        let (window, indices) = (self.index.window, stretch.indices());
-        let (Some(first), Some(_)) = (window.slot(indices.start), window.slot(indices.end - 1))
-        else {
+        let Some(first) = self.index.window.first_slot(stretch) else {
             return false;
         };
         // A panic in `make` would leak the values before it.
@@ -172,6 +170,36 @@ impl SparseSet {
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         // SAFETY: the index was present, and now that it is not, nothing reads the slot again.
         Some(unsafe { self.values::<T>().add(self.index.slot(index)).read() })
+    }
+
+    /// Takes the value of each index in one loop, if they are all present and in the window.
+    ///
+    /// # Safety
+    /// `T` is this set's type, or the set is empty.
+    #[inline(always)]
+    pub(super) unsafe fn try_drain<T>(
+        &mut self,
+        stretch: Stretch,
+        mut take: impl FnMut(usize, T),
+    ) -> bool {
+        let Some(first) = self.index.window.first_slot(stretch) else {
+            return false;
+        };
+        // A panic in `take` would leak the values after it.
+        if mem::needs_drop::<T>() || !self.index.word(stretch.word()) & stretch.bits() != 0 {
+            return false;
+        }
+        self.index.remove_word(stretch.word(), stretch.bits());
+        let values = self.values::<T>();
+        for offset in 0..stretch.len() {
+            // SAFETY: as in `take`.
+            take(offset, unsafe { values.add(first + offset).read() });
+        }
+        true
+    }
+
+    pub(super) fn has_destructor(&self) -> bool {
+        self.drop.is_some()
     }
 
     /// Drops the value at `index`, if there is one.

@@ -12,7 +12,7 @@ pub(crate) struct Stretch {
 
 impl Stretch {
     /// The indices of these entities, in the same order.
-    pub(super) fn split(mut entities: &[Entity]) -> impl Iterator<Item = (Self, &[Entity])> {
+    pub fn split(mut entities: &[Entity]) -> impl Iterator<Item = (Self, &[Entity])> {
         std::iter::from_fn(move || {
             let first = entities.first()?.index();
             let room = (WORD_BITS - locate(first).1) as usize;
@@ -37,6 +37,11 @@ impl Stretch {
     }
 
     #[inline(always)]
+    pub(super) fn first(self) -> u32 {
+        self.first
+    }
+
+    #[inline(always)]
     pub fn len(self) -> usize {
         self.len as usize
     }
@@ -47,7 +52,7 @@ impl Stretch {
     }
 
     #[inline(always)]
-    pub(super) fn bits(self) -> u64 {
+    pub fn bits(self) -> u64 {
         span_mask(locate(self.first).1, self.len)
     }
 

@@ -1,8 +1,11 @@
-//! Spawning many entities one component type at a time.
+//! Changing many entities at once, one component type at a time.
+
+use std::borrow::Cow;
 
 use super::World;
 use super::bundle::{Bundle, Direct, Inserter};
 use crate::entity::Entity;
+use crate::error::Result;
 use crate::storage::{Component, ComponentId, Stretch};
 use crate::util::opaque_debug;
 
@@ -12,6 +15,7 @@ pub struct Columns<'w> {
     entities: &'w [Entity],
     /// The entities' indices. Absent when the queue must not be bypassed.
     stretches: Option<Vec<Stretch>>,
+    are_new: bool,
 }
 
 opaque_debug!(Columns<'_>);
@@ -58,7 +62,9 @@ impl Columns<'_> {
             return self.insert_rows(make);
         };
         let id = self.world.storage.register::<T>();
-        self.world.storage.reserve::<T>(self.entities.len());
+        if self.are_new {
+            self.world.storage.reserve::<T>(self.entities.len());
+        }
         self.world.touch(id, stretches);
         let (mut set, mut first_row) = (self.world.storage.writer::<T>(), 0);
         for &stretch in stretches {
@@ -102,9 +108,74 @@ impl World {
             world: self,
             entities: &entities,
             stretches,
+            are_new: true,
         });
         self.settle();
         entities
+    }
+
+    /// Like [`insert`](Self::insert) for each entity, with what `make` returns for its position in
+    /// `entities`. The hooks run once for all of them. It is fastest for a single component, and
+    /// for neighbouring ids in ascending order.
+    ///
+    /// ```
+    /// # use ecs_core::{Component, World};
+    /// # #[derive(Component, Clone, Copy)] struct Tree;
+    /// # #[derive(Component)] struct Burning { fuel: usize }
+    /// let mut world = World::new();
+    /// let forest = world.spawn_batch([Tree; 1000]);
+    /// world.insert_column(&forest[..100], |row| Burning { fuel: row % 2 })?;
+    ///
+    /// let mut fuel_left = 0;
+    /// world.remove_column(&forest, |_tree, fire: Burning| fuel_left += fire.fuel);
+    /// assert_eq!(fuel_left, 50);
+    /// # Ok::<(), ecs_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If any of the entities is not alive. Nothing has changed then.
+    pub fn insert_column<B: Bundle>(
+        &mut self,
+        entities: &[Entity],
+        make: impl FnMut(usize) -> B,
+    ) -> Result {
+        let is_direct = !self.queue.busy && B::never_exits(&self.storage, &self.hooks);
+        // With nothing queued, the residents are exactly the living.
+        let stretches = is_direct.then(|| self.storage.stretches_of_residents(entities));
+        let stretches = stretches.flatten();
+        if stretches.is_none() {
+            (entities.iter()).try_for_each(|&entity| self.require_alive(entity))?;
+        }
+        let mut columns = Columns {
+            world: self,
+            entities,
+            stretches,
+            are_new: false,
+        };
+        columns.insert(make);
+        self.settle();
+        Ok(())
+    }
+
+    /// Like [`remove`](Self::remove) for each entity, after the exit hooks have seen all of them.
+    /// `take` gets the values in the order of `entities`, and skips those that are not alive or have
+    /// none. If it panics, the entities that it has not seen may keep their values or lose them.
+    pub fn remove_column<T: Component>(
+        &mut self,
+        entities: &[Entity],
+        mut take: impl FnMut(Entity, T),
+    ) {
+        if !self.queue.busy && !self.hooks.watches(self.storage.id::<T>()) {
+            return self.storage.take_each(entities, &mut take);
+        }
+        let mut living = Cow::Borrowed(entities);
+        if self.queue.busy || !self.storage.are_residents(entities) {
+            living.to_mut().retain(|&entity| self.is_alive(entity));
+        }
+        for (stretch, _) in Stretch::split(&living) {
+            self.queue.remove_stretch::<T>(stretch);
+        }
+        self.settle_claiming(|storage| storage.take_each(&living, &mut take));
     }
 
     fn touch(&mut self, id: ComponentId, stretches: &[Stretch]) {

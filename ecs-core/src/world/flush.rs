@@ -126,9 +126,6 @@ impl World {
                     .for_each(|id| hooks.touch(id, word));
             }
         }
-        if kind == RoundKind::Removal {
-            queue.mark_despawns();
-        }
     }
 
     fn finish_round(&mut self, kind: RoundKind, cascade: &mut Cascade) {

@@ -1,4 +1,4 @@
-//! `spawn_columns`, and what it shares with `spawn_batch`: hooks, changes and many types.
+//! Changing many entities at once: hooks, changes and many types.
 
 use std::sync::Arc;
 
@@ -151,8 +151,13 @@ fn new_rows_are_added_and_changed_and_their_neighbours_are_not() {
     #[component(track)]
     struct Heat(u8);
 
-    let routes: [fn(&mut World) -> Vec<Entity>; 2] = [
+    let routes: [fn(&mut World) -> Vec<Entity>; 3] = [
         |world| world.spawn_columns(5000, |columns| columns.insert(|_| Heat(0))),
+        |world| {
+            let entities = world.spawn_batch([Tag; 5000]);
+            world.insert_column(&entities, |_| Heat(0)).unwrap();
+            entities
+        },
         |world| world.spawn_batch([Heat(0); 5000]),
     ];
     let mut world = World::new();
@@ -238,5 +243,149 @@ fn more_than_32_and_64_types_are_stored_and_despawned() {
         assert_eq!(world.components_of(entities[1099]).unwrap().len(), 72);
         world.clear();
         assert!(world.components().iter().all(|info| info.count() == 0));
+        let heir = world.spawn(Cell::<7, 8>(0));
+        assert_eq!(world.components_of(heir).unwrap().len(), 1);
+        world.despawn(heir).unwrap();
     }
+}
+
+/// Entities with an `A`, of which the one in row 70 is dead, or only queued to die.
+fn rows_with_one_dead(world: &mut World, is_queued: bool) -> Vec<Entity> {
+    let entities = world.spawn_batch((0..200).map(A));
+    if is_queued {
+        world.commands().despawn(entities[70]);
+    } else {
+        world.despawn(entities[70]).unwrap();
+        assert_eq!(world.spawn(A(-1)).index(), entities[70].index());
+    }
+    entities
+}
+
+#[test]
+fn a_column_with_a_dead_entity_is_refused_whole() {
+    for is_queued in [false, true] {
+        let mut world = World::new();
+        let entities = rows_with_one_dead(&mut world, is_queued);
+        let result = world.insert_column(&entities, |_| B(0));
+        error_naming(result, &[&entities[70].to_string()]);
+        world.flush().unwrap();
+        assert!(world.query::<&B>().is_empty());
+    }
+}
+
+#[test]
+fn removing_a_column_skips_the_dead_the_foreign_and_the_repeated() {
+    let foreign = World::new().spawn_batch([Tag; 5000]);
+    for (is_queued, is_watched) in [(false, false), (false, true), (true, false), (true, true)] {
+        let (mut world, _) = logged_world();
+        if is_watched {
+            world.add_system(Pairs).unwrap();
+        }
+        let entities = rows_with_one_dead(&mut world, is_queued);
+        let mut taken = Vec::new();
+        let asked = [&entities, &foreign[201..], &entities].concat();
+        world.remove_column(&asked, |entity, A(row)| taken.push((entity, row)));
+        let expected = entities.into_iter().zip(0..).filter(|&(_, row)| row != 70);
+        assert_eq!(taken, Vec::from_iter(expected));
+        assert_eq!(world.query::<&A>().len(), usize::from(!is_queued));
+        world.remove_column(&asked, |_, _: C| panic!("no entity has one"));
+    }
+}
+
+#[test]
+fn an_entity_that_comes_twice_keeps_the_later_value() {
+    let mut world = World::new();
+    let entities = world.spawn_batch([Tag; 100]);
+    (world.insert_column(&entities.repeat(2), |row| A(row as i32))).unwrap();
+    assert!(world.query::<&A>().iter().map(|a| a.0).eq(100..200));
+}
+
+#[test]
+fn columns_run_the_hooks_that_commands_would() {
+    let run = |in_columns: bool| {
+        let (mut world, log) = logged_world();
+        world.add_system(Pairs).unwrap();
+        let entities = world.spawn_batch([Tag; 300]);
+        let (some, others) = (&entities[20..250], &entities[100..]);
+        if in_columns {
+            world.insert_column(some, |row| A(row as i32)).unwrap();
+            world.insert_column(others, |_| B(0)).unwrap();
+            world.remove_column(some, |_, _: B| {});
+        } else {
+            let rows = (0..).zip(some);
+            world.apply(|commands| rows.for_each(|(row, &id)| commands.insert(id, A(row))));
+            world.apply(|commands| others.iter().for_each(|&id| commands.insert(id, B(0))));
+            world.apply(|commands| some.iter().for_each(|&id| commands.remove::<B>(id)));
+        }
+        log.take()
+    };
+    assert_eq!(run(true).len(), 230 + 3 * 150);
+    assert_eq!(run(true), run(false));
+}
+
+#[test]
+fn exit_hooks_see_the_values_before_they_are_taken() {
+    #[derive(System)]
+    #[filter(rows: &A, exit = look)]
+    #[resource(log: &Log)]
+    struct Witness;
+    impl Behavior for Witness {}
+    impl Witness {
+        fn look(&mut self, entity: Entity, cx: &mut Context<Self>) {
+            (cx.res.log).push(format!("saw {:?}", cx.pools.rows().get(entity).unwrap()));
+        }
+    }
+
+    let (mut world, log) = logged_world();
+    world.add_system(Witness).unwrap();
+    let entities = world.spawn_batch([A(1), A(2)]);
+    world.remove_column(&entities, |_, a: A| log.push(format!("took {a:?}")));
+    log.expect(&["saw A(1)", "saw A(2)", "took A(1)", "took A(2)"]);
+}
+
+#[test]
+fn removing_a_column_cancels_its_queued_insertions() {
+    let mut world = World::new();
+    let entities = world.spawn_batch([Tag; 100]);
+    for &entity in &entities {
+        world.commands().insert(entity, A(0));
+    }
+    world.remove_column(&entities[1..], |_, _: A| panic!("none was stored"));
+    assert!(
+        world
+            .query::<(Entity, &A)>()
+            .iter()
+            .eq([(entities[0], &A(0))])
+    );
+}
+
+#[test]
+fn many_despawns_drop_values_and_free_ids_and_keys_in_the_order_queued() {
+    #[derive(Component)]
+    struct Noisy(Log, usize);
+    impl Drop for Noisy {
+        fn drop(&mut self) {
+            self.0.push(self.1.to_string());
+        }
+    }
+
+    let run = |is_queued: bool| {
+        let (mut world, log) = logged_world();
+        let noisy = |row| (row % 7 == 0).then(|| Noisy(log.clone(), row));
+        let entities = world.spawn_batch((0..500).map(|row| (A(row as i32), noisy(row))));
+        world.set_key(entities[37], "chief").unwrap();
+        for entity in (0..400).map(|step| entities[step * 37 % 500]) {
+            if is_queued {
+                world.commands().despawn(entity);
+            } else {
+                world.despawn(entity).unwrap();
+            }
+        }
+        world.flush().unwrap();
+        assert_eq!(world.keys().find("chief"), None);
+        let left = Vec::from_iter(world.query::<&A>().iter().copied());
+        assert_eq!((left.len(), world.query::<Entity>().len()), (100, 100));
+        (log.take(), left, world.spawn_batch([Tag; 400]))
+    };
+    assert_eq!(run(true), run(false));
 }

@@ -259,6 +259,28 @@ fn in_columns() {
 }
 
 #[test]
+fn in_a_column_of_old_entities() {
+    panic_at_each_call(
+        |Scene {
+             world, entities, ..
+         }| {
+            (world.insert_column(&entities[..], |_| Plain::default())).unwrap();
+            (world.insert_column(&entities[..], |_| (Watched::default(), Made))).unwrap();
+            world.remove_column::<Plain>(&entities[..], |_, value| drop(value));
+            world.remove_column::<Watched>(&entities[..], |_, value| drop(value));
+        },
+    );
+}
+
+#[test]
+fn in_many_despawns() {
+    panic_at_each_call(|Scene { world, .. }| {
+        world.spawn_batch((0..100).map(|n| (n % 20 == 0).then(Plain::default)));
+        world.clear();
+    });
+}
+
+#[test]
 fn in_a_cascade_that_is_cut_off() {
     panic_at_each_call(|Scene { world, .. }| _ = world.spawn(Weed));
 }

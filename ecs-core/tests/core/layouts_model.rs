@@ -130,11 +130,42 @@ impl Trial {
         }
     }
 
+    fn insert_column<T: Numbered>(&mut self) {
+        let (entities, salt) = (self.pick(), self.rng.next_u32());
+        let make = |row| T::new(salt ^ row as u32, &self.owner);
+        self.world.insert_column(&entities, make).unwrap();
+        for (row, entity) in entities.iter().enumerate() {
+            self.model.get_mut(entity).unwrap()[T::KIND] = Some(make(row).number());
+        }
+    }
+
+    fn remove_column<T: Numbered>(&mut self) {
+        let (entities, mut taken) = (self.pick(), Vec::new());
+        (self.world).remove_column(&entities, |id, value: T| taken.push((id, value.number())));
+        let take = |&id| Some((id, self.model.get_mut(&id)?[T::KIND].take()?));
+        assert_eq!(taken, Vec::from_iter(entities.iter().filter_map(take)));
+    }
+
+    fn despawn(&mut self) {
+        let is_queued = self.below(2) == 0;
+        for entity in self.pick().into_iter().take(1500) {
+            if is_queued {
+                self.world.commands().despawn(entity);
+            } else {
+                self.world.despawn(entity).unwrap();
+            }
+            self.model.remove(&entity);
+        }
+        self.world.flush().unwrap();
+    }
+
     fn change<T: Numbered>(&mut self) {
         let is_queued = self.below(2) == 0;
-        match self.below(8) {
+        match self.below(12) {
             0 => self.world.reserve::<T>(self.rng.next_u32() as usize % 3000),
             1 | 2 => self.thin_out::<T>(is_queued),
+            3 | 4 => self.insert_column::<T>(),
+            5 | 6 => self.remove_column::<T>(),
             _ => self.insert::<T>(is_queued),
         }
         if is_queued {
@@ -169,12 +200,7 @@ impl Trial {
             10 => self.change::<Flag>(),
             11 => self.spawn::<Small, Large>(),
             12 => self.spawn::<Flag, Small>(),
-            13 | 14 => {
-                for entity in self.pick().into_iter().take(1500) {
-                    self.world.despawn(entity).unwrap();
-                    self.model.remove(&entity);
-                }
-            }
+            13 | 14 => self.despawn(),
             15 | 16 => self.world.shrink_to_fit(),
             17 => {
                 self.world.snapshot_into(&mut self.kept.0).unwrap();

@@ -10,14 +10,17 @@ use super::lane::{Factory, Lane, Wanted};
 use super::reports::Reports;
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
-use crate::storage::bits::Bits;
-use crate::storage::{Component, ComponentId, Hierarchy, Storage};
+use crate::storage::bits::{Bits, locate};
+use crate::storage::{Component, ComponentId, Hierarchy, Storage, Stretch};
 use crate::type_table::TypeMap;
 use crate::world::World;
 use crate::world::events::Outbox;
 use crate::world::input::Inputs;
 use crate::world::relations::Relation;
 use crate::world::resources::Resources;
+
+/// So many in one round are worth sorting into words.
+const MANY_DESPAWNS: usize = 64;
 
 /// Everything that a callback may change while it runs.
 #[derive(Default)]
@@ -168,17 +171,30 @@ impl Queue {
         self.remove_in(lane, entity);
     }
 
+    /// The entities are alive.
+    #[inline]
+    pub fn remove_stretch<T: Component>(&mut self, stretch: Stretch) {
+        let lane = self.lane::<T>();
+        self.remove_word_in(lane, stretch.word(), stretch.bits());
+    }
+
     #[inline(always)]
-    fn remove_in(&mut self, number: usize, entity: Entity) {
+    fn remove_in(&mut self, lane: usize, entity: Entity) {
+        let (word, bit) = locate(entity.index());
+        self.remove_word_in(lane, word, 1 << bit);
+    }
+
+    #[inline(always)]
+    fn remove_word_in(&mut self, number: usize, word: usize, bits: u64) {
         let lane = &mut self.lanes.values[number];
         if !lane.listed_removing {
             (lane.listed_removing, self.busy) = (true, true);
             self.removals.lanes.push(number);
         }
         if lane.listed_inserting {
-            lane.inserting.remove(entity.index());
+            lane.inserting.remove_word(word, bits);
         }
-        lane.removing.insert(entity.index());
+        *lane.removing.occupy(word) |= bits;
     }
 
     /// The entity is alive.
@@ -257,6 +273,13 @@ impl Queue {
                 }
             }
         }
+        if kind == RoundKind::Removal {
+            let mut despawned = mem::take(round.changing_mut(ComponentId::NONE));
+            for entity in &round.batch.entities {
+                despawned.insert(entity.index());
+            }
+            *round.changing_mut(ComponentId::NONE) = despawned;
+        }
     }
 
     /// The entities that this round spawns or despawns.
@@ -270,14 +293,6 @@ impl Queue {
             .components
             .iter()
             .map(|&id| (id, &self.round.changing[id.index()]))
-    }
-
-    /// Makes [`changing`](Self::changing) cover the despawns too, which only hooks need.
-    pub fn mark_despawns(&mut self) {
-        for position in 0..self.round.batch.entities.len() {
-            let index = self.round.batch.entities[position].index();
-            self.round.changing_mut(ComponentId::NONE).insert(index);
-        }
     }
 
     /// Which of 64 entities gain or lose a component in this round.
@@ -295,6 +310,11 @@ impl Queue {
             losers
                 .words()
                 .for_each(|(word, &bits)| storage.discard_word(id, word, bits));
+        }
+        if self.round.batch.entities.len() >= MANY_DESPAWNS {
+            for (word, &bits) in self.round.changing_mut(ComponentId::NONE).words() {
+                storage.evict_plain(word, bits);
+            }
         }
         for &entity in &self.round.batch.entities {
             storage.hierarchy.unlink(entity);
