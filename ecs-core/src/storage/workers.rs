@@ -22,14 +22,16 @@ impl Default for Workers {
     }
 }
 
-/// `--cfg ecs_portable` puts every world of a test suite on the portable path.
+/// Lets one sanitized build run a whole test suite on either path.
 #[allow(unexpected_cfgs, reason = "only `.ci/sanitize` sets it")]
 #[cfg(target_arch = "x86_64")]
-const IS_PORTABLE_BUILD: bool = cfg!(ecs_portable);
+fn is_portable_run() -> bool {
+    cfg!(ecs_sanitize) && std::env::var_os("ECS_PORTABLE").is_some()
+}
 
 fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return !IS_PORTABLE_BUILD && std::arch::is_x86_feature_detected!("avx2");
+    return !is_portable_run() && std::arch::is_x86_feature_detected!("avx2");
     #[cfg(not(target_arch = "x86_64"))]
     false
 }
@@ -103,7 +105,7 @@ mod tests {
 
     #[test]
     fn avx2_is_used_unless_the_world_or_the_build_says_otherwise() {
-        let expected = std::arch::is_x86_feature_detected!("avx2") && !IS_PORTABLE_BUILD;
+        let expected = std::arch::is_x86_feature_detected!("avx2") && !is_portable_run();
         let mut workers = Workers::default();
         assert_eq!(workers.use_avx2(), expected);
         workers.allow_avx2(false);
