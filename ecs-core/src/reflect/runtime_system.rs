@@ -274,8 +274,14 @@ struct Running {
 impl Runner for Running {
     fn call(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable> {
         let storage = stage.shared.storage;
-        let cx =
-            &mut Context::<RuntimeSystem>::new(stage, &mut self.journal, self.number, &self.name)?;
+        let res = RuntimeSystem::borrow_resources(Lender::new(stage.shared.resources))?;
+        let cx = &mut Context::<RuntimeSystem>::new(
+            stage,
+            res,
+            &mut self.journal,
+            self.number,
+            &self.name,
+        );
         let run = |callback: &mut EntityCallback, entity, cx: &mut Context<'_, RuntimeSystem>| {
             callback(entity, cx).unwrap_or_else(|error| cx.commands.report(error));
         };

@@ -52,8 +52,8 @@ impl Storage {
     }
 
     /// Ends the residence of those among 64 entities whose components have no destructors, so that
-    /// nobody can tell the order. It leaves their keys for `evict`.
-    pub(crate) fn evict_plain(&mut self, word: usize, entities: u64) {
+    /// nobody can tell the order. Returns those that still reside, or have a key or a relative.
+    pub(crate) fn evict_plain(&mut self, word: usize, entities: u64) -> u64 {
         let mut plain = entities & self.records.residents().word(word);
         for id in self.records.sets_joined_by(word, plain) {
             let set = &self.sets[id.index()];
@@ -65,5 +65,11 @@ impl Storage {
             self.sets[id.index()].discard_word(word, plain);
         }
         self.records.dismiss_word(word, plain);
+        let ties = [
+            self.records.residents(),
+            self.keys.named(),
+            self.hierarchy.linked(),
+        ];
+        entities & ties.iter().fold(0, |all, bits| all | bits.word(word))
     }
 }

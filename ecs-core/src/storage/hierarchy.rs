@@ -137,6 +137,10 @@ impl Hierarchy {
         self.linked.contains(entity.index())
     }
 
+    pub(super) fn linked(&self) -> &Bits {
+        &self.linked
+    }
+
     pub(crate) fn is_doomed(&self, entity: Entity) -> bool {
         self.node(entity).doomed
     }

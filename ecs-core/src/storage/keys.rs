@@ -66,6 +66,10 @@ impl Keys {
         self.by_index.insert(entity.index(), (entity, key));
     }
 
+    pub(super) fn named(&self) -> &Bits {
+        &self.named
+    }
+
     #[inline]
     pub(crate) fn release(&mut self, entity: Entity) {
         if self.named.remove(entity.index()) {

@@ -389,3 +389,21 @@ fn many_despawns_drop_values_and_free_ids_and_keys_in_the_order_queued() {
     };
     assert_eq!(run(true), run(false));
 }
+
+#[test]
+fn many_despawns_of_plain_data_free_a_key_and_leave_a_parent() {
+    let mut world = World::new();
+    let despawn_all = |world: &mut World, crowd: &[Entity]| {
+        world.apply(|commands| crowd.iter().for_each(|&entity| commands.despawn(entity)));
+    };
+    let crowd = world.spawn_batch([A(0); 100]);
+    world.set_key(crowd[70], "chief").unwrap();
+    despawn_all(&mut world, &crowd);
+    assert_eq!(world.keys().find("chief"), None);
+
+    let hall = world.spawn(Tag);
+    let crowd = world.spawn_batch([A(0); 100]);
+    world.set_parent(crowd[70], hall).unwrap();
+    despawn_all(&mut world, &crowd);
+    assert_eq!(world.hierarchy().children(hall).count(), 0);
+}

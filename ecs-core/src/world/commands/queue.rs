@@ -311,14 +311,17 @@ impl Queue {
                 .words()
                 .for_each(|(word, &bits)| storage.discard_word(id, word, bits));
         }
-        if self.round.batch.entities.len() >= MANY_DESPAWNS {
-            for (word, &bits) in self.round.changing_mut(ComponentId::NONE).words() {
-                storage.evict_plain(word, bits);
+        let are_all_gone = self.round.batch.entities.len() >= MANY_DESPAWNS && {
+            let words = self.round.changing_mut(ComponentId::NONE).words();
+            words.fold(0, |left, (word, &bits)| {
+                left | storage.evict_plain(word, bits)
+            }) == 0
+        };
+        if !are_all_gone {
+            for &entity in &self.round.batch.entities {
+                storage.hierarchy.unlink(entity);
+                storage.evict(entity);
             }
-        }
-        for &entity in &self.round.batch.entities {
-            storage.hierarchy.unlink(entity);
-            storage.evict(entity);
         }
         self.evicted.append(&mut self.round.batch.entities);
         self.end_round();

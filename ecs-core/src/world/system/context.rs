@@ -3,7 +3,6 @@ use std::any::Any;
 use super::System;
 use super::config::SystemId;
 use super::env::{Env, Shared};
-use super::loan::Lender;
 use super::mode::{Mode, Reach, SerialSystem, Stage};
 use super::pools::Pools;
 use crate::filter::Lens;
@@ -12,7 +11,6 @@ use crate::time::Time;
 use crate::util::opaque_debug;
 use crate::world::commands::Journal;
 use crate::world::input::Inputs;
-use crate::world::local::Unavailable;
 
 /// What a callback of the system `S` works with.
 ///
@@ -72,21 +70,21 @@ impl<'w, S: System> Context<'w, S> {
     #[inline(always)]
     pub(crate) fn new(
         stage: Stage<'w, '_>,
+        res: S::Resources<'w>,
         journal: &'w mut Journal,
         system: SystemNumber,
         name: &'w str,
-    ) -> Result<Self, Unavailable> {
+    ) -> Self {
         let Shared {
             storage,
-            resources,
             inputs,
             time,
             ..
         } = stage.shared;
         let (commands, reach) =
             S::Mode::open(stage, journal, name).expect("serial systems run alone");
-        Ok(Self {
-            res: S::borrow_resources(Lender::new(resources))?,
+        Self {
+            res,
             pools: S::wrap_pools(Pools::new(Lens { storage, system })),
             commands,
             time: *time,
@@ -94,7 +92,7 @@ impl<'w, S: System> Context<'w, S> {
             hierarchy: &storage.hierarchy,
             keys: &storage.keys,
             reach,
-        })
+        }
     }
 }
 

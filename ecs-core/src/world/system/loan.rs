@@ -13,7 +13,7 @@ pub struct Lender<'w>(&'w Resources, Brand<'w>);
 
 impl<'w> Lender<'w> {
     #[inline(always)]
-    pub(super) fn new(resources: &'w Resources) -> Self {
+    pub(crate) fn new(resources: &'w Resources) -> Self {
         Self(resources, PhantomData)
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::env::Env;
+use super::loan::Lender;
 use super::mode::{Mode, Stage};
 use super::{Behavior, System};
 use crate::entity::Entity;
@@ -118,7 +119,9 @@ impl<S: Behavior> Derived<S> {
             number,
             name,
         } = self;
-        let cx = &mut Context::new(stage, journal, *number, name)?;
+        // Apart from the context, which would be copied out of a `Result` for every hook.
+        let res = S::borrow_resources(Lender::new(stage.shared.resources))?;
+        let cx = &mut Context::new(stage, res, journal, *number, name);
         match *call {
             Call::Init => system.init(cx),
             Call::BeforeUpdate => system.before_update(cx),
