@@ -335,6 +335,9 @@ impl<T: Component> SetWriter<'_, T> {
     /// Like `insert` for each index, with what `make` returns for its offset in the stretch.
     #[inline(always)]
     pub fn fill(&mut self, stretch: Stretch, mut make: impl FnMut(usize) -> T) {
+        if stretch.len() == 1 {
+            return self.insert(stretch.first(), make(0));
+        }
         (self.storage.records).join_word(stretch.word(), stretch.bits(), &[self.id]);
         let set = &mut self.storage.sets[self.id.index()];
         // SAFETY: the writer was made for the set of `T`.

@@ -26,7 +26,8 @@ impl Stretch {
                 .map(|second| second.index().wrapping_sub(first))
             {
                 Some(1) if gaps().fold(0, |all, gap| all | gap) == 0 => gaps().len(),
-                _ => gaps().take_while(|&gap| gap == 0).count(),
+                Some(1) => gaps().take_while(|&gap| gap == 0).count(),
+                _ => 1,
             };
             let stretch = Self {
                 first,

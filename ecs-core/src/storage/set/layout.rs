@@ -88,12 +88,17 @@ impl SparseSet {
 
     /// Moves the values into a window that covers `span`, which covers them, or else packs them.
     fn rearrange(&mut self, span: Option<Range<u32>>, housekeeping: &mut Housekeeping) {
+        self.dense.grow(span.as_ref().map_or(0, Range::len));
+        let window = span.map(|span| Window::new(span.start, self.dense.capacity()));
+        if let Some(window) = window
+            && self.index.is_direct()
+        {
+            return self.slide_to(window);
+        }
+
         let size = self.dense.value_size();
         housekeeping.scratch.reserve(self.index.len() * size);
         let scratch = housekeeping.scratch.as_mut_ptr().cast::<u8>();
-        self.dense.grow(span.as_ref().map_or(0, Range::len));
-        let window = span.map(|span| Window::new(span.start, self.dense.capacity()));
-
         let (column, mut next) = (self.dense.start(), scratch);
         // SAFETY: the runs are the filled slots, and the scratch memory has room for all of them.
         self.index.for_each_run(|run| unsafe {
@@ -108,6 +113,17 @@ impl SparseSet {
             ptr::copy_nonoverlapping(next, column.add(run.start * size), run.len() * size);
             next = next.add(run.len() * size);
         });
+    }
+
+    /// From one window to another, the values keep their distances and need no scratch memory.
+    fn slide_to(&mut self, window: Window) {
+        if let Some(span) = self.index.bits().span() {
+            let [from, to] = [self.index.window, window]
+                .map(|window| self.dense.slot((span.start - window.origin) as usize));
+            // SAFETY: both windows cover the span, and the column covers both.
+            unsafe { ptr::copy(from, to, span.len() * self.dense.value_size()) };
+        }
+        self.index.lay_out(Some(window));
     }
 
     #[inline(always)]

@@ -62,9 +62,7 @@ impl Lane {
     }
 
     pub fn push_factory<T: Component>(&mut self, entity: Entity, factory: Factory<T>) {
-        let Insertions {
-            values, factories, ..
-        } = self.queued::<T>();
+        let Insertions { values, factories } = self.queued::<T>();
         factories.push_back((values.len(), factory));
         values.push_back((entity, None));
         self.inserting.insert(entity.index());
@@ -92,18 +90,6 @@ struct Insertions<T> {
     values: VecDeque<(Entity, Option<T>)>,
     /// With the position of the value that each makes.
     factories: VecDeque<(usize, Factory<T>)>,
-    /// How many values it has made room for.
-    room: usize,
-}
-
-impl<T> Insertions<T> {
-    /// Leaves a margin above a round's count, or steady churn would allocate at some later peak.
-    fn expect_again(&mut self, count: usize) {
-        if count > self.room {
-            self.room = count + count / 4;
-            self.values.reserve_exact(self.room);
-        }
-    }
 }
 
 impl<T> Default for Insertions<T> {
@@ -111,7 +97,6 @@ impl<T> Default for Insertions<T> {
         Self {
             values: VecDeque::new(),
             factories: VecDeque::new(),
-            room: 0,
         }
     }
 }
@@ -162,7 +147,6 @@ impl<T: Component> AnyValues for Values<T> {
     fn store(&mut self, wanted: Wanted, storage: &mut Storage) {
         let id = self.component(storage);
         let mut set = storage.writer_of::<T>(id);
-        let count = self.taken.values.len();
         // In a loop this short the cache misses overlap. Below, each would be waited for in turn.
         for (entity, _) in &self.taken.values {
             set.prefetch(entity.index());
@@ -174,7 +158,6 @@ impl<T: Component> AnyValues for Values<T> {
                 set.insert(entity.index(), value);
             }
         }
-        self.taken.expect_again(count);
     }
 
     fn discard_queued(&mut self) {
@@ -183,10 +166,9 @@ impl<T: Component> AnyValues for Values<T> {
     }
 
     fn shrink_to_fit(&mut self) {
-        for insertions in [&mut self.queued, &mut self.taken] {
-            insertions.values.shrink_to_fit();
-            insertions.factories.shrink_to_fit();
-            insertions.room = 0;
+        for Insertions { values, factories } in [&mut self.queued, &mut self.taken] {
+            values.shrink_to_fit();
+            factories.shrink_to_fit();
         }
     }
 }
