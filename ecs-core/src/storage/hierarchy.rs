@@ -1,6 +1,7 @@
 use std::iter::successors;
 
 use super::bits::Bits;
+use super::paged::Paged;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::util::opaque_debug;
@@ -26,19 +27,16 @@ use crate::util::opaque_debug;
 pub struct Hierarchy {
     /// The entities that have a parent or a child.
     linked: Bits,
-    /// By entity index, in pages on demand.
-    pages: Vec<Option<Box<[Node; PAGE]>>>,
+    nodes: Paged<Node>,
 }
 
 opaque_debug!(Hierarchy);
-
-const PAGE: usize = 256;
 
 /// No entity has index 0.
 const NOBODY: u32 = 0;
 
 /// The children of a node form a doubly linked list of entity indices.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Node {
     version: u32,
     parent: u32,
@@ -61,6 +59,12 @@ const UNLINKED: Node = Node {
     children: 0,
     doomed: false,
 };
+
+impl Default for Node {
+    fn default() -> Self {
+        UNLINKED
+    }
+}
 
 impl Hierarchy {
     /// The entity's parent.
@@ -240,10 +244,7 @@ impl Hierarchy {
 
     #[inline]
     fn node_at(&self, index: u32) -> &Node {
-        match self.pages.get(index as usize / PAGE) {
-            Some(Some(page)) => &page[index as usize % PAGE],
-            _ => &UNLINKED,
-        }
+        self.nodes.get(index).unwrap_or(&UNLINKED)
     }
 
     #[inline]
@@ -262,31 +263,16 @@ impl Hierarchy {
     }
 
     fn node_mut(&mut self, index: u32) -> &mut Node {
-        let page = index as usize / PAGE;
-        if page >= self.pages.len() {
-            self.pages.resize(page + 1, None);
-        }
-        &mut self.pages[page].get_or_insert_with(|| Box::new([UNLINKED; PAGE]))
-            [index as usize % PAGE]
+        self.nodes.occupy(index)
     }
 
-    /// Frees no page, so that copying back and forth stops allocating.
     pub(crate) fn copy_from(&mut self, source: &Self) {
         self.linked.clone_from(&source.linked);
-        self.pages
-            .resize(self.pages.len().max(source.pages.len()), None);
-        for (number, page) in self.pages.iter_mut().enumerate() {
-            match source.pages.get(number) {
-                Some(nodes @ Some(_)) => page.clone_from(nodes),
-                _ => page.iter_mut().for_each(|nodes| nodes.fill(UNLINKED)),
-            }
-        }
+        self.nodes.copy_from(&source.nodes);
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.linked.shrink_to_fit();
-        for page in &mut self.pages {
-            page.take_if(|nodes| nodes.iter().all(|node| node.version == 0));
-        }
+        self.nodes.shrink_to_fit();
     }
 }

@@ -3,6 +3,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::bits::Bits;
+use super::paged::Paged;
 use crate::entity::Entity;
 
 /// The unique names of entities. See [`World::set_key`](crate::World::set_key).
@@ -18,9 +19,9 @@ use crate::entity::Entity;
 /// ```
 #[derive(Default)]
 pub struct Keys {
-    /// Gives the order, which the maps must not, and spares other entities' despawns a hash.
+    /// The indices that have an entry in `by_index`.
     named: Bits,
-    by_index: HashMap<u32, (Entity, Arc<str>)>,
+    by_index: Paged<Option<(Entity, Arc<str>)>>,
     by_name: HashMap<Arc<str>, Entity>,
     /// The number in the latest generated key.
     pub(crate) generated: u64,
@@ -34,7 +35,7 @@ impl Keys {
 
     /// The entity's key.
     pub fn of(&self, entity: Entity) -> Option<&str> {
-        let (holder, key) = self.by_index.get(&entity.index())?;
+        let (holder, key) = self.by_index.get(entity.index())?.as_ref()?;
         (*holder == entity).then_some(key)
     }
 
@@ -43,7 +44,7 @@ impl Keys {
         let entries = self
             .named
             .indices()
-            .filter_map(|index| self.by_index.get(&index));
+            .filter_map(|index| self.by_index.get(index)?.as_ref());
         entries.map(|(entity, key)| (*entity, &**key))
     }
 
@@ -63,7 +64,7 @@ impl Keys {
         self.release(entity);
         self.named.insert(entity.index());
         self.by_name.insert(key.clone(), entity);
-        self.by_index.insert(entity.index(), (entity, key));
+        *self.by_index.occupy(entity.index()) = Some((entity, key));
     }
 
     pub(super) fn named(&self) -> &Bits {
@@ -78,7 +79,7 @@ impl Keys {
     }
 
     fn forget(&mut self, entity: Entity) {
-        if let Some((_, key)) = self.by_index.remove(&entity.index())
+        if let Some((_, key)) = self.by_index.occupy(entity.index()).take()
             && self.find(&key) == Some(entity)
         {
             self.by_name.remove(&key);
@@ -87,7 +88,7 @@ impl Keys {
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
         self.named.clone_from(&source.named);
-        self.by_index.clone_from(&source.by_index);
+        self.by_index.copy_from(&source.by_index);
         self.by_name.clone_from(&source.by_name);
         self.generated = source.generated;
     }

@@ -14,6 +14,7 @@ mod hierarchy;
 mod index;
 mod keys;
 mod packing;
+mod paged;
 mod records;
 mod set;
 mod stretch;
