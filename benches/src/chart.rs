@@ -6,7 +6,7 @@ const WIDTH: f64 = 760.0;
 const ROW: f64 = 24.0;
 const TOP: f64 = 64.0;
 /// Where a ratio of 1 lies, and how far a doubling reaches.
-const PARITY: f64 = 440.0;
+const PARITY: f64 = 460.0;
 const DOUBLING: f64 = 90.0;
 
 fn x_of(ratio: f64) -> f64 {
@@ -47,7 +47,7 @@ pub fn chart(rows: &[Row]) -> String {
         let (x, baseline) = (x_of(ratio), y + 17.0);
         parts.extend([
             format!(r#"<text x="16" y="{baseline}">{workload}</text>"#),
-            format!(r#"<text x="164" y="{baseline}" text-anchor="end">{ratio:.2}</text>"#),
+            format!(r#"<text x="182" y="{baseline}" text-anchor="end">{ratio:.2}</text>"#),
             format!(
                 r#"<rect x="{:.1}" y="{}" width="{:.1}" height="14" fill="{colour}"/>"#,
                 x.min(PARITY),
