@@ -1,15 +1,20 @@
-const PAGE: usize = 256;
-
 /// A `T` for each entity index, in pages on demand. An unused index holds the default.
-#[derive(Default)]
-pub(super) struct Paged<T>(Vec<Option<Box<[T; PAGE]>>>);
+#[derive(Debug, Default)]
+pub(super) struct Paged<T, const PAGE: usize = 256>(Vec<Option<Box<[T; PAGE]>>>);
 
-impl<T: Clone + Default + PartialEq> Paged<T> {
+impl<T: Clone + Default + PartialEq, const PAGE: usize> Paged<T, PAGE> {
     /// `None` if no page holds the index.
     #[inline]
     pub fn get(&self, index: u32) -> Option<&T> {
         let page = self.0.get(index as usize / PAGE)?.as_ref()?;
         Some(&page[index as usize % PAGE])
+    }
+
+    /// `None` if no page holds the index.
+    #[inline]
+    pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
+        let page = self.0.get_mut(index as usize / PAGE)?.as_mut()?;
+        Some(&mut page[index as usize % PAGE])
     }
 
     pub fn occupy(&mut self, index: u32) -> &mut T {

@@ -1,5 +1,6 @@
 use super::ComponentId;
 use super::bits::{Bits, Ones, index_at, locate};
+use super::paged::Paged;
 use super::stretch::Stretch;
 use crate::entity::Entity;
 use crate::util::prefetch;
@@ -13,8 +14,8 @@ use crate::util::prefetch;
 pub struct Records {
     residents: Bits,
     records: Vec<Record>,
-    /// Membership of the sets from 32 upwards: one plane for every 32 sets, in pages on demand.
-    planes: Vec<Vec<Option<Box<[u32; PLANE_PAGE]>>>>,
+    /// Membership of the sets from 32 upwards: one plane for every 32 sets.
+    planes: Vec<Paged<u32, 1024>>,
 }
 
 /// One integer, so that loops over many records are vectorised.
@@ -47,7 +48,6 @@ impl Record {
 
 const IN_PLANES: u32 = 1;
 const PLANE_SETS: usize = u32::BITS as usize;
-const PLANE_PAGE: usize = 1024;
 
 impl Records {
     #[inline(always)]
@@ -157,9 +157,8 @@ impl Records {
             leave(id);
         }
         if record.sets() & IN_PLANES != 0 {
-            for (plane, pages) in self.planes.iter_mut().enumerate() {
-                if let Some(Some(page)) = pages.get_mut(index as usize / PLANE_PAGE) {
-                    let mask = &mut page[index as usize % PLANE_PAGE];
+            for (plane, masks) in self.planes.iter_mut().enumerate() {
+                if let Some(mask) = masks.get_mut(index) {
                     for id in sets_in(plane + 1, *mask) {
                         leave(id);
                     }
@@ -173,13 +172,15 @@ impl Records {
 
     /// Forgets some of 64 residents, which have left their sets.
     pub(super) fn dismiss_word(&mut self, word: usize, bits: u64) {
-        let indices = || Ones(bits).map(|bit| index_at(word, bit) as usize);
+        let indices = || Ones(bits).map(|bit| index_at(word, bit));
         let sets = indices().fold(0, |sets, index| {
-            sets | std::mem::take(&mut self.records[index]).sets()
+            sets | std::mem::take(&mut self.records[index as usize]).sets()
         });
-        for pages in self.planes.iter_mut().take_while(|_| sets & IN_PLANES != 0) {
-            if let Some(Some(page)) = pages.get_mut(index_at(word, 0) as usize / PLANE_PAGE) {
-                indices().for_each(|index| page[index % PLANE_PAGE] = 0);
+        for masks in self.planes.iter_mut().take_while(|_| sets & IN_PLANES != 0) {
+            for index in indices() {
+                if let Some(mask) = masks.get_mut(index) {
+                    *mask = 0;
+                }
             }
         }
         self.residents.remove_word(word, bits);
@@ -190,20 +191,16 @@ impl Records {
         let bit = 1 << (set.index() % PLANE_SETS);
         match set.index() / PLANE_SETS {
             0 => self.records[index as usize].join(bit),
-            plane => *self.plane_mask_mut(index as usize, plane - 1) |= bit,
+            plane => *self.plane_mask_mut(index, plane - 1) |= bit,
         }
     }
 
-    fn plane_mask_mut(&mut self, index: usize, plane: usize) -> &mut u32 {
-        self.records[index].join(IN_PLANES);
+    fn plane_mask_mut(&mut self, index: u32, plane: usize) -> &mut u32 {
+        self.records[index as usize].join(IN_PLANES);
         if plane >= self.planes.len() {
-            self.planes.resize(plane + 1, Vec::new());
+            self.planes.resize_with(plane + 1, Paged::default);
         }
-        let (pages, page) = (&mut self.planes[plane], index / PLANE_PAGE);
-        if page >= pages.len() {
-            pages.resize(page + 1, None);
-        }
-        &mut pages[page].get_or_insert_with(|| Box::new([0; PLANE_PAGE]))[index % PLANE_PAGE]
+        self.planes[plane].occupy(index)
     }
 
     /// The sets that the resident at `index` is in or has been in.
@@ -220,18 +217,15 @@ impl Records {
         word: usize,
         bits: u64,
     ) -> impl Iterator<Item = ComponentId> + use<'_> {
-        let indices = move || Ones(bits).map(move |bit| index_at(word, bit) as usize);
-        let first = indices().fold(0, |sets, index| sets | self.records[index].sets());
+        let indices = move || Ones(bits).map(move |bit| index_at(word, bit));
+        let first = indices().fold(0, |sets, index| sets | self.records[index as usize].sets());
         let planes = self
             .planes
             .iter()
             .take_while(move |_| first & IN_PLANES != 0);
-        let further = planes.enumerate().flat_map(move |(plane, pages)| {
-            let sets = match pages.get(index_at(word, 0) as usize / PLANE_PAGE) {
-                Some(Some(page)) => indices().fold(0, |sets, at| sets | page[at % PLANE_PAGE]),
-                _ => 0,
-            };
-            sets_in(plane + 1, sets)
+        let further = planes.enumerate().flat_map(move |(plane, masks)| {
+            let masks = indices().filter_map(|index| masks.get(index));
+            sets_in(plane + 1, masks.fold(0, |sets, mask| sets | mask))
         });
         sets_in(0, first & !IN_PLANES).chain(further)
     }
@@ -250,9 +244,7 @@ impl Records {
             .rposition(|record| record.version() != 0);
         self.records.truncate(last.map_or(0, |last| last + 1));
         self.records.shrink_to_fit();
-        for page in self.planes.iter_mut().flatten() {
-            page.take_if(|masks| masks.iter().all(|&mask| mask == 0));
-        }
+        self.planes.iter_mut().for_each(Paged::shrink_to_fit);
     }
 }
 

@@ -119,7 +119,7 @@ impl<S: Behavior> Derived<S> {
             number,
             name,
         } = self;
-        // Apart from the context, which would be copied out of a `Result` for every hook.
+        // Done here so that `Context::new` cannot fail: copying it out of a `Result` slows every hook.
         let res = S::borrow_resources(Lender::new(stage.shared.resources))?;
         let cx = &mut Context::new(stage, res, journal, *number, name);
         match *call {
