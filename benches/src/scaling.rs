@@ -75,7 +75,7 @@ pub fn mixed_frame(actors: usize) -> Trial {
 pub enum Calls {
     /// Those that the comparison uses.
     Batched,
-    /// A method of the world for each entity.
+    /// A call for each entity.
     OneByOne,
 }
 
@@ -103,6 +103,24 @@ fn add_remove_one_by_one(world: &mut World, ids: &[Entity]) -> u64 {
     ids.iter()
         .map(|&id| rules::tally(world.remove::<B>(id).as_ref()))
         .sum()
+}
+
+/// `reactive`. One by one, it queues commands, as a system must.
+pub fn reactive(calls: Calls) -> Trial {
+    let mut world = World::new();
+    let ids = add_plain(&mut world);
+    let by_column = world.reactive(ids.clone(), &Counter::default(), &Counter::default());
+    match calls {
+        Calls::Batched => repeat(world, by_column),
+        Calls::OneByOne => repeat(world, move |world| {
+            world.apply(|commands| {
+                for (&id, seed) in ids.iter().zip(0..) {
+                    commands.insert(id, B::new(seed));
+                }
+            });
+            world.apply(|commands| ids.iter().for_each(|&id| commands.remove::<B>(id)));
+        }),
+    }
 }
 
 /// `despawn`.
