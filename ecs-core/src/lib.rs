@@ -48,6 +48,15 @@
 //!
 //! Items that are hidden from this reference serve the derives, and may change in any release.
 
+#![cfg_attr(
+    not(feature = "serde"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "the lower layers serve `persist` too"
+    )
+)]
+
 mod entity;
 mod error;
 mod filter;
@@ -55,17 +64,13 @@ mod inspect;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "serde")]
-mod reflect;
-#[cfg(feature = "serde")]
-mod save;
+mod persist;
 mod schedule;
 mod state;
 mod storage;
 mod time;
 mod type_table;
 mod util;
-#[cfg(feature = "serde")]
-mod value;
 mod world;
 
 pub use ecs_derive::{Component, Element, Input, Resource, System};
@@ -78,30 +83,22 @@ pub use filter::{
 };
 pub use inspect::{Explanation, FilterInfo, Schedule, SystemInfo};
 #[cfg(feature = "serde")]
-pub use reflect::{
-    AnyComponent, ComponentType, FieldDefinition, FieldType, ResourceInfo, RuntimeFilter,
-    RuntimeResources, RuntimeSystem, Shape,
+pub use persist::{
+    AnyComponent, ComponentType, Difference, Encoding, FieldDefinition, FieldType, Loaded, Merged,
+    ResourceInfo, RuntimeFilter, RuntimeResources, RuntimeSystem, Save, Shape, Skipped, Subject,
+    Value,
 };
-#[cfg(feature = "serde")]
-pub use save::{Encoding, Loaded, Merged, Save, Skipped};
 pub use state::Snapshot;
-#[cfg(feature = "serde")]
-pub use state::{Difference, Subject};
 pub use storage::{
     Component, ComponentInfo, ComponentMut, Hierarchy, Keys, Mut, Persistence, StableName, Tracked,
     Tracking, Untracked,
 };
 pub use time::{Clock, Step, Time};
-#[cfg(feature = "serde")]
-pub use value::Value;
-pub use world::system::{
-    Behavior, Context, IntoSystem, Listen, Local, Mode, Parallel, Pools, Serial, SerialSystem,
-    System, SystemConfig, SystemId, Timing,
-};
 pub use world::{
-    Buffer, Buffers, Bundle, ChildOf, Columns, Commands, Element, Hook, Input, Inputs, Inserter,
-    Key, Limits, Optional, Outcome, ParallelCommands, ParallelTarget, Placeholder, Recorded, Res,
-    ResMut, Resource, Resources, Transition, World,
+    Behavior, Buffer, Buffers, Bundle, ChildOf, Columns, Commands, Context, Element, Hook, Input,
+    Inputs, Inserter, IntoSystem, Key, Limits, Listen, Local, Mode, Optional, Outcome, Parallel,
+    ParallelCommands, ParallelTarget, Placeholder, Pools, Recorded, Res, ResMut, Resource,
+    Resources, Serial, SerialSystem, System, SystemConfig, SystemId, Timing, Transition, World,
 };
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.

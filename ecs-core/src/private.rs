@@ -7,11 +7,10 @@ pub use std::format;
 
 use crate::storage::AnyBox;
 pub use crate::storage::Description;
-pub use crate::world::local::Unavailable;
-pub use crate::world::system::DeclaresEvent;
-pub use crate::world::system::declaration::Declaration;
-pub use crate::world::system::loan::{AsLocal, AsResource, Lender, Loan};
-pub use crate::world::system::pools::{Disjoint, Filter, Split};
+pub use crate::world::{
+    AsLocal, AsResource, Declaration, DeclaresEvent, Disjoint, Filter, Lender, Loan, Split,
+    Unavailable,
+};
 
 #[cfg(feature = "serde")]
 pub trait Serde: serde::Serialize + serde::de::DeserializeOwned {}

@@ -1,6 +1,6 @@
 use slotmap::{DefaultKey, Key, SlotMap};
 
-use super::Entity;
+use super::id::Entity;
 
 /// Decides which ids are alive and which one comes next.
 ///
@@ -10,15 +10,15 @@ use super::Entity;
 ///
 /// A dead id keeps its index until it is released, so that its components can still be read.
 pub(crate) struct Allocator {
-    pub(super) slots: SlotMap<DefaultKey, Life>,
-    pub(super) alive: usize,
-    pub(super) last_version: u32,
-    pub(super) max_slots: usize,
+    pub(crate) slots: SlotMap<DefaultKey, Life>,
+    pub(crate) alive: usize,
+    pub(crate) last_version: u32,
+    pub(crate) max_slots: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Life {
+pub(crate) enum Life {
     Alive,
     Dead,
 }

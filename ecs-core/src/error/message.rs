@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Error, SaveFault};
+use super::kinds::{Error, SaveFault};
 
 const SHOWN_LINKS: usize = 12;
 

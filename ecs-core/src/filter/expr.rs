@@ -1,3 +1,6 @@
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::storage::bits::{Ones, index_at};
 use crate::storage::{ChangeKind, ComponentId, Storage};
 
 /// What a filter matches, as data: for hooks, and for reasoning about pairs of filters.
@@ -77,12 +80,7 @@ impl Expr {
             })
     }
 
-    #[cfg(feature = "serde")]
-    pub(crate) fn entities(
-        &self,
-        storage: &Storage,
-    ) -> impl Iterator<Item = crate::entity::Entity> {
-        use crate::storage::bits::{Ones, index_at};
+    pub(crate) fn entities(&self, storage: &Storage) -> impl Iterator<Item = Entity> {
         let indices = self
             .matches(storage)
             .flat_map(|(word, bits)| Ones(bits).map(move |bit| index_at(word, bit)));

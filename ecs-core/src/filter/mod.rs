@@ -25,15 +25,14 @@ mod pool;
 mod query;
 mod walk;
 
-pub use access::Access;
 pub use condition::{Added, Changed, Condition, Not, Or, Structural};
-pub use expr::Expr;
 pub use fetch::{Fetch, ReadOnlyFetch};
 pub use fetch_entity::EntitySlice;
 pub use iter::{Iter, Slices};
-pub use lens::Lens;
 pub use pairs::Others;
 pub use pool::Pool;
 pub use query::Query;
 
-pub(crate) use access::{accesses, check_aliasing};
+pub(crate) use access::{Access, accesses, check_aliasing};
+pub(crate) use expr::Expr;
+pub(crate) use lens::Lens;

@@ -3,17 +3,15 @@
 mod explain;
 mod schedule;
 
-use std::fmt;
-
 pub use explain::Explanation;
 pub use schedule::Schedule;
+
+use std::fmt;
 
 use crate::filter::Expr;
 use crate::storage::Storage;
 use crate::time::Step;
-use crate::world::World;
-use crate::world::system::declaration::DeclaredFilter;
-use crate::world::system::{Slot, SystemId, Timing};
+use crate::world::{DeclaredFilter, Slot, SystemId, Timing, World};
 
 impl World {
     /// The systems, in running order.

@@ -1,8 +1,7 @@
 use std::fmt;
 
 use crate::error::Result;
-use crate::world::World;
-use crate::world::system::{Slot, SystemId};
+use crate::world::{Slot, SystemId, World};
 
 /// The systems in running order, for printing.
 ///

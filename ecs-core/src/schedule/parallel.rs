@@ -9,8 +9,7 @@ use std::ops::Range;
 
 use super::timing::Stopwatch;
 use crate::storage::ChangeKind;
-use crate::world::World;
-use crate::world::system::{Body, Call, Shared, Slot, Stage};
+use crate::world::{Body, Call, Shared, Slot, Stage, World};
 
 impl World {
     /// The batch that starts at `first`.

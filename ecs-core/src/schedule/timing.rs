@@ -2,8 +2,7 @@
 
 use std::time::Instant;
 
-use crate::world::World;
-use crate::world::system::Timing;
+use crate::world::{Timing, World};
 
 impl World {
     /// Switches on or off the [timing](crate::SystemInfo::timing) of systems, and clears what has

@@ -9,7 +9,7 @@ use crate::error::{Error, Result, in_range};
 use crate::util::finally;
 use crate::world::{Inputs, World};
 
-pub(super) struct History {
+struct History {
     length: u64,
     interval: u64,
     /// Oldest first. Each was taken just before the tick after its own.
@@ -104,7 +104,8 @@ impl World {
         in_range("length of the history", ticks.into(), 1.0, 1e6)?;
         in_range("snapshot interval", snapshot_interval.into(), 1.0, 1e6)?;
         let first = self.snapshot()?;
-        self.timeline().history = Some(History {
+        self.tick_hooks.before_tick = Some(Self::record_tick);
+        *self.history_mut() = Some(History {
             length: ticks.into(),
             interval: snapshot_interval.into(),
             snapshots: [first].into(),
@@ -117,14 +118,13 @@ impl World {
 
     /// Stops keeping a history, and frees it.
     pub fn stop_history(&mut self) {
-        self.timeline().history = None;
+        self.tick_hooks.before_tick = None;
+        *self.history_mut() = None;
     }
 
     /// Forgets the past, and goes on recording. Call it after a change that a replay must not undo.
     pub fn clear_history(&mut self) {
-        if self.monitor.is_some()
-            && let Some(history) = &mut self.timeline().history
-        {
+        if let Some(history) = self.history_mut() {
             history.clear();
         }
     }
@@ -132,13 +132,14 @@ impl World {
     /// The ticks that [`rewind_to`](Self::rewind_to) can reach. After a rewind they include the
     /// abandoned future, until the next tick replaces it.
     pub fn history(&self) -> Option<RangeInclusive<u64>> {
-        self.timeline_if_any()?.history.as_ref()?.ticks()
+        self.tick_hooks.data::<Option<History>>()?.as_ref()?.ticks()
     }
 
     /// Whether ticks are being recorded. A history that was just cleared is kept, and has no ticks.
     pub fn is_keeping_history(&self) -> bool {
-        self.timeline_if_any()
-            .is_some_and(|timeline| timeline.history.is_some())
+        self.tick_hooks
+            .data()
+            .is_some_and(Option::<History>::is_some)
     }
 
     /// Puts the world into the state that it had after this tick, as [`restore`](Self::restore)
@@ -187,7 +188,7 @@ impl World {
     fn travel(&mut self, tick: u64, go: impl FnOnce(&mut Self, &mut History) -> Result) -> Result {
         self.require_between_ticks()?;
         self.settle();
-        let history = self.timeline().history.as_ref();
+        let history = self.history_mut().as_ref();
         history.map_or(Err(Error::OutsideHistory { tick, kept: None }), |history| {
             history.require(tick)
         })?;
@@ -202,20 +203,24 @@ impl World {
         })
     }
 
-    pub(super) fn replay_tick(&mut self) {
+    pub(crate) fn replay_tick(&mut self) {
         self.clock.time.replaying = true;
         finally(self, Self::simulate, |world| {
             world.clock.time.replaying = false
         });
     }
 
-    pub(super) fn record_tick(&mut self) {
+    fn history_mut(&mut self) -> &mut Option<History> {
+        self.tick_hooks.data_mut()
+    }
+
+    fn record_tick(&mut self) {
         self.with_history(|world, history| history.record(world));
     }
 
     /// Reports the error of `body`.
     fn with_history(&mut self, body: impl FnOnce(&mut Self, &mut History) -> Result) {
-        let Some(history) = self.timeline().history.take() else {
+        let Some(history) = self.history_mut().take() else {
             return;
         };
         let result = finally(
@@ -225,7 +230,7 @@ impl World {
                     .as_mut()
                     .map_or(Ok(()), |history| body(world, history))
             },
-            |(world, history)| world.timeline().history = history.take(),
+            |(world, history)| *world.history_mut() = history.take(),
         );
         result.unwrap_or_else(|error| self.queue.errors.report(error));
     }

@@ -3,9 +3,9 @@ use std::mem;
 use super::snapshot::Snapshot;
 use super::systems::SystemState;
 use crate::error::{Error, Result};
+use crate::filter::Expr;
 use crate::storage::{Exchange, Storage};
-use crate::world::World;
-use crate::world::system::Call;
+use crate::world::{Call, World};
 
 /// Whose pause, time scale and frame time hold after a restore.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +15,10 @@ pub(crate) enum Pace {
     /// A move within the history.
     OfWorld,
 }
+
+/// How many times a world has been restored.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Restores(u64);
 
 impl World {
     /// Flushes, and puts the world into the state of a snapshot, from which the same calls give the
@@ -61,7 +65,7 @@ impl World {
     }
 
     /// Clones first and swaps after, so that a panic in a user's `Clone` leaves the world as it was.
-    pub(super) fn restore_copy(&mut self, snapshot: &Snapshot, pace: Pace) -> Result {
+    pub(crate) fn restore_copy(&mut self, snapshot: &Snapshot, pace: Pace) -> Result {
         self.with_spare_snapshot(|world, spare| {
             spare.clone_from(snapshot);
             world.swap_state(spare, pace)
@@ -118,7 +122,7 @@ impl World {
         if pace == Pace::OfSnapshot {
             self.clear_history();
         }
-        self.timeline().restored();
+        self.tick_hooks.data_mut::<Restores>().0 += 1;
         for slot in &self.systems.slots {
             slot.outline
                 .providers
@@ -173,7 +177,7 @@ impl World {
 
     /// Runs the exit hooks of the systems outside the simulation, for whatever will not match.
     fn exit_view_filters(&mut self, exchange: &Exchange<'_>) {
-        let staying = |storage: &Storage, expr: &crate::filter::Expr, word: usize| {
+        let staying = |storage: &Storage, expr: &Expr, word: usize| {
             expr.word(&|id| exchange.future_word(storage, id, word)) & !exchange.lost.word(word)
         };
         for position in 0..self.systems.slots.len() {

@@ -253,3 +253,21 @@ impl World {
         )
     }
 }
+
+/// Memory for restores and checksums to work in.
+#[derive(Default)]
+struct Spare(Option<Box<Snapshot>>);
+
+impl World {
+    pub(crate) fn with_spare_snapshot<R>(
+        &mut self,
+        body: impl FnOnce(&mut Self, &mut Snapshot) -> R,
+    ) -> R {
+        let mut spare = (self.tick_hooks.data_mut::<Spare>().0.take()).unwrap_or_default();
+        let result = body(self, &mut spare);
+        spare.drop_values();
+        self.tick_hooks.data_mut::<Spare>().0 = Some(spare);
+        self.tick_hooks.shrink_to_fit = Some(|world| world.tick_hooks.data_mut::<Spare>().0 = None);
+        result
+    }
+}

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use super::snapshot::Stored;
 use crate::error::{Error, Result};
 use crate::storage::bits::Bits;
-use crate::storage::{ChangeKind, Persistence, TypeInfo};
+use crate::storage::{ChangeKind, Persistence, SparseSet, TypeInfo};
 use crate::util::refill;
-use crate::world::World;
-use crate::world::local::Unavailable;
-use crate::world::system::{Slot, SystemId};
+use crate::world::{Slot, SystemId, Unavailable, World};
 
 pub(crate) struct SystemState {
     pub id: SystemId,
@@ -70,9 +68,7 @@ impl SystemState {
             .map(|it| (world.storage.set(it.component), it.kind));
         let observed =
             observed.filter(|(set, _)| slot.is_simulation() && !set.type_info().is_transient());
-        let new = |(set, kind): &(&crate::storage::SparseSet, _)| {
-            PendingChanges::new(set.type_info(), *kind)
-        };
+        let new = |(set, kind): &(&SparseSet, _)| PendingChanges::new(set.type_info(), *kind);
         refill(&mut self.changes, observed, new, |changes, (set, kind)| {
             changes.component.clone_from(set.type_info());
             changes.kind = kind;
@@ -159,7 +155,6 @@ impl Slot {
 ///
 /// A function that was given no name has only its place. Namesakes, such as two instances of a
 /// generic system, are numbered.
-#[cfg(feature = "serde")]
 pub(crate) fn system_labels<'a>(
     systems: impl Iterator<Item = (&'a SystemId, bool)>,
 ) -> Vec<String> {

@@ -5,7 +5,8 @@ use std::mem;
 use std::ops::Range;
 
 use super::bits::{WORD_BITS, index_at, locate};
-use super::{Component, ComponentId, Storage};
+use super::component::Component;
+use super::sets::{ComponentId, Storage};
 use crate::entity::Entity;
 use crate::util::opaque_debug;
 

@@ -1,7 +1,8 @@
 //! Changes to many entities that take a word at a time.
 
+use super::component::Component;
+use super::sets::Storage;
 use super::stretch::Stretch;
-use super::{Component, Storage};
 use crate::entity::Entity;
 
 impl Storage {

@@ -1,7 +1,9 @@
 //! Replaces the simulation's part of a storage with that of a snapshot.
 
 use super::bits::{Bits, Ones, index_at};
-use super::{ChangeKind, ComponentId, SparseSet, Storage, SystemNumber};
+use super::changes::{ChangeKind, SystemNumber};
+use super::set::SparseSet;
+use super::sets::{ComponentId, Storage};
 use crate::entity::Allocator;
 
 /// Sets that are ready to take the place of all in a storage that are not transient.

@@ -7,7 +7,7 @@
 //! slot of bit b = base + table[b]      linear words share the table 0, 1, 2, ...
 //! ```
 
-use super::bits::{self, Bits, Ones, WORD_BITS, index_at, locate};
+use super::bits::{Bits, Ones, WORD_BITS, index_at, locate};
 
 type Table = [u32; WORD_BITS as usize];
 
@@ -31,7 +31,7 @@ struct Word {
     table: u32,
 }
 
-impl bits::Word for Word {
+impl super::bits::Word for Word {
     const EMPTY: &'static Self = &Self {
         slotted: 0,
         base: 0,

@@ -1,6 +1,6 @@
-use super::ComponentId;
 use super::bits::{Bits, Ones, index_at, locate};
 use super::paged::Paged;
+use super::sets::ComponentId;
 use super::stretch::Stretch;
 use crate::entity::Entity;
 use crate::util::prefetch;

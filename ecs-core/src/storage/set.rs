@@ -1,8 +1,3 @@
-mod copy;
-#[cfg(feature = "serde")]
-mod erased;
-mod layout;
-
 use std::any::TypeId;
 use std::mem;
 use std::ops::Range;
@@ -14,9 +9,9 @@ use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
 use super::index::{SparseIndex, Window};
+use super::layout::Housekeeping;
 use super::stretch::Stretch;
 use super::type_info::{Persistence, TypeInfo};
-pub(super) use layout::Housekeeping;
 
 /// The values of one component type.
 ///
@@ -26,11 +21,11 @@ pub(super) use layout::Housekeeping;
 /// second drop.
 #[derive(Debug)]
 pub struct SparseSet {
-    index: SparseIndex,
-    dense: Column,
+    pub(super) index: SparseIndex,
+    pub(super) dense: Column,
     pub(crate) changes: Changes,
-    info: Arc<TypeInfo>,
-    drop: Option<unsafe fn(*mut u8)>,
+    pub(super) info: Arc<TypeInfo>,
+    pub(super) drop: Option<unsafe fn(*mut u8)>,
 }
 
 impl SparseSet {
@@ -228,7 +223,7 @@ impl SparseSet {
     ///
     /// # Safety
     /// `index` describes the values in the column, and nothing uses them again.
-    unsafe fn drop_values(&mut self, index: &SparseIndex) {
+    pub(super) unsafe fn drop_values(&mut self, index: &SparseIndex) {
         if let Some(drop) = self.drop {
             // SAFETY: each present slot holds a value, and is visited once.
             index.for_each_run(|run| run.for_each(|slot| unsafe { drop(self.dense.slot(slot)) }));

@@ -7,7 +7,9 @@ use std::mem::MaybeUninit;
 use std::slice;
 use std::sync::Arc;
 
+use super::component::Component;
 use super::index::SparseIndex;
+use super::set::SparseSet;
 use crate::util::{Invariant, opaque_debug};
 
 pub(crate) type AnyBox = Box<dyn Any + Send + Sync>;
@@ -34,11 +36,9 @@ pub struct TypeInfo {
     /// Run-time components share one Rust type, and are told apart by name.
     pub(crate) is_runtime: bool,
     /// What the reflection layer knows, which this layer does not look into.
-    #[cfg(feature = "serde")]
     pub(crate) reflection: Option<AnyBox>,
     type_id: TypeId,
     copier: Option<Copier>,
-    #[cfg(feature = "serde")]
     pub(super) eraser: Option<Eraser>,
 }
 
@@ -54,10 +54,9 @@ pub(crate) struct Copier {
 
 /// Moves between a set's slots and `dyn Any`.
 #[derive(Clone, Copy)]
-#[cfg(feature = "serde")]
 pub(super) struct Eraser {
     pub as_any: fn(*mut u8) -> *mut dyn Any,
-    pub insert: fn(&mut super::SparseSet, u32, AnyBox),
+    pub insert: fn(&mut SparseSet, u32, AnyBox),
 }
 
 impl TypeInfo {
@@ -93,11 +92,9 @@ impl<T: 'static> Default for Description<T> {
             name: Cow::default(),
             persistence: Persistence::Undeclared,
             is_runtime: false,
-            #[cfg(feature = "serde")]
             reflection: None,
             type_id: TypeId::of::<T>(),
             copier: None,
-            #[cfg(feature = "serde")]
             eraser: None,
         };
         Self {
@@ -137,8 +134,7 @@ impl<T: 'static> Description<T> {
     }
 }
 
-#[cfg(feature = "serde")]
-impl<T: super::Component> Description<T> {
+impl<T: Component> Description<T> {
     /// Lets the set of `T` hand out and take values as `dyn Any`.
     pub(crate) fn erasable(mut self) -> Self {
         self.info.eraser = Some(Eraser {

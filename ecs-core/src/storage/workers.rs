@@ -1,5 +1,7 @@
 //! The processor features and threads that loops may use.
 
+use crate::error::Result;
+
 #[cfg(feature = "parallel")]
 use std::sync::{
     Mutex, PoisonError,

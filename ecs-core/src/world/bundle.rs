@@ -5,7 +5,7 @@ use super::resources::Resources;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::storage::bits::locate;
-use crate::storage::{Component, ComponentId, Row, Storage};
+use crate::storage::{Component, ComponentId, Row, Storage, TypeInfo};
 use crate::util::{for_tuples, opaque_debug};
 
 /// Components that are given to an entity together: one component, an `Option` or a tuple of
@@ -156,10 +156,9 @@ impl Inserter<'_> {
     }
 
     /// As `insert_with`, for a run-time type whose values are all a `T`.
-    #[cfg(feature = "serde")]
     pub(crate) fn insert_runtime_with<T: Component>(
         &mut self,
-        info: &std::sync::Arc<crate::storage::TypeInfo>,
+        info: &std::sync::Arc<TypeInfo>,
         factory: impl FnOnce(&mut Resources) -> Result<T> + Send + 'static,
     ) {
         let Some(direct) = &mut self.direct else {

@@ -266,8 +266,8 @@ impl World {
         self.storage.shrink_to_fit();
         self.queue.shrink_to_fit();
         self.hooks.shrink_to_fit();
-        if let Some((monitor, _)) = self.monitor {
-            (monitor.shrink_to_fit)(self);
+        if let Some(shrink_to_fit) = self.tick_hooks.shrink_to_fit {
+            shrink_to_fit(self);
         }
     }
 }

@@ -2,7 +2,7 @@ use std::any::{Any, TypeId};
 use std::borrow::Cow;
 
 use super::World;
-use crate::storage::Description;
+use crate::storage::{AnyBox, Description, TypeInfo};
 use crate::type_table::TypeMap;
 use crate::util::opaque_debug;
 
@@ -57,12 +57,9 @@ pub(crate) trait List: Any + Send + Sync {
     fn empty_like(&self) -> Box<dyn List>;
     fn clear(&mut self);
     fn copy_from(&mut self, source: &dyn Any);
-    #[cfg(feature = "serde")]
-    fn info(&self) -> std::sync::Arc<crate::storage::TypeInfo>;
-    #[cfg(feature = "serde")]
+    fn info(&self) -> std::sync::Arc<TypeInfo>;
     fn values(&self) -> Vec<&dyn Any>;
-    #[cfg(feature = "serde")]
-    fn push_any(&mut self, input: crate::storage::AnyBox);
+    fn push_any(&mut self, input: AnyBox);
 }
 
 impl<I: Input> List for Vec<I> {
@@ -86,18 +83,15 @@ impl<I: Input> List for Vec<I> {
         );
     }
 
-    #[cfg(feature = "serde")]
-    fn info(&self) -> std::sync::Arc<crate::storage::TypeInfo> {
+    fn info(&self) -> std::sync::Arc<TypeInfo> {
         I::describe().finish(I::name())
     }
 
-    #[cfg(feature = "serde")]
     fn values(&self) -> Vec<&dyn Any> {
         self.iter().map(|input| input as &dyn Any).collect()
     }
 
-    #[cfg(feature = "serde")]
-    fn push_any(&mut self, input: crate::storage::AnyBox) {
+    fn push_any(&mut self, input: AnyBox) {
         self.extend(input.downcast().ok().map(|input| *input));
     }
 }

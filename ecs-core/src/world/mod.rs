@@ -12,14 +12,10 @@ mod events;
 mod flush;
 mod hooks;
 mod input;
-pub(crate) mod local;
+mod local;
 mod relations;
 mod resources;
-pub(crate) mod system;
-
-use std::any::Any;
-use std::fmt;
-use std::sync::Arc;
+mod system;
 
 pub use buffers::{Buffer, Buffers, Element};
 pub use bundle::{Bundle, Inserter};
@@ -28,18 +24,30 @@ pub use columns::Columns;
 pub use commands::{Commands, Outcome, ParallelCommands, ParallelTarget, Placeholder, Recorded};
 pub use hooks::{Hook, Transition};
 pub use input::{Input, Inputs};
+pub use local::Unavailable;
 pub use relations::{ChildOf, Key};
 pub use resources::{Optional, Res, ResMut, Resource, Resources};
+pub use system::{
+    AsLocal, AsResource, Behavior, Context, Declaration, DeclaresEvent, Disjoint, Filter,
+    IntoSystem, Lender, Listen, Loan, Local, Mode, Parallel, Pools, Serial, SerialSystem, Split,
+    System, SystemConfig, SystemId, Timing,
+};
+
+pub(crate) use commands::{Journal, Queue};
+pub(crate) use hooks::{HookedFilter, Hooks};
+pub(crate) use system::{
+    Body, Call, DeclaredFilter, Env, Outline, Runner, Shared, Slot, Stage, Systems,
+};
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::sync::Arc;
 
 use crate::error::Result;
 use crate::storage::Storage;
 use crate::time::{Clock, Time};
+use crate::type_table::TypeMap;
 use crate::util::finally;
-use commands::Queue;
-use hooks::Hooks;
-use system::{Env, Shared, Systems};
-#[cfg(feature = "serde")]
-pub(crate) use {commands::Journal, hooks::HookedFilter};
 
 /// Entities with their components, resources, systems and a clock. Worlds share nothing, so any
 /// number can exist side by side.
@@ -74,19 +82,7 @@ pub struct World {
     pub(crate) caller: Caller,
     pub(crate) timing: bool,
     pub(crate) in_tick: bool,
-    /// Set by the layers above once they are used, together with their own data.
-    pub(crate) monitor: Option<(&'static Monitor, Box<dyn Any + Send>)>,
-    pub(crate) check_view: Option<CheckView>,
-}
-
-/// Runs at the start of each step but Process with no names, and after its systems with theirs.
-pub(crate) type CheckView = fn(&mut World, &[Arc<str>]);
-
-/// Where the history and the sync test step into the frame.
-pub(crate) struct Monitor {
-    /// Runs in place of a plain tick.
-    pub run_tick: fn(&mut World),
-    pub shrink_to_fit: fn(&mut World),
+    pub(crate) tick_hooks: TickHooks,
 }
 
 /// Who holds the `&mut World`, if not the host.
@@ -214,5 +210,31 @@ impl fmt::Debug for World {
             .field("systems", &self.systems.slots.len())
             .field("tick", &self.clock.time.tick)
             .finish_non_exhaustive()
+    }
+}
+
+/// Where the history and the sync test step into the frame. They set these once they are used.
+#[derive(Default)]
+pub(crate) struct TickHooks {
+    pub before_tick: Option<fn(&mut World)>,
+    /// Runs in place of a plain tick.
+    pub run_tick: Option<fn(&mut World)>,
+    /// Runs at the start of each step but Process with no names, and after its systems with theirs.
+    pub check_view: Option<CheckView>,
+    pub shrink_to_fit: Option<fn(&mut World)>,
+    data: TypeMap<Box<dyn Any + Send>>,
+}
+
+type CheckView = fn(&mut World, &[Arc<str>]);
+
+impl TickHooks {
+    /// What a hook keeps between its calls, if it has kept anything.
+    pub fn data<T: Any>(&self) -> Option<&T> {
+        self.data.get(TypeId::of::<T>())?.downcast_ref()
+    }
+
+    pub fn data_mut<T: Any + Send + Default>(&mut self) -> &mut T {
+        let data = (self.data).get_or_insert(TypeId::of::<T>(), || Box::new(T::default()));
+        data.downcast_mut().expect("data is keyed by its type")
     }
 }

@@ -6,14 +6,15 @@
 use std::any::Any;
 use std::marker::PhantomData;
 
-use super::{Commands, Outcome};
+use super::serial::{Commands, Outcome};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::filter::{Condition, Fetch, Pool};
 use crate::storage::Component;
 use crate::util::{Sealed, opaque_debug};
+use crate::world::World;
+use crate::world::bundle::Bundle;
 use crate::world::resources::Brand;
-use crate::world::{Bundle, World};
 
 /// Queues changes from a `#[system(parallel)]`, or from a [parallel loop](Pool::par_for_each_with).
 ///

@@ -1,6 +1,3 @@
-#[cfg(feature = "serde")]
-mod runtime;
-
 use std::any::TypeId;
 use std::collections::VecDeque;
 use std::mem;
@@ -34,10 +31,9 @@ pub(crate) struct Queue {
     pub deferred: VecDeque<Deferred>,
     pub relations: Vec<Relation>,
     pub buffers_created: u64,
-    lanes: TypeMap<Lane>,
+    pub(super) lanes: TypeMap<Lane>,
     /// The lanes of run-time types have no `TypeId` to be found by.
-    #[cfg(feature = "serde")]
-    runtime_lanes: std::collections::HashMap<String, usize>,
+    pub(super) runtime_lanes: std::collections::HashMap<String, usize>,
     insertions: Batch,
     removals: Batch,
     round: Round,
@@ -143,7 +139,12 @@ impl Queue {
         self.push_factory(lane, entity, factory);
     }
 
-    fn push_factory<T: Component>(&mut self, lane: usize, entity: Entity, factory: Factory<T>) {
+    pub(super) fn push_factory<T: Component>(
+        &mut self,
+        lane: usize,
+        entity: Entity,
+        factory: Factory<T>,
+    ) {
         self.inserting_lane(lane).push_factory(entity, factory);
         self.insertions.factories.push_back(lane);
     }
@@ -155,7 +156,7 @@ impl Queue {
 
     /// A lane that is about to get an insertion.
     #[inline(always)]
-    fn inserting_lane(&mut self, number: usize) -> &mut Lane {
+    pub(super) fn inserting_lane(&mut self, number: usize) -> &mut Lane {
         let lane = &mut self.lanes.values[number];
         if !lane.listed_inserting {
             (lane.listed_inserting, self.busy) = (true, true);
@@ -179,7 +180,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn remove_in(&mut self, lane: usize, entity: Entity) {
+    pub(super) fn remove_in(&mut self, lane: usize, entity: Entity) {
         let (word, bit) = locate(entity.index());
         self.remove_word_in(lane, word, 1 << bit);
     }
@@ -207,7 +208,7 @@ impl Queue {
         )
     }
 
-    fn will_have_in(
+    pub(super) fn will_have_in(
         &self,
         lane: Option<&Lane>,
         storage: &Storage,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Outlook, Transition};
+use super::table::{Outlook, Transition};
 use crate::entity::Entity;
 use crate::filter::Expr;
 use crate::storage::ComponentId;

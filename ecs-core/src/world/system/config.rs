@@ -5,8 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::Behavior;
 use super::declaration::{Declaration, Outline};
+use super::definition::Behavior;
 use super::mode::SerialSystem;
 use super::runner::{Derived, Runner};
 use super::table::{Body, Function};
@@ -37,7 +37,6 @@ impl SystemId {
         Self(Identity::Type(TypeId::of::<T>(), label))
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn stable_name(&self) -> Option<&str> {
         match &self.0 {
             Identity::Type(_, name) => Some(name),

@@ -1,7 +1,7 @@
 use std::any::Any;
 
-use super::System;
 use super::config::SystemId;
+use super::definition::System;
 use super::env::{Env, Shared};
 use super::mode::{Mode, Reach, SerialSystem, Stage};
 use super::pools::Pools;

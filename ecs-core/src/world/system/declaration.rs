@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::context::Context;
+use super::definition::{Listen, System};
 use super::loan::Loan;
 use super::mode::Mode;
 use super::pools::Filter;
 use super::runner::{Callbacks, HookFn};
-use super::{Listen, System};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::filter::{

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use crate::error::Result;
 use crate::filter::Access;
 use crate::util::Sealed;
 use crate::world::local::{ThreadBound, Unavailable};
@@ -17,7 +18,6 @@ impl<'w> Lender<'w> {
         Self(resources, PhantomData)
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn pointer<R: Resource>(self) -> Option<std::ptr::NonNull<R>> {
         self.0.pointer()
     }

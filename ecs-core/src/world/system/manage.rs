@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
 
-use super::System;
 use super::config::{IntoSystem, SystemConfig, SystemId};
+use super::definition::System;
 use super::runner::Call;
 use super::table::{Body, Rank, Slot, Timing};
 use crate::error::{Error, Result};

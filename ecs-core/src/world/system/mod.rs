@@ -3,166 +3,27 @@
 mod config;
 mod conflict;
 mod context;
-pub(crate) mod declaration;
+mod declaration;
+mod definition;
 mod env;
-pub(crate) mod loan;
+mod loan;
 mod manage;
 mod mode;
-pub(crate) mod pools;
+mod pools;
 mod runner;
 mod table;
 
-use std::ops::DerefMut;
-
 pub use config::{IntoSystem, Local, SystemConfig, SystemId};
 pub use context::Context;
-pub(crate) use env::{Env, Shared};
-pub use mode::{Mode, Parallel, Serial, SerialSystem, Stage};
-pub use pools::Pools;
-pub(crate) use runner::Call;
-#[cfg(feature = "serde")]
-pub(crate) use runner::Runner;
+pub use declaration::Declaration;
+pub use definition::{Behavior, DeclaresEvent, Listen, System};
+pub use loan::{AsLocal, AsResource, Lender, Loan};
+pub use mode::{Mode, Parallel, Serial, SerialSystem};
+pub use pools::{Disjoint, Filter, Pools, Split};
 pub use table::Timing;
+
+pub(crate) use declaration::{DeclaredFilter, Outline};
+pub(crate) use env::{Env, Shared};
+pub(crate) use mode::Stage;
+pub(crate) use runner::{Call, Runner};
 pub(crate) use table::{Body, Slot, Systems};
-
-use super::hooks::{Hook, Transition};
-use super::local::Unavailable;
-use crate::entity::Entity;
-use declaration::Declaration;
-use loan::Lender;
-
-/// What a system declares: its step and order, filters, hooks, resources and listeners.
-///
-/// Implement it with [the derive](macro@crate::System), and write the callbacks in [`Behavior`].
-///
-/// # Safety
-/// Only the derive may implement it. The world checks the declaration for aliasing, and trusts the
-/// generated types to reach nothing else and to give nothing away.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a system",
-    note = "add `#[derive(System)]` to its definition"
-)]
-pub unsafe trait System: Sized + 'static {
-    /// The type of [`Context::pools`], with a method for each `#[filter]`.
-    type Pools<'w>: DerefMut<Target = Pools<'w, Self>>;
-
-    /// [`Parallel`] for a `#[system(parallel)]`, or else [`Serial`].
-    type Mode: Mode;
-
-    /// The type of [`Context::res`], with a field for each `#[resource]`.
-    type Resources<'w>;
-
-    /// The id of this system, unless it was added under [a name](IntoSystem::named).
-    fn id() -> SystemId {
-        SystemId::of::<Self>(Self::NAME)
-    }
-
-    #[doc(hidden)]
-    const NAME: &'static str;
-
-    #[doc(hidden)]
-    fn declare(declaration: &mut Declaration<'_, Self>);
-
-    #[doc(hidden)]
-    fn wrap_pools(pools: Pools<'_, Self>) -> Self::Pools<'_>;
-
-    #[doc(hidden)]
-    fn borrow_resources(lender: Lender<'_>) -> Result<Self::Resources<'_>, Unavailable>;
-}
-
-/// The callbacks of a [`System`]. Each does nothing by default.
-///
-/// ```
-/// use ecs_core::{Behavior, Component, Context, System, World};
-///
-/// #[derive(Component)]
-/// struct Height(f32);
-///
-/// #[derive(System)]
-/// #[filter(balloons: &mut Height)]
-/// struct Rise { speed: f32 }
-///
-/// impl Behavior for Rise {
-///     fn update(&mut self, cx: &mut Context<Self>) {
-///         for height in cx.pools.balloons() {
-///             height.0 += self.speed * cx.time.delta;
-///         }
-///     }
-/// }
-///
-/// let mut world = World::new();
-/// world.add_system(Rise { speed: 60.0 })?;
-/// let balloon = world.spawn(Height(0.0));
-/// world.tick()?;
-/// assert_eq!(world.get::<Height>(balloon).unwrap().0, 1.0);
-/// # Ok::<(), ecs_core::Error>(())
-/// ```
-#[diagnostic::on_unimplemented(
-    message = "the system `{Self}` has no `Behavior`",
-    note = "add `impl Behavior for {Self} {{}}`; it may be empty if there are only hooks or listeners"
-)]
-#[expect(unused_variables, reason = "the names document the callbacks")]
-pub trait Behavior: System {
-    /// Runs once, before any other callback: when the system is added, or later when the last of
-    /// its resources arrives.
-    fn init(&mut self, cx: &mut Context<Self>) {}
-
-    /// Runs just before each [`update`](Self::update), with no flush between them.
-    fn before_update(&mut self, cx: &mut Context<Self>) {}
-
-    /// Runs each time the system's step does, while the system is enabled.
-    fn update(&mut self, cx: &mut Context<Self>) {}
-
-    /// Runs when the system goes from disabled to enabled.
-    fn on_enabled(&mut self, cx: &mut Context<Self>) {}
-
-    /// Runs when the system goes from enabled to disabled.
-    fn on_disabled(&mut self, cx: &mut Context<Self>) {}
-
-    /// Reorders this system's hooks when an entity enters, or exits, several filters at once.
-    ///
-    /// They come in the default order: as declared for enter hooks, and reversed for exit hooks.
-    fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {}
-}
-
-/// Handles events of type `E`, for a system with `#[listen(E)]`.
-///
-/// ```
-/// use ecs_core::prelude::*;
-///
-/// struct Goal;
-///
-/// #[derive(System)]
-/// #[listen(Goal)]
-/// struct Referee { goals: u32 }
-///
-/// impl Behavior for Referee {}
-///
-/// impl Listen<Goal> for Referee {
-///     fn on(&mut self, _: &Goal, _: &mut Context<Self>) {
-///         self.goals += 1;
-///     }
-/// }
-///
-/// let mut world = World::new();
-/// world.add_system(Referee { goals: 0 })?;
-/// world.emit(Goal)?;
-/// assert_eq!(world.system::<Referee>().unwrap().goals, 1);
-/// # Ok::<(), ecs_core::Error>(())
-/// ```
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` listens for `{E}`, but has no handler for it",
-    note = "add `impl Listen<{E}> for {Self}`"
-)]
-pub trait Listen<E>: System + DeclaresEvent<E> {
-    /// Runs for each event, while the system is enabled.
-    fn on(&mut self, event: &E, cx: &mut Context<Self>);
-}
-
-/// The derive implements it for each `#[listen(E)]`, so a handler that would never run is an error.
-#[doc(hidden)]
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has a handler for `{E}`, but does not listen for it",
-    note = "add `#[listen({E})]` to the definition of `{Self}`"
-)]
-pub trait DeclaresEvent<E> {}

@@ -1,6 +1,6 @@
 //! The two ways in which a derived system can run.
 
-use super::System;
+use super::definition::System;
 use super::env::{Env, Shared};
 use super::table::Systems;
 use crate::util::{Sealed, opaque_debug};

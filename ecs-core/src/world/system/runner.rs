@@ -4,11 +4,12 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::context::Context;
+use super::definition::{Behavior, System};
 use super::env::Env;
 use super::loan::Lender;
 use super::mode::{Mode, Stage};
-use super::{Behavior, System};
 use crate::entity::Entity;
+use crate::error::Result;
 use crate::storage::SystemNumber;
 use crate::world::commands::Journal;
 use crate::world::hooks::{Crossing, Hook, Transition};

@@ -3,9 +3,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::System;
 use super::config::SystemId;
 use super::declaration::Outline;
+use super::definition::System;
 use super::runner::Runner;
 use crate::entity::Entity;
 use crate::error::{Error, Result};

@@ -1,0 +1,289 @@
+//! What can go wrong.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::entity::Entity;
+
+/// A result whose error is an [`Error`].
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. Whatever the error, the world is left intact and usable.
+///
+/// `Debug` prints the message too, so `unwrap` and a `main` that returns it show the remedy.
+///
+/// ```
+/// use ecs_core::{Error, World};
+///
+/// let mut world = World::new();
+/// let ghost = world.spawn(());
+/// world.despawn(ghost)?;
+/// assert!(matches!(world.despawn(ghost), Err(Error::NoSuchEntity { .. })));
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's text explains its fields")]
+pub enum Error {
+    /// The entity was despawned, or never belonged to this world.
+    #[non_exhaustive]
+    NoSuchEntity { entity: Entity },
+    /// The entity lacks a component that was asked for.
+    #[non_exhaustive]
+    MissingComponent { entity: Entity, component: String },
+    /// The entity has all that is fetched, but fails the filter's condition.
+    #[non_exhaustive]
+    NotMatched { entity: Entity },
+    /// One entity was asked for twice in a mutable lookup.
+    #[non_exhaustive]
+    DuplicateEntity { entity: Entity },
+    /// A component is fetched twice, at least once mutably, by the filter or query at `place`.
+    #[non_exhaustive]
+    AliasedComponent { component: String, place: String },
+    /// A system declares one resource under two `fields`, at least one of them mutable.
+    #[non_exhaustive]
+    AliasedResource {
+        system: String,
+        resource: String,
+        fields: [&'static str; 2],
+    },
+    /// Two filters look disjoint as written, but through an alias or a generic they are not.
+    #[non_exhaustive]
+    OverlappingFilters {
+        system: String,
+        component: String,
+        filters: Box<[String; 2]>,
+    },
+    /// A resource is not in the world. If a `system` needed it, its callback was skipped.
+    #[non_exhaustive]
+    MissingResource {
+        resource: String,
+        system: Option<String>,
+    },
+    /// A local is not in the world. If a `system` needed it, its callback was skipped.
+    #[non_exhaustive]
+    MissingLocal {
+        local: String,
+        system: Option<String>,
+    },
+    /// A local resource or system was used away from its thread. If a `system` is named, its callback
+    /// was skipped.
+    #[non_exhaustive]
+    WrongThread {
+        local: String,
+        system: Option<String>,
+    },
+    /// The world already has this system.
+    #[non_exhaustive]
+    DuplicateSystem { system: String },
+    /// The world does not have this system.
+    #[non_exhaustive]
+    NoSuchSystem { system: String },
+    /// An entity would become its own ancestor. Each entity in `chain` is the parent of the next,
+    /// and the last was to become the parent of the first.
+    #[non_exhaustive]
+    Cycle { chain: Vec<Entity> },
+    /// An entity was to be put before one that has no parent.
+    #[non_exhaustive]
+    NoParent { entity: Entity },
+    /// Another entity, `holder`, has this key.
+    #[non_exhaustive]
+    DuplicateKey { key: String, holder: Entity },
+    /// The buffer was removed, or never belonged to this world.
+    #[non_exhaustive]
+    NoSuchBuffer { element: String },
+    /// One buffer was asked for twice in a mutable lookup.
+    #[non_exhaustive]
+    DuplicateBuffer { element: String },
+    /// There is not enough memory to give a buffer `len` elements. It was left as it was.
+    #[non_exhaustive]
+    BufferTooLarge { element: String, len: usize },
+    /// A frame's duration was negative, infinite or NaN.
+    #[non_exhaustive]
+    InvalidDelta { delta: f64 },
+    /// A setting was given a value outside `min..=max`.
+    #[non_exhaustive]
+    OutOfRange {
+        setting: &'static str,
+        value: f64,
+        min: f64,
+        max: f64,
+    },
+    /// Callbacks kept triggering each other past one of the world's [`Limits`](crate::Limits).
+    #[non_exhaustive]
+    Runaway {
+        culprits: Vec<String>,
+        limit: &'static str,
+        value: u32,
+    },
+    /// A frame, a step or a tick was started from inside a system or a flush.
+    NestedFrame,
+    /// A snapshot, a restore or a save was asked for in the middle of a tick.
+    InsideTick,
+    /// Something in the world has not said [what should become of it](crate::Persistence) in
+    /// snapshots. `kind` is `component`, `resource`, `system` or `closure`.
+    #[non_exhaustive]
+    Undeclared { kind: &'static str, name: String },
+    /// A save or a checksum met a type that is `copy` and not `save`.
+    #[non_exhaustive]
+    NotSaved { kind: &'static str, name: String },
+    /// A type that is neither `save` nor `reflect` was to be read or written by name.
+    #[non_exhaustive]
+    NotReflected { kind: &'static str, name: String },
+    /// A snapshot is incomplete, because a `Clone` panicked while it was being taken.
+    TornSnapshot,
+    /// A tick is not among those that are `kept` in the history.
+    #[non_exhaustive]
+    OutsideHistory {
+        tick: u64,
+        kept: Option<RangeInclusive<u64>>,
+    },
+    /// The sync test found a `difference`: between two runs of a tick, or made by a `system` outside
+    /// the Process step.
+    #[non_exhaustive]
+    Desync {
+        tick: u64,
+        system: Option<String>,
+        difference: String,
+    },
+    /// The world knows no type of this name. `nearest` is one that it does know.
+    #[non_exhaustive]
+    UnknownType {
+        kind: &'static str,
+        name: String,
+        nearest: Option<String>,
+    },
+    /// Two types have the same stable name.
+    #[non_exhaustive]
+    DuplicateName { kind: &'static str, name: String },
+    /// A value does not fit its type. `field` is a path such as `stats.2`, and is empty if the whole
+    /// value is meant. `nearest` is a field or a variant that may have been meant.
+    #[non_exhaustive]
+    InvalidValue {
+        type_name: String,
+        field: String,
+        problem: String,
+        nearest: Option<String>,
+    },
+    /// A filter's text cannot be read.
+    #[non_exhaustive]
+    InvalidFilter { filter: String, problem: String },
+    /// A save cannot be loaded. `place` tells where in it the trouble is.
+    #[non_exhaustive]
+    BadSave {
+        fault: SaveFault,
+        place: String,
+        problem: String,
+    },
+    /// A file cannot be read or written.
+    #[non_exhaustive]
+    Io {
+        path: PathBuf,
+        kind: std::io::ErrorKind,
+        problem: String,
+    },
+    /// An error of your own, passed on by a system or a command.
+    Custom(CustomError),
+    /// More than one thing went wrong. [`Error::iter`] visits one error or several alike.
+    Several(Vec<Error>),
+}
+
+/// Why a save cannot be loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SaveFault {
+    /// It ends early, fails its integrity check, or is no save at all.
+    Damaged,
+    /// Its format, or one of its types, has a version that this build cannot read.
+    Version,
+    /// It holds a type or a system that the world does not know.
+    UnknownType,
+    /// One of its values does not fit its type.
+    InvalidValue,
+    /// It contradicts itself, as with a duplicate id or a cycle of parents.
+    Inconsistent,
+    /// It is past a limit on size, entities or nesting.
+    TooLarge,
+    /// It holds a subtree, which can only be merged.
+    Partial,
+}
+
+impl Error {
+    /// All of these errors as one, sorted by their messages, or `Ok` if there are none.
+    pub(crate) fn all(errors: impl Iterator<Item = Error>) -> Result {
+        let mut errors: Vec<_> = errors.collect();
+        errors.sort_by_cached_key(Error::to_string);
+        match errors.len() {
+            0 | 1 => errors.pop().map_or(Ok(()), Err),
+            _ => Err(Self::Several(errors)),
+        }
+    }
+
+    /// Wraps an error or a message of your own.
+    pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Custom(CustomError(error.into().into()))
+    }
+
+    /// The error for a resource that is not in the world.
+    pub fn missing_resource(resource: impl Into<String>) -> Self {
+        Self::MissingResource {
+            resource: resource.into(),
+            system: None,
+        }
+    }
+
+    /// The errors in [`Several`](Self::Several), or else just this one.
+    pub fn iter(&self) -> impl Iterator<Item = &Error> {
+        match self {
+            Self::Several(errors) => errors.iter(),
+            single => std::slice::from_ref(single).iter(),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Custom(error) => error.0.source(),
+            _ => None,
+        }
+    }
+}
+
+/// The payload of [`Error::Custom`]. Two are equal if their messages are.
+#[derive(Clone, Debug)]
+pub struct CustomError(pub(super) Arc<dyn std::error::Error + Send + Sync>);
+
+impl CustomError {
+    /// The wrapped error, if it is an `E`.
+    pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        self.0.downcast_ref()
+    }
+}
+
+impl PartialEq for CustomError {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+pub(crate) fn in_range(setting: &'static str, value: f64, min: f64, max: f64) -> Result<f64> {
+    if (min..=max).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::OutOfRange {
+            setting,
+            value,
+            min,
+            max,
+        })
+    }
+}

@@ -1,0 +1,97 @@
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::facts::Subject;
+use super::value::Value;
+use crate::error::{Printable, Result};
+use crate::state::Snapshot;
+
+/// One way in which two states differ. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// What differs.
+    pub subject: Subject,
+    /// The [path](Value::get) to the part that differs. It is empty if the whole does.
+    pub field: String,
+    /// Its value in the first state, if it is there at all.
+    pub first: Option<Value>,
+    /// Its value in the second.
+    pub second: Option<Value>,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.field.is_empty() {
+            write!(f, "the field `{}` of ", Printable(&self.field))?;
+        }
+        match (&self.first, &self.second) {
+            (Some(first), Some(second)) => {
+                let (first, second) = (first.to_string(), second.to_string());
+                write!(
+                    f,
+                    "{} is {} and then {}",
+                    self.subject,
+                    Printable(&first),
+                    Printable(&second)
+                )
+            }
+            (Some(_), None) => write!(f, "{} is only in the first state", self.subject),
+            (None, _) => write!(f, "{} is only in the second state", self.subject),
+        }
+    }
+}
+
+/// A state in the form that is compared. It shares nothing with the world.
+pub(super) struct Facts(Vec<(Subject, Value)>);
+
+impl Facts {
+    pub fn of(snapshot: &Snapshot) -> Result<Self> {
+        let mut facts = Vec::new();
+        snapshot.visit_facts(|subject, value| facts.push((subject, value)))?;
+        Ok(Self(facts))
+    }
+
+    pub fn diff(&self, other: &Self) -> Vec<Difference> {
+        if self.0 == other.0 {
+            return Vec::new();
+        }
+        let mut sides = BTreeMap::<_, [Option<&Value>; 2]>::new();
+        for (side, facts) in [self, other].into_iter().enumerate() {
+            facts
+                .0
+                .iter()
+                .for_each(|(subject, value)| sides.entry(subject).or_default()[side] = Some(value));
+        }
+        let mut differences = Vec::new();
+        for (subject, [first, second]) in sides {
+            let mut add = |field, first: Option<&Value>, second: Option<&Value>| {
+                differences.push(Difference {
+                    subject: subject.clone(),
+                    field,
+                    first: first.cloned(),
+                    second: second.cloned(),
+                });
+            };
+            match first.zip(second) {
+                Some((first, second)) => first
+                    .differences(second)
+                    .into_iter()
+                    .for_each(|(field, a, b)| add(field, Some(a), Some(b))),
+                None => add(String::new(), first, second),
+            }
+        }
+        differences
+    }
+}
+
+impl Snapshot {
+    /// Everything in which the simulation differs between this state and another: just what the
+    /// [checksum](crate::World::checksum) covers. They come in the order of [`Subject`].
+    ///
+    /// # Errors
+    /// As for [`checksum`](Self::checksum).
+    pub fn diff(&self, other: &Self) -> Result<Vec<Difference>> {
+        Ok(Facts::of(self)?.diff(&Facts::of(other)?))
+    }
+}

@@ -1,0 +1,65 @@
+//! serde for buffers and their handles.
+
+use std::marker::PhantomData;
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::source::read_as;
+use crate::error::Result;
+use crate::storage::Description;
+use crate::world::{Buffer, Buffers};
+
+impl<T> Serialize for Buffer<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.number.serialize(serializer)
+    }
+}
+
+impl<'de, T> Deserialize<'de> for Buffer<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self {
+            number: u64::deserialize(deserializer)?,
+            element: PhantomData,
+        })
+    }
+}
+
+impl<T: Serialize> Serialize for Buffers<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.entries.serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Buffers<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entries = Vec::<(u64, Vec<T>)>::deserialize(deserializer)?;
+        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+            return Err(D::Error::custom(
+                "buffers must come in ascending order of their numbers",
+            ));
+        }
+        Ok(Self { entries })
+    }
+}
+
+#[doc(hidden)]
+impl<T: Send + Sync + 'static> Description<Buffers<T>> {
+    pub(crate) fn numbered_buffers(self) -> Self {
+        self.amend(|reflection| {
+            reflection.last_buffer =
+                |buffers| Some(buffers.downcast_ref::<Buffers<T>>()?.entries.last()?.0);
+        })
+    }
+
+    pub fn migrate_elements<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
+        self.migrate_by(version, |source| {
+            let entries = read_as::<Buffers<Old>>(source)?.entries.into_iter();
+            let entries =
+                entries.map(|(number, old)| (number, old.into_iter().map(Old::into).collect()));
+            Ok(Box::new(Buffers::<T> {
+                entries: entries.collect(),
+            }))
+        })
+    }
+}

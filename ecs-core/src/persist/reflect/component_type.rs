@@ -1,0 +1,328 @@
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use super::ops::{ComponentOps, unbox};
+use super::runtime_value::{FieldDefinition, RuntimeValue};
+use crate::entity::Entity;
+use crate::error::{Error, Result};
+use crate::persist::value::{Value, nearest};
+use crate::storage::{
+    AnyBox, Component, ComponentId, ComponentInfo, Persistence, Storage, TypeInfo,
+};
+use crate::world::{Bundle, Commands, Inserter, Resources, World};
+
+const KIND: &str = "component";
+
+/// A component type as a value: a Rust type, or one [defined](Self::define) at run time. It belongs to
+/// no world, and is cheap to clone.
+///
+/// A Rust type can be read and written through it if it is `#[component(save)]` or
+/// `#[component(reflect)]`.
+#[derive(Clone)]
+pub struct ComponentType(pub(crate) Arc<TypeInfo>);
+
+impl ComponentType {
+    /// That of a Rust type.
+    pub fn of<T: Component>() -> Self {
+        Self(T::describe().finish(T::name()))
+    }
+
+    /// The stable name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The earlier names by which files may know it.
+    pub fn aliases(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .reflection()
+            .into_iter()
+            .flat_map(|reflection| &reflection.aliases)
+            .map(String::as_str)
+    }
+
+    /// What snapshots and saves do with it.
+    pub fn persistence(&self) -> Persistence {
+        self.0.persistence
+    }
+
+    /// Whether its values can be read and written as a [`Value`].
+    pub fn is_reflected(&self) -> bool {
+        self.0.reflection().is_some()
+    }
+
+    /// The fields of a type that was defined at run time.
+    pub fn fields(&self) -> Option<&[FieldDefinition]> {
+        self.0.reflection()?.fields.as_deref()
+    }
+
+    /// Its default, if it is reflected and has one.
+    pub fn default_value(&self) -> Option<Value> {
+        match self.fields() {
+            Some(fields) => Some(RuntimeValue::default_value(fields)),
+            None => self
+                .0
+                .value_of(KIND, &*self.0.reflection()?.default?())
+                .ok(),
+        }
+    }
+
+    /// A component from a tree of values. If the type has a default, that fills in the fields that
+    /// are left out.
+    ///
+    /// # Errors
+    /// If the type is not reflected, or a field is missing, unknown or of the wrong kind.
+    pub fn make(&self, value: impl Into<Value>) -> Result<AnyComponent> {
+        let value = match (self.default_value(), value.into()) {
+            (Some(default), Value::Unit) => default,
+            (Some(mut default), patch) => {
+                default.merge(patch);
+                default
+            }
+            (None, whole) => whole,
+        };
+        self.make_whole(&value)
+    }
+
+    /// Like [`make`](Self::make), from a value that has every field.
+    ///
+    /// # Errors
+    /// As for `make`.
+    pub fn make_whole(&self, value: &Value) -> Result<AnyComponent> {
+        Ok(AnyComponent {
+            value: self.0.instance_of(KIND, value)?,
+            ty: self.clone(),
+        })
+    }
+
+    fn ops(&self) -> Result<ComponentOps> {
+        let ops = self.0.require_reflection(KIND)?.component;
+        ops.ok_or_else(|| Error::NotReflected {
+            kind: KIND,
+            name: self.name().into(),
+        })
+    }
+}
+
+impl Eq for ComponentType {}
+
+/// Run-time types are equal if their names are.
+impl PartialEq for ComponentType {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.is_same_type(&other.0)
+    }
+}
+
+impl fmt::Debug for ComponentType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ComponentType").field(&self.name()).finish()
+    }
+}
+
+impl ComponentInfo<'_> {
+    /// Its type, as a value.
+    pub fn component_type(self) -> ComponentType {
+        ComponentType(self.0.type_info().clone())
+    }
+}
+
+/// A component of a type that is known only at run time. It is a [`Bundle`].
+pub struct AnyComponent {
+    pub(crate) ty: ComponentType,
+    pub(crate) value: AnyBox,
+}
+
+impl AnyComponent {
+    /// Erases a Rust value's type.
+    ///
+    /// # Errors
+    /// If the type is not reflected.
+    pub fn new<T: Component>(value: T) -> Result<Self> {
+        let ty = ComponentType::of::<T>();
+        ty.ops().map(|_| Self {
+            ty,
+            value: Box::new(value),
+        })
+    }
+
+    /// Its type.
+    pub fn component_type(&self) -> &ComponentType {
+        &self.ty
+    }
+
+    /// Its tree of values.
+    ///
+    /// # Errors
+    /// If the type's `Serialize` fails.
+    pub fn value(&self) -> Result<Value> {
+        self.ty.0.value_of(KIND, &*self.value)
+    }
+
+    /// The Rust value, if it is a `T`.
+    pub fn downcast_ref<T: Component>(&self) -> Option<&T> {
+        self.value.downcast_ref()
+    }
+
+    /// Takes out the Rust value.
+    ///
+    /// # Errors
+    /// Gives itself back if it is not a `T`.
+    pub fn downcast<T: Component>(self) -> Result<T, Self> {
+        if self.value.is::<T>() {
+            Ok(unbox(self.value))
+        } else {
+            Err(self)
+        }
+    }
+
+    /// A copy: by `Clone` if the type is `copy` or `save`, and otherwise through its tree.
+    ///
+    /// # Errors
+    /// If that fails.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = None;
+        if let Some(copier) = self.ty.0.copier() {
+            (copier.clone_into)(&*self.value as &dyn Any, &mut copy);
+        }
+        match copy {
+            Some(value) => Ok(Self {
+                ty: self.ty.clone(),
+                value,
+            }),
+            None => self.ty.make_whole(&self.value()?),
+        }
+    }
+}
+
+impl Bundle for AnyComponent {
+    fn insert_into(self, entity: &mut Inserter<'_>) {
+        if let Ok(ops) = self.ty.ops() {
+            (ops.insert)(entity, &self.ty.0, self.value);
+        }
+    }
+}
+
+impl Inserter<'_> {
+    /// Like [`insert_with`](Self::insert_with), for a type that is known only at run time. The
+    /// factory gives a value that has every field.
+    pub fn insert_type_with(
+        &mut self,
+        ty: &ComponentType,
+        factory: impl FnOnce(&mut Resources) -> Result<Value> + Send + 'static,
+    ) {
+        let info = ty.0.clone();
+        let make = move |resources: &mut Resources| info.instance_of(KIND, &factory(resources)?);
+        match ty.ops() {
+            Ok(ops) => (ops.insert_with)(self, &ty.0, Box::new(make)),
+            Err(error) => self.queue.errors.report(error),
+        }
+    }
+}
+
+impl fmt::Debug for AnyComponent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = self
+            .value()
+            .map_or_else(|error| error.to_string(), |value| value.to_string());
+        write!(f, "{} {value}", self.ty.name())
+    }
+}
+
+impl Storage {
+    /// The component with this stable name, or else with this alias.
+    pub(crate) fn lookup(&self, name: &str) -> Result<ComponentId> {
+        let aliased: Vec<_>;
+        let mut found = self.named(name);
+        if found.is_empty() {
+            let with_alias = self
+                .infos()
+                .map(|info| info.0.type_info())
+                .filter(|info| info.has_alias(name));
+            aliased = with_alias.filter_map(|info| self.find(info)).collect();
+            found = &aliased;
+        }
+        match *found {
+            [id] => Ok(id),
+            [] => {
+                let nearest = nearest(name, self.infos().map(ComponentInfo::name));
+                Err(Error::UnknownType {
+                    kind: KIND,
+                    name: name.into(),
+                    nearest,
+                })
+            }
+            _ => Err(Error::DuplicateName {
+                kind: KIND,
+                name: name.into(),
+            }),
+        }
+    }
+
+    pub(crate) fn component_type(&self, name: &str) -> Result<ComponentType> {
+        Ok(self.set(self.lookup(name)?).info().component_type())
+    }
+}
+
+impl World {
+    /// The component type with this stable name or alias. [`components`](Self::components) lists all.
+    ///
+    /// # Errors
+    /// If the world knows none, or more than one.
+    pub fn component_type(&self, name: &str) -> Result<ComponentType> {
+        self.storage.component_type(name)
+    }
+
+    /// Makes a reflected type known, as [`register`](Self::register) does.
+    ///
+    /// A run-time type replaces an earlier definition of the same name. Existing values keep the
+    /// fields that still fit, and get the defaults of the others.
+    ///
+    /// # Errors
+    /// If the type is not reflected, or if another type has its name.
+    pub fn register_type(&mut self, ty: &ComponentType) -> Result {
+        let ops = ty.ops()?;
+        let same = self.storage.find(&ty.0);
+        if self
+            .storage
+            .named(ty.name())
+            .iter()
+            .any(|&id| Some(id) != same)
+        {
+            return Err(Error::DuplicateName {
+                kind: KIND,
+                name: ty.name().into(),
+            });
+        }
+        self.settle();
+        (ops.register)(&mut self.storage, &ty.0);
+        Ok(())
+    }
+}
+
+impl Commands<'_> {
+    /// As [`World::component_type`].
+    ///
+    /// # Errors
+    /// If the world knows no such type, or more than one.
+    pub fn component_type(&self, name: &str) -> Result<ComponentType> {
+        self.storage.component_type(name)
+    }
+
+    /// Like [`remove`](Self::remove), for a type that is known only at run time.
+    ///
+    /// # Errors
+    /// If the type is not reflected.
+    pub fn remove_type(&mut self, entity: Entity, ty: &ComponentType) -> Result {
+        (ty.ops()?.remove)(self, &ty.0, entity);
+        Ok(())
+    }
+
+    /// Like [`will_have`](Self::will_have), for a type that is known only at run time.
+    ///
+    /// # Errors
+    /// If the type is not reflected.
+    pub fn will_have_type(&self, entity: Entity, ty: &ComponentType) -> Result<bool> {
+        Ok((ty.ops()?.will_have)(self, &ty.0, entity))
+    }
+}

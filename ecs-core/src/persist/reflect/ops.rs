@@ -1,0 +1,41 @@
+//! Changing a component whose type is erased.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::storage::{AnyBox, Component, Storage, TypeInfo};
+use crate::world::{Commands, Inserter, Resources};
+
+type MakeAny = Box<dyn FnOnce(&mut Resources) -> Result<AnyBox> + Send>;
+
+/// What only a Rust type's own code can do.
+#[derive(Clone, Copy)]
+pub(super) struct ComponentOps {
+    pub register: fn(&mut Storage, &Arc<TypeInfo>),
+    pub insert: fn(&mut Inserter<'_>, &Arc<TypeInfo>, AnyBox),
+    pub insert_with: fn(&mut Inserter<'_>, &Arc<TypeInfo>, MakeAny),
+    pub remove: fn(&mut Commands<'_>, &Arc<TypeInfo>, Entity),
+    pub will_have: fn(&Commands<'_>, &Arc<TypeInfo>, Entity) -> bool,
+}
+
+pub(super) fn unbox<T: Any>(value: AnyBox) -> T {
+    *value.downcast().expect("a type reads its own values")
+}
+
+impl ComponentOps {
+    pub fn of<T: Component>() -> Self {
+        Self {
+            register: |storage, _| _ = storage.register::<T>(),
+            insert: |entity, _, value| {
+                entity.insert(value.downcast::<T>().ok().map(|value| *value))
+            },
+            insert_with: |entity, _, make| {
+                entity.insert_with(|resources| make(resources).map(unbox::<T>));
+            },
+            remove: |commands, _, entity| commands.remove::<T>(entity),
+            will_have: |commands, _, entity| commands.will_have::<T>(entity),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What `save` and `reflect` add to a type's description.
+
+use std::any::Any;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::ops::ComponentOps;
+use super::runtime_value::{FieldDefinition, RuntimeValue};
+use super::source::{Source, read_as, ron_options};
+use crate::error::{Error, Result};
+use crate::persist::value::{MAX_DEPTH, Probe, Value, ValueError, to_value};
+use crate::storage::{AnyBox, Component, Description, Persistence, TypeInfo, swap_any};
+
+type Read = fn(Source<'_>) -> Result<AnyBox, ValueError>;
+type Write<T> = fn(&dyn Any) -> Result<T, ValueError>;
+
+pub(crate) struct Reflection {
+    pub version: u32,
+    pub aliases: Vec<String>,
+    /// The highest handle in a `Buffers`.
+    pub last_buffer: fn(&dyn Any) -> Option<u64>,
+    pub(super) to_value: fn(&dyn Any) -> Result<Value, ValueError>,
+    to_ron: fn(&dyn Any) -> Result<String, ValueError>,
+    read: Read,
+    migrations: Vec<(u32, Read)>,
+    pub(super) probe: fn(Probe<'_>),
+    pub(super) swap: fn(&mut dyn Any, &mut dyn Any),
+    pub(super) default: Option<fn() -> AnyBox>,
+    /// For a run-time component, whose values are `RuntimeValue`s.
+    pub(super) fields: Option<Vec<FieldDefinition>>,
+    pub(super) component: Option<ComponentOps>,
+}
+
+fn typed<T: Any>(value: &dyn Any) -> &T {
+    value
+        .downcast_ref()
+        .expect("a type is reflected by its own functions")
+}
+
+impl TypeInfo {
+    pub(crate) fn reflection(&self) -> Option<&Reflection> {
+        self.reflection.as_ref()?.downcast_ref()
+    }
+
+    pub(crate) fn require_reflection(&self, kind: &'static str) -> Result<&Reflection> {
+        self.reflection().ok_or_else(|| Error::NotReflected {
+            kind,
+            name: self.name.to_string(),
+        })
+    }
+
+    pub(crate) fn require_saved(&self, kind: &'static str) -> Result<&Reflection> {
+        let name = || self.name.to_string();
+        match (self.persistence, self.reflection()) {
+            (Persistence::Saved, Some(reflection)) => Ok(reflection),
+            (Persistence::Undeclared, _) => Err(Error::Undeclared { kind, name: name() }),
+            _ => Err(Error::NotSaved { kind, name: name() }),
+        }
+    }
+
+    pub(crate) fn value_of(&self, kind: &'static str, value: &dyn Any) -> Result<Value> {
+        self.write(kind, value, |reflection| reflection.to_value)
+    }
+
+    pub(crate) fn ron_of(&self, kind: &'static str, value: &dyn Any) -> Result<String> {
+        self.write(kind, value, |reflection| reflection.to_ron)
+    }
+
+    fn write<T>(
+        &self,
+        kind: &'static str,
+        value: &dyn Any,
+        writer: impl Fn(&Reflection) -> Write<T>,
+    ) -> Result<T> {
+        let reflection = self.require_reflection(kind)?;
+        let record = reflection
+            .fields
+            .as_deref()
+            .zip(value.downcast_ref::<RuntimeValue>());
+        let refitted = record.and_then(|(fields, record)| record.refitted(fields));
+        writer(reflection)(refitted.as_ref().map_or(value, |record| record))
+            .map_err(|error| error.in_type(&self.name))
+    }
+
+    pub(crate) fn instance_of(&self, kind: &'static str, value: &Value) -> Result<AnyBox> {
+        let reflection = self.require_reflection(kind)?;
+        reflection
+            .read(reflection.version, Source::Tree(value))
+            .map_err(|error| error.in_type(&self.name))
+    }
+
+    /// A copy of `old` with the part at `field` overridden.
+    pub(super) fn patched(
+        &self,
+        kind: &'static str,
+        old: &dyn Any,
+        field: &str,
+        patch: Value,
+    ) -> Result<AnyBox> {
+        let mut value = self.value_of(kind, old)?;
+        value
+            .find_mut(field)
+            .map_err(|error| error.in_type(&self.name))?
+            .merge(patch);
+        self.instance_of(kind, &value)
+    }
+
+    /// Whether a file that says `name` may mean this type.
+    pub(crate) fn has_alias(&self, name: &str) -> bool {
+        self.reflection()
+            .is_some_and(|reflection| reflection.aliases.iter().any(|alias| alias == name))
+    }
+}
+
+impl Reflection {
+    pub fn can_read(&self, version: u32) -> bool {
+        self.reader(version).is_some()
+    }
+
+    fn reader(&self, version: u32) -> Option<Read> {
+        let mut readers = [(self.version, self.read)]
+            .into_iter()
+            .chain(self.migrations.iter().copied());
+        readers
+            .find(|&(known, _)| known == version)
+            .map(|(_, read)| read)
+    }
+
+    pub fn read(&self, version: u32, source: Source<'_>) -> Result<AnyBox, ValueError> {
+        if let Some(fields) = &self.fields {
+            return Ok(Box::new(RuntimeValue::read(fields, source)?));
+        }
+        let unknown = || ValueError::new(format_args!("version {version} is unknown"));
+        let value = self.reader(version).ok_or_else(unknown)?(source)?;
+        // ron's limit is looser than ours, and what is too deep could not be saved again.
+        if matches!(source, Source::Ron(text) if text.len() > MAX_DEPTH) {
+            (self.to_value)(&*value)?;
+        }
+        Ok(value)
+    }
+}
+
+#[doc(hidden)]
+impl<T: Any + Send + Sync> Description<T> {
+    pub fn reflect(mut self) -> Self
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        self.info.reflection = Some(Box::new(Reflection {
+            version: 1,
+            aliases: Vec::new(),
+            last_buffer: |_| None,
+            to_value: |value| to_value(typed::<T>(value)),
+            to_ron: |value| {
+                // What is too deep to load must not be saved.
+                to_value(typed::<T>(value))?;
+                let one_line = ron::ser::PrettyConfig::new().depth_limit(0);
+                ron_options()
+                    .to_string_pretty(typed::<T>(value), one_line)
+                    .map_err(ValueError::new)
+            },
+            read: |source| Ok(Box::new(read_as::<T>(source)?)),
+            migrations: Vec::new(),
+            probe: |probe| _ = T::deserialize(probe),
+            swap: swap_any::<T>,
+            default: None,
+            fields: None,
+            component: None,
+        }));
+        self
+    }
+
+    pub fn save(self) -> Self
+    where
+        T: Clone + Serialize + DeserializeOwned,
+    {
+        let mut description = self.copy().reflect();
+        description.info.persistence = Persistence::Saved;
+        description
+    }
+
+    pub(super) fn amend(mut self, change: impl FnOnce(&mut Reflection)) -> Self {
+        self.info
+            .reflection
+            .as_mut()
+            .and_then(|it| it.downcast_mut())
+            .map(change);
+        self
+    }
+
+    pub fn component(self) -> Self
+    where
+        T: Component,
+    {
+        self.erasable()
+            .amend(|reflection| reflection.component = Some(ComponentOps::of::<T>()))
+    }
+
+    pub fn default_value(self, default: Option<fn() -> AnyBox>) -> Self {
+        self.amend(|reflection| reflection.default = default)
+    }
+
+    pub fn version(self, version: u32) -> Self {
+        self.amend(|reflection| reflection.version = version)
+    }
+
+    pub fn alias(self, alias: &str) -> Self {
+        self.amend(|reflection| reflection.aliases.push(alias.into()))
+    }
+
+    pub fn migrate<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
+        self.migrate_by(version, |source| {
+            Ok(Box::<T>::new(read_as::<Old>(source)?.into()))
+        })
+    }
+
+    pub(super) fn migrate_by(self, version: u32, read: Read) -> Self {
+        self.amend(|reflection| reflection.migrations.push((version, read)))
+    }
+}

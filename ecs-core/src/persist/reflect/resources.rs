@@ -1,0 +1,131 @@
+//! Resources by name.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::persist::value::{Value, nearest};
+use crate::storage::{Persistence, TypeInfo};
+use crate::world::World;
+
+const KIND: &str = "resource";
+
+/// One resource of one world.
+#[derive(Clone, Copy)]
+pub struct ResourceInfo<'w> {
+    pub(super) info: &'w Arc<TypeInfo>,
+    value: &'w dyn Any,
+}
+
+impl<'w> ResourceInfo<'w> {
+    /// Its stable name.
+    pub fn name(self) -> &'w str {
+        &self.info.name
+    }
+
+    /// What snapshots and saves do with it.
+    pub fn persistence(self) -> Persistence {
+        self.info.persistence
+    }
+
+    /// Whether it can be read and written as a [`Value`].
+    pub fn is_reflected(self) -> bool {
+        self.info.reflection().is_some()
+    }
+
+    /// Its tree of values.
+    ///
+    /// # Errors
+    /// If it is not reflected.
+    pub fn value(self) -> Result<Value> {
+        self.info.value_of(KIND, self.value)
+    }
+}
+
+impl fmt::Debug for ResourceInfo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ResourceInfo").field(&self.name()).finish()
+    }
+}
+
+/// The one type that has this stable name, or else this alias.
+pub(crate) fn type_named<'a>(
+    kind: &'static str,
+    name: &str,
+    known: impl Iterator<Item = &'a Arc<TypeInfo>>,
+) -> Result<&'a Arc<TypeInfo>> {
+    let known: Vec<_> = known.collect();
+    let by_name = known.iter().any(|info| info.name == name);
+    let mut found = known.iter().filter(|info| {
+        if by_name {
+            info.name == name
+        } else {
+            info.has_alias(name)
+        }
+    });
+    match (found.next(), found.next()) {
+        (Some(info), None) => Ok(info),
+        (Some(_), Some(_)) => Err(Error::DuplicateName {
+            kind,
+            name: name.into(),
+        }),
+        (None, _) => {
+            let nearest = nearest(name, known.iter().map(|info| &*info.name));
+            Err(Error::UnknownType {
+                kind,
+                name: name.into(),
+                nearest,
+            })
+        }
+    }
+}
+
+impl World {
+    /// The resources and locals that the world has, sorted by name.
+    pub fn resources(&self) -> Vec<ResourceInfo<'_>> {
+        let present = self.resources.iter().filter_map(|(info, value)| {
+            Some(ResourceInfo {
+                info,
+                value: value?,
+            })
+        });
+        let mut resources: Vec<_> = present.collect();
+        resources.sort_by_key(|resource| resource.name());
+        resources
+    }
+
+    /// The resource with this stable name or alias.
+    ///
+    /// # Errors
+    /// If the type is unknown, or the world has no value of it.
+    pub fn resource_by_name(&self, name: &str) -> Result<ResourceInfo<'_>> {
+        let info = type_named(KIND, name, self.resources.iter().map(|(info, _)| info))?;
+        let value = self
+            .resources
+            .iter()
+            .find(|(other, _)| other.is_same_type(info))
+            .and_then(|(_, value)| value);
+        Ok(ResourceInfo {
+            info,
+            value: value.ok_or_else(|| Error::missing_resource(name))?,
+        })
+    }
+
+    /// Like [`set_field`](Self::set_field), for a resource.
+    ///
+    /// # Errors
+    /// If the resource is missing or not reflected, or the value does not fit. Nothing has changed
+    /// then.
+    pub fn set_resource_field(
+        &mut self,
+        resource: &str,
+        field: &str,
+        value: impl Into<Value>,
+    ) -> Result {
+        let ResourceInfo { info, value: old } = self.resource_by_name(resource)?;
+        let (new, info) = (info.patched(KIND, old, field, value.into())?, info.clone());
+        self.resources.replace(&info, Some(new));
+        Ok(())
+    }
+}

@@ -1,0 +1,323 @@
+//! From a [`Value`] to a Rust value.
+
+use serde::de::value::StrDeserializer;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
+
+use super::error::{ValueError, short_name};
+use super::path::position_named;
+use super::tree::{Name, Value, is_positional};
+
+type Result<T> = std::result::Result<T, ValueError>;
+
+#[derive(Clone, Copy)]
+struct Reader<'a>(pub &'a Value);
+
+fn read_items<'de, 'a, V: Visitor<'de>>(
+    items: impl ExactSizeIterator<Item = &'a Value>,
+    visitor: V,
+) -> Result<V::Value> {
+    let mut items = Items {
+        len: items.len(),
+        items,
+    };
+    let value = visitor.visit_seq(&mut items)?;
+    match items.items.len() {
+        0 => Ok(value),
+        extra => Err(ValueError::new(format_args!(
+            "expected {} items, found {}",
+            items.len - extra,
+            items.len
+        ))),
+    }
+}
+
+fn read_fields<'de, V: Visitor<'de>>(fields: &[(Name, Value)], visitor: V) -> Result<V::Value> {
+    visitor.visit_map(Entries {
+        entries: fields.iter().map(|(name, value)| (Key::Name(name), value)),
+        current: None,
+    })
+}
+
+impl<'de> Deserializer<'de> for Reader<'_> {
+    type Error = ValueError;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.0 {
+            Value::Unit => visitor.visit_unit(),
+            Value::Bool(value) => visitor.visit_bool(*value),
+            Value::Int(value) => match (u64::try_from(*value), i64::try_from(*value)) {
+                (Ok(value), _) => visitor.visit_u64(value),
+                (_, Ok(value)) => visitor.visit_i64(value),
+                _ => visitor.visit_i128(*value),
+            },
+            Value::HugeInt(value) => visitor.visit_u128(*value),
+            Value::F32(value) => visitor.visit_f32(*value),
+            Value::F64(value) => visitor.visit_f64(*value),
+            Value::String(text) => visitor.visit_str(text),
+            Value::Bytes(bytes) => visitor.visit_bytes(bytes),
+            Value::Entity(entity) => visitor.visit_string(entity.to_string()),
+            Value::Option(None) => visitor.visit_none(),
+            Value::Option(Some(inner)) => visitor.visit_some(Reader(inner)),
+            Value::List(items) => read_items(items.iter(), visitor),
+            Value::Map(entries) => {
+                let entries = entries.iter().map(|(key, value)| (Key::Value(key), value));
+                visitor.visit_map(Entries {
+                    entries,
+                    current: None,
+                })
+            }
+            Value::Struct(fields) if !is_positional(fields) => read_fields(fields, visitor),
+            Value::Struct(fields) if fields.len() == 1 => {
+                Reader(&fields[0].1).deserialize_any(visitor)
+            }
+            Value::Struct(fields) => read_items(fields.iter().map(|(_, value)| value), visitor),
+            Value::Variant(name, inner) if matches!(**inner, Value::Unit) => {
+                visitor.visit_str(name)
+            }
+            Value::Variant(name, inner) => visitor.visit_map(Entries {
+                entries: [(Key::Name(name), &**inner)].into_iter(),
+                current: None,
+            }),
+        }
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match *self.0 {
+            // serde would make it infinite without a word.
+            Value::F64(number) if number.is_finite() && (number as f32).is_infinite() => Err(
+                ValueError::new(format_args!("{number:e} is too large for an f32")),
+            ),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_unit_struct("", visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.0 {
+            Value::Option(_) => self.deserialize_any(visitor),
+            _ => visitor.visit_some(self),
+        }
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        match self.0 {
+            Value::Struct(fields) => match fields.first() {
+                Some((name, _)) => Err(ValueError::unknown_field(name, &[])),
+                None => visitor.visit_unit(),
+            },
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        match self.0 {
+            Value::Struct(fields) if fields.len() == 1 && is_positional(fields) => visitor
+                .visit_newtype_struct(Reader(&fields[0].1))
+                .map_err(|error| error.within(0)),
+            _ => visitor.visit_newtype_struct(self),
+        }
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
+        let Value::Struct(fields) = self.0 else {
+            return self.deserialize_any(visitor);
+        };
+        let mut items = vec![None; len];
+        for (name, value) in fields {
+            let item = position_named(name).and_then(|position| items.get_mut(position));
+            let unknown = || {
+                ValueError::new(format_args!("there are only {len} fields, counted from 0"))
+                    .within(name)
+            };
+            *item.ok_or_else(unknown)? = Some(value);
+        }
+        if let Some(position) = items.iter().position(Option::is_none) {
+            return Err(ValueError::new("this field needs a value").within(position));
+        }
+        read_items(
+            items.into_iter().flatten().collect::<Vec<_>>().into_iter(),
+            visitor,
+        )
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.deserialize_tuple(len, visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        known: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        match self.0 {
+            // serde would pass over an unknown field, and a misspelt value would be lost.
+            Value::Struct(fields) => {
+                match fields.iter().find(|(name, _)| !known.contains(&&**name)) {
+                    Some((name, _)) => Err(ValueError::unknown_field(name, known)),
+                    None => read_fields(fields, visitor),
+                }
+            }
+            Value::Unit => read_fields(&[], visitor),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.0 {
+            Value::Struct(fields) => read_fields(fields, visitor),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        match self.0 {
+            Value::Variant(name, inner) => visitor.visit_enum(Variant(name, inner)),
+            Value::String(name) => visitor.visit_enum(Variant(name, &Value::Unit)),
+            Value::Struct(fields) if fields.len() == 1 => {
+                visitor.visit_enum(Variant(&fields[0].0, &fields[0].1))
+            }
+            Value::Map(entries) if let [(Value::String(name), inner)] = &entries[..] => {
+                visitor.visit_enum(Variant(name, inner))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f64 char str string bytes byte_buf seq
+        identifier ignored_any
+    }
+}
+
+struct Items<I> {
+    items: I,
+    len: usize,
+}
+
+impl<'de, 'a, I: ExactSizeIterator<Item = &'a Value>> de::SeqAccess<'de> for Items<I> {
+    type Error = ValueError;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let position = self.len - self.items.len();
+        let item = self.items.next().map(|item| seed.deserialize(Reader(item)));
+        item.transpose().map_err(|error| error.within(position))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.items.len())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Key<'a> {
+    Name(&'a str),
+    Value(&'a Value),
+}
+
+struct Entries<'a, I> {
+    entries: I,
+    current: Option<(Key<'a>, &'a Value)>,
+}
+
+impl<'de, 'a, I: Iterator<Item = (Key<'a>, &'a Value)>> de::MapAccess<'de> for Entries<'a, I> {
+    type Error = ValueError;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.current = self.entries.next();
+        let key = self.current.map(|(key, _)| match key {
+            Key::Name(name) => seed.deserialize(StrDeserializer::new(name)),
+            Key::Value(key) => seed.deserialize(Reader(key)),
+        });
+        key.transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        let (key, value) = self
+            .current
+            .ok_or_else(|| ValueError::new("a value came before its key"))?;
+        seed.deserialize(Reader(value)).map_err(|error| match key {
+            Key::Name(name) => error.within(name),
+            Key::Value(key) => error.within(key.as_segment()),
+        })
+    }
+}
+
+struct Variant<'a>(&'a str, &'a Value);
+
+impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
+    type Error = ValueError;
+    type Variant = Reader<'a>;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Reader<'a>)> {
+        Ok((
+            seed.deserialize(StrDeserializer::<ValueError>::new(self.0))?,
+            Reader(self.1),
+        ))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Reader<'_> {
+    type Error = ValueError;
+
+    fn unit_variant(self) -> Result<()> {
+        match self.0 {
+            Value::Unit => Ok(()),
+            Value::Struct(fields) if fields.is_empty() => Ok(()),
+            other => Err(ValueError::new(format_args!(
+                "this variant holds nothing, but was given {other}"
+            ))),
+        }
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
+        seed.deserialize(self)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
+        self.deserialize_tuple(len, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        known: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.deserialize_struct("", known, visitor)
+    }
+}
+
+impl Value {
+    /// The Rust value of this tree.
+    ///
+    /// # Errors
+    /// If a field is missing, unknown or of the wrong kind. The error names it.
+    pub fn to<T: DeserializeOwned>(&self) -> crate::Result<T> {
+        T::deserialize(Reader(self)).map_err(|error| error.in_type(short_name::<T>()))
+    }
+
+    pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        T::deserialize(Reader(self))
+    }
+}

@@ -1,0 +1,132 @@
+use std::fmt::{self, Display};
+
+use serde::{de, ser};
+
+use crate::error::Error;
+
+/// Why a value does not fit. It collects the field's path on the way out.
+#[derive(Debug)]
+pub(crate) struct ValueError {
+    /// Innermost first.
+    path: Vec<String>,
+    problem: String,
+    nearest: Option<String>,
+}
+
+impl ValueError {
+    pub fn new(problem: impl Display) -> Self {
+        Self {
+            path: Vec::new(),
+            problem: problem.to_string(),
+            nearest: None,
+        }
+    }
+
+    pub fn unknown<'a>(
+        what: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Self {
+        let nearest = nearest(name, known.clone());
+        let listed: Vec<_> = known.take(20).collect();
+        let problem = match listed[..] {
+            [] => format!("there is no {what} `{name}`, nor any other"),
+            _ => format!(
+                "there is no {what} `{name}`, only `{}`",
+                listed.join("`, `")
+            ),
+        };
+        Self {
+            path: Vec::new(),
+            problem,
+            nearest,
+        }
+    }
+
+    pub fn within(mut self, field: impl Display) -> Self {
+        self.path.push(field.to_string());
+        self
+    }
+
+    pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.problem = reword(&self.problem);
+        self
+    }
+
+    pub fn in_type(mut self, type_name: &str) -> Error {
+        self.path.reverse();
+        let Self {
+            path,
+            problem,
+            nearest,
+        } = self;
+        Error::InvalidValue {
+            type_name: type_name.into(),
+            field: path.join("."),
+            problem,
+            nearest,
+        }
+    }
+}
+
+/// The known name that `name` is most likely a slip for.
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let name = name.to_lowercase();
+    let tolerance = (name.chars().count() / 3).clamp(1, 8);
+    let similar_length = known.filter(|known| known.len().abs_diff(name.len()) <= 4 * tolerance);
+    let scored =
+        similar_length.map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    scored
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min()
+        .map(|(_, known)| known.into())
+}
+
+impl Display for ValueError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.problem)
+    }
+}
+
+impl std::error::Error for ValueError {}
+
+impl ser::Error for ValueError {
+    fn custom<T: Display>(problem: T) -> Self {
+        Self::new(problem)
+    }
+}
+
+impl de::Error for ValueError {
+    fn custom<T: Display>(problem: T) -> Self {
+        Self::new(problem)
+    }
+
+    fn invalid_type(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        Self::new(format_args!("expected {expected}, found {found}"))
+    }
+
+    fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        Self::invalid_type(found, expected)
+    }
+
+    fn unknown_variant(variant: &str, known: &'static [&'static str]) -> Self {
+        Self::unknown("variant", variant, known.iter().copied())
+    }
+
+    fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
+        Self::unknown("field", field, known.iter().copied()).within(field)
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::new("this field needs a value").within(field)
+    }
+}
+
+pub(super) fn short_name<T: ?Sized>() -> &'static str {
+    let name = std::any::type_name::<T>();
+    if name.contains(['<', '(', '[']) {
+        name
+    } else {
+        name.rsplit("::").next().unwrap_or(name)
+    }
+}

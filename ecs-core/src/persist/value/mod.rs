@@ -1,0 +1,18 @@
+//! A tree of plain values, and the ways between it and any type that serde knows.
+
+mod compare;
+mod de;
+mod error;
+mod path;
+mod probe;
+mod ser;
+mod serde_impls;
+mod tree;
+
+pub use tree::Value;
+
+pub(crate) use compare::Digest;
+pub(crate) use error::{ValueError, nearest};
+pub(crate) use probe::{Findings, Probe, Turn};
+pub(crate) use ser::to_value;
+pub(crate) use tree::{MAX_DEPTH, Name};

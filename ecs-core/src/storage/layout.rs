@@ -1,0 +1,153 @@
+//! Finds room for values, and decides whether a set is direct or packed. It runs no user code, and
+//! a removal never leads here.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::ptr;
+
+use super::index::Window;
+use super::set::SparseSet;
+
+/// What the sets of one storage share for rearranging themselves.
+#[derive(Default)]
+pub struct Housekeeping {
+    scratch: Vec<MaybeUninit<u8>>,
+    /// Whether some set may be out of order enough to be worth tidying.
+    pub is_due: bool,
+}
+
+/// In a direct set, each value may be joined by holes of its own size and this many bytes more.
+const SPARE_BYTES: u64 = 64;
+
+impl SparseSet {
+    /// The slot of an index that is outside the window. Any value may move.
+    #[inline(never)]
+    pub(super) fn find_slot(&mut self, index: u32, housekeeping: &mut Housekeeping) -> usize {
+        if let Some(slot) = self.index.packing.slot(index) {
+            return slot;
+        }
+        let packed = self.index.packing.slot_count();
+        // A burst of insertions is tidied once, later. A half bounds the disorder until then.
+        if packed == 0 || packed == self.dense.capacity() || self.index.is_disordered(2) {
+            self.make_room(index, housekeeping);
+            if let Some(slot) = self.index.window.slot(index) {
+                return slot;
+            }
+        }
+        housekeeping.is_due |= self.is_untidy();
+        self.index.packing.append(index)
+    }
+
+    /// Brings an index into the window, or leaves the set packed with a slot to spare.
+    #[cold]
+    fn make_room(&mut self, index: u32, housekeeping: &mut Housekeeping) {
+        if self.dense.value_size() == 0 {
+            return self.index.lay_out(Some(Window::new(0, usize::MAX)));
+        }
+        let (len, origin) = (self.index.len() + 1, self.index.window.origin);
+        let span = self.index.bits().span().unwrap_or(index..index);
+        let span = span.start.min(index)..span.end.max(index + 1);
+        if self.index.is_direct() && index > origin && self.fills(len, origin..span.end) {
+            return self.grow((span.end - origin) as usize);
+        }
+        if self.index.is_direct() && index > origin || !self.fills(len, span.clone()) {
+            // Going packed even if a new window would do keeps a wandering value from coming here
+            // with every step.
+            if self.index.is_direct() || self.index.is_hollow() || self.is_untidy() {
+                self.rearrange(None, housekeeping);
+            }
+            return self.grow(self.index.packing.slot_count() + 1);
+        }
+        // A set that has grown downwards once is likely to do so again.
+        let margin = if index == span.start {
+            span.len() / 2
+        } else {
+            0
+        };
+        let start = span.start.saturating_sub(margin as u32).max(1);
+        self.rearrange(Some(start.min(span.start)..span.end), housekeeping);
+    }
+
+    /// Whether so many values are enough to give every index in `span` a slot.
+    fn fills(&self, len: usize, span: Range<u32>) -> bool {
+        let size = self.dense.value_size() as u64;
+        span.len() as u64 * size <= len as u64 * (2 * size + SPARE_BYTES)
+    }
+
+    /// Makes sure of so many slots. The window takes all that there are.
+    pub(super) fn grow(&mut self, slots: usize) {
+        self.dense.grow(slots);
+        self.fit_window();
+    }
+
+    pub(super) fn fit_window(&mut self) {
+        if self.index.is_direct() && self.dense.value_size() != 0 {
+            self.index.window = Window::new(self.index.window.origin, self.dense.capacity());
+        }
+    }
+
+    /// Moves the values into a window that covers `span`, which covers them, or else packs them.
+    fn rearrange(&mut self, span: Option<Range<u32>>, housekeeping: &mut Housekeeping) {
+        self.dense.grow(span.as_ref().map_or(0, Range::len));
+        let window = span.map(|span| Window::new(span.start, self.dense.capacity()));
+        if let Some(window) = window
+            && self.index.is_direct()
+        {
+            return self.slide_to(window);
+        }
+
+        let size = self.dense.value_size();
+        housekeeping.scratch.reserve(self.index.len() * size);
+        let scratch = housekeeping.scratch.as_mut_ptr().cast::<u8>();
+        let (column, mut next) = (self.dense.start(), scratch);
+        // SAFETY: the runs are the filled slots, and the scratch memory has room for all of them.
+        self.index.for_each_run(|run| unsafe {
+            ptr::copy_nonoverlapping(column.add(run.start * size), next, run.len() * size);
+            next = next.add(run.len() * size);
+        });
+        self.index.lay_out(window);
+        next = scratch;
+        // SAFETY: the same values in the same order. Their new slots are in the window, which the
+        // column covers, or are the first ones of the column that held them.
+        self.index.for_each_run(|run| unsafe {
+            ptr::copy_nonoverlapping(next, column.add(run.start * size), run.len() * size);
+            next = next.add(run.len() * size);
+        });
+    }
+
+    /// From one window to another, the values keep their distances and need no scratch memory.
+    fn slide_to(&mut self, window: Window) {
+        if let Some(span) = self.index.bits().span() {
+            let [from, to] = [self.index.window, window]
+                .map(|window| self.dense.slot((span.start - window.origin) as usize));
+            // SAFETY: both windows cover the span, and the column covers both.
+            unsafe { ptr::copy(from, to, span.len() * self.dense.value_size()) };
+        }
+        self.index.lay_out(Some(window));
+    }
+
+    #[inline(always)]
+    pub(in crate::storage) fn is_untidy(&self) -> bool {
+        self.index.is_disordered(10)
+    }
+
+    /// Puts the values in index order, in the layout that suits them.
+    pub(in crate::storage) fn tidy(&mut self, housekeeping: &mut Housekeeping) {
+        if self.dense.value_size() != 0 {
+            let span = self.index.bits().span();
+            let span = span.filter(|span| self.fills(self.index.len(), span.clone()));
+            self.rearrange(span, housekeeping);
+        }
+    }
+
+    pub(in crate::storage) fn reserve(&mut self, additional: usize) {
+        self.grow(self.index.slots_in_use().saturating_add(additional));
+    }
+
+    pub(in crate::storage) fn shrink_to_fit(&mut self, housekeeping: &mut Housekeeping) {
+        self.tidy(housekeeping);
+        self.dense.resize(self.index.slots_in_use());
+        self.fit_window();
+        self.index.shrink_to_fit();
+    }
+}

@@ -1,0 +1,330 @@
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::changes::{ChangeKind, Changes, SystemNumber};
+use super::component::{Component, Untracked};
+use super::hierarchy::Hierarchy;
+use super::keys::Keys;
+use super::layout::Housekeeping;
+use super::records::Records;
+use super::set::{ComponentInfo, SparseSet};
+use super::stretch::Stretch;
+use super::type_info::TypeInfo;
+use super::workers::Workers;
+use crate::entity::Entity;
+use crate::type_table::TypeTable;
+use crate::util::{Invariant, prefetch};
+
+/// The position of a set in one world's storage. It depends on the order in which types were first
+/// used, so it must never decide anything that a user can observe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ComponentId(pub(super) u32);
+
+impl ComponentId {
+    /// A set that is always empty, and stands in for every type that the world has not met.
+    pub(crate) const NONE: Self = Self(0);
+
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+enum Nothing {}
+
+impl Component for Nothing {
+    type Tracking = Untracked;
+
+    fn name() -> Cow<'static, str> {
+        Cow::Borrowed("")
+    }
+}
+
+/// Invariants: `ids` maps each type to a set made for that type, and only residents are in sets.
+pub struct Storage {
+    pub(super) ids: TypeTable,
+    /// Several types may share a name, which matters only where they are looked up by it.
+    pub(super) names: HashMap<Cow<'static, str>, Vec<ComponentId>>,
+    pub(super) sets: Vec<SparseSet>,
+    pub(super) records: Records,
+    pub(crate) hierarchy: Hierarchy,
+    pub(crate) keys: Keys,
+    pub(super) housekeeping: Housekeeping,
+    pub(crate) workers: Workers,
+}
+
+crate::util::opaque_debug!(Storage);
+
+impl Default for Storage {
+    fn default() -> Self {
+        Self {
+            ids: TypeTable::default(),
+            names: HashMap::new(),
+            sets: vec![SparseSet::new::<Nothing>()],
+            records: Records::default(),
+            hierarchy: Hierarchy::default(),
+            keys: Keys::default(),
+            housekeeping: Housekeeping::default(),
+            workers: Workers::default(),
+        }
+    }
+}
+
+impl Storage {
+    #[inline(always)]
+    pub(crate) fn id<T: Component>(&self) -> ComponentId {
+        (self.ids.get(TypeId::of::<T>())).map_or(ComponentId::NONE, ComponentId)
+    }
+
+    #[inline(always)]
+    pub(crate) fn register<T: Component>(&mut self) -> ComponentId {
+        self.ids
+            .get(TypeId::of::<T>())
+            .map_or_else(|| self.add_set(SparseSet::new::<T>), ComponentId)
+    }
+
+    /// The set of the same type as one from elsewhere.
+    pub(crate) fn register_like(&mut self, set: &SparseSet) -> ComponentId {
+        self.find(set.type_info())
+            .unwrap_or_else(|| self.add_set(|| set.empty_like()))
+    }
+
+    pub(crate) fn find(&self, info: &TypeInfo) -> Option<ComponentId> {
+        if !info.is_runtime {
+            return self.ids.get(info.rust_type()).map(ComponentId);
+        }
+        self.named(&info.name)
+            .iter()
+            .copied()
+            .find(|&id| self.set(id).type_info().is_same_type(info))
+    }
+
+    pub(crate) fn named(&self, name: &str) -> &[ComponentId] {
+        self.names.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    #[cold]
+    fn add_set(&mut self, make: impl FnOnce() -> SparseSet) -> ComponentId {
+        let (id, set) = (ComponentId(self.sets.len() as u32), make());
+        let info = set.type_info();
+        if !info.is_runtime {
+            self.ids.insert(info.rust_type(), id.0);
+        }
+        self.names.entry(info.name.clone()).or_default().push(id);
+        self.sets.push(set);
+        id
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, id: ComponentId) -> &SparseSet {
+        &self.sets[id.index()]
+    }
+
+    /// A set of `T`, or an empty one.
+    #[inline(always)]
+    pub(crate) fn set_of<T: Component>(&self) -> &SparseSet {
+        let id = self.ids.get_or_zero(TypeId::of::<T>());
+        // SAFETY: the table holds only positions of sets, and there is always a set 0.
+        unsafe { self.sets.get_unchecked(id as usize) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn records(&self) -> &Records {
+        &self.records
+    }
+
+    #[inline]
+    pub(crate) fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.records.contains(entity) && self.set_of::<T>().index().bits().contains(entity.index())
+    }
+
+    pub(crate) fn infos(&self) -> impl Iterator<Item = ComponentInfo<'_>> {
+        self.sets[1..].iter().map(SparseSet::info)
+    }
+
+    pub(crate) fn infos_of(&self, index: u32) -> impl Iterator<Item = ComponentInfo<'_>> {
+        self.sets_of(index).map(|id| self.set(id).info())
+    }
+
+    /// The sets that the resident at `index` is in.
+    #[inline]
+    pub(crate) fn sets_of(&self, index: u32) -> impl Iterator<Item = ComponentId> {
+        let joined = self.records.sets_joined(index);
+        joined.filter(move |&id| self.set(id).index().bits().contains(index))
+    }
+
+    /// Makes an entity resident, with no components.
+    #[inline]
+    pub(crate) fn admit(&mut self, entity: Entity) {
+        self.records.admit(entity);
+    }
+
+    /// Drops an entity's key and components, and ends its residence. After a panic it can be called again.
+    #[inline(always)]
+    pub(crate) fn evict(&mut self, entity: Entity) {
+        self.keys.release(entity);
+        if self.records.contains(entity) {
+            let index = entity.index();
+            self.records.dismiss(
+                index,
+                #[inline(always)]
+                |id| self.sets[id.index()].discard(index),
+            );
+        }
+    }
+
+    /// The set of `T`, for storing values.
+    #[inline(always)]
+    pub(crate) fn writer<T: Component>(&mut self) -> SetWriter<'_, T> {
+        SetWriter {
+            id: self.register::<T>(),
+            storage: self,
+            marker: std::marker::PhantomData,
+        }
+    }
+
+    /// Like `writer`, for a set that has no Rust type to itself.
+    pub(crate) fn writer_of<T: Component>(&mut self, id: ComponentId) -> SetWriter<'_, T> {
+        assert_eq!(self.set(id).type_info().rust_type(), TypeId::of::<T>());
+        SetWriter {
+            id,
+            storage: self,
+            marker: std::marker::PhantomData,
+        }
+    }
+
+    pub(crate) fn redefine<T: Component>(
+        &mut self,
+        id: ComponentId,
+        info: &std::sync::Arc<TypeInfo>,
+        refit: impl FnMut(&mut T),
+    ) {
+        self.sets[id.index()].redefine(info, refit);
+    }
+
+    /// Removes and returns the `T` of the resident at `index`.
+    #[inline(always)]
+    pub(crate) fn take<T: Component>(&mut self, index: u32) -> Option<T> {
+        let id = self.id::<T>();
+        // SAFETY: the set is that of `T`, or the empty one, from which nothing is read.
+        unsafe { self.sets[id.index()].take::<T>(index) }
+    }
+
+    /// Drops one component of those among 64 entities that have it.
+    #[inline]
+    pub(crate) fn discard_word(&mut self, id: ComponentId, word: usize, entities: u64) {
+        self.sets[id.index()].discard_word(word, entities);
+    }
+
+    /// Puts in order the sets that need it. Called wherever a loop is likely to follow.
+    #[inline(always)]
+    pub(crate) fn tidy(&mut self) {
+        if self.housekeeping.is_due {
+            self.tidy_sets();
+        }
+    }
+
+    #[cold]
+    fn tidy_sets(&mut self) {
+        self.housekeeping.is_due = false;
+        for set in self.sets.iter_mut().filter(|set| set.is_untidy()) {
+            set.tidy(&mut self.housekeeping);
+        }
+    }
+
+    pub(crate) fn observe(&mut self, id: ComponentId, system: SystemNumber, kind: ChangeKind) {
+        self.sets[id.index()].observe(system, kind);
+    }
+
+    /// The entities whose component a system's running update sees as added, or as changed.
+    pub(crate) fn marked_entities(
+        &self,
+        id: ComponentId,
+        system: SystemNumber,
+        kind: ChangeKind,
+    ) -> impl Iterator<Item = Entity> {
+        let set = self.set(id);
+        let marked = set
+            .changes
+            .visible(system, kind)
+            .into_iter()
+            .flat_map(|bits| bits.indices());
+        marked
+            .filter(|&index| set.index().bits().contains(index))
+            .map(|index| self.records.entity_at(index))
+    }
+
+    pub(crate) fn changes_mut(&mut self, id: ComponentId) -> &mut Changes {
+        &mut self.sets[id.index()].changes
+    }
+
+    /// Makes room for this many entities in all.
+    pub(crate) fn reserve_entities(&mut self, entities: usize) {
+        self.records.reserve(entities);
+    }
+
+    pub(crate) fn reserve<T: Component>(&mut self, additional: usize) {
+        let id = self.register::<T>();
+        self.sets[id.index()].reserve(additional);
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        for set in &mut self.sets {
+            set.shrink_to_fit(&mut self.housekeeping);
+        }
+        self.records.shrink_to_fit();
+        self.hierarchy.shrink_to_fit();
+        self.keys.shrink_to_fit();
+        self.housekeeping = Housekeeping::default();
+    }
+}
+
+/// Proof that `id` is the set of `T`.
+pub(crate) struct SetWriter<'a, T> {
+    storage: &'a mut Storage,
+    id: ComponentId,
+    marker: Invariant<T>,
+}
+
+impl<T: Component> SetWriter<'_, T> {
+    #[inline(always)]
+    pub fn id(&self) -> ComponentId {
+        self.id
+    }
+
+    /// Starts to load the slot that `index` has, if it has one.
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        if size_of::<T>() != 0 {
+            let set = self.storage.set(self.id);
+            prefetch(set.values::<T>().wrapping_add(set.index().slot(index)));
+        }
+    }
+
+    /// Like `insert` for each index, with what `make` returns for its offset in the stretch.
+    #[inline(always)]
+    pub fn fill(&mut self, stretch: Stretch, mut make: impl FnMut(usize) -> T) {
+        if stretch.len() == 1 {
+            return self.insert(stretch.first(), make(0));
+        }
+        (self.storage.records).join_word(stretch.word(), stretch.bits(), &[self.id]);
+        let set = &mut self.storage.sets[self.id.index()];
+        // SAFETY: the writer was made for the set of `T`.
+        if !unsafe { set.try_fill(stretch, &mut make) } {
+            for (offset, index) in stretch.indices().enumerate() {
+                self.insert(index, make(offset));
+            }
+        }
+    }
+
+    /// Gives the resident at `index` a value, and drops the one that it had.
+    #[inline(always)]
+    pub fn insert(&mut self, index: u32, value: T) {
+        self.storage.records.join(index, self.id);
+        let set = &mut self.storage.sets[self.id.index()];
+        // SAFETY: the writer was made for the set of `T`.
+        let replaced = unsafe { set.insert(index, value, &mut self.storage.housekeeping) };
+        drop(replaced);
+    }
+}
