@@ -1,4 +1,8 @@
 //! Finds what belongs to a Rust type, for about the price of an array index.
+//!
+//! Invariant: a table's length is a power of two.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};

@@ -46,17 +46,6 @@ pub(crate) fn refill<T, S>(
     targets.truncate(len);
 }
 
-/// Starts to load memory that will soon be used. Any address is harmless.
-#[inline(always)]
-pub(crate) fn prefetch<T>(_address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(_address.cast()) }
-    }
-}
-
 /// Holds no `T`, and admits no subtype of it. Subtyping could turn a type that has been checked for
 /// aliasing into one with another `TypeId`, or let two callbacks' lifetimes unify.
 pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;

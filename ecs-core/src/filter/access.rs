@@ -1,8 +1,6 @@
 use std::any::TypeId;
 use std::borrow::Cow;
 
-use super::fetch::Fetch;
-use crate::error::{Error, Result};
 use crate::storage::SparseSet;
 
 /// One borrow of a component or a resource.
@@ -35,31 +33,5 @@ impl Access {
     #[inline(always)]
     pub(crate) fn clashes_with(&self, other: &Self) -> bool {
         (self.writes || other.writes) && self.type_id == other.type_id
-    }
-}
-
-pub(crate) fn accesses<Q: Fetch>() -> Vec<Access> {
-    let mut all = Vec::new();
-    Q::visit_access(&mut |access| all.push(access));
-    all
-}
-
-/// Refuses a fetch that would alias itself. An optimised build folds this to a constant.
-#[inline(always)]
-pub(crate) fn check_aliasing<Q: Fetch>(place: impl FnOnce() -> String) -> Result {
-    let mut aliased = None;
-    Q::visit_access(&mut |access| {
-        let mut uses = 0;
-        Q::visit_access(&mut |other| uses += u32::from(access.type_id == other.type_id));
-        if access.writes && uses > 1 {
-            aliased = Some(access.name);
-        }
-    });
-    match aliased {
-        None => Ok(()),
-        Some(name) => Err(Error::AliasedComponent {
-            component: name().into(),
-            place: place(),
-        }),
     }
 }

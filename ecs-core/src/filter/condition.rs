@@ -1,7 +1,7 @@
 use std::marker::PhantomData;
 
 use super::expr::Expr;
-use super::lens::Lens;
+use super::view::View;
 use crate::storage::bits::Bits;
 use crate::storage::{ChangeKind, Component, SparseSet, Storage, Tracked};
 use crate::util::{Sealed, for_tuples};
@@ -33,7 +33,7 @@ pub trait Condition: Sealed<Or<()>> {
     const BOUNDED: bool;
 
     #[doc(hidden)]
-    fn source(lens: Lens<'_>) -> Self::Source<'_>;
+    fn source(view: View<'_>) -> Self::Source<'_>;
 
     /// At least the words of a page in which something matches.
     #[doc(hidden)]
@@ -65,8 +65,8 @@ impl<T: Component> Condition for T {
     const BOUNDED: bool = true;
 
     #[inline(always)]
-    fn source(lens: Lens<'_>) -> &SparseSet {
-        lens.storage.set_of::<T>()
+    fn source(view: View<'_>) -> &SparseSet {
+        view.storage.set_of::<T>()
     }
 
     #[inline(always)]
@@ -97,8 +97,8 @@ impl<C: Condition> Condition for Not<C> {
     const BOUNDED: bool = false;
 
     #[inline(always)]
-    fn source(lens: Lens<'_>) -> Self::Source<'_> {
-        C::source(lens)
+    fn source(view: View<'_>) -> Self::Source<'_> {
+        C::source(view)
     }
 
     #[inline(always)]
@@ -132,8 +132,8 @@ macro_rules! combine {
             const BOUNDED: bool = $bounded;
 
             #[inline(always)]
-            fn source(lens: Lens<'_>) -> Self::Source<'_> {
-                ($($C::source(lens),)*)
+            fn source(view: View<'_>) -> Self::Source<'_> {
+                ($($C::source(view),)*)
             }
 
             #[inline(always)]
@@ -179,9 +179,9 @@ macro_rules! since_last_run {
             const BOUNDED: bool = true;
 
             #[inline]
-            fn source(lens: Lens<'_>) -> Self::Source<'_> {
-                let set = T::source(lens);
-                (set, set.changes.visible(lens.system, ChangeKind::$Kind))
+            fn source(view: View<'_>) -> Self::Source<'_> {
+                let set = T::source(view);
+                (set, set.changes.visible(view.system, ChangeKind::$Kind))
             }
 
             #[inline(always)]

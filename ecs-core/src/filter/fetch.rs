@@ -1,8 +1,16 @@
+//! What a filter fetches, and the term `Option`.
+//!
+//! Invariant: `word` has a bit only where `item` may be called, and `visit_access` names all that an
+//! item reaches. The trait is sealed, so that unsafe code can rely on both.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
 use std::borrow::Cow;
 
 use super::access::Access;
 use super::expr::Expr;
-use super::lens::Lens;
+use super::view::View;
+use crate::error::{Error, Result};
 use crate::storage::Storage;
 use crate::storage::bits::{Ones, locate};
 use crate::util::Sealed;
@@ -51,7 +59,7 @@ pub trait Fetch: Sealed<Access> {
     fn missing(source: Self::Source<'_>, index: u32) -> Option<Cow<'static, str>>;
 
     #[doc(hidden)]
-    fn source(lens: Lens<'_>) -> Self::Source<'_>;
+    fn source(view: View<'_>) -> Self::Source<'_>;
 
     /// At least the words of a page in which something matches.
     #[doc(hidden)]
@@ -198,8 +206,8 @@ impl<Q: Fetch> Fetch for Option<Q> {
     }
 
     #[inline(always)]
-    fn source(lens: Lens<'_>) -> Self::Source<'_> {
-        Q::source(lens)
+    fn source(view: View<'_>) -> Self::Source<'_> {
+        Q::source(view)
     }
 
     #[inline(always)]
@@ -288,4 +296,30 @@ impl<Q: Fetch> Fetch for Option<Q> {
 pub(super) fn matches_index<Q: Fetch>(source: Q::Source<'_>, index: u32) -> bool {
     let (word, bit) = locate(index);
     Q::word(source, word) >> bit & 1 != 0
+}
+
+pub(crate) fn accesses<Q: Fetch>() -> Vec<Access> {
+    let mut all = Vec::new();
+    Q::visit_access(&mut |access| all.push(access));
+    all
+}
+
+/// Refuses a fetch that would alias itself. An optimised build folds this to a constant.
+#[inline(always)]
+pub(crate) fn check_aliasing<Q: Fetch>(place: impl FnOnce() -> String) -> Result {
+    let mut aliased = None;
+    Q::visit_access(&mut |access| {
+        let mut uses = 0;
+        Q::visit_access(&mut |other| uses += u32::from(access.type_id == other.type_id));
+        if access.writes && uses > 1 {
+            aliased = Some(access.name);
+        }
+    });
+    match aliased {
+        None => Ok(()),
+        Some(name) => Err(Error::AliasedComponent {
+            component: name().into(),
+            place: place(),
+        }),
+    }
 }

@@ -1,9 +1,17 @@
+//! The loops over a filter's matches.
+//!
+//! Invariant: an iterator has the access that was promised to `Iter::new`, and hands out each
+//! matching row at most once.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
 use std::iter::FusedIterator;
 use std::ops::Range;
 
 use super::condition::Condition;
 use super::fetch::{Fetch, Run, fold_word};
-use super::lens::Lens;
+use super::view::View;
+use crate::storage::Workers;
 use crate::storage::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
 use crate::util::opaque_debug;
 
@@ -32,9 +40,9 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
     const BOUNDED: bool = Q::BOUNDED || C::BOUNDED;
 
     #[inline(always)]
-    pub fn new(lens: Lens<'w>) -> Self {
-        let residents = lens.storage.records().residents();
-        let (fetch, condition) = (Q::source(lens), C::source(lens));
+    pub fn new(view: View<'w>) -> Self {
+        let residents = view.storage.records().residents();
+        let (fetch, condition) = (Q::source(view), C::source(view));
         Self {
             fetch,
             condition,
@@ -118,7 +126,7 @@ pub struct Iter<'w, Q: Fetch, C: Condition = ()> {
     /// The matches of `word` that have not been handed out.
     remaining: u64,
     cursor: Q::Cursor<'w>,
-    avx2: bool,
+    pub(super) workers: &'w Workers,
 }
 
 opaque_debug!(Iter<'_, Q, C> where [Q: Fetch, C: Condition]);
@@ -138,15 +146,15 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     /// For `'w`, nothing else writes what the rows read, or reaches what they write. `Q` does not
     /// alias itself.
     #[inline(always)]
-    pub(super) unsafe fn new(lens: Lens<'w>) -> Self {
-        let scan = Scan::new(lens);
+    pub(super) unsafe fn new(view: View<'w>) -> Self {
+        let scan = Scan::new(view);
         let cursor = Q::cursor(scan.fetch, 0);
         Self {
             scan,
             word: 0,
             remaining: 0,
             cursor,
-            avx2: lens.storage.workers.use_avx2(),
+            workers: &view.storage.workers,
         }
     }
 
@@ -288,8 +296,8 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
         while self.refill().is_some() {
             so_far = if self.long_run_ahead() {
                 let run = self.take_run();
-                // SAFETY: the run's rows come only once, and `avx2` is the storage's own check.
-                unsafe { Q::fold_run(run, self.avx2, so_far, &mut fold) }
+                // SAFETY: the run's rows come only once, and the workers have checked for AVX2.
+                unsafe { Q::fold_run(run, self.workers.use_avx2(), so_far, &mut fold) }
             } else if Q::is_direct(self.scan.fetch) {
                 // SAFETY: checked just now.
                 unsafe { self.fold_scattered(so_far, &mut fold) }
@@ -328,3 +336,62 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Slices<'w, Q, C> {
 }
 
 impl<Q: Fetch, C: Condition> FusedIterator for Slices<'_, Q, C> {}
+
+/// Some rows of a loop, for one thread to visit.
+pub(crate) struct Chunk<'w, Q: Fetch> {
+    source: Q::Source<'w>,
+    avx2: bool,
+    /// Word numbers with their matches. No bit is in two chunks.
+    words: Vec<(usize, u64)>,
+}
+
+impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
+    /// Divides the words that have not been started into chunks of about `size` rows.
+    pub(super) fn into_chunks(self, size: usize) -> Vec<Chunk<'w, Q>> {
+        let (source, avx2) = (self.scan.fetch, self.workers.use_avx2());
+        let (mut chunks, mut rows_in_last) = (Vec::<Chunk<Q>>::new(), 0);
+        let mut add = |word, matches: u64| {
+            match chunks.last_mut() {
+                Some(last) if rows_in_last < size => last.words.push((word, matches)),
+                _ => {
+                    let words = vec![(word, matches)];
+                    chunks.push(Chunk {
+                        source,
+                        avx2,
+                        words,
+                    });
+                    rows_in_last = 0;
+                }
+            }
+            rows_in_last += matches.count_ones() as usize;
+        };
+        for (word, matches) in self.scan {
+            // A few heavy rows may all lie in one word.
+            if size < WORD_BITS as usize {
+                Ones(matches).for_each(|bit| add(word, 1 << bit));
+            } else {
+                add(word, matches);
+            }
+        }
+        chunks
+    }
+}
+
+impl<'w, Q: Fetch> Chunk<'w, Q> {
+    /// Visits the rows that have not been visited, in ascending entity index.
+    #[inline]
+    pub fn drain(&mut self, mut visit: impl FnMut(Q::Item<'w>)) {
+        let visit = &mut |(), row| visit(row);
+        for (word, matches) in self.words.drain(..) {
+            let (cursor, bit, len) = (Q::cursor(self.source, word), 0, WORD_BITS);
+            // SAFETY: these rows match, belong to this chunk alone, and come only once.
+            unsafe {
+                if matches == !0 && Q::consecutive(cursor, bit, len) == len {
+                    Q::fold_run(Run { cursor, bit, len }, self.avx2, (), visit);
+                } else {
+                    fold_word::<Q, ()>(cursor, matches, (), visit);
+                }
+            }
+        }
+    }
+}

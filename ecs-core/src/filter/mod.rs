@@ -11,28 +11,30 @@
 //! ```
 
 mod access;
-mod chunks;
 mod condition;
+mod entity_slice;
 mod expr;
 mod fetch;
-mod fetch_component;
-mod fetch_entity;
-mod fetch_tuple;
 mod iter;
-mod lens;
+mod lookup;
+mod methods;
 mod pairs;
+mod parallel;
 mod pool;
-mod query;
-mod walk;
+mod terms;
+mod tuples;
+mod view;
 
 pub use condition::{Added, Changed, Condition, Not, Or, Structural};
+pub use entity_slice::EntitySlice;
 pub use fetch::{Fetch, ReadOnlyFetch};
-pub use fetch_entity::EntitySlice;
 pub use iter::{Iter, Slices};
 pub use pairs::Others;
-pub use pool::Pool;
-pub use query::Query;
+pub use pool::{Pool, Query};
 
-pub(crate) use access::{Access, accesses, check_aliasing};
+pub(crate) use access::Access;
 pub(crate) use expr::Expr;
-pub(crate) use lens::Lens;
+pub(crate) use fetch::{accesses, check_aliasing};
+pub(crate) use lookup::{Reader, Writer};
+pub(crate) use methods::component_access;
+pub(crate) use view::View;

@@ -1,4 +1,8 @@
 //! Loops that hold two rows of one pool at a time.
+//!
+//! Invariant: the two rows belong to different entities, and neither outlives the call that gets it.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::convert::Infallible;
 use std::ops::ControlFlow;
@@ -6,8 +10,8 @@ use std::ops::ControlFlow;
 use super::condition::Condition;
 use super::fetch::Fetch;
 use super::iter::Iter;
-use super::lens::Lens;
 use super::pool::Pool;
+use super::view::View;
 use crate::entity::Entity;
 use crate::util::{Invariant, opaque_debug};
 
@@ -41,12 +45,12 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         &mut self,
         mut visit: impl for<'r> FnMut(Q::Item<'r>, Others<'r, Q, C>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let lens = self.lens();
+        let view = self.view();
         // SAFETY: the pool is borrowed exclusively.
-        let mut rows = unsafe { Iter::<Q, C>::new(lens) };
+        let mut rows = unsafe { Iter::<Q, C>::new(view) };
         while let Some(index) = rows.next_index() {
             let others = Others {
-                lens,
+                view,
                 skipped: index,
                 filter: std::marker::PhantomData,
             };
@@ -83,11 +87,66 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         }
         ControlFlow::Continue(())
     }
+
+    /// Visits each row once, parents before their children, with read access to the parent's row.
+    ///
+    /// A row whose entity has no parent, or a parent that does not match, gets `None`. Those roots
+    /// come in ascending entity index, each followed by what is below it, depth first.
+    ///
+    /// ```
+    /// # use ecs_core::{ChildOf, Component, World};
+    /// #[derive(Component)] struct Offset(f32);
+    /// #[derive(Component)] struct Position(f32);
+    ///
+    /// let mut world = World::new();
+    /// let ship = world.spawn((Offset(10.0), Position(0.0)));
+    /// let turret = world.spawn((Offset(2.0), Position(0.0), ChildOf(ship)));
+    ///
+    /// world.query_mut::<(&Offset, &mut Position)>()?.each_parents_first(|(offset, position), parent| {
+    ///     position.0 = offset.0 + parent.map_or(0.0, |(_, origin)| origin.0);
+    /// });
+    /// assert_eq!(world.get::<Position>(turret).unwrap().0, 12.0);
+    /// # Ok::<(), ecs_core::Error>(())
+    /// ```
+    pub fn each_parents_first(
+        &mut self,
+        mut visit: impl for<'r> FnMut(Q::Item<'r>, Option<<Q::ReadOnly as Fetch>::Item<'r>>),
+    ) {
+        let view = self.view();
+        let hierarchy = &view.storage.hierarchy;
+        let mut visit_row = |entity: Entity, parent: Option<Entity>| {
+            // SAFETY: the pool is borrowed exclusively, an entity is never its own parent, and
+            // neither row can outlive the call.
+            unsafe {
+                let row = view.row::<Q, C>(entity)?;
+                visit(
+                    row,
+                    parent.and_then(|parent| view.row::<Q::ReadOnly, C>(parent)),
+                );
+            }
+            Some(())
+        };
+        for root in self.entities() {
+            if hierarchy
+                .parent(root)
+                .is_some_and(|parent| self.contains(parent))
+            {
+                continue;
+            }
+            visit_row(root, None);
+            let mut next = hierarchy.first_child(root);
+            while let Some(entity) = next {
+                let visited = visit_row(entity, hierarchy.parent(entity));
+                let below = visited.and_then(|()| hierarchy.first_child(entity));
+                next = below.or_else(|| hierarchy.after_subtree(entity, root));
+            }
+        }
+    }
 }
 
 /// Read access to every row of a pool but the one that [`Pool::each`] is visiting.
 pub struct Others<'r, Q, C = ()> {
-    lens: Lens<'r>,
+    view: View<'r>,
     skipped: u32,
     filter: Invariant<(Q, C)>,
 }
@@ -99,7 +158,7 @@ impl<'r, Q: Fetch, C: Condition> Others<'r, Q, C> {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = <Q::ReadOnly as Fetch>::Item<'r>> + use<'r, Q, C> {
         // SAFETY: for `'r`, only the skipped row is written, and its item is never made.
-        let mut rows = unsafe { Iter::<Q::ReadOnly, C>::new(self.lens) };
+        let mut rows = unsafe { Iter::<Q::ReadOnly, C>::new(self.view) };
         let skipped = self.skipped;
         std::iter::from_fn(move || {
             let mut index = rows.next_index()?;
@@ -118,6 +177,6 @@ impl<'r, Q: Fetch, C: Condition> Others<'r, Q, C> {
             return None;
         }
         // SAFETY: for `'r`, only the skipped row is written.
-        unsafe { self.lens.row::<Q::ReadOnly, C>(entity) }
+        unsafe { self.view.row::<Q::ReadOnly, C>(entity) }
     }
 }

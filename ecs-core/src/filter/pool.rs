@@ -1,10 +1,20 @@
+//! The matches of one filter: a system's [`Pool`], and the one-off [`Query`].
+//!
+//! Invariant: `Q` does not alias itself. `&Pool` is a shared borrow of all that it fetches from its
+//! matches, and `&mut Pool` an exclusive borrow of what it writes. A query owns such a borrow.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
 use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 use std::ptr;
 
-use super::condition::Condition;
-use super::fetch::Fetch;
+use super::condition::{Condition, Structural};
+use super::fetch::{Fetch, ReadOnlyFetch, check_aliasing};
 use super::iter::{Iter, Scan, Slices};
-use super::lens::Lens;
+use super::lookup::{Reader, Writer};
+use super::view::View;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::util::Invariant;
@@ -29,12 +39,10 @@ use crate::util::Invariant;
 /// assert_eq!(world.get::<Position>(ball).unwrap().0, 3.0);
 /// # Ok::<(), ecs_core::Error>(())
 /// ```
-// Invariant: `Q` does not alias itself. `&Pool` is a shared borrow of all that it fetches from its
-// matches, and `&mut Pool` an exclusive borrow of what it writes.
 #[repr(C)]
 pub struct Pool<Q, C = ()> {
     /// Valid for as long as the pool is borrowed.
-    lens: Lens<'static>,
+    view: View<'static>,
     filter: Invariant<(Q, C)>,
     /// Swapping two pools would swap their rights, so a pool has no size to swap.
     unsized_tail: [()],
@@ -44,9 +52,9 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     /// # Safety
     /// While the pool is borrowed, nothing writes what it reads.
     #[inline(always)]
-    pub(crate) unsafe fn from_ref<'a>(lens: &'a Lens<'_>) -> &'a Self {
-        let pool = ptr::slice_from_raw_parts(ptr::from_ref(lens).cast::<()>(), 0) as *const Self;
-        // SAFETY: a pool with an empty tail has the layout of its lens, whose lifetime is only ever
+    pub(crate) unsafe fn from_ref<'a>(view: &'a View<'_>) -> &'a Self {
+        let pool = ptr::slice_from_raw_parts(ptr::from_ref(view).cast::<()>(), 0) as *const Self;
+        // SAFETY: a pool with an empty tail has the layout of its view, whose lifetime is only ever
         // handed out shortened to `'a`.
         unsafe { &*pool }
     }
@@ -55,29 +63,29 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     /// While the pool is borrowed, nothing writes what it reads or reaches what it writes. `Q` does
     /// not alias itself.
     #[inline(always)]
-    pub(crate) unsafe fn from_mut<'a>(lens: &'a mut Lens<'_>) -> &'a mut Self {
-        let pool = ptr::slice_from_raw_parts_mut(ptr::from_mut(lens).cast::<()>(), 0) as *mut Self;
+    pub(crate) unsafe fn from_mut<'a>(view: &'a mut View<'_>) -> &'a mut Self {
+        let pool = ptr::slice_from_raw_parts_mut(ptr::from_mut(view).cast::<()>(), 0) as *mut Self;
         // SAFETY: as in `from_ref`.
         unsafe { &mut *pool }
     }
 
     #[inline(always)]
-    pub(crate) fn lens(&self) -> Lens<'_> {
-        self.lens
+    pub(crate) fn view(&self) -> View<'_> {
+        self.view
     }
 
     /// The rows, read-only.
     #[inline(always)]
     pub fn iter(&self) -> Iter<'_, Q::ReadOnly, C> {
         // SAFETY: the pool's invariant.
-        unsafe { Iter::new(self.lens) }
+        unsafe { Iter::new(self.view) }
     }
 
     /// The rows.
     #[inline(always)]
     pub fn iter_mut(&mut self) -> Iter<'_, Q, C> {
         // SAFETY: the pool's invariant.
-        unsafe { Iter::new(self.lens) }
+        unsafe { Iter::new(self.view) }
     }
 
     /// The rows as read-only slices, one tuple for each run of neighbours.
@@ -99,38 +107,38 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     /// The matching entities.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         let mut rows = self.iter();
-        let records = self.lens.storage.records();
+        let records = self.view.storage.records();
         std::iter::from_fn(move || rows.next_index()).map(|index| records.entity_at(index))
     }
 
     /// The number of matches, counted 64 entities at a time.
     pub fn len(&self) -> usize {
-        Scan::<Q, C>::new(self.lens).count_matches()
+        Scan::<Q, C>::new(self.view).count_matches()
     }
 
     /// Whether nothing matches.
     pub fn is_empty(&self) -> bool {
-        Scan::<Q, C>::new(self.lens).next().is_none()
+        Scan::<Q, C>::new(self.view).next().is_none()
     }
 
     /// Whether this entity matches.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
-        self.lens.matches::<Q, C>(entity)
+        self.view.matches::<Q, C>(entity)
     }
 
     /// One entity's row, read-only, if it matches.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<<Q::ReadOnly as Fetch>::Item<'_>> {
         // SAFETY: the pool's invariant.
-        unsafe { self.lens().row::<Q::ReadOnly, C>(entity) }
+        unsafe { self.view().row::<Q::ReadOnly, C>(entity) }
     }
 
     /// One entity's row, if it matches.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         // SAFETY: the pool's invariant.
-        unsafe { self.lens().row::<Q, C>(entity) }
+        unsafe { self.view().row::<Q, C>(entity) }
     }
 
     /// The rows of several entities at once.
@@ -143,7 +151,7 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         entities: [Entity; N],
     ) -> Result<[Q::Item<'_>; N]> {
         // SAFETY: the pool's invariant.
-        unsafe { self.lens().rows::<Q, C, N>(entities) }
+        unsafe { self.view().rows::<Q, C, N>(entities) }
     }
 
     /// The only row, read-only. `None` if there is none, or more than one.
@@ -157,7 +165,7 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     }
 }
 
-pub(super) fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }
 
@@ -184,5 +192,94 @@ impl<'a, Q: Fetch, C: Condition> IntoIterator for &'a mut Pool<Q, C> {
 impl<Q: Fetch, C: Condition> fmt::Debug for Pool<Q, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.entities()).finish()
+    }
+}
+
+/// A one-off filter. It has all the methods of a [`Pool`].
+///
+/// ```
+/// # use ecs_core::{Component, Entity, Not, Or, World};
+/// # #[derive(Component)] struct Cat;
+/// # #[derive(Component)] struct Dog;
+/// # #[derive(Component)] struct Asleep;
+/// let mut world = World::new();
+/// let cat = world.spawn(Cat);
+/// world.spawn((Dog, Asleep));
+///
+/// let awake = world.query::<Entity>().when::<(Or<(Cat, Dog)>, Not<Asleep>)>();
+/// assert_eq!(awake.single(), Some(cat));
+/// ```
+#[must_use = "a query does nothing until it is iterated"]
+pub struct Query<'w, Q, C = ()> {
+    view: View<'w>,
+    filter: Invariant<(Q, C)>,
+}
+
+impl<'w, Q: Fetch> Query<'w, Q> {
+    #[inline(always)]
+    pub(crate) fn shared(reader: Reader<'w>) -> Self
+    where
+        Q: ReadOnlyFetch,
+    {
+        let (view, filter) = (reader.view(), PhantomData);
+        Self { view, filter }
+    }
+
+    #[inline(always)]
+    pub(crate) fn exclusive(writer: Writer<'w>) -> Result<Self> {
+        check_aliasing::<Q>(|| "a query".into())?;
+        let (view, filter) = (writer.into_view(), PhantomData);
+        Ok(Self { view, filter })
+    }
+}
+
+impl<'w, Q: Fetch, C: Condition> Query<'w, Q, C> {
+    /// Keeps only the entities that also meet the [`Condition`] `D`.
+    #[inline(always)]
+    pub fn when<D: Structural>(self) -> Query<'w, Q, (C, D)> {
+        Query {
+            view: self.view,
+            filter: PhantomData,
+        }
+    }
+
+    /// The only row. `None` if there is none, or more than one.
+    pub fn single(self) -> Option<Q::Item<'w>> {
+        only(self.into_iter())
+    }
+}
+
+impl<Q: Fetch, C: Condition> Deref for Query<'_, Q, C> {
+    type Target = Pool<Q, C>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Pool<Q, C> {
+        // SAFETY: the query has the rights of a `&mut Pool`.
+        unsafe { Pool::from_ref(&self.view) }
+    }
+}
+
+impl<Q: Fetch, C: Condition> DerefMut for Query<'_, Q, C> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Pool<Q, C> {
+        // SAFETY: the query has the rights of a `&mut Pool`.
+        unsafe { Pool::from_mut(&mut self.view) }
+    }
+}
+
+impl<'w, Q: Fetch, C: Condition> IntoIterator for Query<'w, Q, C> {
+    type Item = Q::Item<'w>;
+    type IntoIter = Iter<'w, Q, C>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Iter<'w, Q, C> {
+        // SAFETY: the query has the rights of a `&mut Pool`.
+        unsafe { Iter::new(self.view) }
+    }
+}
+
+impl<Q: Fetch, C: Condition> fmt::Debug for Query<'_, Q, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
     }
 }

@@ -126,8 +126,7 @@ impl Snapshot {
         }
         for (info, set) in self.saved_sets()? {
             let name: Arc<str> = info.name.as_ref().into();
-            // SAFETY: a snapshot's values are written only through `&mut`.
-            for (index, value) in unsafe { set.any_values() } {
+            for (index, value) in set.any_values() {
                 visit(
                     Subject::Component(entity_at(index), name.clone()),
                     info.value_of("component", value)?,

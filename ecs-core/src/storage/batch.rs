@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use super::bits::{WORD_BITS, index_at, locate};
 use super::component::Component;
-use super::sets::{ComponentId, Storage};
+use super::id::ComponentId;
+use super::sets::Storage;
 use crate::entity::Entity;
 use crate::util::opaque_debug;
 

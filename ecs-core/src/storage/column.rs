@@ -1,5 +1,16 @@
+//! Raw memory for the values of one set.
+//!
+//! Invariant: a column's `start` was allocated for `capacity` values, or dangles if that takes no
+//! bytes.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
 use std::alloc::{self, Layout};
+use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
+use std::slice;
+
+use super::index::SparseIndex;
 
 /// Aligned memory for values of one type. It neither knows which slots are filled nor drops them.
 #[derive(Debug)]
@@ -91,5 +102,41 @@ impl Column {
 impl Drop for Column {
     fn drop(&mut self) {
         self.resize(0);
+    }
+}
+
+pub(super) type CloneColumn = unsafe fn(&SparseIndex, *const u8, *mut u8);
+
+/// Clones each value into the same slot of another column.
+///
+/// # Safety
+/// `source` is the column of `T` that `index` describes. `target` has the same slots, all empty.
+pub(super) unsafe fn clone_column<T: Clone>(
+    index: &SparseIndex,
+    source: *const u8,
+    target: *mut u8,
+) {
+    let (source, target) = (source.cast::<T>(), target.cast::<MaybeUninit<T>>());
+    index.for_each_run(|run| {
+        // SAFETY: the caller's promise.
+        let (source, target) = unsafe {
+            (
+                slice::from_raw_parts(source.add(run.start), run.len()),
+                slice::from_raw_parts_mut(target.add(run.start), run.len()),
+            )
+        };
+        // For a `Copy` type, this is one `memcpy`.
+        target.write_clone_of_slice(source);
+    });
+}
+
+/// Starts to load memory that will soon be used. Any address is harmless.
+#[inline(always)]
+pub(crate) fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(_address.cast()) }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::bits::{Bits, Ones, index_at};
 use super::changes::{ChangeKind, SystemNumber};
+use super::id::ComponentId;
 use super::set::SparseSet;
-use super::sets::{ComponentId, Storage};
+use super::sets::Storage;
 use crate::entity::Allocator;
 
 /// Sets that are ready to take the place of all in a storage that are not transient.

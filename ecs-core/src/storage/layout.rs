@@ -1,16 +1,20 @@
-//! Finds room for values, and decides whether a set is direct or packed. It runs no user code, and
-//! a removal never leads here.
+//! Finds room for values, and decides whether a set is direct or packed.
+//!
+//! Invariant: the column has every slot of the window and of the packing, and a present index keeps
+//! its value when it changes slots. Nothing here runs user code, so no move is left half done.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr;
 
-use super::index::Window;
-use super::set::SparseSet;
+use super::column::Column;
+use super::index::{SparseIndex, Window};
 
 /// What the sets of one storage share for rearranging themselves.
 #[derive(Default)]
-pub struct Housekeeping {
+pub(super) struct Tidying {
     scratch: Vec<MaybeUninit<u8>>,
     /// Whether some set may be out of order enough to be worth tidying.
     pub is_due: bool,
@@ -19,29 +23,55 @@ pub struct Housekeeping {
 /// In a direct set, each value may be joined by holes of its own size and this many bytes more.
 const SPARE_BYTES: u64 = 64;
 
-impl SparseSet {
-    /// The slot of an index that is outside the window. Any value may move.
+/// A set's index and its column, without the type of the values.
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub index: SparseIndex,
+    pub column: Column,
+}
+
+impl Layout {
+    pub fn new(column: Column) -> Self {
+        let index = SparseIndex::default();
+        Self { index, column }
+    }
+
+    /// Where the value of a present index lies.
+    #[inline(always)]
+    pub fn address(&self, index: u32) -> *mut u8 {
+        self.column.slot(self.index.slot(index))
+    }
+
+    /// The slot of an index, which gets one if it has none. Any value may move.
+    #[inline(always)]
+    pub fn slot_for(&mut self, index: u32, tidying: &mut Tidying) -> usize {
+        match self.index.window.slot(index) {
+            Some(slot) => slot,
+            None => self.find_slot(index, tidying),
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn find_slot(&mut self, index: u32, housekeeping: &mut Housekeeping) -> usize {
+    fn find_slot(&mut self, index: u32, tidying: &mut Tidying) -> usize {
         if let Some(slot) = self.index.packing.slot(index) {
             return slot;
         }
         let packed = self.index.packing.slot_count();
         // A burst of insertions is tidied once, later. A half bounds the disorder until then.
-        if packed == 0 || packed == self.dense.capacity() || self.index.is_disordered(2) {
-            self.make_room(index, housekeeping);
+        if packed == 0 || packed == self.column.capacity() || self.index.is_disordered(2) {
+            self.make_room(index, tidying);
             if let Some(slot) = self.index.window.slot(index) {
                 return slot;
             }
         }
-        housekeeping.is_due |= self.is_untidy();
+        tidying.is_due |= self.is_untidy();
         self.index.packing.append(index)
     }
 
     /// Brings an index into the window, or leaves the set packed with a slot to spare.
     #[cold]
-    fn make_room(&mut self, index: u32, housekeeping: &mut Housekeeping) {
-        if self.dense.value_size() == 0 {
+    fn make_room(&mut self, index: u32, tidying: &mut Tidying) {
+        if self.column.value_size() == 0 {
             return self.index.lay_out(Some(Window::new(0, usize::MAX)));
         }
         let (len, origin) = (self.index.len() + 1, self.index.window.origin);
@@ -54,7 +84,7 @@ impl SparseSet {
             // Going packed even if a new window would do keeps a wandering value from coming here
             // with every step.
             if self.index.is_direct() || self.index.is_hollow() || self.is_untidy() {
-                self.rearrange(None, housekeeping);
+                self.rearrange(None, tidying);
             }
             return self.grow(self.index.packing.slot_count() + 1);
         }
@@ -65,41 +95,41 @@ impl SparseSet {
             0
         };
         let start = span.start.saturating_sub(margin as u32).max(1);
-        self.rearrange(Some(start.min(span.start)..span.end), housekeeping);
+        self.rearrange(Some(start.min(span.start)..span.end), tidying);
     }
 
     /// Whether so many values are enough to give every index in `span` a slot.
     fn fills(&self, len: usize, span: Range<u32>) -> bool {
-        let size = self.dense.value_size() as u64;
+        let size = self.column.value_size() as u64;
         span.len() as u64 * size <= len as u64 * (2 * size + SPARE_BYTES)
     }
 
     /// Makes sure of so many slots. The window takes all that there are.
-    pub(super) fn grow(&mut self, slots: usize) {
-        self.dense.grow(slots);
+    pub fn grow(&mut self, slots: usize) {
+        self.column.grow(slots);
         self.fit_window();
     }
 
-    pub(super) fn fit_window(&mut self) {
-        if self.index.is_direct() && self.dense.value_size() != 0 {
-            self.index.window = Window::new(self.index.window.origin, self.dense.capacity());
+    pub fn fit_window(&mut self) {
+        if self.index.is_direct() && self.column.value_size() != 0 {
+            self.index.window = Window::new(self.index.window.origin, self.column.capacity());
         }
     }
 
     /// Moves the values into a window that covers `span`, which covers them, or else packs them.
-    fn rearrange(&mut self, span: Option<Range<u32>>, housekeeping: &mut Housekeeping) {
-        self.dense.grow(span.as_ref().map_or(0, Range::len));
-        let window = span.map(|span| Window::new(span.start, self.dense.capacity()));
+    fn rearrange(&mut self, span: Option<Range<u32>>, tidying: &mut Tidying) {
+        self.column.grow(span.as_ref().map_or(0, Range::len));
+        let window = span.map(|span| Window::new(span.start, self.column.capacity()));
         if let Some(window) = window
             && self.index.is_direct()
         {
             return self.slide_to(window);
         }
 
-        let size = self.dense.value_size();
-        housekeeping.scratch.reserve(self.index.len() * size);
-        let scratch = housekeeping.scratch.as_mut_ptr().cast::<u8>();
-        let (column, mut next) = (self.dense.start(), scratch);
+        let size = self.column.value_size();
+        tidying.scratch.reserve(self.index.len() * size);
+        let scratch = tidying.scratch.as_mut_ptr().cast::<u8>();
+        let (column, mut next) = (self.column.start(), scratch);
         // SAFETY: the runs are the filled slots, and the scratch memory has room for all of them.
         self.index.for_each_run(|run| unsafe {
             ptr::copy_nonoverlapping(column.add(run.start * size), next, run.len() * size);
@@ -119,34 +149,34 @@ impl SparseSet {
     fn slide_to(&mut self, window: Window) {
         if let Some(span) = self.index.bits().span() {
             let [from, to] = [self.index.window, window]
-                .map(|window| self.dense.slot((span.start - window.origin) as usize));
+                .map(|window| self.column.slot((span.start - window.origin) as usize));
             // SAFETY: both windows cover the span, and the column covers both.
-            unsafe { ptr::copy(from, to, span.len() * self.dense.value_size()) };
+            unsafe { ptr::copy(from, to, span.len() * self.column.value_size()) };
         }
         self.index.lay_out(Some(window));
     }
 
     #[inline(always)]
-    pub(in crate::storage) fn is_untidy(&self) -> bool {
+    pub fn is_untidy(&self) -> bool {
         self.index.is_disordered(10)
     }
 
     /// Puts the values in index order, in the layout that suits them.
-    pub(in crate::storage) fn tidy(&mut self, housekeeping: &mut Housekeeping) {
-        if self.dense.value_size() != 0 {
+    pub fn tidy(&mut self, tidying: &mut Tidying) {
+        if self.column.value_size() != 0 {
             let span = self.index.bits().span();
             let span = span.filter(|span| self.fills(self.index.len(), span.clone()));
-            self.rearrange(span, housekeeping);
+            self.rearrange(span, tidying);
         }
     }
 
-    pub(in crate::storage) fn reserve(&mut self, additional: usize) {
+    pub fn reserve(&mut self, additional: usize) {
         self.grow(self.index.slots_in_use().saturating_add(additional));
     }
 
-    pub(in crate::storage) fn shrink_to_fit(&mut self, housekeeping: &mut Housekeeping) {
-        self.tidy(housekeeping);
-        self.dense.resize(self.index.slots_in_use());
+    pub fn shrink_to_fit(&mut self, tidying: &mut Tidying) {
+        self.tidy(tidying);
+        self.column.resize(self.index.slots_in_use());
         self.fit_window();
         self.index.shrink_to_fit();
     }

@@ -1,9 +1,9 @@
 use super::bits::{Bits, Ones, index_at, locate};
+use super::column::prefetch;
+use super::id::ComponentId;
 use super::paged::Paged;
-use super::sets::ComponentId;
 use super::stretch::Stretch;
 use crate::entity::Entity;
-use crate::util::prefetch;
 
 /// The entities that filters can see, and the sets that each one has joined. Leaving a set is not
 /// recorded, which saves a removal a visit here.

@@ -1,31 +1,35 @@
-use std::any::TypeId;
+//! Storing, taking and dropping the values of one component type.
+//!
+//! Invariant: the slot of every present index holds a value of the set's type, and no two indices
+//! share a slot. The index changes before any destructor runs, so a panic cannot cause a second
+//! drop. Only the pools of running systems write values through `&SparseSet`, and while they exist
+//! other code asks only what is present.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
+use std::any::{Any, TypeId};
 use std::mem;
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use super::bits::{Ones, index_at, locate};
+use super::bits::{Bits, Ones, index_at, locate};
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
 use super::index::{SparseIndex, Window};
-use super::layout::Housekeeping;
+use super::layout::{Layout, Tidying};
 use super::stretch::Stretch;
-use super::type_info::{Persistence, TypeInfo};
+use super::type_info::TypeInfo;
 
 /// The values of one component type.
-///
-/// Invariant: the slot of every present index holds an initialised value of that type, no two
-/// indices share a slot, and the column has every slot of the window and of the packing. Every
-/// method changes the index before it lets a destructor run, so a panic there can never cause a
-/// second drop.
 #[derive(Debug)]
 pub struct SparseSet {
-    pub(super) index: SparseIndex,
-    pub(super) dense: Column,
+    layout: Layout,
     pub(crate) changes: Changes,
-    pub(super) info: Arc<TypeInfo>,
-    pub(super) drop: Option<unsafe fn(*mut u8)>,
+    info: Arc<TypeInfo>,
+    drop: Option<unsafe fn(*mut u8)>,
+    as_any: fn(*mut u8) -> *mut dyn Any,
 }
 
 impl SparseSet {
@@ -36,21 +40,20 @@ impl SparseSet {
     pub(crate) fn described<T: Component>(info: Arc<TypeInfo>) -> Self {
         assert_eq!(info.rust_type(), TypeId::of::<T>());
         Self {
-            index: SparseIndex::default(),
-            dense: Column::new::<T>(),
+            layout: Layout::new(Column::new::<T>()),
             changes: Changes::default(),
             info,
             drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
+            as_any: |value| value.cast::<T>(),
         }
     }
 
     pub(crate) fn empty_like(&self) -> Self {
         Self {
-            index: SparseIndex::default(),
-            dense: self.dense.empty_like(),
+            layout: Layout::new(self.layout.column.empty_like()),
             changes: Changes::default(),
             info: self.info.clone(),
-            drop: self.drop,
+            ..*self
         }
     }
 
@@ -60,7 +63,7 @@ impl SparseSet {
 
     #[inline(always)]
     pub(crate) fn index(&self) -> &SparseIndex {
-        &self.index
+        &self.layout.index
     }
 
     /// Slot 0. Writing through it takes exclusive access to that entity's value, which the
@@ -70,15 +73,18 @@ impl SparseSet {
         if size_of::<T>() == 0 {
             ptr::dangling_mut()
         } else {
-            self.dense.start().cast()
+            self.layout.column.start().cast()
         }
     }
 
     /// The value at `index`, if there is one. Whether it may be used is for the caller to know.
     #[inline(always)]
     pub(crate) fn value<T>(&self, index: u32) -> Option<*mut T> {
-        let is_present = self.index.bits().contains(index);
-        is_present.then(|| self.values::<T>().wrapping_add(self.index.slot(index)))
+        let is_present = self.layout.index.bits().contains(index);
+        is_present.then(|| {
+            self.values::<T>()
+                .wrapping_add(self.layout.index.slot(index))
+        })
     }
 
     /// Stores a value, and returns the one that it replaces.
@@ -90,14 +96,11 @@ impl SparseSet {
         &mut self,
         index: u32,
         value: T,
-        housekeeping: &mut Housekeeping,
+        tidying: &mut Tidying,
     ) -> Option<T> {
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
-        let slot = match self.index.window.slot(index) {
-            Some(slot) => slot,
-            None => self.find_slot(index, housekeeping),
-        };
-        let is_new = self.index.insert(index);
+        let slot = self.layout.slot_for(index, tidying);
+        let is_new = self.layout.index.insert(index);
         // SAFETY: the column has the slot, which holds a value exactly if the index was present.
         let replaced = unsafe {
             let slot = self.values::<T>().add(slot);
@@ -122,11 +125,11 @@ impl SparseSet {
         stretch: Stretch,
         mut make: impl FnMut(usize) -> T,
     ) -> bool {
-        let Some(first) = self.index.window.first_slot(stretch) else {
+        let Some(first) = self.layout.index.window.first_slot(stretch) else {
             return false;
         };
         // A panic in `make` would leak the values before it.
-        if mem::needs_drop::<T>() || self.index.word(stretch.word()) & stretch.bits() != 0 {
+        if mem::needs_drop::<T>() || self.layout.index.word(stretch.word()) & stretch.bits() != 0 {
             return false;
         }
         let values = self.values::<T>();
@@ -140,18 +143,18 @@ impl SparseSet {
 
     /// The indices that have a slot without a lookup, and where index 0 would lie.
     pub(super) fn window(&self) -> (Range<u32>, *mut u8) {
-        let Window { origin, len } = self.index.window;
-        let offset = (origin as usize).wrapping_mul(self.dense.value_size());
+        let Window { origin, len } = self.layout.index.window;
+        let offset = (origin as usize).wrapping_mul(self.layout.column.value_size());
         (
             origin..origin + len,
-            self.dense.start().wrapping_sub(offset),
+            self.layout.column.start().wrapping_sub(offset),
         )
     }
 
     /// # Safety
     /// These indices are in the window and absent, and values have been written to their slots.
     pub(super) unsafe fn adopt_word(&mut self, word: usize, bits: u64) {
-        self.index.insert_word(word, bits);
+        self.layout.index.insert_word(word, bits);
         self.changes.record_insertion(word, bits, true);
     }
 
@@ -159,12 +162,12 @@ impl SparseSet {
     /// `T` is this set's type.
     #[inline(always)]
     pub(super) unsafe fn take<T: Component>(&mut self, index: u32) -> Option<T> {
-        if !self.index.remove(index) {
+        if !self.layout.index.remove(index) {
             return None;
         }
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         // SAFETY: the index was present, and now that it is not, nothing reads the slot again.
-        Some(unsafe { self.values::<T>().add(self.index.slot(index)).read() })
+        Some(unsafe { self.values::<T>().add(self.layout.index.slot(index)).read() })
     }
 
     /// Takes the value of each index in one loop, if they are all present and in the window.
@@ -177,14 +180,16 @@ impl SparseSet {
         stretch: Stretch,
         mut take: impl FnMut(usize, T),
     ) -> bool {
-        let Some(first) = self.index.window.first_slot(stretch) else {
+        let Some(first) = self.layout.index.window.first_slot(stretch) else {
             return false;
         };
         // A panic in `take` would leak the values after it.
-        if mem::needs_drop::<T>() || !self.index.word(stretch.word()) & stretch.bits() != 0 {
+        if mem::needs_drop::<T>() || !self.layout.index.word(stretch.word()) & stretch.bits() != 0 {
             return false;
         }
-        self.index.remove_word(stretch.word(), stretch.bits());
+        self.layout
+            .index
+            .remove_word(stretch.word(), stretch.bits());
         let values = self.values::<T>();
         for offset in 0..stretch.len() {
             // SAFETY: as in `take`.
@@ -200,50 +205,138 @@ impl SparseSet {
     /// Drops the value at `index`, if there is one.
     #[inline(always)]
     pub(super) fn discard(&mut self, index: u32) {
-        if self.index.remove(index)
+        if self.layout.index.remove(index)
             && let Some(drop) = self.drop
         {
             // SAFETY: as in `take`; `drop` was made for this set's type.
-            unsafe { drop(self.dense.slot(self.index.slot(index))) }
+            unsafe { drop(self.layout.address(index)) }
         }
     }
 
     /// Drops the values of those among 64 indices that have one.
     #[inline]
     pub(super) fn discard_word(&mut self, word: usize, indices: u64) {
-        let losers = indices & self.index.word(word);
+        let losers = indices & self.layout.index.word(word);
         if self.drop.is_none() {
-            self.index.remove_word(word, losers);
+            self.layout.index.remove_word(word, losers);
         } else {
             Ones(losers).for_each(|bit| self.discard(index_at(word, bit)));
         }
     }
 
-    /// If a destructor panics, the values behind it leak.
-    ///
-    /// # Safety
-    /// `index` describes the values in the column, and nothing uses them again.
-    pub(super) unsafe fn drop_values(&mut self, index: &SparseIndex) {
+    pub(super) fn observe(&mut self, system: SystemNumber, kind: ChangeKind) {
+        self.changes.observe(system, kind, &self.layout.index);
+    }
+
+    /// Drops every value, and keeps the memory. If a destructor panics, the values behind it leak.
+    pub(crate) fn clear(&mut self) {
+        let mut index = mem::take(&mut self.layout.index);
         if let Some(drop) = self.drop {
-            // SAFETY: each present slot holds a value, and is visited once.
-            index.for_each_run(|run| run.for_each(|slot| unsafe { drop(self.dense.slot(slot)) }));
+            // SAFETY: each present slot holds a value, is visited once, and is forgotten by the set.
+            index.for_each_run(|run| {
+                run.for_each(|slot| unsafe { drop(self.layout.column.slot(slot)) })
+            });
+        }
+        index.clear();
+        self.layout.index = index;
+    }
+
+    /// Becomes a clone of a set that is empty or can be copied, with the same layout. If a `Clone`
+    /// panics, this set is left empty.
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        let Self {
+            layout: Layout { index, column },
+            // Each system's copy holds the changes that it has not seen.
+            changes: _,
+            info,
+            drop: _,
+            as_any: _,
+        } = source;
+        if self.info.rust_type() == info.rust_type() {
+            self.clear();
+            self.info.clone_from(info);
+        } else {
+            *self = source.empty_like();
+        }
+        let Some(copier) = info.copier() else { return };
+        self.layout.column.grow(index.slots_in_use());
+        // SAFETY: both columns are of the copier's type. The index describes the source, and the
+        // target has the same slots, all empty.
+        unsafe { (copier.clone_column)(index, column.start(), self.layout.column.start()) };
+        self.layout.index.copy_from(index);
+        self.layout.fit_window();
+    }
+
+    pub(super) fn swap_values(&mut self, other: &mut Self) {
+        assert_eq!(self.info.rust_type(), other.info.rust_type());
+        mem::swap(&mut self.layout, &mut other.layout);
+    }
+
+    /// After `swap_values`. `kept` gives the entities that had the component before.
+    pub(super) fn restore_changes<'p>(
+        &mut self,
+        kept: impl Fn(usize) -> u64,
+        pending: impl Fn(SystemNumber, ChangeKind) -> Option<&'p Bits>,
+    ) {
+        self.changes.restore(&self.layout.index, kept, pending);
+    }
+
+    /// Like `value`, with the type erased.
+    pub(crate) fn any_pointer(&self, index: u32) -> Option<*mut dyn Any> {
+        let is_present = self.layout.index.bits().contains(index);
+        is_present.then(|| (self.as_any)(self.layout.address(index)))
+    }
+
+    /// The value at `index`. It must not be asked for while a system runs, except through its pools.
+    pub(crate) fn any(&self, index: u32) -> Option<&dyn Any> {
+        // SAFETY: the slot holds a value, and by the invariant nothing writes it.
+        self.any_pointer(index).map(|value| unsafe { &*value })
+    }
+
+    /// Takes a new definition of the same run-time type, and lets `refit` adjust each value.
+    pub(super) fn redefine<T: Component>(
+        &mut self,
+        info: &Arc<TypeInfo>,
+        mut refit: impl FnMut(&mut T),
+    ) {
+        assert!(self.info.is_same_type(info) && info.rust_type() == TypeId::of::<T>());
+        self.info = info.clone();
+        let values = self.values::<T>();
+        // SAFETY: each present slot holds a `T`, and `&mut self` keeps out everything else.
+        self.layout
+            .index
+            .for_each_run(|run| run.for_each(|slot| refit(unsafe { &mut *values.add(slot) })));
+    }
+
+    pub(crate) fn insert_checked<T: Component>(&mut self, index: u32, value: T) {
+        assert_eq!(self.info.rust_type(), TypeId::of::<T>());
+        // SAFETY: checked just now.
+        drop(unsafe { self.insert(index, value, &mut Tidying::default()) });
+    }
+
+    pub(super) fn tidy(&mut self, tidying: &mut Tidying) {
+        if self.layout.is_untidy() {
+            self.layout.tidy(tidying);
         }
     }
 
-    pub(super) fn observe(&mut self, system: SystemNumber, kind: ChangeKind) {
-        self.changes.observe(system, kind, &self.index);
+    pub(super) fn reserve(&mut self, additional: usize) {
+        self.layout.reserve(additional);
     }
 
-    pub(crate) fn info(&self) -> ComponentInfo<'_> {
-        ComponentInfo(self)
+    pub(super) fn shrink_to_fit(&mut self, tidying: &mut Tidying) {
+        self.layout.shrink_to_fit(tidying);
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let Layout { index, column } = &self.layout;
+        column.capacity() * column.value_size() + index.heap_bytes() + self.changes.heap_bytes()
     }
 }
 
 impl Drop for SparseSet {
     fn drop(&mut self) {
-        let index = mem::take(&mut self.index);
-        // SAFETY: `index` describes the column, and the set has forgotten it.
-        unsafe { self.drop_values(&index) }
+        self.clear();
     }
 }
 
@@ -252,48 +345,4 @@ impl Drop for SparseSet {
 unsafe fn drop_value<T>(value: *mut u8) {
     // SAFETY: the caller's promise.
     unsafe { value.cast::<T>().drop_in_place() }
-}
-
-/// Facts about one component type in one world.
-#[derive(Clone, Copy)]
-pub struct ComponentInfo<'w>(pub(crate) &'w SparseSet);
-
-impl<'w> ComponentInfo<'w> {
-    /// The component's [stable name](Component::name).
-    pub fn name(self) -> &'w str {
-        &self.0.info.name
-    }
-
-    /// Whether this is the component `T`.
-    pub fn is<T: Component>(self) -> bool {
-        self.0.info.rust_type() == TypeId::of::<T>()
-    }
-
-    /// What snapshots and saves do with it.
-    pub fn persistence(self) -> Persistence {
-        self.0.info.persistence
-    }
-
-    /// How many entities have it.
-    pub fn count(self) -> usize {
-        self.0.index.len()
-    }
-
-    /// The heap memory of its set, spare room included, but not what the values themselves own.
-    pub fn bytes(self) -> usize {
-        let set = self.0;
-        set.dense.capacity() * set.dense.value_size()
-            + set.index.heap_bytes()
-            + set.changes.heap_bytes()
-    }
-}
-
-impl std::fmt::Debug for ComponentInfo<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ComponentInfo")
-            .field("name", &self.name())
-            .field("count", &self.count())
-            .field("bytes", &self.bytes())
-            .finish()
-    }
 }

@@ -1,35 +1,29 @@
+//! All sets, and the way from a type to its own.
+//!
+//! Invariant: `ids` maps each type to a set made for that type, and only residents are in sets.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
 use std::any::TypeId;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::changes::{ChangeKind, Changes, SystemNumber};
+use super::column::prefetch;
 use super::component::{Component, Untracked};
 use super::hierarchy::Hierarchy;
+use super::id::ComponentId;
+use super::info::ComponentInfo;
 use super::keys::Keys;
-use super::layout::Housekeeping;
+use super::layout::Tidying;
 use super::records::Records;
-use super::set::{ComponentInfo, SparseSet};
+use super::set::SparseSet;
 use super::stretch::Stretch;
 use super::type_info::TypeInfo;
 use super::workers::Workers;
 use crate::entity::Entity;
 use crate::type_table::TypeTable;
-use crate::util::{Invariant, prefetch};
-
-/// The position of a set in one world's storage. It depends on the order in which types were first
-/// used, so it must never decide anything that a user can observe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ComponentId(pub(super) u32);
-
-impl ComponentId {
-    /// A set that is always empty, and stands in for every type that the world has not met.
-    pub(crate) const NONE: Self = Self(0);
-
-    #[inline(always)]
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::util::{Invariant, opaque_debug};
 
 enum Nothing {}
 
@@ -41,7 +35,7 @@ impl Component for Nothing {
     }
 }
 
-/// Invariants: `ids` maps each type to a set made for that type, and only residents are in sets.
+/// The components of one world.
 pub struct Storage {
     pub(super) ids: TypeTable,
     /// Several types may share a name, which matters only where they are looked up by it.
@@ -50,11 +44,11 @@ pub struct Storage {
     pub(super) records: Records,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) keys: Keys,
-    pub(super) housekeeping: Housekeeping,
+    pub(super) tidying: Tidying,
     pub(crate) workers: Workers,
 }
 
-crate::util::opaque_debug!(Storage);
+opaque_debug!(Storage);
 
 impl Default for Storage {
     fn default() -> Self {
@@ -65,7 +59,7 @@ impl Default for Storage {
             records: Records::default(),
             hierarchy: Hierarchy::default(),
             keys: Keys::default(),
-            housekeeping: Housekeeping::default(),
+            tidying: Tidying::default(),
             workers: Workers::default(),
         }
     }
@@ -220,16 +214,16 @@ impl Storage {
     /// Puts in order the sets that need it. Called wherever a loop is likely to follow.
     #[inline(always)]
     pub(crate) fn tidy(&mut self) {
-        if self.housekeeping.is_due {
+        if self.tidying.is_due {
             self.tidy_sets();
         }
     }
 
     #[cold]
     fn tidy_sets(&mut self) {
-        self.housekeeping.is_due = false;
-        for set in self.sets.iter_mut().filter(|set| set.is_untidy()) {
-            set.tidy(&mut self.housekeeping);
+        self.tidying.is_due = false;
+        for set in &mut self.sets {
+            set.tidy(&mut self.tidying);
         }
     }
 
@@ -271,12 +265,12 @@ impl Storage {
 
     pub(crate) fn shrink_to_fit(&mut self) {
         for set in &mut self.sets {
-            set.shrink_to_fit(&mut self.housekeeping);
+            set.shrink_to_fit(&mut self.tidying);
         }
         self.records.shrink_to_fit();
         self.hierarchy.shrink_to_fit();
         self.keys.shrink_to_fit();
-        self.housekeeping = Housekeeping::default();
+        self.tidying = Tidying::default();
     }
 }
 
@@ -324,7 +318,7 @@ impl<T: Component> SetWriter<'_, T> {
         self.storage.records.join(index, self.id);
         let set = &mut self.storage.sets[self.id.index()];
         // SAFETY: the writer was made for the set of `T`.
-        let replaced = unsafe { set.insert(index, value, &mut self.storage.housekeeping) };
+        let replaced = unsafe { set.insert(index, value, &mut self.storage.tidying) };
         drop(replaced);
     }
 }

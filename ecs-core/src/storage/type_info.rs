@@ -3,13 +3,9 @@
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
-use std::slice;
 use std::sync::Arc;
 
-use super::component::Component;
-use super::index::SparseIndex;
-use super::set::SparseSet;
+use super::column::{CloneColumn, clone_column};
 use crate::util::{Invariant, opaque_debug};
 
 pub(crate) type AnyBox = Box<dyn Any + Send + Sync>;
@@ -39,7 +35,6 @@ pub struct TypeInfo {
     pub(crate) reflection: Option<AnyBox>,
     type_id: TypeId,
     copier: Option<Copier>,
-    pub(super) eraser: Option<Eraser>,
 }
 
 opaque_debug!(TypeInfo);
@@ -49,14 +44,7 @@ pub(crate) struct Copier {
     /// Reuses the target's memory, if it holds a value.
     pub clone_into: fn(&dyn Any, &mut Option<AnyBox>),
     pub swap: fn(&mut dyn Any, &mut dyn Any),
-    pub(super) clone_column: unsafe fn(&SparseIndex, *const u8, *mut u8),
-}
-
-/// Moves between a set's slots and `dyn Any`.
-#[derive(Clone, Copy)]
-pub(super) struct Eraser {
-    pub as_any: fn(*mut u8) -> *mut dyn Any,
-    pub insert: fn(&mut SparseSet, u32, AnyBox),
+    pub(super) clone_column: CloneColumn,
 }
 
 impl TypeInfo {
@@ -95,7 +83,6 @@ impl<T: 'static> Default for Description<T> {
             reflection: None,
             type_id: TypeId::of::<T>(),
             copier: None,
-            eraser: None,
         };
         Self {
             info,
@@ -134,21 +121,6 @@ impl<T: 'static> Description<T> {
     }
 }
 
-impl<T: Component> Description<T> {
-    /// Lets the set of `T` hand out and take values as `dyn Any`.
-    pub(crate) fn erasable(mut self) -> Self {
-        self.info.eraser = Some(Eraser {
-            as_any: |value| value.cast::<T>(),
-            insert: |set, index, value| {
-                if let Ok(value) = value.downcast::<T>() {
-                    set.insert_checked(index, *value);
-                }
-            },
-        });
-        self
-    }
-}
-
 fn clone_into<T: Any + Clone + Send + Sync>(source: &dyn Any, target: &mut Option<AnyBox>) {
     let source: &T = source
         .downcast_ref()
@@ -166,23 +138,4 @@ pub(crate) fn swap_any<T: Any>(first: &mut dyn Any, second: &mut dyn Any) {
     if let (Some(first), Some(second)) = (first.downcast_mut::<T>(), second.downcast_mut()) {
         std::mem::swap(first, second);
     }
-}
-
-/// Clones each value into the same slot of another column.
-///
-/// # Safety
-/// `source` is the column of `T` that `index` describes. `target` has the same slots, all empty.
-unsafe fn clone_column<T: Clone>(index: &SparseIndex, source: *const u8, target: *mut u8) {
-    let (source, target) = (source.cast::<T>(), target.cast::<MaybeUninit<T>>());
-    index.for_each_run(|run| {
-        // SAFETY: the caller's promise.
-        let (source, target) = unsafe {
-            (
-                slice::from_raw_parts(source.add(run.start), run.len()),
-                slice::from_raw_parts_mut(target.add(run.start), run.len()),
-            )
-        };
-        // For a `Copy` type, this is one `memcpy`.
-        target.write_clone_of_slice(source);
-    });
 }

@@ -1,67 +1,41 @@
 //! Reading, writing, inserting and removing components by name.
 
 use std::any::Any;
+use std::mem;
 
 use super::filter_text::parse_filter;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::filter::Lens;
+use crate::filter::Reader;
 use crate::persist::value::Value;
-use crate::storage::{Mark, SparseSet};
+use crate::storage::{ComponentId, TypeInfo};
 use crate::world::{Commands, Pools, SerialSystem, World};
 
 const KIND: &str = "component";
 
-impl<'w> Lens<'w> {
-    fn find_value(self, entity: Entity, component: &str) -> Result<(&'w SparseSet, *mut dyn Any)> {
-        let set = self.storage.set(self.storage.lookup(component)?);
-        set.type_info().require_reflection(KIND)?;
-        if !self.storage.records().contains(entity) {
-            return Err(Error::NoSuchEntity { entity });
-        }
-        let value = set.any_value(entity.index());
-        Ok((
-            set,
-            value.ok_or_else(|| Error::MissingComponent {
-                entity,
-                component: component.into(),
-            })?,
-        ))
-    }
-
-    /// # Safety
-    /// Nothing writes the component meanwhile.
-    unsafe fn get_field(self, entity: Entity, component: &str, field: &str) -> Result<Value> {
-        let (set, value) = self.find_value(entity, component)?;
-        // SAFETY: the caller's promise.
-        let mut value = set.type_info().value_of(KIND, unsafe { &*value })?;
-        let part = value
-            .find_mut(field)
-            .map_err(|error| error.in_type(&set.type_info().name))?;
-        Ok(std::mem::replace(part, Value::Unit))
-    }
-
-    /// # Safety
-    /// Nothing else reaches the component meanwhile.
-    unsafe fn set_field(
+impl<'w> Reader<'w> {
+    fn find_value(
         self,
         entity: Entity,
         component: &str,
-        field: &str,
-        patch: Value,
-    ) -> Result {
-        let (set, value) = self.find_value(entity, component)?;
-        // SAFETY: the caller's promise.
-        let (info, value) = (set.type_info(), unsafe { &mut *value });
-        let mut new = info.patched(KIND, value, field, patch)?;
-        (info.require_reflection(KIND)?.swap)(value, &mut *new);
-        Mark {
-            changes: &set.changes,
-            writer: self.system,
-            index: entity.index(),
+    ) -> Result<(ComponentId, &'w TypeInfo, &'w dyn Any)> {
+        let storage = self.view().storage;
+        let id = storage.lookup(component)?;
+        let set = storage.set(id);
+        set.type_info().require_reflection(KIND)?;
+        if !storage.records().contains(entity) {
+            return Err(Error::NoSuchEntity { entity });
         }
-        .record(1);
-        Ok(())
+
+        let missing = || Error::MissingComponent {
+            entity,
+            component: component.into(),
+        };
+        Ok((
+            id,
+            set.type_info(),
+            set.any(entity.index()).ok_or_else(missing)?,
+        ))
     }
 }
 
@@ -81,8 +55,12 @@ macro_rules! access_by_name {
         /// # Errors
         /// As for [`get_by_name`](Self::get_by_name), and if there is no such field.
         pub fn get_field(&self, entity: Entity, component: &str, field: &str) -> Result<Value> {
-            // SAFETY: `&self` keeps out every writer.
-            unsafe { self.lens().get_field(entity, component, field) }
+            let (_, info, value) = self.reader().find_value(entity, component)?;
+            let mut value = info.value_of(KIND, value)?;
+            let part = value
+                .find_mut(field)
+                .map_err(|error| error.in_type(&info.name))?;
+            Ok(mem::replace(part, Value::Unit))
         }
 
         /// [Overrides](Value::merge) the part of a component at a path; with `""`, the whole.
@@ -100,14 +78,19 @@ macro_rules! access_by_name {
             field: &str,
             value: impl Into<Value>,
         ) -> Result {
-            let value = value.into();
-            // SAFETY: `&mut self` keeps out everything else.
-            unsafe { self.lens().set_field(entity, component, field, value) }
+            let patch = value.into();
+            let (id, info, old) = self.reader().find_value(entity, component)?;
+            let mut new = info.patched(KIND, old, field, patch)?;
+            let swap = info.require_reflection(KIND)?.swap;
+            if let Some(old) = self.writer().any_mut(id, entity.index()) {
+                swap(old, &mut *new);
+            }
+            Ok(())
         }
 
         /// Whether the entity has the component with this stable name.
         pub fn has_by_name(&self, entity: Entity, component: &str) -> bool {
-            let storage = self.lens().storage;
+            let storage = self.reader().view().storage;
             storage.records().contains(entity)
                 && storage
                     .lookup(component)
@@ -120,7 +103,7 @@ macro_rules! access_by_name {
         /// # Errors
         /// If the text cannot be read, or names an unknown type.
         pub fn find(&self, filter: &str) -> Result<Vec<Entity>> {
-            let storage = self.lens().storage;
+            let storage = self.reader().view().storage;
             Ok(parse_filter(filter, storage)?.entities(storage).collect())
         }
     };

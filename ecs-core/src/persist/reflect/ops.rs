@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::storage::{AnyBox, Component, Storage, TypeInfo};
+use crate::storage::{AnyBox, Component, SparseSet, Storage, TypeInfo};
 use crate::world::{Commands, Inserter, Resources};
 
 type MakeAny = Box<dyn FnOnce(&mut Resources) -> Result<AnyBox> + Send>;
@@ -14,6 +14,8 @@ type MakeAny = Box<dyn FnOnce(&mut Resources) -> Result<AnyBox> + Send>;
 #[derive(Clone, Copy)]
 pub(super) struct ComponentOps {
     pub register: fn(&mut Storage, &Arc<TypeInfo>),
+    /// Stores a value in a set that is in no world yet.
+    pub load: fn(&mut SparseSet, u32, AnyBox),
     pub insert: fn(&mut Inserter<'_>, &Arc<TypeInfo>, AnyBox),
     pub insert_with: fn(&mut Inserter<'_>, &Arc<TypeInfo>, MakeAny),
     pub remove: fn(&mut Commands<'_>, &Arc<TypeInfo>, Entity),
@@ -28,6 +30,7 @@ impl ComponentOps {
     pub fn of<T: Component>() -> Self {
         Self {
             register: |storage, _| _ = storage.register::<T>(),
+            load: |set, index, value| set.insert_checked(index, unbox::<T>(value)),
             insert: |entity, _, value| {
                 entity.insert(value.downcast::<T>().ok().map(|value| *value))
             },

@@ -10,7 +10,7 @@ use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::source::{Source, read_as, ron_options};
 use crate::error::{Error, Result};
 use crate::persist::value::{MAX_DEPTH, Probe, Value, ValueError, to_value};
-use crate::storage::{AnyBox, Component, Description, Persistence, TypeInfo, swap_any};
+use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
 type Read = fn(Source<'_>) -> Result<AnyBox, ValueError>;
 type Write<T> = fn(&dyn Any) -> Result<T, ValueError>;
@@ -193,8 +193,7 @@ impl<T: Any + Send + Sync> Description<T> {
     where
         T: Component,
     {
-        self.erasable()
-            .amend(|reflection| reflection.component = Some(ComponentOps::of::<T>()))
+        self.amend(|reflection| reflection.component = Some(ComponentOps::of::<T>()))
     }
 
     pub fn default_value(self, default: Option<fn() -> AnyBox>) -> Self {
@@ -217,5 +216,20 @@ impl<T: Any + Send + Sync> Description<T> {
 
     pub(super) fn migrate_by(self, version: u32, read: Read) -> Self {
         self.amend(|reflection| reflection.migrations.push((version, read)))
+    }
+}
+
+impl SparseSet {
+    /// Stores a value of this set's type, which is reflected.
+    pub(crate) fn load(&mut self, index: u32, value: AnyBox) {
+        if let Some(ops) = self.type_info().reflection().and_then(|it| it.component) {
+            (ops.load)(self, index, value);
+        }
+    }
+
+    /// Every value, with its entity index.
+    pub(crate) fn any_values(&self) -> impl Iterator<Item = (u32, &dyn Any)> {
+        let indices = self.index().bits().indices();
+        indices.filter_map(|index| Some((index, self.any(index)?)))
     }
 }

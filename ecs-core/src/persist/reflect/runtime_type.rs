@@ -41,7 +41,6 @@ impl ComponentType {
         let fields = checked(name, fields.into_iter()).map_err(|error| error.in_type(name))?;
         let mut description = Description::<RuntimeValue>::default()
             .save()
-            .erasable()
             .amend(|reflection| {
                 reflection.to_value = |record| {
                     Ok(record
@@ -104,6 +103,7 @@ fn checked(
 
 const RUNTIME_OPS: ComponentOps = ComponentOps {
     register: redefine,
+    load: |set, index, value| set.insert_checked(index, unbox::<RuntimeValue>(value)),
     insert: |inserter, info, value| {
         if let Ok(record) = value.downcast::<RuntimeValue>() {
             inserter

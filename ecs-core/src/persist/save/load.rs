@@ -111,7 +111,7 @@ impl Purpose for Load<'_> {
                 .last_mut()
                 .into_iter()
                 .zip([value])
-                .for_each(|(set, value)| set.insert_any(entity.index(), value));
+                .for_each(|(set, value)| set.load(entity.index(), value));
         })?;
         snapshot.resources = self.resources(whole, &mut decoder)?;
         snapshot.inputs = self.inputs(whole, &mut decoder)?;

@@ -96,9 +96,9 @@ impl Contents for Snapshot {
         let mut document = skeleton(self.entities.iter().collect(), &self.hierarchy, &self.keys);
         let entity_at = self.entities_by_index();
         for (info, set) in self.saved_sets()? {
-            // SAFETY: a snapshot's values are written only through `&mut`.
-            let values =
-                unsafe { set.any_values() }.map(|(index, value)| (entity_at(index), value));
+            let values = set
+                .any_values()
+                .map(|(index, value)| (entity_at(index), value));
             document.components.push(components(encoder, info, values)?);
         }
 
@@ -211,10 +211,9 @@ impl Contents for Subtree<'_> {
                 .any(|it| set.index().bits().contains(it.index()))
         });
         for (info, set) in saved_by_name("component", used.map(|set| (set.type_info(), set)))? {
-            // SAFETY: `&World` keeps out every writer.
             let values = entities
                 .iter()
-                .filter_map(|&it| Some((it, unsafe { &*set.any_value(it.index())? })));
+                .filter_map(|&it| Some((it, set.any(it.index())?)));
             document.components.push(components(encoder, info, values)?);
         }
         Ok(document)

@@ -271,12 +271,12 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         &'a mut self,
         visit: impl Fn(Q::Item<'a>, &mut ParallelCommands<'_>) + Sync,
     ) -> Recorded {
-        let (lens, chunks) = self.chunks();
+        let (workers, chunks) = self.chunks();
         let mut jobs: Vec<_> = chunks
             .into_iter()
             .map(|chunk| (chunk, Journal::default()))
             .collect();
-        lens.storage.workers.run(&mut jobs, |(chunk, journal)| {
+        workers.run(&mut jobs, |(chunk, journal)| {
             let commands = &mut journal.commands();
             chunk.drain(|row| visit(row, commands));
         });

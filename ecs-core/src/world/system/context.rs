@@ -5,7 +5,7 @@ use super::definition::System;
 use super::env::{Env, Shared};
 use super::mode::{Mode, Reach, SerialSystem, Stage};
 use super::pools::Pools;
-use crate::filter::Lens;
+use crate::filter::View;
 use crate::storage::{Hierarchy, Keys, SystemNumber};
 use crate::time::Time;
 use crate::util::opaque_debug;
@@ -85,7 +85,7 @@ impl<'w, S: System> Context<'w, S> {
             S::Mode::open(stage, journal, name).expect("serial systems run alone");
         Self {
             res,
-            pools: S::wrap_pools(Pools::new(Lens { storage, system })),
+            pools: S::wrap_pools(Pools::new(View { storage, system })),
             commands,
             time: *time,
             inputs,

@@ -4,18 +4,17 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use super::mode::SerialSystem;
-use crate::filter::{Condition, Fetch, Lens, Pool};
+use crate::filter::{Condition, Fetch, Pool, Reader, View, Writer, component_access};
 use crate::util::{Invariant, Sealed, opaque_debug};
-use crate::world::access::component_access;
 
 const MAX_SPLIT: usize = 6;
 
 /// Any component of any entity, from inside a system that is not parallel. See
 /// [`Context::pools`](crate::Context::pools).
 pub struct Pools<'w, S> {
-    lens: Lens<'w>,
-    /// Each `&mut Pool` of a split needs a lens of its own to point to.
-    split: [MaybeUninit<Lens<'w>>; MAX_SPLIT],
+    view: View<'w>,
+    /// Each `&mut Pool` of a split needs a view of its own to point to.
+    split: [MaybeUninit<View<'w>>; MAX_SPLIT],
     brand: Invariant<(&'w (), S)>,
 }
 
@@ -25,9 +24,9 @@ impl<'w, S> Pools<'w, S> {
     /// For `'w`, what `S` may write is reached only through the result, and what it may read is
     /// not written by anything else.
     #[inline(always)]
-    pub(super) fn new(lens: Lens<'w>) -> Self {
+    pub(super) fn new(view: View<'w>) -> Self {
         Self {
-            lens,
+            view,
             split: [MaybeUninit::uninit(); MAX_SPLIT],
             brand: PhantomData,
         }
@@ -39,11 +38,20 @@ impl<S> Pools<'_, S> {
     component_access!(S: SerialSystem);
 
     #[inline(always)]
-    pub(crate) fn lens(&self) -> Lens<'_>
+    pub(crate) fn reader(&self) -> Reader<'_>
     where
         S: SerialSystem,
     {
-        self.lens
+        Reader::new(self.view)
+    }
+
+    #[inline(always)]
+    pub(crate) fn writer(&mut self) -> Writer<'_>
+    where
+        S: SerialSystem,
+    {
+        // SAFETY: a serial system runs alone, and `&mut self` keeps out its other pools.
+        unsafe { Writer::assume(self.view) }
     }
 
     #[inline(always)]
@@ -67,13 +75,13 @@ impl<S, Name, Q: Fetch, C: Condition, const WRITES: bool> Filter<S, Name, Q, C, 
     #[inline(always)]
     pub fn pool<'a>(self, pools: &'a Pools<'_, S>) -> &'a Pool<Q, C> {
         // SAFETY: `&Pools` keeps out every writer.
-        unsafe { Pool::from_ref(&pools.lens) }
+        unsafe { Pool::from_ref(&pools.view) }
     }
 
     #[inline(always)]
     pub fn pool_mut<'a>(self, pools: &'a mut Pools<'_, S>) -> &'a mut Pool<Q, C> {
         // SAFETY: `&mut Pools` keeps out everything else, and adding `S` checked `Q` for aliasing.
-        unsafe { Pool::from_mut(&mut pools.lens) }
+        unsafe { Pool::from_mut(&mut pools.view) }
     }
 }
 
@@ -99,7 +107,7 @@ pub trait Pick<S>: Sealed<Picked> {
 
     /// # Safety
     /// For `'a`, nothing writes what the filter reads, or reaches what it writes.
-    unsafe fn borrow<'a>(lens: &'a mut Lens<'_>) -> Self::Borrow<'a>;
+    unsafe fn borrow<'a>(view: &'a mut View<'_>) -> Self::Borrow<'a>;
 }
 
 impl<S, Name, Q, C, const WRITES: bool> Sealed<Picked> for Filter<S, Name, Q, C, WRITES> {}
@@ -109,9 +117,9 @@ impl<S, Name, Q: Fetch + 'static, C: Condition + 'static> Pick<S> for Filter<S, 
     type Borrow<'a> = &'a Pool<Q, C>;
 
     #[inline(always)]
-    unsafe fn borrow<'a>(lens: &'a mut Lens<'_>) -> &'a Pool<Q, C> {
+    unsafe fn borrow<'a>(view: &'a mut View<'_>) -> &'a Pool<Q, C> {
         // SAFETY: the caller's promise.
-        unsafe { Pool::from_ref(lens) }
+        unsafe { Pool::from_ref(view) }
     }
 }
 
@@ -120,9 +128,9 @@ impl<S, Name, Q: Fetch + 'static, C: Condition + 'static> Pick<S> for Filter<S, 
     type Borrow<'a> = &'a mut Pool<Q, C>;
 
     #[inline(always)]
-    unsafe fn borrow<'a>(lens: &'a mut Lens<'_>) -> &'a mut Pool<Q, C> {
+    unsafe fn borrow<'a>(view: &'a mut View<'_>) -> &'a mut Pool<Q, C> {
         // SAFETY: the caller's promise, and adding `S` checked `Q` for aliasing.
-        unsafe { Pool::from_mut(lens) }
+        unsafe { Pool::from_mut(view) }
     }
 }
 
@@ -139,7 +147,7 @@ pub trait Split<S: 'static>: Sealed<Picked> {
 }
 
 macro_rules! split {
-    ($($P:ident $lens:ident),* where $($A:ident $B:ident),*) => {
+    ($($P:ident $view:ident),* where $($A:ident $B:ident),*) => {
         impl<$($P),*> Sealed<Picked> for ($($P,)*) {}
 
         impl<S: 'static, $($P: Pick<S>),*> Split<S> for ($($P,)*)
@@ -150,9 +158,9 @@ macro_rules! split {
 
             #[inline(always)]
             fn borrow<'a>(self, pools: &'a mut Pools<'_, S>) -> Self::Borrows<'a> {
-                let [$($lens,)* ..] = &mut pools.split;
+                let [$($view,)* ..] = &mut pools.split;
                 // SAFETY: `&mut Pools` keeps out everything else, and the filters are disjoint.
-                unsafe { ($($P::borrow($lens.write(pools.lens)),)*) }
+                unsafe { ($($P::borrow($view.write(pools.view)),)*) }
             }
         }
     };

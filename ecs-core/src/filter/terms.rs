@@ -1,16 +1,23 @@
-//! The terms `&T` and `&mut T`.
+//! The terms `&T`, `&mut T` and `Entity`.
+//!
+//! Invariant: a cursor points into the set of its own `T`, at the slots of the word that it was made
+//! for.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::borrow::Cow;
 use std::slice;
 
 use super::access::Access;
 use super::condition::Condition;
+use super::entity_slice::EntitySlice;
 use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch, matches_index};
-use super::lens::Lens;
+use super::view::View;
+use crate::entity::Entity;
 use crate::storage::bits::index_at;
 use crate::storage::{
-    Component, ComponentMut, Mark, Slots, SparseSet, Storage, SystemNumber, Tracking,
+    Component, ComponentMut, Mark, Record, Slots, SparseSet, Storage, SystemNumber, Tracking,
 };
 use crate::util::{Sealed, opaque_debug};
 
@@ -85,10 +92,10 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
-        fn source(lens: Lens<'_>) -> ValueSource<'_> {
+        fn source(view: View<'_>) -> ValueSource<'_> {
             ValueSource {
-                set: T::source(lens),
-                system: lens.system,
+                set: T::source(view),
+                system: view.system,
             }
         }
 
@@ -230,5 +237,107 @@ impl<'a, T: Component> Fetch for &'a mut T {
         // read without reborrowing the slice, which would cover the rows already handed out.
         let value = unsafe { &mut *(&raw mut **slice).cast::<T>().add(row) };
         T::Tracking::guard(value, cursor.mark(bit + row as u32))
+    }
+}
+
+impl Sealed<Access> for Entity {}
+impl ReadOnlyFetch for Entity {}
+
+impl Fetch for Entity {
+    type Item<'w> = Entity;
+    type Slice<'w> = EntitySlice<'w>;
+    type ReadOnly = Self;
+    type Source<'w> = &'w [Record];
+    /// With the index of the word's first entity.
+    type Cursor<'w> = (&'w [Record], u32);
+
+    const BOUNDED: bool = false;
+
+    #[inline(always)]
+    fn visit_access(_: &mut impl FnMut(Access)) {}
+
+    fn expr(_: &mut Storage) -> Expr {
+        Expr::ALWAYS
+    }
+
+    fn missing(_: &[Record], _: u32) -> Option<Cow<'static, str>> {
+        None
+    }
+
+    #[inline(always)]
+    fn source(view: View<'_>) -> &[Record] {
+        view.storage.records().as_slice()
+    }
+
+    #[inline(always)]
+    fn summary(_: &[Record], _: usize) -> u64 {
+        !0
+    }
+
+    #[inline(always)]
+    fn word(_: &[Record], _: usize) -> u64 {
+        !0
+    }
+
+    #[inline(always)]
+    fn cursor<'w>(records: Self::Source<'w>, word: usize) -> Self::Cursor<'w> {
+        (records, index_at(word, 0))
+    }
+
+    #[inline(always)]
+    fn in_order(_: &[Record]) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn is_direct(_: &[Record]) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::item(first, index) }
+    }
+
+    #[inline(always)]
+    fn consecutive(_: Self::Cursor<'_>, _: u32, len: u32) -> u32 {
+        len
+    }
+
+    #[inline(always)]
+    fn continues(_: Self::Cursor<'_>, _: Self::Cursor<'_>) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    unsafe fn item<'w>((records, first): Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
+        // SAFETY: the entity is resident, so it has a record. Unchecked, the load disappears from
+        // loops that seldom look at the id.
+        let record = unsafe { records.get_unchecked((first + bit) as usize) };
+        Entity::from_parts(first + bit, record.version())
+    }
+
+    #[inline(always)]
+    unsafe fn slice<'w>((records, first): Self::Cursor<'w>, bit: u32, len: u32) -> Self::Slice<'w> {
+        let first_index = first + bit;
+        EntitySlice {
+            records: &records[first_index as usize..][..len as usize],
+            first_index,
+        }
+    }
+
+    #[inline(always)]
+    fn mark_run(_: Self::Cursor<'_>, _: u32, _: u32) {}
+
+    #[inline(always)]
+    unsafe fn row<'w>(
+        cursor: Self::Cursor<'w>,
+        bit: u32,
+        _: &mut Self::Slice<'w>,
+        row: usize,
+    ) -> Self::Item<'w> {
+        // SAFETY: every entity of a run is resident, in later words too.
+        unsafe { Self::item(cursor, bit + row as u32) }
     }
 }

@@ -1,11 +1,15 @@
 //! Tuples of terms, and the vectorised loop over a run.
+//!
+//! Invariant: a tuple matches only where each of its terms does, and its runs are runs of each.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::borrow::Cow;
 
 use super::access::Access;
 use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch, Run};
-use super::lens::Lens;
+use super::view::View;
 use crate::storage::Storage;
 use crate::util::{Sealed, for_tuples};
 
@@ -68,8 +72,8 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
-            fn source(lens: Lens<'_>) -> Self::Source<'_> {
-                ($($Q::source(lens),)*)
+            fn source(view: View<'_>) -> Self::Source<'_> {
+                ($($Q::source(view),)*)
             }
 
             #[inline(always)]
