@@ -48,6 +48,9 @@
 //!
 //! Items that are hidden from this reference serve the derives, and may change in any release.
 
+#![deny(unsafe_code)]
+// An owner of state that is named and then forgotten must not compile.
+#![deny(unused_variables)]
 #![cfg_attr(
     not(feature = "serde"),
     allow(
@@ -57,15 +60,21 @@
     )
 )]
 
+mod change;
 mod entity;
 mod error;
 mod filter;
-mod inspect;
+mod links;
 #[cfg(doctest)]
 mod manual;
+mod owner;
 #[cfg(feature = "serde")]
 mod persist;
-mod schedule;
+mod resource;
+mod simulation;
+mod system;
+mod workers;
+
 mod state;
 mod storage;
 mod time;
@@ -75,31 +84,37 @@ mod world;
 
 pub use ecs_derive::{Component, Element, Input, Resource, System};
 
+pub use change::{
+    Bundle, Columns, Commands, Hook, Inserter, Limits, Outcome, ParallelCommands, ParallelTarget,
+    Placeholder, Recorded, Transition,
+};
 pub use entity::{Entity, ParseEntityError};
 pub use error::{CustomError, Error, Result, SaveFault};
 pub use filter::{
     Added, Changed, Condition, EntitySlice, Fetch, Iter, Not, Or, Others, Pool, Query,
     ReadOnlyFetch, Slices, Structural,
 };
-pub use inspect::{Explanation, FilterInfo, Schedule, SystemInfo};
+pub use links::{ChildOf, Hierarchy, Key, Keys};
 #[cfg(feature = "serde")]
 pub use persist::{
     AnyComponent, ComponentType, Difference, Encoding, FieldDefinition, FieldType, Loaded, Merged,
     ResourceInfo, RuntimeFilter, RuntimeResources, RuntimeSystem, Save, Shape, Skipped, Subject,
     Value,
 };
+pub use resource::{
+    Buffer, Buffers, Element, Input, Inputs, Optional, Res, ResMut, Resource, Resources,
+};
 pub use state::Snapshot;
 pub use storage::{
-    Component, ComponentInfo, ComponentMut, Hierarchy, Keys, Mut, Persistence, StableName, Tracked,
-    Tracking, Untracked,
+    Component, ComponentInfo, ComponentMut, Mut, Persistence, StableName, Tracked, Tracking,
+    Untracked,
+};
+pub use system::{
+    Behavior, Context, Explanation, FilterInfo, IntoSystem, Listen, Local, Mode, Parallel, Pools,
+    Schedule, Serial, SerialSystem, System, SystemConfig, SystemId, SystemInfo, Timing,
 };
 pub use time::{Clock, Step, Time};
-pub use world::{
-    Behavior, Buffer, Buffers, Bundle, ChildOf, Columns, Commands, Context, Element, Hook, Input,
-    Inputs, Inserter, IntoSystem, Key, Limits, Listen, Local, Mode, Optional, Outcome, Parallel,
-    ParallelCommands, ParallelTarget, Placeholder, Pools, Recorded, Res, ResMut, Resource,
-    Resources, Serial, SerialSystem, System, SystemConfig, SystemId, Timing, Transition, World,
-};
+pub use world::World;
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
 pub mod prelude {

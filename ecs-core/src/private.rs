@@ -5,12 +5,11 @@ use std::marker::PhantomData;
 pub use std::borrow::Cow;
 pub use std::format;
 
+pub use crate::resource::{AsLocal, AsResource, ResourceParam, ResourceView, Unavailable};
+use crate::resource::{Buffers, Element};
 use crate::storage::AnyBox;
 pub use crate::storage::Description;
-pub use crate::world::{
-    AsLocal, AsResource, Declaration, DeclaresEvent, Disjoint, Filter, Lender, Loan, Split,
-    Unavailable,
-};
+pub use crate::system::{Declaration, DeclaresEvent, Disjoint, Filter, Split};
 
 #[cfg(feature = "serde")]
 pub trait Serde: serde::Serialize + serde::de::DeserializeOwned {}
@@ -68,3 +67,23 @@ pub trait LacksDefault {
 }
 
 impl<T> LacksDefault for &DefaultProbe<T> {}
+
+// What the derive would give these types.
+macro_rules! elements {
+    ($($ty:ty)*) => {$(
+        impl Element for $ty {
+            fn name() -> Cow<'static, str> {
+                Cow::Borrowed(stringify!($ty))
+            }
+
+            fn describe() -> Description<Buffers<Self>> {
+                #[cfg(feature = "serde")]
+                return Description::default().save();
+                #[cfg(not(feature = "serde"))]
+                Description::default().copy()
+            }
+        }
+    )*};
+}
+
+elements!(bool char f32 f64 i8 i16 i32 i64 u8 u16 u32 u64);

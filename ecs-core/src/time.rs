@@ -1,6 +1,7 @@
 //! The steps of a frame, and the clock that decides how many ticks it has.
 
 use crate::error::{Error, Result, in_range};
+use crate::owner::Owner;
 
 /// The part of a frame in which a system runs. The variants are in running order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,15 +62,15 @@ pub struct Time {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Clock {
-    pub(crate) time: Time,
+    time: Time,
     frame_delta: f32,
     tick_rate: f64,
     time_scale: f64,
     max_catch_up: f64,
     pause_at: Option<u64>,
-    pub(crate) tick_requested: bool,
+    tick_requested: bool,
     /// The fraction of a tick that has passed and not been simulated.
-    pub(crate) backlog: f64,
+    backlog: f64,
 }
 
 const DEFAULT_TICK_RATE: f64 = 60.0;
@@ -163,6 +164,18 @@ impl Clock {
         self.tick_requested = true;
     }
 
+    pub(crate) fn time(&self) -> &Time {
+        &self.time
+    }
+
+    pub(crate) fn is_tick_requested(&self) -> bool {
+        self.tick_requested
+    }
+
+    pub(crate) fn set_replaying(&mut self, replaying: bool) {
+        self.time.replaying = replaying;
+    }
+
     fn pause_if_due(&mut self) {
         self.time.paused |= self
             .pause_at
@@ -227,5 +240,70 @@ impl Clock {
     pub(crate) fn end_tick(&mut self) {
         self.time.delta = self.frame_delta;
         self.pause_if_due();
+    }
+}
+
+/// What a save keeps of the clock.
+#[derive(Default)]
+pub(crate) struct ClockContents {
+    pub tick: u64,
+    pub process_time: f64,
+    pub frame_time: f64,
+    pub backlog: f64,
+    pub tick_rate: f64,
+    pub time_scale: f64,
+    pub max_catch_up: f64,
+    pub paused: bool,
+}
+
+impl Owner for Clock {
+    type Contents<'a> = ClockContents;
+
+    fn copy_from(&mut self, source: &Self) {
+        self.clone_from(source);
+    }
+
+    fn contents(&self) -> ClockContents {
+        let Self {
+            time,
+            tick_rate,
+            time_scale,
+            max_catch_up,
+            backlog,
+            // These belong to the running frame, or to the host.
+            frame_delta: _,
+            pause_at: _,
+            tick_requested: _,
+        } = *self;
+        ClockContents {
+            tick: time.tick,
+            process_time: time.process_time,
+            frame_time: time.frame_time,
+            paused: time.paused,
+            backlog,
+            tick_rate,
+            time_scale,
+            max_catch_up,
+        }
+    }
+}
+
+/// Far beyond any real count, and far from overflow.
+pub(crate) const MAX_COUNTER: f64 = (1u64 << 60) as f64;
+
+impl Clock {
+    pub(crate) fn from_contents(saved: &ClockContents) -> Result<Self> {
+        let mut clock = Clock::default();
+        clock.set_tick_rate(saved.tick_rate)?;
+        clock.set_time_scale(saved.time_scale)?;
+        clock.set_max_catch_up(saved.max_catch_up)?;
+        clock.set_paused(saved.paused);
+        in_range("tick number", saved.tick as f64, 0.0, MAX_COUNTER)?;
+        clock.backlog = in_range("backlog", saved.backlog, 0.0, 1.0)?;
+        clock.time.tick = saved.tick;
+        clock.time.alpha = saved.backlog as f32;
+        clock.time.process_time = in_range("process time", saved.process_time, 0.0, 1e60)?;
+        clock.time.frame_time = in_range("frame time", saved.frame_time, 0.0, 1e60)?;
+        Ok(clock)
     }
 }

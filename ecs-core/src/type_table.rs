@@ -1,8 +1,4 @@
 //! Finds what belongs to a Rust type, for about the price of an array index.
-//!
-//! Invariant: a table's length is a power of two.
-
-#![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
@@ -65,8 +61,7 @@ impl TypeTable {
 
     #[inline(always)]
     fn entry(&self, home: usize) -> Entry {
-        // SAFETY: the length is a power of two.
-        unsafe { *self.entries.get_unchecked(home & (self.entries.len() - 1)) }
+        self.entries[home]
     }
 
     #[inline(always)]

@@ -81,3 +81,6 @@ macro_rules! opaque_debug {
     };
 }
 pub(crate) use opaque_debug;
+
+/// Ties a value to one callback: no value from anywhere else has the same `'w` to be swapped in.
+pub(crate) type Brand<'w> = Invariant<&'w ()>;

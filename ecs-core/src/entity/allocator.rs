@@ -1,6 +1,7 @@
 use slotmap::{DefaultKey, Key, SlotMap};
 
 use super::id::Entity;
+use crate::owner::Owner;
 
 /// Decides which ids are alive and which one comes next.
 ///
@@ -10,14 +11,14 @@ use super::id::Entity;
 ///
 /// A dead id keeps its index until it is released, so that its components can still be read.
 pub(crate) struct Allocator {
-    pub(crate) slots: SlotMap<DefaultKey, Life>,
-    pub(crate) alive: usize,
-    pub(crate) last_version: u32,
-    pub(crate) max_slots: usize,
+    slots: SlotMap<DefaultKey, Life>,
+    alive: usize,
+    last_version: u32,
+    max_slots: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+
 pub(crate) enum Life {
     Alive,
     Dead,
@@ -35,22 +36,63 @@ impl Default for Allocator {
     }
 }
 
-impl Clone for Allocator {
-    fn clone(&self) -> Self {
-        Self {
-            slots: self.slots.clone(),
-            ..*self
-        }
-    }
+/// Together the lists use each index from 1 up once.
+pub(crate) struct IdContents {
+    pub alive: Vec<Entity>,
+    /// What `allocate` will give before it takes an index that was never used.
+    pub next: Vec<Entity>,
+    /// The ids whose index has run out of versions.
+    pub retired: Vec<Entity>,
+}
+
+impl Owner for Allocator {
+    type Contents<'a> = IdContents;
 
     /// A slot map's clone keeps the order of its free list.
-    fn clone_from(&mut self, source: &Self) {
-        self.slots.clone_from(&source.slots);
-        self.alive = source.alive;
+    fn copy_from(&mut self, source: &Self) {
+        let Self {
+            slots,
+            alive,
+            last_version: _,
+            max_slots: _,
+        } = source;
+        self.slots.clone_from(slots);
+        self.alive = *alive;
+    }
+
+    fn contents(&self) -> IdContents {
+        let Self {
+            slots,
+            alive: _,
+            last_version: _,
+            max_slots: _,
+        } = self;
+        // slotmap neither shows nor serialises its free list, so a clone is asked for ids.
+        let mut slots = slots.clone();
+        let next = std::iter::repeat_with(|| Entity(slots.insert(Life::Alive).data()));
+        IdContents {
+            alive: self.iter().collect(),
+            next: next.take_while(|entity| entity.version() > 1).collect(),
+            // After a flush, no other dead id is waiting to be released.
+            retired: self.with_life(Life::Dead).collect(),
+        }
     }
 }
 
 impl Allocator {
+    /// In `slots`, the index of each id in `next` holds the version before it, as dead.
+    pub fn from_slots(slots: SlotMap<DefaultKey, Life>, next: &[Entity]) -> Self {
+        let mut allocator = Self {
+            slots,
+            ..Self::default()
+        };
+        allocator.alive = allocator.iter().count();
+        for entity in next.iter().rev() {
+            allocator.release(Entity::from_parts(entity.index(), entity.version() - 2));
+        }
+        allocator
+    }
+
     #[inline]
     pub fn allocate(&mut self) -> Entity {
         self.require_room(1);
@@ -119,8 +161,12 @@ impl Allocator {
 
     /// The living entities in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
-        let living = self.slots.iter().filter(|(_, life)| **life == Life::Alive);
-        living.map(|(key, _)| Entity(key.data()))
+        self.with_life(Life::Alive)
+    }
+
+    fn with_life(&self, wanted: Life) -> impl Iterator<Item = Entity> {
+        let found = self.slots.iter().filter(move |(_, life)| **life == wanted);
+        found.map(|(key, _)| Entity(key.data()))
     }
 
     pub fn reserve(&mut self, additional: usize) {

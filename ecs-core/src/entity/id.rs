@@ -22,7 +22,7 @@ use crate::error::Result;
 /// # Ok::<(), ecs_core::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Entity(pub(crate) KeyData);
+pub struct Entity(pub(super) KeyData);
 
 impl Entity {
     /// An id that no entity ever has.

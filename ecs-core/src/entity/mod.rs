@@ -5,4 +5,4 @@ mod id;
 
 pub use id::{Entity, ParseEntityError};
 
-pub(crate) use allocator::{Allocator, Life};
+pub(crate) use allocator::{Allocator, IdContents, Life};

@@ -11,9 +11,9 @@ use std::ops::Range;
 use super::condition::Condition;
 use super::fetch::{Fetch, Run, fold_word};
 use super::view::View;
-use crate::storage::Workers;
 use crate::storage::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
 use crate::util::opaque_debug;
+use crate::workers::Workers;
 
 /// Finds the words in which a filter matches, in ascending order. It touches no values.
 pub(super) struct Scan<'w, Q: Fetch, C: Condition> {
@@ -154,7 +154,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             word: 0,
             remaining: 0,
             cursor,
-            workers: &view.storage.workers,
+            workers: view.workers,
         }
     }
 

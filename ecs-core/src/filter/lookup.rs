@@ -13,8 +13,10 @@ use super::fetch::{Fetch, ReadOnlyFetch, check_aliasing};
 use super::view::View;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
+use crate::links::Links;
 use crate::storage::bits::locate;
-use crate::storage::{Component, ComponentId, ComponentMut, Mark, Storage, SystemNumber};
+use crate::storage::{Component, ComponentId, ComponentMut, Mark, Storage};
+use crate::workers::Workers;
 
 impl<'w> View<'w> {
     /// # Safety
@@ -109,9 +111,8 @@ pub(crate) struct Writer<'w>(View<'w>);
 
 impl<'w> Writer<'w> {
     #[inline(always)]
-    pub fn new(storage: &'w mut Storage) -> Self {
-        let system = SystemNumber::OUTSIDE;
-        Self(View { storage, system })
+    pub fn new(storage: &'w mut Storage, links: &'w Links, workers: &'w Workers) -> Self {
+        Self(View::outside(storage, links, workers))
     }
 
     /// # Safety

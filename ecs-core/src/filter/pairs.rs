@@ -113,7 +113,7 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         mut visit: impl for<'r> FnMut(Q::Item<'r>, Option<<Q::ReadOnly as Fetch>::Item<'r>>),
     ) {
         let view = self.view();
-        let hierarchy = &view.storage.hierarchy;
+        let hierarchy = view.links.hierarchy();
         let mut visit_row = |entity: Entity, parent: Option<Entity>| {
             // SAFETY: the pool is borrowed exclusively, an entity is never its own parent, and
             // neither row can outlive the call.

@@ -4,7 +4,7 @@ use super::condition::Condition;
 use super::fetch::Fetch;
 use super::iter::Chunk;
 use super::pool::Pool;
-use crate::storage::Workers;
+use crate::workers::Workers;
 
 /// More than one, so that a thread that is held up leaves work for the others.
 const CHUNKS_PER_THREAD: usize = 16;
@@ -15,7 +15,7 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     ///
     /// Waking the threads takes some tens of microseconds, so it pays for loops that take longer.
     pub fn par_for_each<'a>(&'a mut self, visit: impl Fn(Q::Item<'a>) + Sync) {
-        if self.view().storage.workers.threads() == 1 {
+        if self.view().workers.threads() == 1 {
             return self.iter_mut().for_each(visit);
         }
         let (workers, mut chunks) = self.chunks();
@@ -26,7 +26,7 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     pub(crate) fn chunks(&mut self) -> (&Workers, Vec<Chunk<'_, Q>>) {
         let size = self
             .len()
-            .div_ceil(self.view().storage.workers.threads() * CHUNKS_PER_THREAD);
+            .div_ceil(self.view().workers.threads() * CHUNKS_PER_THREAD);
         let rows = self.iter_mut();
         (rows.workers, rows.into_chunks(size))
     }

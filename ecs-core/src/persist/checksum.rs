@@ -1,4 +1,5 @@
-use super::facts::Subject;
+use super::owners::visit_facts;
+use super::subject::Subject;
 use super::value::Digest;
 use crate::error::Result;
 use crate::state::Snapshot;
@@ -11,7 +12,7 @@ impl Snapshot {
     /// If it holds a type that is `copy` and not `save`, or two that have the same name.
     pub fn checksum(&self) -> Result<u64> {
         let mut digest = Digest::default();
-        self.visit_facts(|subject, value| {
+        visit_facts(self, &mut |subject, value| {
             let (tag, entity, name) = match &subject {
                 Subject::Clock => (0, None, ""),
                 Subject::Entity(entity) => (1, Some(entity), ""),

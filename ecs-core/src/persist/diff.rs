@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::facts::Subject;
+use super::owners::visit_facts;
+use super::subject::Subject;
 use super::value::Value;
 use crate::error::{Printable, Result};
 use crate::state::Snapshot;
@@ -48,7 +49,7 @@ pub(super) struct Facts(Vec<(Subject, Value)>);
 impl Facts {
     pub fn of(snapshot: &Snapshot) -> Result<Self> {
         let mut facts = Vec::new();
-        snapshot.visit_facts(|subject, value| facts.push((subject, value)))?;
+        visit_facts(snapshot, &mut |subject, value| facts.push((subject, value)))?;
         Ok(Self(facts))
     }
 

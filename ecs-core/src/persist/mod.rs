@@ -2,18 +2,23 @@
 
 mod checksum;
 mod diff;
-mod facts;
-mod ids;
+mod format;
+mod load;
+mod merge;
+mod owners;
 mod reflect;
 mod save;
+mod subject;
 mod sync_test;
 mod value;
 
 pub use diff::Difference;
-pub use facts::Subject;
+pub use format::{Encoding, Save, Skipped};
+pub use load::Loaded;
+pub use merge::Merged;
 pub use reflect::{
     AnyComponent, ComponentType, FieldDefinition, FieldType, ResourceInfo, RuntimeFilter,
     RuntimeResources, RuntimeSystem, Shape,
 };
-pub use save::{Encoding, Loaded, Merged, Save, Skipped};
+pub use subject::Subject;
 pub use value::Value;

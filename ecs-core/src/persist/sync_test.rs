@@ -28,19 +28,19 @@ impl World {
         if enabled {
             self.checksum()?;
         }
-        *self.tick_hooks.data_mut() = SyncTest::default();
-        self.tick_hooks.run_tick = enabled.then_some(Self::simulate_twice);
-        self.tick_hooks.check_view = enabled.then_some(Self::check_view_systems);
+        *self.tick_hooks_mut().data_mut() = SyncTest::default();
+        self.tick_hooks_mut().run_tick = enabled.then_some(Self::simulate_twice);
+        self.tick_hooks_mut().check_view = enabled.then_some(Self::check_view_systems);
         Ok(())
     }
 
     /// Whether the sync test is on.
     pub fn is_sync_test(&self) -> bool {
-        self.tick_hooks.check_view.is_some()
+        self.tick_hooks().check_view.is_some()
     }
 
     fn simulate_twice(&mut self) {
-        let mut before = mem::take(&mut self.tick_hooks.data_mut::<SyncTest>().before_tick);
+        let mut before = mem::take(&mut self.tick_hooks_mut().data_mut::<SyncTest>().before_tick);
         let taken = self.snapshot_into(&mut before);
         self.simulate();
         let checked = taken.and_then(|()| {
@@ -50,16 +50,16 @@ impl World {
             let second = self.with_snapshot(Facts::of)?;
             self.require_same(&first, &second, None)
         });
-        checked.unwrap_or_else(|error| self.queue.errors.report(error));
+        self.report(checked);
         if self.is_sync_test() {
-            self.tick_hooks.data_mut::<SyncTest>().before_tick = before;
+            self.tick_hooks_mut().data_mut::<SyncTest>().before_tick = before;
         }
     }
 
     fn check_view_systems(&mut self, systems: &[Arc<str>]) {
         let checked = self.with_snapshot(Facts::of).and_then(|now| {
-            let restores = *self.tick_hooks.data_mut::<Restores>();
-            let outcome = match self.tick_hooks.data_mut::<SyncTest>().baseline.take() {
+            let restores = *self.tick_hooks_mut().data_mut::<Restores>();
+            let outcome = match self.tick_hooks_mut().data_mut::<SyncTest>().baseline.take() {
                 // A system that restores or loads changes the simulation on purpose.
                 Some((baseline, then)) if then == restores && !systems.is_empty() => {
                     self.require_same(&baseline, &now, Some(systems.join("` or `")))
@@ -67,11 +67,11 @@ impl World {
                 _ => Ok(()),
             };
             if self.is_sync_test() {
-                self.tick_hooks.data_mut::<SyncTest>().baseline = Some((now, restores));
+                self.tick_hooks_mut().data_mut::<SyncTest>().baseline = Some((now, restores));
             }
             outcome
         });
-        checked.unwrap_or_else(|error| self.queue.errors.report(error));
+        self.report(checked);
     }
 
     fn require_same(&self, first: &Facts, second: &Facts, system: Option<String>) -> Result {

@@ -6,8 +6,10 @@ use std::ops::RangeInclusive;
 use super::restore::Pace;
 use super::snapshot::Snapshot;
 use crate::error::{Error, Result, in_range};
+use crate::owner::Owner;
+use crate::resource::Inputs;
 use crate::util::finally;
-use crate::world::{Inputs, World};
+use crate::world::World;
 
 struct History {
     length: u64,
@@ -56,7 +58,7 @@ impl History {
         }
         self.retake(world)?;
         let mut input = self.spare_inputs.pop().unwrap_or_default();
-        input.copy_from(&world.queue.inputs);
+        input.copy_from(&world.sim().input);
         self.inputs.push_back(input);
 
         while let Some(second) = self.snapshots.get(1).map(Snapshot::tick)
@@ -104,7 +106,7 @@ impl World {
         in_range("length of the history", ticks.into(), 1.0, 1e6)?;
         in_range("snapshot interval", snapshot_interval.into(), 1.0, 1e6)?;
         let first = self.snapshot()?;
-        self.tick_hooks.before_tick = Some(Self::record_tick);
+        self.tick_hooks_mut().before_tick = Some(Self::record_tick);
         *self.history_mut() = Some(History {
             length: ticks.into(),
             interval: snapshot_interval.into(),
@@ -118,7 +120,7 @@ impl World {
 
     /// Stops keeping a history, and frees it.
     pub fn stop_history(&mut self) {
-        self.tick_hooks.before_tick = None;
+        self.tick_hooks_mut().before_tick = None;
         *self.history_mut() = None;
     }
 
@@ -132,12 +134,15 @@ impl World {
     /// The ticks that [`rewind_to`](Self::rewind_to) can reach. After a rewind they include the
     /// abandoned future, until the next tick replaces it.
     pub fn history(&self) -> Option<RangeInclusive<u64>> {
-        self.tick_hooks.data::<Option<History>>()?.as_ref()?.ticks()
+        self.tick_hooks()
+            .data::<Option<History>>()?
+            .as_ref()?
+            .ticks()
     }
 
     /// Whether ticks are being recorded. A history that was just cleared is kept, and has no ticks.
     pub fn is_keeping_history(&self) -> bool {
-        self.tick_hooks
+        self.tick_hooks()
             .data()
             .is_some_and(Option::<History>::is_some)
     }
@@ -156,7 +161,7 @@ impl World {
                 .partition_point(|snapshot| snapshot.tick() <= tick);
             world.restore_copy(&history.snapshots[later - 1], Pace::OfWorld)?;
             for now in world.time().tick..tick {
-                world.queue.inputs.copy_from(history.input_after(now));
+                world.parts().sim.input.copy_from(history.input_after(now));
                 world.replay_tick();
             }
             Ok(())
@@ -177,7 +182,7 @@ impl World {
                 return Err(Error::OutsideHistory { tick, kept });
             }
             for now in start..tick {
-                world.queue.inputs.copy_from(history.input_after(now));
+                world.parts().sim.input.copy_from(history.input_after(now));
                 history.retake(world)?;
                 world.replay_tick();
             }
@@ -193,25 +198,18 @@ impl World {
             history.require(tick)
         })?;
         let mut waiting = Inputs::default();
-        waiting.exchange(&mut self.queue.inputs);
+        waiting.exchange(&mut self.parts().sim.input);
         self.reporting(|world| {
             finally(
                 world,
                 |world| world.with_history(go),
-                |world| world.queue.inputs.exchange(&mut waiting),
+                |world| world.parts().sim.input.exchange(&mut waiting),
             );
         })
     }
 
-    pub(crate) fn replay_tick(&mut self) {
-        self.clock.time.replaying = true;
-        finally(self, Self::simulate, |world| {
-            world.clock.time.replaying = false
-        });
-    }
-
     fn history_mut(&mut self) -> &mut Option<History> {
-        self.tick_hooks.data_mut()
+        self.tick_hooks_mut().data_mut()
     }
 
     fn record_tick(&mut self) {
@@ -232,6 +230,6 @@ impl World {
             },
             |(world, history)| *world.history_mut() = history.take(),
         );
-        result.unwrap_or_else(|error| self.queue.errors.report(error));
+        self.report(result);
     }
 }

@@ -3,10 +3,8 @@
 mod history;
 mod restore;
 mod snapshot;
-mod systems;
 
 pub use snapshot::Snapshot;
 
 pub(crate) use restore::{Pace, Restores};
-pub(crate) use snapshot::Stored;
-pub(crate) use systems::{PendingChanges, SystemState, system_labels};
+pub(crate) use snapshot::Copied;

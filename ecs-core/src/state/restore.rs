@@ -1,11 +1,9 @@
 use std::mem;
 
 use super::snapshot::Snapshot;
-use super::systems::SystemState;
-use crate::error::{Error, Result};
-use crate::filter::Expr;
-use crate::storage::{Exchange, Storage};
-use crate::world::{Call, World};
+use crate::error::Result;
+use crate::simulation::Simulation;
+use crate::world::World;
 
 /// Whose pause, time scale and frame time hold after a restore.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,74 +73,59 @@ impl World {
     /// Takes the snapshot's contents, and leaves it torn.
     pub(crate) fn swap_state(&mut self, snapshot: &mut Snapshot, pace: Pace) -> Result {
         let mut positions = self.check_restore(snapshot)?;
-        if self.queue.busy {
+        if self.parts().queue.busy {
             self.settle();
             positions = self.check_restore(snapshot)?;
         }
         snapshot.is_torn = true;
-        let Snapshot {
-            sets,
+        let Simulation {
+            clock,
             entities,
+            links,
+            components,
+            resources,
+            buffers,
+            input,
             systems,
-            ..
-        } = snapshot;
+        } = &mut snapshot.sim;
+        let mut parts = self.parts();
 
-        let exchange = self.storage.prepare_exchange(sets, entities);
-        self.exit_view_filters(&exchange);
-        self.storage.drop_lost_transients(&exchange);
+        let replacement = parts
+            .sim
+            .components
+            .prepare_replacement(components, entities);
+        parts.exit_view_filters(&replacement);
+        let sim = &mut *parts.sim;
+        sim.components.drop_lost_transients(&replacement);
         // What the hooks queued for the simulation is about to be overruled.
-        self.queue
-            .keep_transient_changes(&mut self.storage, &exchange.lost);
+        parts
+            .queue
+            .keep_transient_changes(&mut sim.components, &replacement.lost);
 
         // No user code runs from here to the last swap.
-        let slots = &self.systems.slots;
-        self.storage.exchange(exchange, |set, number, kind| {
-            let (_, state) = positions.iter().zip(&*systems).find(|(position, _)| {
-                position.is_some_and(|position| slots[position].rank.number == number)
-            })?;
-            let mut changes = state.changes.iter();
-            let found =
-                changes.find(|it| it.kind == kind && it.component.is_same_type(set.type_info()));
-            found.map(|changes| &changes.entities)
+        sim.components.replace(replacement, |set, number, kind| {
+            sim.systems.unseen((systems, &positions), set, number, kind)
         });
-        mem::swap(&mut self.queue.entities, &mut snapshot.entities);
-        mem::swap(&mut self.storage.hierarchy, &mut snapshot.hierarchy);
-        mem::swap(&mut self.storage.keys, &mut snapshot.keys);
-        self.queue.inputs.exchange(&mut snapshot.inputs);
-        self.queue.buffers_created = snapshot.buffers_created;
-        self.clock
-            .restore(&snapshot.clock, pace == Pace::OfSnapshot);
-        let resources = snapshot
-            .resources
-            .iter_mut()
-            .map(|stored| (&stored.info, stored.value.take()));
-        let old_resources = self.resources.replace_lasting(resources);
-        let switched = self.swap_systems(&mut snapshot.systems, &positions);
-        self.queue.busy = true;
+        sim.clock.restore(clock, pace == Pace::OfSnapshot);
+        mem::swap(&mut sim.entities, entities);
+        mem::swap(&mut sim.links, links);
+        mem::swap(&mut sim.buffers, buffers);
+        sim.input.exchange(input);
+        let old_resources = sim.resources.replace_lasting(resources);
+        let switched = parts.swap_systems(&mut systems.0, &positions);
+        parts.queue.busy = true;
+
         if pace == Pace::OfSnapshot {
             self.clear_history();
         }
-        self.tick_hooks.data_mut::<Restores>().0 += 1;
-        for slot in &self.systems.slots {
-            slot.outline
-                .providers
-                .iter()
-                .for_each(|provide| provide(&mut self.resources));
-        }
-
+        self.tick_hooks_mut().data_mut::<Restores>().0 += 1;
+        let mut parts = self.parts();
+        parts.provide_resources();
         drop(old_resources);
-        for position in switched {
-            let enabled = self.systems.slots[position].enabled;
-            self.env().run(
-                position,
-                if enabled {
-                    Call::Enabled
-                } else {
-                    Call::Disabled
-                },
-            );
-        }
-        self.start_waiting_systems();
+        switched
+            .into_iter()
+            .for_each(|it| parts.announce_switch(it));
+        parts.start_waiting_systems();
         self.settle();
         Ok(())
     }
@@ -152,83 +135,6 @@ impl World {
         self.require_between_ticks()?;
         snapshot.require_whole()?;
         self.require_declared()?;
-        let find = |(hint, saved): (usize, &SystemState)| {
-            let slots = &self.systems.slots;
-            let at_hint = slots
-                .get(hint)
-                .is_some_and(|slot| slot.id == saved.id)
-                .then_some(hint);
-            let position = at_hint.or_else(|| self.systems.position(&saved.id));
-            let Some(state) = &saved.state else {
-                return Ok(position);
-            };
-            let info = position.and_then(|position| slots[position].outline.state.as_ref());
-            match info {
-                Some(info) if info.is_same_type(&state.info) && info.copier().is_some() => {
-                    Ok(position)
-                }
-                _ => Err(Error::NoSuchSystem {
-                    system: saved.id.to_string(),
-                }),
-            }
-        };
-        snapshot.systems.iter().enumerate().map(find).collect()
-    }
-
-    /// Runs the exit hooks of the systems outside the simulation, for whatever will not match.
-    fn exit_view_filters(&mut self, exchange: &Exchange<'_>) {
-        let staying = |storage: &Storage, expr: &Expr, word: usize| {
-            expr.word(&|id| exchange.future_word(storage, id, word)) & !exchange.lost.word(word)
-        };
-        for position in 0..self.systems.slots.len() {
-            if !self.systems.slots[position].is_simulation() {
-                self.exit_members(position, &staying);
-            }
-        }
-    }
-
-    /// Returns the systems outside the simulation that have been switched on or off.
-    fn swap_systems(
-        &mut self,
-        saved: &mut [SystemState],
-        positions: &[Option<usize>],
-    ) -> Vec<usize> {
-        let mut switched = Vec::new();
-        for (position, slot) in self.systems.slots.iter().enumerate() {
-            if slot.is_simulation() {
-                // One that has not started has no members, unless the snapshot says otherwise.
-                if slot.initialized {
-                    self.hooks.assume_entered(position, &self.storage, &[]);
-                }
-            } else {
-                self.hooks.touch_all(position, &self.storage);
-            }
-        }
-        for (saved, &position) in saved.iter_mut().zip(positions) {
-            let Some(position) = position else { continue };
-            let slot = &mut self.systems.slots[position];
-            if mem::replace(&mut slot.enabled, saved.enabled) != saved.enabled
-                && !slot.is_simulation()
-            {
-                switched.push(position);
-            }
-            if let Some(state) = &mut saved.state
-                && let (Some(copier), Some(old), Some(new)) =
-                    (state.info.copier(), slot.value_mut(), &mut state.value)
-            {
-                (copier.swap)(old, &mut **new);
-            }
-            if slot.is_simulation() {
-                slot.initialized = saved.initialized;
-                if mem::replace(&mut slot.waiting, saved.owed.is_some()) || slot.waiting {
-                    self.hooks.assume_entered(
-                        position,
-                        &self.storage,
-                        saved.owed.as_deref().unwrap_or(&[]),
-                    );
-                }
-            }
-        }
-        switched
+        self.sim().systems.positions_of(&snapshot.sim.systems)
     }
 }

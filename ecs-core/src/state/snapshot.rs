@@ -1,14 +1,12 @@
-use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
 
-use super::systems::SystemState;
-use crate::entity::Allocator;
 use crate::error::{Error, Result};
-use crate::storage::{AnyBox, Hierarchy, Keys, Persistence, SparseSet, TypeInfo};
-use crate::time::Clock;
-use crate::util::refill;
-use crate::world::{Inputs, World};
+use crate::owner::Owner;
+use crate::resource::ResourceCopies;
+use crate::simulation::Simulation;
+use crate::storage::{Persistence, SetCopies, SparseSet};
+use crate::system::SystemCopies;
+use crate::world::World;
 
 /// A copy of everything that decides a world's future.
 ///
@@ -41,54 +39,21 @@ use crate::world::{Inputs, World};
 // no type has two sets. A retake that panics breaks it, and leaves `is_torn` set.
 #[derive(Default)]
 pub struct Snapshot {
-    pub(crate) clock: Clock,
-    pub(crate) entities: Allocator,
-    pub(crate) sets: Vec<SparseSet>,
-    pub(crate) hierarchy: Hierarchy,
-    pub(crate) keys: Keys,
-    pub(crate) resources: Vec<Stored>,
-    pub(crate) buffers_created: u64,
-    pub(crate) inputs: Inputs,
-    pub(crate) systems: Vec<SystemState>,
+    pub(crate) sim: Copied,
     pub(crate) is_torn: bool,
 }
 
-/// A resource, or the state of a system. The value is absent if the world had none.
-pub(crate) struct Stored {
-    pub info: Arc<TypeInfo>,
-    pub value: Option<AnyBox>,
-}
-
-impl Stored {
-    pub fn empty(info: &Arc<TypeInfo>) -> Self {
-        Self {
-            info: info.clone(),
-            value: None,
-        }
-    }
-
-    pub fn get(&self) -> Option<&dyn Any> {
-        self.value.as_deref().map(|value| value as &dyn Any)
-    }
-
-    pub fn copy(&mut self, info: &Arc<TypeInfo>, value: Option<&dyn Any>) {
-        self.info.clone_from(info);
-        match value.zip(info.copier()) {
-            Some((value, copier)) => (copier.clone_into)(value, &mut self.value),
-            None => self.value = None,
-        }
-    }
-}
+pub(crate) type Copied = Simulation<SetCopies, ResourceCopies, SystemCopies>;
 
 impl Snapshot {
     /// The number of the last tick that had run.
     pub fn tick(&self) -> u64 {
-        self.clock.time.tick
+        self.sim.clock.time().tick
     }
 
     /// The number of entities.
     pub fn entity_count(&self) -> usize {
-        self.entities.len()
+        self.sim.entities.len()
     }
 
     pub(crate) fn require_whole(&self) -> Result {
@@ -99,36 +64,37 @@ impl Snapshot {
         }
     }
 
-    fn copy_sets<'a>(&mut self, sets: impl Iterator<Item = &'a SparseSet>) {
-        refill(
-            &mut self.sets,
-            sets,
-            |set| set.empty_like(),
-            SparseSet::copy_from,
-        );
-    }
-
-    fn copy_resources<'a>(
-        &mut self,
-        resources: impl Iterator<Item = (&'a Arc<TypeInfo>, Option<&'a dyn Any>)>,
-    ) {
-        refill(
-            &mut self.resources,
-            resources,
-            |(info, _)| Stored::empty(info),
-            |stored, (info, value)| stored.copy(info, value),
-        );
-    }
-
     /// Drops the users' values, and keeps the memory of the sets.
-    pub(super) fn drop_values(&mut self) {
+    fn drop_values(&mut self) {
         self.is_torn = true;
-        self.sets.iter_mut().for_each(SparseSet::clear);
-        self.resources.clear();
-        self.inputs.clear();
-        self.systems
-            .iter_mut()
-            .for_each(|system| system.state = None);
+        self.sim.components.0.iter_mut().for_each(SparseSet::clear);
+        self.sim.resources.0.clear();
+        self.sim.input.clear();
+        self.sim.systems.0.iter_mut().for_each(|it| it.state = None);
+    }
+
+    /// Copies the owners that a world and a snapshot hold alike, and returns the others.
+    fn copy_common<'a, C, R, S>(
+        &mut self,
+        source: &'a Simulation<C, R, S>,
+    ) -> (&'a C, &'a R, &'a S) {
+        let Simulation {
+            clock,
+            entities,
+            links,
+            components,
+            resources,
+            buffers,
+            input,
+            systems,
+        } = source;
+        self.is_torn = true;
+        self.sim.clock.copy_from(clock);
+        self.sim.entities.copy_from(entities);
+        self.sim.links.copy_from(links);
+        self.sim.buffers.copy_from(buffers);
+        self.sim.input.copy_from(input);
+        (components, resources, systems)
     }
 }
 
@@ -140,26 +106,10 @@ impl Clone for Snapshot {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.is_torn = true;
-        self.clock.clone_from(&source.clock);
-        self.entities.clone_from(&source.entities);
-        self.copy_sets(source.sets.iter());
-        self.hierarchy.copy_from(&source.hierarchy);
-        self.keys.copy_from(&source.keys);
-        self.copy_resources(
-            source
-                .resources
-                .iter()
-                .map(|stored| (&stored.info, stored.get())),
-        );
-        self.buffers_created = source.buffers_created;
-        self.inputs.copy_from(&source.inputs);
-        refill(
-            &mut self.systems,
-            source.systems.iter(),
-            |it| SystemState::new(&it.id),
-            SystemState::copy_from,
-        );
+        let (components, resources, systems) = self.copy_common(&source.sim);
+        self.sim.components.copy_from(components);
+        self.sim.resources.copy_from(resources);
+        self.sim.systems.copy_from(systems);
         self.is_torn = source.is_torn;
     }
 }
@@ -195,47 +145,23 @@ impl World {
         self.settle_and_tidy();
         self.require_declared()?;
 
-        snapshot.is_torn = true;
-        snapshot.clock.clone_from(&self.clock);
-        snapshot.entities.clone_from(&self.queue.entities);
-        snapshot.copy_sets(self.storage.lasting_sets());
-        snapshot.hierarchy.copy_from(&self.storage.hierarchy);
-        snapshot.keys.copy_from(&self.storage.keys);
-        snapshot.copy_resources(
-            self.resources
-                .iter()
-                .filter(|(info, _)| !info.is_transient()),
-        );
-        snapshot.buffers_created = self.queue.buffers_created;
-        snapshot.inputs.copy_from(&self.queue.inputs);
-        let new = |&position: &usize| SystemState::new(&self.systems.slots[position].id);
-        refill(
-            &mut snapshot.systems,
-            0..self.systems.slots.len(),
-            new,
-            |state, position| {
-                state.capture(self, position);
-            },
-        );
+        let parts = self.parts();
+        let (components, resources, systems) = snapshot.copy_common(parts.sim);
+        components.copy_into(&mut snapshot.sim.components);
+        resources.copy_into(&mut snapshot.sim.resources);
+        systems.copy_into(&mut snapshot.sim.systems, components, parts.hooks);
         snapshot.is_torn = false;
         Ok(())
     }
 
-    pub(crate) fn require_between_ticks(&self) -> Result {
-        if self.in_tick {
-            Err(Error::InsideTick)
-        } else {
-            Ok(())
-        }
-    }
-
     /// Names everything in the world that a snapshot would have to leave out.
     pub(super) fn require_declared(&self) -> Result {
-        let components = self
-            .storage
+        let sim = self.sim();
+        let components = sim
+            .components
             .lasting_sets()
             .filter(|set| set.index().len() > 0);
-        let resources = self.resources.iter().filter(|(_, value)| value.is_some());
+        let resources = sim.resources.iter().filter(|(_, value)| value.is_some());
         let undeclared = (components.map(|set| ("component", set.type_info())))
             .chain(resources.map(|(info, _)| ("resource", info)))
             .filter(|(_, info)| info.persistence == Persistence::Undeclared)
@@ -243,14 +169,7 @@ impl World {
                 kind,
                 name: info.name.to_string(),
             });
-        Error::all(
-            undeclared.chain(
-                self.systems
-                    .slots
-                    .iter()
-                    .filter_map(|slot| slot.check_state().err()),
-            ),
-        )
+        Error::all(undeclared.chain(sim.systems.obstacles()))
     }
 }
 
@@ -263,11 +182,12 @@ impl World {
         &mut self,
         body: impl FnOnce(&mut Self, &mut Snapshot) -> R,
     ) -> R {
-        let mut spare = (self.tick_hooks.data_mut::<Spare>().0.take()).unwrap_or_default();
+        let mut spare = (self.tick_hooks_mut().data_mut::<Spare>().0.take()).unwrap_or_default();
         let result = body(self, &mut spare);
         spare.drop_values();
-        self.tick_hooks.data_mut::<Spare>().0 = Some(spare);
-        self.tick_hooks.shrink_to_fit = Some(|world| world.tick_hooks.data_mut::<Spare>().0 = None);
+        self.tick_hooks_mut().data_mut::<Spare>().0 = Some(spare);
+        self.tick_hooks_mut().shrink_to_fit =
+            Some(|world| world.tick_hooks_mut().data_mut::<Spare>().0 = None);
         result
     }
 }

@@ -31,11 +31,10 @@ impl Window {
         (slot < self.len).then_some(slot as usize)
     }
 
-    /// Where a stretch starts, if all of it has slots here.
     #[inline(always)]
-    pub fn first_slot(self, stretch: Stretch) -> Option<usize> {
-        let indices = stretch.indices();
-        self.slot(indices.end - 1).and(self.slot(indices.start))
+    pub fn covers(self, stretch: Stretch) -> bool {
+        let [lowest, highest] = stretch.ends();
+        self.slot(lowest).and(self.slot(highest)).is_some()
     }
 }
 

@@ -3,18 +3,15 @@
 //! Which entity has which component changes only through `&mut Storage`. Values are also written
 //! through `&Storage`, by filters that have proved that nothing else can reach them.
 
-mod batch;
 pub(crate) mod bits;
 mod bulk;
 mod changes;
 mod column;
 mod component;
-mod exchange;
-mod hierarchy;
+mod copies;
 mod id;
 mod index;
 mod info;
-mod keys;
 mod layout;
 mod packing;
 mod paged;
@@ -23,23 +20,20 @@ mod set;
 mod sets;
 mod stretch;
 mod type_info;
-mod workers;
 
 pub use changes::Mut;
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
-pub use hierarchy::Hierarchy;
 pub use info::ComponentInfo;
-pub use keys::Keys;
 pub use type_info::{Description, Persistence};
 
-pub(crate) use batch::{Batch, Row};
+pub(crate) use bulk::{Plain, Row, SetList};
 pub(crate) use changes::{ChangeKind, Mark, SystemNumber};
-pub(crate) use exchange::Exchange;
+pub(crate) use copies::{Replacement, SetCopies};
 pub(crate) use id::ComponentId;
 pub(crate) use packing::Slots;
+pub(crate) use paged::Paged;
 pub(crate) use records::Record;
 pub(crate) use set::SparseSet;
 pub(crate) use sets::Storage;
 pub(crate) use stretch::Stretch;
 pub(crate) use type_info::{AnyBox, TypeInfo, swap_any};
-pub(crate) use workers::Workers;

@@ -1,6 +1,6 @@
 /// A `T` for each entity index, in pages on demand. An unused index holds the default.
 #[derive(Debug, Default)]
-pub(super) struct Paged<T, const PAGE: usize = 256>(Vec<Option<Box<[T; PAGE]>>>);
+pub(crate) struct Paged<T, const PAGE: usize = 256>(Vec<Option<Box<[T; PAGE]>>>);
 
 impl<T: Clone + Default + PartialEq, const PAGE: usize> Paged<T, PAGE> {
     /// `None` if no page holds the index.

@@ -69,12 +69,8 @@ impl Records {
     /// `stretch` has the indices of `entities`.
     #[inline(always)]
     pub(super) fn contains_all(&self, stretch: Stretch, entities: &[Entity]) -> bool {
-        if let [entity] = *entities {
-            return self.contains(entity);
-        }
-        let records = self.records.get(stretch.first() as usize..);
-        let Some(records) = records.and_then(|rest| rest.get(..entities.len())) else {
-            return false;
+        let Some(records) = stretch.run().and_then(|run| self.records.get(run)) else {
+            return entities.iter().all(|&entity| self.contains(entity));
         };
         let pairs = records.iter().zip(entities);
         pairs.fold(0, |all, (record, it)| all | record.version() ^ it.version()) == 0
@@ -91,7 +87,7 @@ impl Records {
         Entity::from_parts(index, self.records[index as usize].version())
     }
 
-    /// The index has no resident.
+    /// The index must have no resident.
     #[inline]
     pub(super) fn admit(&mut self, entity: Entity) {
         let index = entity.index() as usize;
@@ -102,30 +98,18 @@ impl Records {
         self.residents.insert(entity.index());
     }
 
-    /// The first half of `admit`, for an index that has a record. `admit_word` is the second.
-    #[inline(always)]
-    pub(super) fn set_version(&mut self, entity: Entity) {
-        self.records[entity.index() as usize] = Record::of(entity);
-    }
-
-    /// Makes some of 64 indices resident, and has them join these sets.
-    pub(super) fn admit_word(&mut self, word: usize, bits: u64, sets: &[ComponentId]) {
-        *self.residents.occupy(word) |= bits;
-        self.join_word(word, bits, sets);
-    }
-
     pub(super) fn admit_stretch(&mut self, stretch: Stretch, entities: &[Entity]) {
-        let indices = stretch.indices();
-        self.reserve(indices.end as usize);
-        for (record, entity) in self.records[indices.start as usize..]
-            .iter_mut()
-            .zip(entities)
-        {
+        let Some(run) = stretch.run() else {
+            return entities.iter().for_each(|&entity| self.admit(entity));
+        };
+        self.reserve(run.end);
+        for (record, entity) in self.records[run].iter_mut().zip(entities) {
             *record = Record::of(*entity);
         }
         *self.residents.occupy(stretch.word()) |= stretch.bits();
     }
 
+    #[inline]
     pub(super) fn join_word(&mut self, word: usize, bits: u64, sets: &[ComponentId]) {
         let mut mask = 0;
         for &set in sets {

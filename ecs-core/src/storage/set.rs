@@ -9,7 +9,6 @@
 
 use std::any::{Any, TypeId};
 use std::mem;
-use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
@@ -17,7 +16,7 @@ use super::bits::{Bits, Ones, index_at, locate};
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
-use super::index::{SparseIndex, Window};
+use super::index::SparseIndex;
 use super::layout::{Layout, Tidying};
 use super::stretch::Stretch;
 use super::type_info::TypeInfo;
@@ -115,44 +114,20 @@ impl SparseSet {
         replaced
     }
 
-    /// Stores a value for each index in one loop, if they are all absent and in the window.
-    ///
-    /// # Safety
-    /// `T` is this set's type.
+    /// Where index 0 would lie, if the indices of the stretch are all in the window, and of them just
+    /// `present` are.
     #[inline(always)]
-    pub(super) unsafe fn try_fill<T>(
-        &mut self,
-        stretch: Stretch,
-        mut make: impl FnMut(usize) -> T,
-    ) -> bool {
-        let Some(first) = self.layout.index.window.first_slot(stretch) else {
-            return false;
-        };
-        // A panic in `make` would leak the values before it.
-        if mem::needs_drop::<T>() || self.layout.index.word(stretch.word()) & stretch.bits() != 0 {
-            return false;
-        }
-        let values = self.values::<T>();
-        // SAFETY: these slots are in the window, and are empty.
-        unsafe {
-            (0..stretch.len()).for_each(|offset| values.add(first + offset).write(make(offset)));
-            self.adopt_word(stretch.word(), stretch.bits());
-        }
-        true
-    }
-
-    /// The indices that have a slot without a lookup, and where index 0 would lie.
-    pub(super) fn window(&self) -> (Range<u32>, *mut u8) {
-        let Window { origin, len } = self.layout.index.window;
-        let offset = (origin as usize).wrapping_mul(self.layout.column.value_size());
-        (
-            origin..origin + len,
-            self.layout.column.start().wrapping_sub(offset),
-        )
+    pub(super) fn column_for(&self, stretch: Stretch, present: u64) -> Option<*mut u8> {
+        let Layout { index, column } = &self.layout;
+        let fits =
+            index.window.covers(stretch) && index.word(stretch.word()) & stretch.bits() == present;
+        let offset = (index.window.origin as usize).wrapping_mul(column.value_size());
+        fits.then(|| column.start().wrapping_sub(offset))
     }
 
     /// # Safety
     /// These indices are in the window and absent, and values have been written to their slots.
+    #[inline]
     pub(super) unsafe fn adopt_word(&mut self, word: usize, bits: u64) {
         self.layout.index.insert_word(word, bits);
         self.changes.record_insertion(word, bits, true);
@@ -170,32 +145,10 @@ impl SparseSet {
         Some(unsafe { self.values::<T>().add(self.layout.index.slot(index)).read() })
     }
 
-    /// Takes the value of each index in one loop, if they are all present and in the window.
-    ///
-    /// # Safety
-    /// `T` is this set's type, or the set is empty.
+    /// Marks some present indices of one word absent. Their values are the caller's to take.
     #[inline(always)]
-    pub(super) unsafe fn try_drain<T>(
-        &mut self,
-        stretch: Stretch,
-        mut take: impl FnMut(usize, T),
-    ) -> bool {
-        let Some(first) = self.layout.index.window.first_slot(stretch) else {
-            return false;
-        };
-        // A panic in `take` would leak the values after it.
-        if mem::needs_drop::<T>() || !self.layout.index.word(stretch.word()) & stretch.bits() != 0 {
-            return false;
-        }
-        self.layout
-            .index
-            .remove_word(stretch.word(), stretch.bits());
-        let values = self.values::<T>();
-        for offset in 0..stretch.len() {
-            // SAFETY: as in `take`.
-            take(offset, unsafe { values.add(first + offset).read() });
-        }
-        true
+    pub(super) fn disown_word(&mut self, word: usize, bits: u64) {
+        self.layout.index.remove_word(word, bits);
     }
 
     pub(super) fn has_destructor(&self) -> bool {

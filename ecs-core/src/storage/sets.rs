@@ -11,16 +11,12 @@ use std::collections::HashMap;
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::prefetch;
 use super::component::{Component, Untracked};
-use super::hierarchy::Hierarchy;
 use super::id::ComponentId;
 use super::info::ComponentInfo;
-use super::keys::Keys;
 use super::layout::Tidying;
 use super::records::Records;
 use super::set::SparseSet;
-use super::stretch::Stretch;
 use super::type_info::TypeInfo;
-use super::workers::Workers;
 use crate::entity::Entity;
 use crate::type_table::TypeTable;
 use crate::util::{Invariant, opaque_debug};
@@ -42,10 +38,8 @@ pub struct Storage {
     pub(super) names: HashMap<Cow<'static, str>, Vec<ComponentId>>,
     pub(super) sets: Vec<SparseSet>,
     pub(super) records: Records,
-    pub(crate) hierarchy: Hierarchy,
-    pub(crate) keys: Keys,
+
     pub(super) tidying: Tidying,
-    pub(crate) workers: Workers,
 }
 
 opaque_debug!(Storage);
@@ -57,10 +51,8 @@ impl Default for Storage {
             names: HashMap::new(),
             sets: vec![SparseSet::new::<Nothing>()],
             records: Records::default(),
-            hierarchy: Hierarchy::default(),
-            keys: Keys::default(),
+
             tidying: Tidying::default(),
-            workers: Workers::default(),
         }
     }
 }
@@ -154,10 +146,9 @@ impl Storage {
         self.records.admit(entity);
     }
 
-    /// Drops an entity's key and components, and ends its residence. After a panic it can be called again.
+    /// Drops an entity's components, and ends its residence. After a panic it can be called again.
     #[inline(always)]
     pub(crate) fn evict(&mut self, entity: Entity) {
-        self.keys.release(entity);
         if self.records.contains(entity) {
             let index = entity.index();
             self.records.dismiss(
@@ -197,10 +188,11 @@ impl Storage {
         self.sets[id.index()].redefine(info, refit);
     }
 
-    /// Removes and returns the `T` of the resident at `index`.
+    /// Removes and returns the `T` of an entity, if it is a resident and has one.
     #[inline(always)]
-    pub(crate) fn take<T: Component>(&mut self, index: u32) -> Option<T> {
+    pub(crate) fn take<T: Component>(&mut self, entity: Entity) -> Option<T> {
         let id = self.id::<T>();
+        let index = self.records.contains(entity).then(|| entity.index())?;
         // SAFETY: the set is that of `T`, or the empty one, from which nothing is read.
         unsafe { self.sets[id.index()].take::<T>(index) }
     }
@@ -249,6 +241,16 @@ impl Storage {
             .map(|index| self.records.entity_at(index))
     }
 
+    /// Like `marked_entities`, for an observer that has no updates. It then forgets them.
+    pub(crate) fn take_marked<T: Component>(&mut self, kind: ChangeKind) -> Vec<Entity> {
+        let (id, host) = (self.register::<T>(), SystemNumber::host(kind));
+        self.observe(id, host, kind);
+        self.changes_mut(id).begin_update(host);
+        let entities = self.marked_entities(id, host, kind).collect();
+        self.changes_mut(id).end_update(host);
+        entities
+    }
+
     pub(crate) fn changes_mut(&mut self, id: ComponentId) -> &mut Changes {
         &mut self.sets[id.index()].changes
     }
@@ -268,8 +270,7 @@ impl Storage {
             set.shrink_to_fit(&mut self.tidying);
         }
         self.records.shrink_to_fit();
-        self.hierarchy.shrink_to_fit();
-        self.keys.shrink_to_fit();
+
         self.tidying = Tidying::default();
     }
 }
@@ -293,22 +294,6 @@ impl<T: Component> SetWriter<'_, T> {
         if size_of::<T>() != 0 {
             let set = self.storage.set(self.id);
             prefetch(set.values::<T>().wrapping_add(set.index().slot(index)));
-        }
-    }
-
-    /// Like `insert` for each index, with what `make` returns for its offset in the stretch.
-    #[inline(always)]
-    pub fn fill(&mut self, stretch: Stretch, mut make: impl FnMut(usize) -> T) {
-        if stretch.len() == 1 {
-            return self.insert(stretch.first(), make(0));
-        }
-        (self.storage.records).join_word(stretch.word(), stretch.bits(), &[self.id]);
-        let set = &mut self.storage.sets[self.id.index()];
-        // SAFETY: the writer was made for the set of `T`.
-        if !unsafe { set.try_fill(stretch, &mut make) } {
-            for (offset, index) in stretch.indices().enumerate() {
-                self.insert(index, make(offset));
-            }
         }
     }
 

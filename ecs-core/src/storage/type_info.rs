@@ -33,6 +33,8 @@ pub struct TypeInfo {
     pub(crate) is_runtime: bool,
     /// What the reflection layer knows, which this layer does not look into.
     pub(crate) reflection: Option<AnyBox>,
+    /// The highest handle that a value owns. A save must not claim one that was never issued.
+    pub(crate) highest_handle: fn(&dyn Any) -> Option<u64>,
     type_id: TypeId,
     copier: Option<Copier>,
 }
@@ -81,6 +83,7 @@ impl<T: 'static> Default for Description<T> {
             persistence: Persistence::Undeclared,
             is_runtime: false,
             reflection: None,
+            highest_handle: |_| None,
             type_id: TypeId::of::<T>(),
             copier: None,
         };

@@ -3,38 +3,38 @@
 use super::World;
 use crate::entity::Entity;
 use crate::filter::{Reader, View, Writer, component_access};
-use crate::storage::{ComponentInfo, SystemNumber};
+use crate::storage::ComponentInfo;
 
 impl World {
     component_access!();
 
     #[inline(always)]
     pub(crate) fn reader(&self) -> Reader<'_> {
-        let (storage, system) = (&self.storage, SystemNumber::OUTSIDE);
-        Reader::new(View { storage, system })
+        let sim = &self.sim;
+        Reader::new(View::outside(&sim.components, &sim.links, &self.workers))
     }
 
     #[inline(always)]
     pub(crate) fn writer(&mut self) -> Writer<'_> {
-        Writer::new(&mut self.storage)
+        Writer::new(&mut self.sim.components, &self.sim.links, &self.workers)
     }
 
     #[inline(always)]
     fn before_loop(&mut self) {
-        self.storage.tidy();
+        self.sim.components.tidy();
     }
 
     /// The entity's components, sorted by name, or `None` if it is gone.
     pub fn components_of(&self, entity: Entity) -> Option<Vec<ComponentInfo<'_>>> {
-        if self.storage.records().contains(entity) {
-            return Some(sorted(self.storage.infos_of(entity.index())));
+        if self.sim.components.records().contains(entity) {
+            return Some(sorted(self.sim.components.infos_of(entity.index())));
         }
         self.is_alive(entity).then(Vec::new)
     }
 
     /// Every component type that this world has met, sorted by name.
     pub fn components(&self) -> Vec<ComponentInfo<'_>> {
-        sorted(self.storage.infos())
+        sorted(self.sim.components.infos())
     }
 }
 

@@ -1,53 +1,32 @@
-//! The world: storage, resources and systems, and the queue through which systems change it.
+//! The [`World`], and its public methods, which delegate to the layers below.
 
 mod access;
 mod buffers;
-mod bundle;
-mod cascade;
 mod changes;
 mod columns;
 mod commands;
 mod entities;
 mod events;
 mod flush;
-mod hooks;
-mod input;
-mod local;
-mod relations;
+mod frame;
+mod links;
 mod resources;
-mod system;
-
-pub use buffers::{Buffer, Buffers, Element};
-pub use bundle::{Bundle, Inserter};
-pub use cascade::Limits;
-pub use columns::Columns;
-pub use commands::{Commands, Outcome, ParallelCommands, ParallelTarget, Placeholder, Recorded};
-pub use hooks::{Hook, Transition};
-pub use input::{Input, Inputs};
-pub use local::Unavailable;
-pub use relations::{ChildOf, Key};
-pub use resources::{Optional, Res, ResMut, Resource, Resources};
-pub use system::{
-    AsLocal, AsResource, Behavior, Context, Declaration, DeclaresEvent, Disjoint, Filter,
-    IntoSystem, Lender, Listen, Loan, Local, Mode, Parallel, Pools, Serial, SerialSystem, Split,
-    System, SystemConfig, SystemId, Timing,
-};
-
-pub(crate) use commands::{Journal, Queue};
-pub(crate) use hooks::{HookedFilter, Hooks};
-pub(crate) use system::{
-    Body, Call, DeclaredFilter, Env, Outline, Runner, Shared, Slot, Stage, Systems,
-};
+mod systems;
 
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::mem;
 use std::sync::Arc;
 
+use crate::change::{Hooks, Limits, Parts, Queue, Route};
 use crate::error::Result;
-use crate::storage::Storage;
+use crate::resource::Inputs;
+use crate::simulation::Live;
+use crate::system::Systems;
 use crate::time::{Clock, Time};
 use crate::type_table::TypeMap;
 use crate::util::finally;
+use crate::workers::Workers;
 
 /// Entities with their components, resources, systems and a clock. Worlds share nothing, so any
 /// number can exist side by side.
@@ -70,31 +49,29 @@ use crate::util::finally;
 /// it.
 #[derive(Default)]
 pub struct World {
-    pub(crate) storage: Storage,
-    pub(crate) resources: Resources,
-    pub(crate) queue: Queue,
-    pub(crate) systems: Systems,
-    pub(crate) hooks: Hooks,
-    pub(crate) clock: Clock,
+    sim: Live<Systems>,
+    // None of the rest is simulation state.
+    queue: Queue,
+    hooks: Hooks,
     /// The input of the tick that is running.
-    pub(crate) inputs: Inputs,
-    pub(crate) limits: Limits,
-    pub(crate) caller: Caller,
-    pub(crate) timing: bool,
-    pub(crate) in_tick: bool,
-    pub(crate) tick_hooks: TickHooks,
+    tick_input: Inputs,
+    limits: Limits,
+    workers: Workers,
+    caller: Caller,
+    in_tick: bool,
+    tick_hooks: TickHooks,
 }
 
 /// Who holds the `&mut World`, if not the host.
 #[derive(Clone, Default)]
-pub(crate) struct Caller {
-    pub system: Option<Arc<str>>,
-    pub is_deferred_command: bool,
+struct Caller {
+    system: Option<Arc<str>>,
+    is_deferred_command: bool,
 }
 
 impl Caller {
-    pub fn is_host(&self) -> bool {
-        self.system.is_none() && !self.is_deferred_command
+    fn is_host(&self) -> bool {
+        self.system.is_none()
     }
 }
 
@@ -106,17 +83,17 @@ impl World {
 
     /// The time as of the latest frame, or of the running step.
     pub fn time(&self) -> Time {
-        self.clock.time
+        *self.sim.clock.time()
     }
 
     /// The tick rate, pause and time scale.
     pub fn clock(&self) -> &Clock {
-        &self.clock
+        &self.sim.clock
     }
 
     /// Sets the tick rate, pause and time scale.
     pub fn clock_mut(&mut self) -> &mut Clock {
-        &mut self.clock
+        &mut self.sim.clock
     }
 
     /// When callbacks that trigger each other are cut off.
@@ -132,13 +109,13 @@ impl World {
     /// Whether loops may use wider vector instructions than the build's target has, if the processor
     /// offers them. It is on by default. Both paths give the same bits; turn it off to check that.
     pub fn set_simd(&mut self, allowed: bool) {
-        self.storage.workers.allow_avx2(allowed);
+        self.workers.allow_avx2(allowed);
     }
 
     /// How many threads parallel systems and loops run on. It is 1 until `set_threads`, which needs
     /// the feature `parallel`, says otherwise.
     pub fn threads(&self) -> usize {
-        self.storage.workers.threads()
+        self.workers.threads()
     }
 
     /// Gives this world a pool of worker threads, or with 1 takes it away. The number never changes
@@ -149,41 +126,59 @@ impl World {
     #[cfg(feature = "parallel")]
     pub fn set_threads(&mut self, threads: usize) -> Result {
         crate::error::in_range("number of threads", threads as f64, 1.0, 1024.0)?;
-        self.storage.workers.set_threads(threads).map_err(|error| {
-            crate::error::Error::custom(format!(
+        self.workers.set_threads(threads).map_err(|error| {
+            crate::Error::custom(format!(
                 "cannot start {threads} threads ({error}); try fewer"
             ))
         })
     }
 
-    /// Splits the world into what a callback borrows, and the hooks that call it.
-    #[inline]
-    pub(crate) fn env_and_hooks(&mut self) -> (Env<'_>, &mut Hooks) {
-        let shared = Shared {
-            storage: &self.storage,
-            resources: &self.resources,
-            inputs: &self.inputs,
-            time: &self.clock.time,
-            limits: &self.limits,
-        };
-        (
-            Env {
-                shared,
-                systems: &mut self.systems,
-                queue: &mut self.queue,
-            },
-            &mut self.hooks,
-        )
+    pub(crate) fn sim(&self) -> &Live<Systems> {
+        &self.sim
     }
 
-    #[inline]
-    pub(crate) fn env(&mut self) -> Env<'_> {
-        self.env_and_hooks().0
+    #[inline(always)]
+    pub(crate) fn parts(&mut self) -> Parts<'_, Systems> {
+        Parts {
+            sim: &mut self.sim,
+            queue: &mut self.queue,
+            hooks: &mut self.hooks,
+            tick_input: &self.tick_input,
+            limits: &self.limits,
+            workers: &self.workers,
+        }
+    }
+
+    #[inline(always)]
+    fn route(&mut self) -> Route<'_> {
+        Route::shortest(&mut self.sim, &mut self.queue, &mut self.hooks)
+    }
+
+    pub(crate) fn tick_hooks(&self) -> &TickHooks {
+        &self.tick_hooks
+    }
+
+    pub(crate) fn tick_hooks_mut(&mut self) -> &mut TickHooks {
+        &mut self.tick_hooks
+    }
+
+    /// Keeps an error for whoever calls `update`, `flush` or `emit`.
+    pub(crate) fn report(&mut self, outcome: Result) {
+        outcome.unwrap_or_else(|error| self.queue.errors.report(error));
     }
 
     /// Hands the world to user code.
-    pub(crate) fn lend_to(&mut self, caller: Caller, body: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.caller, caller);
+    fn lend_to(
+        &mut self,
+        system: Arc<str>,
+        is_deferred_command: bool,
+        body: impl FnOnce(&mut Self),
+    ) {
+        let caller = Caller {
+            system: Some(system),
+            is_deferred_command,
+        };
+        let outer = mem::replace(&mut self.caller, caller);
         finally(self, body, |world| world.caller = outer);
     }
 
@@ -195,8 +190,8 @@ impl World {
         } else {
             self.queue.errors.len()
         };
-        if std::mem::take(&mut self.systems.stranded) {
-            self.start_waiting_systems();
+        if self.sim.systems.take_was_away() {
+            self.parts().start_waiting_systems();
         }
         body(self);
         self.queue.errors.take_from(earlier)
@@ -207,8 +202,8 @@ impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("World")
             .field("entities", &self.len())
-            .field("systems", &self.systems.slots.len())
-            .field("tick", &self.clock.time.tick)
+            .field("systems", &self.systems().len())
+            .field("tick", &self.time().tick)
             .finish_non_exhaustive()
     }
 }

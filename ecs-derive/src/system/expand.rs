@@ -311,7 +311,7 @@ impl<'a> Expander<'a> {
         };
         let fields = self.system.resources.iter().map(|resource| {
             let (name, kind) = (&resource.name, self.kind(resource));
-            quote!(#name: unsafe { #core::__private::Loan::<#kind>::borrow(__lender) }?)
+            quote!(#name: unsafe { #core::__private::ResourceParam::<#kind>::borrow(__resources) }?)
         });
         quote! {
             #[automatically_derived]
@@ -335,7 +335,7 @@ impl<'a> Expander<'a> {
 
                 #[inline(always)]
                 fn borrow_resources(
-                    __lender: #core::__private::Lender<'_>,
+                    __resources: #core::__private::ResourceView<'_>,
                 ) -> ::core::result::Result<Self::Resources<'_>, #core::__private::Unavailable> {
                     ::core::result::Result::Ok(#resources {
                         #(#fields,)*

@@ -4,12 +4,14 @@ use std::any::Any;
 use std::mem;
 
 use super::filter_text::parse_filter;
+use crate::change::Commands;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::filter::Reader;
 use crate::persist::value::Value;
 use crate::storage::{ComponentId, TypeInfo};
-use crate::world::{Commands, Pools, SerialSystem, World};
+use crate::system::{Pools, SerialSystem};
+use crate::world::World;
 
 const KIND: &str = "component";
 

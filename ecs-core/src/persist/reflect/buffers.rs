@@ -1,14 +1,12 @@
 //! serde for buffers and their handles.
 
-use std::marker::PhantomData;
-
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::source::read_as;
 use crate::error::Result;
+use crate::resource::{Buffer, Buffers};
 use crate::storage::Description;
-use crate::world::{Buffer, Buffers};
 
 impl<T> Serialize for Buffer<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -18,10 +16,7 @@ impl<T> Serialize for Buffer<T> {
 
 impl<'de, T> Deserialize<'de> for Buffer<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self {
-            number: u64::deserialize(deserializer)?,
-            element: PhantomData,
-        })
+        u64::deserialize(deserializer).map(Self::new)
     }
 }
 
@@ -45,13 +40,6 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Buffers<T> {
 
 #[doc(hidden)]
 impl<T: Send + Sync + 'static> Description<Buffers<T>> {
-    pub(crate) fn numbered_buffers(self) -> Self {
-        self.amend(|reflection| {
-            reflection.last_buffer =
-                |buffers| Some(buffers.downcast_ref::<Buffers<T>>()?.entries.last()?.0);
-        })
-    }
-
     pub fn migrate_elements<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
         self.migrate_by(version, |source| {
             let entries = read_as::<Buffers<Old>>(source)?.entries.into_iter();

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::ops::{ComponentOps, unbox};
 use super::runtime_value::{FieldDefinition, RuntimeValue};
+use crate::change::{Bundle, Commands, Inserter};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::persist::value::{Value, nearest};
+use crate::resource::Resources;
 use crate::storage::{
     AnyBox, Component, ComponentId, ComponentInfo, Persistence, Storage, TypeInfo,
 };
-use crate::world::{Bundle, Commands, Inserter, Resources, World};
+use crate::world::World;
 
 const KIND: &str = "component";
 
@@ -215,7 +217,7 @@ impl Inserter<'_> {
         let make = move |resources: &mut Resources| info.instance_of(KIND, &factory(resources)?);
         match ty.ops() {
             Ok(ops) => (ops.insert_with)(self, &ty.0, Box::new(make)),
-            Err(error) => self.queue.errors.report(error),
+            Err(error) => self.route.queue.errors.report(error),
         }
     }
 }
@@ -270,7 +272,7 @@ impl World {
     /// # Errors
     /// If the world knows none, or more than one.
     pub fn component_type(&self, name: &str) -> Result<ComponentType> {
-        self.storage.component_type(name)
+        self.sim().components.component_type(name)
     }
 
     /// Makes a reflected type known, as [`register`](Self::register) does.
@@ -282,9 +284,10 @@ impl World {
     /// If the type is not reflected, or if another type has its name.
     pub fn register_type(&mut self, ty: &ComponentType) -> Result {
         let ops = ty.ops()?;
-        let same = self.storage.find(&ty.0);
+        let same = self.sim().components.find(&ty.0);
         if self
-            .storage
+            .sim()
+            .components
             .named(ty.name())
             .iter()
             .any(|&id| Some(id) != same)
@@ -295,7 +298,7 @@ impl World {
             });
         }
         self.settle();
-        (ops.register)(&mut self.storage, &ty.0);
+        (ops.register)(&mut self.parts().sim.components, &ty.0);
         Ok(())
     }
 }

@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use crate::change::{Commands, Inserter};
 use crate::entity::Entity;
 use crate::error::Result;
+use crate::resource::Resources;
 use crate::storage::{AnyBox, Component, SparseSet, Storage, TypeInfo};
-use crate::world::{Commands, Inserter, Resources};
 
 type MakeAny = Box<dyn FnOnce(&mut Resources) -> Result<AnyBox> + Send>;
 
@@ -27,18 +28,21 @@ pub(super) fn unbox<T: Any>(value: AnyBox) -> T {
 }
 
 impl ComponentOps {
+    /// For `T` itself, or for run-time types whose values are all a `T`.
     pub fn of<T: Component>() -> Self {
         Self {
             register: |storage, _| _ = storage.register::<T>(),
             load: |set, index, value| set.insert_checked(index, unbox::<T>(value)),
-            insert: |entity, _, value| {
-                entity.insert(value.downcast::<T>().ok().map(|value| *value))
+            insert: |entity, info, value| entity.insert_as(runtime(info), unbox::<T>(value)),
+            insert_with: |entity, info, make| {
+                entity.insert_made(runtime(info), |resources| make(resources).map(unbox::<T>));
             },
-            insert_with: |entity, _, make| {
-                entity.insert_with(|resources| make(resources).map(unbox::<T>));
-            },
-            remove: |commands, _, entity| commands.remove::<T>(entity),
-            will_have: |commands, _, entity| commands.will_have::<T>(entity),
+            remove: |commands, info, entity| commands.remove_as::<T>(runtime(info), entity),
+            will_have: |commands, info, entity| commands.will_have_as::<T>(runtime(info), entity),
         }
     }
+}
+
+fn runtime(info: &Arc<TypeInfo>) -> Option<&Arc<TypeInfo>> {
+    info.is_runtime.then_some(info)
 }

@@ -18,8 +18,7 @@ type Write<T> = fn(&dyn Any) -> Result<T, ValueError>;
 pub(crate) struct Reflection {
     pub version: u32,
     pub aliases: Vec<String>,
-    /// The highest handle in a `Buffers`.
-    pub last_buffer: fn(&dyn Any) -> Option<u64>,
+
     pub(super) to_value: fn(&dyn Any) -> Result<Value, ValueError>,
     to_ron: fn(&dyn Any) -> Result<String, ValueError>,
     read: Read,
@@ -150,7 +149,7 @@ impl<T: Any + Send + Sync> Description<T> {
         self.info.reflection = Some(Box::new(Reflection {
             version: 1,
             aliases: Vec::new(),
-            last_buffer: |_| None,
+
             to_value: |value| to_value(typed::<T>(value)),
             to_ron: |value| {
                 // What is too deep to load must not be saved.

@@ -84,7 +84,7 @@ pub(crate) fn type_named<'a>(
 impl World {
     /// The resources and locals that the world has, sorted by name.
     pub fn resources(&self) -> Vec<ResourceInfo<'_>> {
-        let present = self.resources.iter().filter_map(|(info, value)| {
+        let present = self.sim().resources.iter().filter_map(|(info, value)| {
             Some(ResourceInfo {
                 info,
                 value: value?,
@@ -100,8 +100,13 @@ impl World {
     /// # Errors
     /// If the type is unknown, or the world has no value of it.
     pub fn resource_by_name(&self, name: &str) -> Result<ResourceInfo<'_>> {
-        let info = type_named(KIND, name, self.resources.iter().map(|(info, _)| info))?;
+        let info = type_named(
+            KIND,
+            name,
+            self.sim().resources.iter().map(|(info, _)| info),
+        )?;
         let value = self
+            .sim()
             .resources
             .iter()
             .find(|(other, _)| other.is_same_type(info))
@@ -125,7 +130,7 @@ impl World {
     ) -> Result {
         let ResourceInfo { info, value: old } = self.resource_by_name(resource)?;
         let (new, info) = (info.patched(KIND, old, field, value.into())?, info.clone());
-        self.resources.replace(&info, Some(new));
+        self.parts().sim.resources.replace(&info, Some(new));
         Ok(())
     }
 }

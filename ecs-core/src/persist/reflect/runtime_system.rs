@@ -1,22 +1,26 @@
 //! Systems that are put together while the game runs.
+//!
+//! Invariant: such a system is serial, so a borrow of its context covers every resource.
 
-use std::any::Any;
+#![allow(unsafe_code, reason = "see the invariant above")]
+
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::filter_text::parse_filter;
+use crate::change::{HookedFilter, Journal, Transition};
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::filter::Expr;
+use crate::resource::{Resource, ResourceView, Unavailable};
 use crate::storage::{Description, Storage, SystemNumber};
-use crate::util::opaque_debug;
-use crate::world::{
-    Body, Call, Context, Declaration, DeclaredFilter, Hook, HookedFilter, IntoSystem, Journal,
-    Lender, Outline, Pools, Resource, Runner, Serial, Stage, System, SystemConfig, Transition,
-    Unavailable,
+use crate::system::{
+    Body, Call, CallScope, Context, Declaration, DeclaredFilter, IntoSystem, Pools, Runner, Serial,
+    System, SystemConfig, SystemMeta,
 };
+use crate::util::opaque_debug;
 
 type Callback = Box<dyn FnMut(&mut Context<'_, RuntimeSystem>) -> Result + Send>;
 type EntityCallback = Box<dyn FnMut(Entity, &mut Context<'_, RuntimeSystem>) -> Result + Send>;
@@ -162,7 +166,7 @@ impl DerefMut for RuntimePools<'_> {
 }
 
 /// The `res` of a [`RuntimeSystem`]'s context: every resource.
-pub struct RuntimeResources<'w>(Lender<'w>);
+pub struct RuntimeResources<'w>(ResourceView<'w>);
 
 impl RuntimeResources<'_> {
     /// The `R`, if the world has one.
@@ -198,8 +202,8 @@ unsafe impl System for RuntimeSystem {
         RuntimePools(pools)
     }
 
-    fn borrow_resources(lender: Lender<'_>) -> Result<RuntimeResources<'_>, Unavailable> {
-        Ok(RuntimeResources(lender))
+    fn borrow_resources(resources: ResourceView<'_>) -> Result<RuntimeResources<'_>, Unavailable> {
+        Ok(RuntimeResources(resources))
     }
 }
 
@@ -218,21 +222,21 @@ impl RuntimeSystem {
         storage: &Storage,
         number: SystemNumber,
         name: Arc<str>,
-    ) -> Result<(Outline, Body)> {
+    ) -> Result<(SystemMeta, Body)> {
         let state = self
             .captures
             .then(|| Description::<Self>::default().finish(self.name.clone().into()));
-        let mut outline = Outline {
+        let mut meta = SystemMeta {
             state,
             has_closures: true,
-            ..Outline::default()
+            ..SystemMeta::default()
         };
         let (mut exprs, mut hooked) = (Vec::new(), Vec::new());
         for (position, filter) in self.filters.iter().enumerate() {
             let expr = parse_filter(&filter.text, storage)?;
             let name = Cow::<str>::Owned(filter.name.clone());
             if filter.enter.is_some() || filter.exit.is_some() {
-                outline.hooked.push(HookedFilter::new(
+                meta.hooked.push(HookedFilter::new(
                     name.clone(),
                     expr.clone(),
                     filter.enter.is_some(),
@@ -240,7 +244,7 @@ impl RuntimeSystem {
                 ));
                 hooked.push(position);
             }
-            outline.filters.push(DeclaredFilter {
+            meta.filters.push(DeclaredFilter {
                 name,
                 accesses: Vec::new(),
                 expr: expr.clone(),
@@ -255,7 +259,7 @@ impl RuntimeSystem {
             number,
             name,
         };
-        Ok((outline, Body::Derived(Some(Box::new(running)))))
+        Ok((meta, Body::Derived(Some(Box::new(running)))))
     }
 }
 
@@ -270,11 +274,11 @@ struct Running {
 }
 
 impl Runner for Running {
-    fn call(&mut self, call: &Call<'_>, stage: Stage<'_, '_>) -> Result<(), Unavailable> {
-        let storage = stage.shared.storage;
-        let res = RuntimeSystem::borrow_resources(Lender::new(stage.shared.resources))?;
+    fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
+        let storage = scope.shared.storage;
+        let res = RuntimeSystem::borrow_resources(ResourceView::new(scope.shared.resources))?;
         let cx = &mut Context::<RuntimeSystem>::new(
-            stage,
+            scope,
             res,
             &mut self.journal,
             self.number,
@@ -295,11 +299,7 @@ impl Runner for Running {
                     cx.commands.report(error);
                 }
             }
-            Call::Hook {
-                filter,
-                transition,
-                entity,
-            } => {
+            Call::Hook(filter, transition, entity) => {
                 let filter = &mut self.system.filters[self.hooked[filter]];
                 let hook = if transition == Transition::Enter {
                     &mut filter.enter
@@ -311,19 +311,5 @@ impl Runner for Running {
             _ => {}
         }
         Ok(())
-    }
-
-    fn journal(&mut self) -> Option<&mut Journal> {
-        None
-    }
-
-    fn order_hooks(&self, _: Entity, _: Transition, _: &mut [Hook]) {}
-
-    fn value(&self) -> Option<&dyn Any> {
-        None
-    }
-
-    fn value_mut(&mut self) -> Option<&mut dyn Any> {
-        None
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::component_type::ComponentType;
-use super::ops::{ComponentOps, unbox};
+use super::ops::ComponentOps;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use crate::error::Result;
 use crate::persist::value::{Value, ValueError};
@@ -48,7 +48,10 @@ impl ComponentType {
                         .map_or(Value::Unit, |RuntimeValue(value)| value.clone()))
                 };
                 reflection.fields = Some(fields);
-                reflection.component = Some(RUNTIME_OPS);
+                reflection.component = Some(ComponentOps {
+                    register: redefine,
+                    ..ComponentOps::of::<RuntimeValue>()
+                });
             });
         description.info.is_runtime = true;
         Ok(Self(description.finish(name.to_owned().into())))
@@ -100,32 +103,6 @@ fn checked(
     }
     Ok(checked)
 }
-
-const RUNTIME_OPS: ComponentOps = ComponentOps {
-    register: redefine,
-    load: |set, index, value| set.insert_checked(index, unbox::<RuntimeValue>(value)),
-    insert: |inserter, info, value| {
-        if let Ok(record) = value.downcast::<RuntimeValue>() {
-            inserter
-                .queue
-                .insert_runtime(inserter.entity, info, *record);
-        }
-    },
-    insert_with: |inserter, info, make| {
-        inserter.insert_runtime_with(info, |resources| make(resources).map(unbox::<RuntimeValue>));
-    },
-    remove: |commands, info, entity| {
-        if commands.is_alive(entity) {
-            commands.queue.remove_runtime::<RuntimeValue>(entity, info);
-        }
-    },
-    will_have: |commands, info, entity| {
-        commands.is_alive(entity)
-            && commands
-                .queue
-                .will_have_runtime(commands.storage, entity, info)
-    },
-};
 
 fn redefine(storage: &mut Storage, info: &Arc<TypeInfo>) {
     let id = storage.register_like(&SparseSet::described::<RuntimeValue>(info.clone()));

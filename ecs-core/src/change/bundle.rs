@@ -1,0 +1,266 @@
+//! Components that are given to an entity together.
+//!
+//! Invariant: `fill_row` writes the sets that `list_sets` has listed. No other crate can override
+//! either, since none can name their parameters' types.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
+use std::sync::Arc;
+
+use super::bypass::Route;
+use super::hooks::Hooks;
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::links::{ChildOf, Key, LinkChange};
+use crate::resource::Resources;
+use crate::storage::{Component, Plain, Row, SetList, Storage, TypeInfo};
+use crate::util::{for_tuples, opaque_debug};
+
+/// Components that are given to an entity together: one component, an `Option` or a tuple of
+/// bundles, or a type of your own. If a type comes twice, the later value wins.
+///
+/// ```
+/// # use ecs_core::{Bundle, Component, Inserter, World};
+/// # #[derive(Component)] struct Health(u32);
+/// # #[derive(Component)] struct Boss;
+/// struct Monster { level: u32 }
+///
+/// impl Bundle for Monster {
+///     fn insert_into(self, entity: &mut Inserter) {
+///         entity.insert((Health(10 * self.level), (self.level > 9).then_some(Boss)));
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// let dragon = world.spawn(Monster { level: 12 });
+/// assert!(world.has::<Boss>(dragon));
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a component nor a bundle of them",
+    note = "add `#[derive(Component)]` to its definition"
+)]
+pub trait Bundle: Sized {
+    /// Hands over the components.
+    fn insert_into(self, entity: &mut Inserter<'_>);
+
+    /// Whether it is certain that inserting this makes no entity leave a filter with hooks.
+    #[doc(hidden)]
+    fn never_exits(_: &Storage, _: &Hooks) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn reserve(_: &mut Storage, _additional: usize) {}
+
+    /// Lists the set of each component, if the bundle always has the same ones and runs no code.
+
+    #[doc(hidden)]
+    fn list_sets(_: &mut Storage, _: &mut SetList) -> Option<()> {
+        None
+    }
+
+    /// # Safety
+    /// The next sets of the row are those that `list_sets` gave.
+    #[doc(hidden)]
+    unsafe fn fill_row(self, _: &mut Row<'_>) {
+        unreachable!("the bundle has no list of sets");
+    }
+}
+
+/// Takes the components of a [`Bundle`], for one entity.
+pub struct Inserter<'a> {
+    pub(crate) entity: Entity,
+    pub(crate) route: Route<'a>,
+}
+
+opaque_debug!(Inserter<'_>);
+
+impl Inserter<'_> {
+    /// The entity that gets the components.
+    pub fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    /// Adds components.
+    #[inline(always)]
+    pub fn insert(&mut self, bundle: impl Bundle) {
+        bundle.insert_into(self);
+    }
+
+    /// Spawns a further entity as part of the same change. With [`ChildOf`](crate::ChildOf), a
+    /// bundle can bring a whole tree, whose enter hooks run when all of it is there.
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.route.spawn_with(bundle)
+    }
+
+    /// Adds a component that is made from the world's resources, before any enter hook sees the
+    /// entity. Factories run in the order in which they were given.
+    ///
+    /// If `factory` fails, the component is left out and the error is reported.
+    #[inline]
+    pub fn insert_with<T: Component>(
+        &mut self,
+        factory: impl FnOnce(&mut Resources) -> Result<T> + Send + 'static,
+    ) {
+        self.insert_made(None, factory);
+    }
+
+    /// `runtime` is the type, if it is a run-time one whose values are all a `T`.
+    #[inline]
+    pub(crate) fn insert_made<T: Component>(
+        &mut self,
+        runtime: Option<&Arc<TypeInfo>>,
+        factory: impl FnOnce(&mut Resources) -> Result<T> + Send + 'static,
+    ) {
+        let Some(resources) = self.route.resources() else {
+            let number = self.route.queue.of_type::<T>(runtime);
+            return (self.route.queue).insert_with(number, self.entity, Box::new(factory));
+        };
+        match factory(resources) {
+            Ok(value) => self.insert_as(runtime, value),
+            Err(error) => self.route.queue.errors.report(error),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn insert_as<T: Component>(&mut self, runtime: Option<&Arc<TypeInfo>>, value: T) {
+        if runtime.is_none() {
+            return self.insert(value);
+        }
+        let number = self.route.queue.of_type::<T>(runtime);
+        self.route.queue.insert(number, self.entity, value);
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component> Bundle for T {
+    #[inline(always)]
+    fn insert_into(self, entity: &mut Inserter<'_>) {
+        entity.route.insert(entity.entity, self);
+    }
+
+    #[inline(always)]
+    fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
+        !hooks.negates_any() || !hooks.negates(storage.id::<T>())
+    }
+
+    fn reserve(storage: &mut Storage, additional: usize) {
+        storage.reserve::<T>(additional);
+    }
+
+    #[inline(always)]
+    fn list_sets(storage: &mut Storage, sets: &mut SetList) -> Option<()> {
+        sets.push(storage.register::<T>())
+    }
+
+    #[inline(always)]
+    unsafe fn fill_row(self, row: &mut Row<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe { row.put(self) }
+    }
+}
+
+impl<B: Bundle> Bundle for Option<B> {
+    #[inline(always)]
+    fn insert_into(self, entity: &mut Inserter<'_>) {
+        if let Some(bundle) = self {
+            bundle.insert_into(entity);
+        }
+    }
+
+    #[inline(always)]
+    fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
+        B::never_exits(storage, hooks)
+    }
+}
+
+macro_rules! bundle_tuple {
+    ($($B:ident $b:ident),*) => {
+        #[allow(unused_variables, reason = "the empty tuple")]
+        impl<$($B: Bundle),*> Bundle for ($($B,)*) {
+            #[inline(always)]
+            fn insert_into(self, entity: &mut Inserter<'_>) {
+                let ($($b,)*) = self;
+                $($b.insert_into(entity);)*
+            }
+
+            #[inline(always)]
+            fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
+                true $(&& $B::never_exits(storage, hooks))*
+            }
+
+            fn reserve(storage: &mut Storage, additional: usize) {
+                $($B::reserve(storage, additional);)*
+            }
+
+            #[inline(always)]
+            fn list_sets(storage: &mut Storage, sets: &mut SetList) -> Option<()> {
+                $(<$B as Bundle>::list_sets(storage, sets)?;)*
+                Some(())
+            }
+
+            #[inline(always)]
+            unsafe fn fill_row(self, row: &mut Row<'_>) {
+                let ($($b,)*) = self;
+                // SAFETY: each field takes as many sets as it has listed, in the same order.
+                $(unsafe { $b.fill_row(row) };)*
+            }
+        }
+    };
+}
+for_tuples!(bundle_tuple);
+
+impl Route<'_> {
+    #[inline(always)]
+    pub fn spawn_with(&mut self, bundle: impl Bundle) -> Entity {
+        let entity = self.spawn();
+        self.insert_bundle(entity, bundle);
+        entity
+    }
+
+    /// The entity must be alive.
+    #[inline(always)]
+    pub fn insert_bundle(&mut self, entity: Entity, bundle: impl Bundle) {
+        let route = self.reborrow();
+        bundle.insert_into(&mut Inserter { entity, route });
+    }
+}
+
+// SAFETY: the invariant of this file.
+unsafe impl<B: Bundle> Plain for B {
+    #[inline(always)]
+    fn list_sets(storage: &mut Storage, sets: &mut SetList) -> Option<()> {
+        <B as Bundle>::list_sets(storage, sets)
+    }
+
+    #[inline(always)]
+    unsafe fn put(self, row: &mut Row<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe { self.fill_row(row) }
+    }
+}
+
+impl Bundle for ChildOf {
+    fn insert_into(
+        self,
+        &mut Inserter {
+            entity,
+            ref mut route,
+        }: &mut Inserter<'_>,
+    ) {
+        let Self(parent) = self;
+        if route.entities.is_alive(parent) {
+            route.queue.link(LinkChange::Parent(entity, parent));
+        } else {
+            log::warn!(
+                "`ChildOf` was skipped for entity {entity}, because the parent {parent} is dead"
+            );
+        }
+    }
+}
+
+impl Bundle for Key {
+    fn insert_into(self, Inserter { entity, route }: &mut Inserter<'_>) {
+        route.queue.link(LinkChange::Key(*entity, self));
+    }
+}

@@ -1,0 +1,256 @@
+//! Every way past the queue.
+//!
+//! A change through `&mut World` means "queue it, then flush". When nothing else is queued, the
+//! residents are exactly the living. If no exit hook could run either, nobody can tell the
+//! difference, and the change goes straight to the storage. Enter hooks are told where to look.
+
+use super::hooks::Hooks;
+use super::queue::Queue;
+use crate::entity::{Allocator, Entity};
+use crate::links::Links;
+use crate::resource::Resources;
+use crate::simulation::Live;
+use crate::storage::bits::locate;
+use crate::storage::{Component, ComponentId, Plain, SetList, Storage, Stretch};
+use crate::util::finally;
+
+/// Fewer entities do not repay listing their sets.
+const SMALLEST_BATCH: usize = 16;
+
+/// The way that changes take: through the queue, or past it.
+pub(crate) struct Route<'a> {
+    pub queue: &'a mut Queue,
+    pub entities: &'a mut Allocator,
+    bypass: Option<Bypass<'a>>,
+}
+
+struct Bypass<'a> {
+    storage: &'a mut Storage,
+    links: &'a mut Links,
+    resources: &'a mut Resources,
+    hooks: &'a mut Hooks,
+}
+
+impl<'a> Route<'a> {
+    #[inline(always)]
+    pub fn queued(queue: &'a mut Queue, entities: &'a mut Allocator) -> Self {
+        let bypass = None;
+        Self {
+            queue,
+            entities,
+            bypass,
+        }
+    }
+
+    /// Past the queue, if that is empty.
+    #[inline(always)]
+    pub fn shortest<S>(sim: &'a mut Live<S>, queue: &'a mut Queue, hooks: &'a mut Hooks) -> Self {
+        Self {
+            bypass: (!queue.busy).then_some(Bypass {
+                storage: &mut sim.components,
+                links: &mut sim.links,
+                resources: &mut sim.resources,
+                hooks,
+            }),
+            entities: &mut sim.entities,
+            queue,
+        }
+    }
+
+    /// Through the queue after all, unless the test holds.
+    #[inline(always)]
+    pub fn provided(mut self, test: impl FnOnce(&Storage, &Hooks) -> bool) -> Self {
+        self.bypass = self.bypass.filter(|it| test(it.storage, it.hooks));
+        self
+    }
+
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Route<'_> {
+        let bypass = self.bypass.as_mut().map(|it| Bypass {
+            storage: it.storage,
+            links: it.links,
+            resources: it.resources,
+            hooks: it.hooks,
+        });
+        Route {
+            queue: self.queue,
+            entities: self.entities,
+            bypass,
+        }
+    }
+
+    /// Whether the queue is bypassed, and the entity is alive.
+    #[inline(always)]
+    pub fn reaches(&self, entity: Entity) -> bool {
+        (self.bypass.as_ref()).is_some_and(|it| it.storage.records().contains(entity))
+    }
+
+    /// Like `reaches` for all of them, with their stretches.
+    pub fn reach_all(&self, entities: &[Entity]) -> Option<Vec<Stretch>> {
+        self.bypass
+            .as_ref()?
+            .storage
+            .stretches_of_residents(entities)
+    }
+
+    #[inline(always)]
+    pub fn spawn(&mut self) -> Entity {
+        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+            return self.queue.spawn(self.entities);
+        };
+        let entity = self.entities.allocate();
+        storage.admit(entity);
+        touch(hooks, self.queue, ComponentId::NONE, [word_of(entity)]);
+        entity
+    }
+
+    /// The new entities, and their stretches if the queue is bypassed.
+    pub fn spawn_many(&mut self, count: usize) -> (Vec<Entity>, Option<Vec<Stretch>>) {
+        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+            return ((0..count).map(|_| self.spawn()).collect(), None);
+        };
+        let entities = self.entities.allocate_many(count);
+        let stretches = storage.admit_many(&entities);
+        touch(hooks, self.queue, ComponentId::NONE, words_of(&stretches));
+        (entities, Some(stretches))
+    }
+
+    /// Spawns an entity for each of the first `count` rows, or none if one at a time is better.
+    #[inline]
+    pub fn spawn_rows<R: Plain>(
+        &mut self,
+        count: usize,
+        rows: &mut impl Iterator<Item = R>,
+    ) -> Vec<Entity> {
+        let Some(Bypass { storage, hooks, .. }) =
+            self.bypass.as_mut().filter(|_| count >= SMALLEST_BATCH)
+        else {
+            return Vec::new();
+        };
+        let is_unwatched = |sets: SetList| !sets.ids().iter().any(|&id| hooks.watches(id));
+        if !SetList::of::<R>(storage).is_some_and(is_unwatched) || hooks.watches(ComponentId::NONE)
+        {
+            return Vec::new();
+        }
+        let mut entities = self.entities.allocate_many(count);
+        let stretches = storage.admit_many(&entities);
+        finally(
+            &mut (storage, &mut entities, 0),
+            |(storage, entities, filled)| {
+                storage.fill(entities, &stretches, filled, |_| rows.next())
+            },
+            // The iterator may have panicked, or ended before its `size_hint` said.
+            |(storage, entities, filled)| {
+                for unused in entities.drain(*filled..).rev() {
+                    storage.evict(unused);
+                    self.entities.free(unused);
+                }
+            },
+        );
+        entities
+    }
+
+    #[inline(always)]
+    pub fn insert<T: Component>(&mut self, entity: Entity, value: T) {
+        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+            let number = self.queue.of::<T>();
+            return self.queue.insert(number, entity, value);
+        };
+        let mut set = storage.writer::<T>();
+        touch(hooks, self.queue, set.id(), [word_of(entity)]);
+        set.insert(entity.index(), value);
+    }
+
+    /// Gives each entity what `make` returns for its position. Returns false, having done nothing,
+    /// unless the rows are plain and the queue is bypassed.
+    #[inline(always)]
+    pub fn fill<R: Plain>(
+        &mut self,
+        (entities, stretches): (&[Entity], &[Stretch]),
+        prepare: impl FnOnce(&mut Storage),
+        mut make: impl FnMut(usize) -> R,
+    ) -> bool {
+        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+            return false;
+        };
+        let Some(sets) = SetList::of::<R>(storage) else {
+            return false;
+        };
+        prepare(storage);
+        for &id in sets.ids() {
+            touch(hooks, self.queue, id, words_of(stretches));
+        }
+        storage.fill(entities, stretches, &mut 0, |row| Some(make(row)));
+        true
+    }
+
+    /// The resources for a factory, if it may run at once.
+    #[inline(always)]
+    pub fn resources(&mut self) -> Option<&mut Resources> {
+        Some(self.bypass.as_mut()?.resources)
+    }
+
+    /// The storage, if a `T` may be taken from it with no hook to run.
+    #[inline(always)]
+    pub fn unwatched<T: Component>(self) -> Option<&'a mut Storage> {
+        let Bypass { storage, hooks, .. } = self.bypass?;
+        (!hooks.watches(storage.id::<T>())).then_some(storage)
+    }
+
+    /// Returns false, having done nothing, if the despawn must be queued.
+    #[inline(always)]
+    pub fn despawn(self, entity: Entity) -> bool {
+        let is_reached = self.reaches(entity);
+        let Some(Bypass {
+            storage,
+            links,
+            hooks,
+            ..
+        }) = self.bypass.filter(|_| is_reached)
+        else {
+            return false;
+        };
+        if links.has_relatives(entity) || hooks.watches_entity(storage, entity) {
+            return false;
+        }
+        links.forget(entity);
+        finally(
+            &mut false,
+            #[inline(always)]
+            |has_finished| {
+                storage.evict(entity);
+                *has_finished = true;
+            },
+            #[inline(always)]
+            |has_finished| match has_finished {
+                true => self.entities.free(entity),
+                // A destructor panicked. The next flush drops the rest.
+                false => self.queue.despawn(entity, self.entities, links),
+            },
+        );
+        true
+    }
+}
+
+#[inline(always)]
+fn word_of(entity: Entity) -> usize {
+    locate(entity.index()).0
+}
+
+fn words_of(stretches: &[Stretch]) -> impl Iterator<Item = usize> {
+    stretches.iter().map(|stretch| stretch.word())
+}
+
+/// Has the next flush look for entities that enter a filter, if any names this component.
+#[inline(always)]
+fn touch(
+    hooks: &mut Hooks,
+    queue: &mut Queue,
+    id: ComponentId,
+    words: impl IntoIterator<Item = usize>,
+) {
+    if hooks.watches(id) {
+        queue.busy = true;
+        words.into_iter().for_each(|word| hooks.touch(id, word));
+    }
+}

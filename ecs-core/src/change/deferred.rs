@@ -1,0 +1,38 @@
+//! Commands that get the whole world. They are why this layer has to name it.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::util::Sealed;
+use crate::world::World;
+
+pub(crate) struct Deferred {
+    pub author: Arc<str>,
+    pub run: Box<dyn FnOnce(&mut World) -> Result + Send>,
+}
+
+/// What a function on `&mut World` may return: nothing, or a [`Result`] whose error is reported.
+#[diagnostic::on_unimplemented(
+    message = "a function on `&mut World` cannot return `{Self}`",
+    note = "return `()` or `ecs_core::Result`"
+)]
+pub trait Outcome: Sealed<Error> {
+    #[doc(hidden)]
+    fn into_result(self) -> Result;
+}
+
+impl Sealed<Error> for () {}
+
+impl Sealed<Error> for Result {}
+
+impl Outcome for () {
+    fn into_result(self) -> Result {
+        Ok(())
+    }
+}
+
+impl Outcome for Result {
+    fn into_result(self) -> Result {
+        self
+    }
+}

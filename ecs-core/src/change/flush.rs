@@ -1,0 +1,142 @@
+//! The flush: applies what is queued, in rounds, and runs the hooks around each change.
+//!
+//! ```text
+//! until nothing is queued:
+//!     while removals are queued:   exit hooks, then drop the components
+//!     once:                        exit hooks, then store the values, then enter hooks
+//! then each deferred command, with a flush of its own
+//! ```
+
+use std::borrow::Cow;
+
+use super::cascade::Cascade;
+use super::members::{HookRunner, Moment};
+use super::parts::Parts;
+use super::queue::RoundKind;
+use crate::entity::Entity;
+use crate::simulation::Live;
+use crate::storage::bits::locate;
+use crate::storage::{Component, ComponentId, Stretch};
+
+impl<S: HookRunner> Parts<'_, S> {
+    /// Applies all that is queued for entities, and what the hooks queue in turn.
+    pub fn run_rounds(&mut self) {
+        let cascade = &mut Cascade::default();
+        self.finish_interrupted_work(cascade);
+        let mut cut_off = false;
+        while self.next_round().is_some() {
+            cascade.depth += 1;
+            if !cut_off
+                && let Some(error) = cascade.exceeded_by(self.queue.spawn_count(), self.limits)
+            {
+                self.queue.errors.report(error);
+                cut_off = true;
+            }
+            if cut_off {
+                self.queue
+                    .abandon_changes(&mut self.sim.entities, &self.sim.links);
+            }
+            if let Some(kind) = self.next_round() {
+                self.begin_round(kind);
+                self.finish_round(kind, cascade);
+            }
+        }
+    }
+
+    /// Removes the `T` of these entities in one round, and hands the values to `take` where they
+    /// would be dropped. The rest of the flush is left to the caller.
+    pub fn take_after_hooks<T: Component>(
+        &mut self,
+        entities: &[Entity],
+        take: &mut impl FnMut(Entity, T),
+    ) {
+        let mut living = Cow::Borrowed(entities);
+        if self.queue.busy || !self.sim.components.are_residents(entities) {
+            living.to_mut().retain(|&it| self.sim.entities.is_alive(it));
+        }
+        for (stretch, _) in Stretch::split(&living) {
+            let number = self.queue.of::<T>();
+            self.queue.remove(number, stretch.word(), stretch.bits());
+        }
+        self.begin_removal();
+        let Live {
+            components, links, ..
+        } = self.sim;
+        components.take_each(&living, take);
+        self.queue.drop_removed(components, links);
+    }
+
+    fn begin_removal(&mut self) {
+        let cascade = &mut Cascade::default();
+        self.finish_interrupted_work(cascade);
+        self.apply_links();
+        self.begin_round(RoundKind::Removal);
+        self.run_exit_hooks(RoundKind::Removal, cascade);
+    }
+
+    fn apply_links(&mut self) {
+        self.queue
+            .apply_links(&mut self.sim.links, &mut self.sim.entities);
+    }
+
+    /// Delivers events sent from outside a callback, and ends a round that a panic broke off.
+    fn finish_interrupted_work(&mut self, cascade: &mut Cascade) {
+        if self.queue.events.has_sent() {
+            S::deliver_sent(&mut self.env().0);
+        }
+        if let Some(kind) = self.queue.round_in_progress() {
+            self.finish_round(kind, cascade);
+        }
+    }
+
+    fn next_round(&mut self) -> Option<RoundKind> {
+        self.apply_links();
+        if self.queue.has_removals() {
+            Some(RoundKind::Removal)
+        } else {
+            (self.queue.has_insertions() || self.hooks.any_due()).then_some(RoundKind::Insertion)
+        }
+    }
+
+    /// Takes one kind of changes from the queue, and tells the hooks where to look.
+    fn begin_round(&mut self, kind: RoundKind) {
+        let (queue, hooks, storage) =
+            (&mut *self.queue, &mut *self.hooks, &mut self.sim.components);
+        queue.begin_round(kind, storage);
+        if hooks.is_empty() {
+            return;
+        }
+        for (id, changing) in queue.round_components() {
+            if hooks.watches(id) {
+                changing.words().for_each(|(word, _)| hooks.touch(id, word));
+            }
+        }
+        for &entity in queue.round_entities() {
+            let (word, _) = locate(entity.index());
+            hooks.touch(ComponentId::NONE, word);
+            if storage.records().contains(entity) {
+                storage
+                    .sets_of(entity.index())
+                    .for_each(|id| hooks.touch(id, word));
+            }
+        }
+    }
+
+    fn finish_round(&mut self, kind: RoundKind, cascade: &mut Cascade) {
+        self.run_exit_hooks(kind, cascade);
+        let (sim, queue) = (&mut *self.sim, &mut *self.queue);
+        match kind {
+            RoundKind::Removal => queue.drop_removed(&mut sim.components, &mut sim.links),
+            RoundKind::Insertion => {
+                queue.store_inserted(&mut sim.entities, &mut sim.components, &mut sim.resources);
+                let (mut env, hooks) = self.env();
+                hooks.run_enters(&mut env, cascade);
+            }
+        }
+    }
+
+    fn run_exit_hooks(&mut self, kind: RoundKind, cascade: &mut Cascade) {
+        let (mut env, hooks) = self.env();
+        hooks.run_exits(Moment::After(kind), &mut env, cascade);
+    }
+}

@@ -1,0 +1,39 @@
+//! How entities change: the queue, the flush that applies it, and the hooks around each change.
+//!
+//! This layer runs hooks through `HookRunner`, and knows nothing else of systems.
+
+mod bundle;
+mod bypass;
+mod cascade;
+mod columns;
+mod commands;
+mod component_queue;
+mod deferred;
+mod flush;
+mod hooks;
+mod members;
+mod outbox;
+mod parallel;
+mod parts;
+mod queue;
+mod reports;
+mod scope;
+
+pub use bundle::{Bundle, Inserter};
+pub use cascade::Limits;
+pub use columns::Columns;
+pub use commands::Commands;
+pub use deferred::Outcome;
+pub use members::{Hook, Transition};
+pub use parallel::{ParallelCommands, ParallelTarget, Placeholder, Recorded};
+
+pub(crate) use bypass::Route;
+pub(crate) use cascade::{Cascade, Culprit};
+pub(crate) use deferred::Deferred;
+pub(crate) use hooks::Hooks;
+pub(crate) use members::{DueHooks, HookRunner, HookedFilter, Moment, Staying};
+pub(crate) use outbox::{Courier, Outbox};
+pub(crate) use parallel::Journal;
+pub(crate) use parts::Parts;
+pub(crate) use queue::Queue;
+pub(crate) use scope::{Env, Exclusive, Scope, Shared};

@@ -1,0 +1,423 @@
+//! What has been queued, and the round that is being applied.
+
+use std::any::TypeId;
+use std::collections::{HashMap, VecDeque};
+use std::mem;
+use std::sync::Arc;
+
+use super::component_queue::{ComponentQueue, Factory, Wanted};
+use super::deferred::Deferred;
+use super::outbox::Outbox;
+use super::reports::Reports;
+use crate::entity::{Allocator, Entity};
+use crate::links::{LinkChange, Links};
+use crate::resource::Resources;
+use crate::storage::bits::{Bits, locate};
+use crate::storage::{Component, ComponentId, SparseSet, Storage, TypeInfo};
+use crate::type_table::TypeMap;
+
+/// So many in one round are worth sorting into words.
+const MANY_DESPAWNS: usize = 64;
+
+/// Changes that wait for a flush. Between flushes it holds no simulation state.
+///
+/// Entities that are passed to its methods must be alive.
+#[derive(Default)]
+pub(crate) struct Queue {
+    /// False only if a flush would have nothing to do.
+    pub busy: bool,
+    pub events: Outbox,
+    pub errors: Reports,
+    pub deferred: VecDeque<Deferred>,
+    /// In one list with the despawns that they may affect, and applied in that order before each
+    /// round. So a child that is moved away before its parent is despawned survives, and enter hooks
+    /// find parents and keys in place.
+    links: Vec<LinkChange>,
+    queues: TypeMap<ComponentQueue>,
+    /// Run-time types have no `TypeId` to be found by.
+    runtime_queues: HashMap<String, usize>,
+    insertions: Pending,
+    removals: Pending,
+    round: Round,
+    /// Despawned and dropped. Their indices are freed once no queue can mention them any more.
+    evicted: Vec<Entity>,
+}
+
+/// The insertions and spawns, or the removals and despawns, that one round will take.
+#[derive(Default)]
+struct Pending {
+    queues: Vec<usize>,
+    entities: Vec<Entity>,
+    /// The queue of each, in the order queued, since factories may share a random generator.
+    factories: VecDeque<usize>,
+}
+
+impl Pending {
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.queues.is_empty() && self.entities.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum RoundKind {
+    Removal,
+    Insertion,
+}
+
+/// What has been taken from the queue and not yet applied. It outlasts a panic in a hook or a
+/// destructor, and the next flush finishes it.
+#[derive(Default)]
+struct Round {
+    kind: Option<RoundKind>,
+    changes: Pending,
+    /// The component of each queue in the changes.
+    components: Vec<ComponentId>,
+    /// By component: who gains or loses it. Under `ComponentId::NONE`: who is despawned.
+    changing: Vec<Bits>,
+}
+
+impl Round {
+    fn changing_mut(&mut self, id: ComponentId) -> &mut Bits {
+        if id.index() >= self.changing.len() {
+            self.changing.resize_with(id.index() + 1, Bits::default);
+        }
+        &mut self.changing[id.index()]
+    }
+}
+
+impl Queue {
+    #[inline]
+    pub fn spawn(&mut self, entities: &mut Allocator) -> Entity {
+        let entity = entities.allocate();
+        self.busy = true;
+        self.insertions.entities.push(entity);
+        entity
+    }
+
+    /// Does nothing for a dead entity.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity, entities: &mut Allocator, links: &Links) {
+        if !entities.kill(entity) {
+            return;
+        }
+        self.busy = true;
+        if self.links.is_empty() && !links.has_relatives(entity) {
+            self.removals.entities.push(entity);
+        } else {
+            self.links.push(LinkChange::Despawn(entity));
+        }
+    }
+
+    pub fn link(&mut self, change: LinkChange) {
+        self.busy = true;
+        self.links.push(change);
+    }
+
+    #[inline]
+    pub fn apply_links(&mut self, links: &mut Links, entities: &mut Allocator) {
+        for change in self.links.drain(..) {
+            if let Err(error) = links.apply(change, entities, &mut self.removals.entities) {
+                self.errors.report(error);
+            }
+        }
+    }
+
+    /// The number of the queue for `T`.
+    #[inline(always)]
+    pub fn of<T: Component>(&mut self) -> usize {
+        (self.queues).position_or_insert(TypeId::of::<T>(), ComponentQueue::new::<T>)
+    }
+
+    /// Like `of`, unless `runtime` is a run-time type whose values are all a `T`.
+    #[inline]
+    pub fn of_type<T: Component>(&mut self, runtime: Option<&Arc<TypeInfo>>) -> usize {
+        let Some(info) = runtime else {
+            return self.of::<T>();
+        };
+        if let Some(&number) = self.runtime_queues.get(&*info.name) {
+            return number;
+        }
+        let (number, blank) = (
+            self.queues.values.len(),
+            SparseSet::described::<T>(info.clone()),
+        );
+        self.queues.values.push(ComponentQueue::of::<T>(blank));
+        self.runtime_queues.insert(info.name.to_string(), number);
+        number
+    }
+
+    #[inline(always)]
+    pub fn insert<T: Component>(&mut self, number: usize, entity: Entity, value: T) {
+        self.for_insertion(number).push(entity, value);
+    }
+
+    pub fn insert_with<T: Component>(
+        &mut self,
+        number: usize,
+        entity: Entity,
+        factory: Factory<T>,
+    ) {
+        self.for_insertion(number).push_factory(entity, factory);
+        self.insertions.factories.push_back(number);
+    }
+
+    /// A queue that is about to get an insertion.
+    #[inline(always)]
+    fn for_insertion(&mut self, number: usize) -> &mut ComponentQueue {
+        let queue = &mut self.queues.values[number];
+        if !queue.listed_inserting {
+            (queue.listed_inserting, self.busy) = (true, true);
+            self.insertions.queues.push(number);
+        }
+        queue
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, number: usize, word: usize, bits: u64) {
+        let queue = &mut self.queues.values[number];
+        if !queue.listed_removing {
+            (queue.listed_removing, self.busy) = (true, true);
+            self.removals.queues.push(number);
+        }
+        if queue.listed_inserting {
+            queue.inserting.remove_word(word, bits);
+        }
+        *queue.removing.occupy(word) |= bits;
+    }
+
+    /// Whether an index will have a component. `runtime` is its type, if that is a
+    /// run-time one whose values are all a `T`.
+    pub fn will_have<T: Component>(
+        &self,
+        runtime: Option<&Arc<TypeInfo>>,
+        storage: &Storage,
+        index: u32,
+    ) -> bool {
+        let (number, id) = match runtime {
+            None => (self.queues.position(TypeId::of::<T>()), storage.id::<T>()),
+            Some(info) => (
+                self.runtime_queues.get(&*info.name).copied(),
+                storage.find(info).unwrap_or(ComponentId::NONE),
+            ),
+        };
+        let (word, bit) = locate(index);
+        match number.map(|number| &self.queues.values[number]) {
+            Some(queue) if queue.inserting.contains(index) => true,
+            Some(queue) if queue.removing.contains(index) => false,
+            _ if id != ComponentId::NONE && self.changing(id, word) >> bit & 1 != 0 => {
+                self.round.kind == Some(RoundKind::Insertion)
+            }
+            _ => storage.set(id).index().bits().contains(index),
+        }
+    }
+
+    pub fn spawn_count(&self) -> usize {
+        self.insertions.entities.len()
+    }
+
+    #[inline]
+    pub fn has_removals(&self) -> bool {
+        !self.removals.is_empty()
+    }
+
+    #[inline]
+    pub fn has_insertions(&self) -> bool {
+        !self.insertions.is_empty() || !self.evicted.is_empty()
+    }
+
+    #[inline]
+    pub fn round_in_progress(&self) -> Option<RoundKind> {
+        self.round.kind
+    }
+
+    /// Takes what is queued of one kind. What hooks queue from now on waits for a later round.
+    pub fn begin_round(&mut self, kind: RoundKind, storage: &mut Storage) {
+        let round = &mut self.round;
+        round.kind = Some(kind);
+        let queued = match kind {
+            RoundKind::Removal => &mut self.removals,
+            RoundKind::Insertion => &mut self.insertions,
+        };
+        mem::swap(queued, &mut round.changes);
+        for position in 0..round.changes.queues.len() {
+            let queue = &mut self.queues.values[round.changes.queues[position]];
+            let id = queue.values().component(storage);
+            round.components.push(id);
+            match kind {
+                RoundKind::Removal => {
+                    queue.listed_removing = false;
+                    mem::swap(&mut queue.removing, round.changing_mut(id));
+                }
+                RoundKind::Insertion => {
+                    queue.listed_inserting = false;
+                    mem::swap(&mut queue.inserting, round.changing_mut(id));
+                    queue.values().begin_round();
+                }
+            }
+        }
+        if kind == RoundKind::Removal {
+            let mut despawned = mem::take(round.changing_mut(ComponentId::NONE));
+            for entity in &round.changes.entities {
+                despawned.insert(entity.index());
+            }
+            *round.changing_mut(ComponentId::NONE) = despawned;
+        }
+    }
+
+    /// The entities that this round spawns or despawns.
+    pub fn round_entities(&self) -> &[Entity] {
+        &self.round.changes.entities
+    }
+
+    /// The components that this round inserts or removes, each with the entities concerned.
+    pub fn round_components(&self) -> impl Iterator<Item = (ComponentId, &Bits)> {
+        self.round
+            .components
+            .iter()
+            .map(|&id| (id, &self.round.changing[id.index()]))
+    }
+
+    /// Which of 64 entities gain or lose a component in this round.
+    #[inline]
+    pub fn changing(&self, id: ComponentId, word: usize) -> u64 {
+        self.round
+            .changing
+            .get(id.index())
+            .map_or(0, |bits| *bits.word(word))
+    }
+
+    /// Ends a removal round.
+    pub fn drop_removed(&mut self, storage: &mut Storage, links: &mut Links) {
+        for (id, losers) in self.round_components() {
+            losers
+                .words()
+                .for_each(|(word, &bits)| storage.discard_word(id, word, bits));
+        }
+        let are_all_gone = self.round.changes.entities.len() >= MANY_DESPAWNS && {
+            let words = self.round.changing_mut(ComponentId::NONE).words();
+            words.fold(0, |left, (word, &bits)| {
+                left | storage.evict_plain(word, bits) | bits & links.word(word)
+            }) == 0
+        };
+        if !are_all_gone {
+            for &entity in &self.round.changes.entities {
+                links.forget(entity);
+                storage.evict(entity);
+            }
+        }
+        self.evicted.append(&mut self.round.changes.entities);
+        self.end_round();
+    }
+
+    /// Ends an insertion round.
+    pub fn store_inserted(
+        &mut self,
+        entities: &mut Allocator,
+        storage: &mut Storage,
+        resources: &mut Resources,
+    ) {
+        let Round {
+            changes,
+            components,
+            changing,
+            ..
+        } = &mut self.round;
+        let wanted = |id: ComponentId| Wanted {
+            indices: &changing[id.index()],
+            entities,
+        };
+
+        while let Some(queue) = changes.factories.pop_front() {
+            let values = self.queues.values[queue].values();
+            let id = values.component(storage);
+            if let Err(error) = values.run_next_factory(wanted(id), resources) {
+                self.errors.report(error);
+            }
+        }
+        for entity in changes
+            .entities
+            .drain(..)
+            .filter(|&entity| entities.is_alive(entity))
+        {
+            storage.admit(entity);
+        }
+        for (&queue, &id) in changes.queues.iter().zip(&*components) {
+            self.queues.values[queue]
+                .values()
+                .store(wanted(id), storage);
+        }
+        for entity in self.evicted.drain(..) {
+            entities.release(entity);
+        }
+        self.end_round();
+    }
+
+    fn end_round(&mut self) {
+        let round = &mut self.round;
+        for id in round.components.drain(..).chain([ComponentId::NONE]) {
+            if let Some(changing) = round.changing.get_mut(id.index()) {
+                changing.clear();
+            }
+        }
+        round.changes.queues.clear();
+        round.kind = None;
+    }
+
+    /// Drops all that is queued for entities, except despawns: those have already taken effect.
+    pub fn abandon_changes(&mut self, entities: &mut Allocator, links: &Links) {
+        for entity in mem::take(&mut self.insertions.entities) {
+            self.despawn(entity, entities, links);
+        }
+        // A destructor may panic, so the queues stay on their lists until all are empty.
+        for &number in self.insertions.queues.iter().chain(&self.removals.queues) {
+            self.queues.values[number].discard_queued();
+        }
+        self.insertions.factories.clear();
+        let (inserting, removing) = (&mut self.insertions.queues, &mut self.removals.queues);
+        for number in inserting.drain(..).chain(removing.drain(..)) {
+            let queue = &mut self.queues.values[number];
+            (queue.listed_inserting, queue.listed_removing) = (false, false);
+        }
+    }
+
+    /// Before a restore: drops all that is queued for entities, except changes to the transient
+    /// components of those that are not `lost`. The queue then disagrees with the allocator, so no
+    /// user code may run until that has been replaced.
+    pub fn keep_transient_changes(&mut self, storage: &mut Storage, lost: &Bits) {
+        let unborn = || self.insertions.entities.iter().map(|entity| entity.index());
+        for &number in self.insertions.queues.iter().chain(&self.removals.queues) {
+            let queue = &mut self.queues.values[number];
+            let id = queue.values().component(storage);
+            if !storage.set(id).type_info().is_transient() {
+                queue.discard_queued();
+                self.insertions.factories.retain(|&queue| queue != number);
+            }
+            for index in lost.indices().chain(unborn()) {
+                queue.inserting.remove(index);
+                queue.removing.remove(index);
+            }
+        }
+        self.insertions.entities.clear();
+        self.removals.entities.clear();
+        self.links.clear();
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        for queue in &mut self.queues.values {
+            queue.inserting.shrink_to_fit();
+            queue.removing.shrink_to_fit();
+            queue.values().shrink_to_fit();
+        }
+        for changes in [
+            &mut self.insertions,
+            &mut self.removals,
+            &mut self.round.changes,
+        ] {
+            changes.entities.shrink_to_fit();
+            changes.factories.shrink_to_fit();
+        }
+        self.round.changing.iter_mut().for_each(Bits::shrink_to_fit);
+        self.evicted.shrink_to_fit();
+    }
+}

@@ -1,0 +1,189 @@
+//! The owner of all links, and the changes that can be made to them.
+
+use super::hierarchy::Hierarchy;
+use super::keys::{Key, Keys};
+use crate::entity::{Allocator, Entity};
+use crate::error::{Error, Result};
+use crate::owner::Owner;
+
+pub(crate) enum LinkChange {
+    /// A child, and its parent.
+    Parent(Entity, Entity),
+    /// An entity, and the sibling that is to follow it.
+    Before(Entity, Entity),
+    NoParent(Entity),
+    NoChildren(Entity),
+    Key(Entity, Key),
+    NoKey(Entity),
+    /// The entity has been killed; this takes its subtree along.
+    Despawn(Entity),
+}
+
+impl LinkChange {
+    /// An entity that the change needs, and that is not alive.
+    pub fn first_dead(&self, entities: &Allocator) -> Option<Entity> {
+        let needed = match *self {
+            Self::Parent(a, b) | Self::Before(a, b) => [a, b],
+            Self::NoParent(it) | Self::NoChildren(it) | Self::Key(it, _) | Self::NoKey(it) => {
+                [it; 2]
+            }
+            Self::Despawn(_) => return None,
+        };
+        needed.into_iter().find(|&it| !entities.is_alive(it))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Links {
+    hierarchy: Hierarchy,
+    keys: Keys,
+}
+
+impl Links {
+    /// No key and no entity may come twice in `named`.
+    pub fn new(hierarchy: Hierarchy, named: &[(Entity, String)], generated: u64) -> Self {
+        let mut keys = Keys {
+            generated,
+            ..Keys::default()
+        };
+        for (entity, key) in named {
+            keys.assign(*entity, key.as_str().into());
+        }
+        Self { hierarchy, keys }
+    }
+
+    #[inline(always)]
+    pub fn hierarchy(&self) -> &Hierarchy {
+        &self.hierarchy
+    }
+
+    #[inline(always)]
+    pub fn keys(&self) -> &Keys {
+        &self.keys
+    }
+
+    /// Whether despawning the entity concerns others, and so has to be a `LinkChange`.
+    #[inline]
+    pub fn has_relatives(&self, entity: Entity) -> bool {
+        self.hierarchy.is_linked(entity)
+    }
+
+    /// Which of 64 entities `forget` has anything to do for.
+    pub fn word(&self, word: usize) -> u64 {
+        self.hierarchy.linked.word(word) | self.keys.named.word(word)
+    }
+
+    /// Drops the links of an entity that is being evicted.
+    #[inline]
+    pub fn forget(&mut self, entity: Entity) {
+        if self.hierarchy.is_linked(entity) {
+            self.hierarchy.unlink(entity);
+        }
+        self.keys.release(entity);
+    }
+
+    /// Whatever a despawn takes along is killed, and added to `despawned` before its parent.
+    pub fn apply(
+        &mut self,
+        change: LinkChange,
+        entities: &mut Allocator,
+        despawned: &mut Vec<Entity>,
+    ) -> Result {
+        use LinkChange::{Before, Despawn, NoChildren, NoKey, NoParent, Parent};
+        let Self { hierarchy, keys } = self;
+        match change {
+            // An earlier despawn in the list has taken one of them along.
+            Parent(a, b) | Before(a, b) if hierarchy.is_doomed(a) || hierarchy.is_doomed(b) => {
+                log::warn!("{a} was not linked with {b}, because an ancestor was despawned first");
+            }
+            NoParent(it) | NoChildren(it) | Despawn(it) if hierarchy.is_doomed(it) => {}
+            Parent(child, parent) => hierarchy.link(child, parent, None)?,
+            Before(entity, sibling) => {
+                let orphan = Error::NoParent { entity: sibling };
+                let parent = hierarchy.parent(sibling).ok_or(orphan)?;
+                hierarchy.link(entity, parent, Some(sibling))?;
+            }
+            NoParent(child) => hierarchy.unlink(child),
+            NoChildren(parent) => hierarchy.unlink_children(parent),
+            LinkChange::Key(entity, _) if !entities.is_alive(entity) => {}
+            LinkChange::Key(entity, Key { text, is_prefix }) => {
+                let key = if is_prefix {
+                    keys.generate(&text)
+                } else {
+                    text
+                };
+                match keys.find(&key) {
+                    Some(holder) if holder != entity && entities.is_alive(holder) => {
+                        let key = key.to_string();
+                        return Err(Error::DuplicateKey { key, holder });
+                    }
+                    _ => keys.assign(entity, key),
+                }
+            }
+            NoKey(entity) => keys.release(entity),
+            Despawn(root) => {
+                let start = despawned.len();
+                despawned.extend(hierarchy.spared_children_first(root));
+                for &entity in &despawned[start..] {
+                    entities.kill(entity);
+                    hierarchy.doom(entity);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.hierarchy.linked.shrink_to_fit();
+        self.hierarchy.nodes.shrink_to_fit();
+        self.keys.named.shrink_to_fit();
+        self.keys.by_index.shrink_to_fit();
+        self.keys.by_name.shrink_to_fit();
+    }
+}
+
+pub(crate) struct LinkContents<'a> {
+    pub hierarchy: &'a Hierarchy,
+    pub keys: &'a Keys,
+    pub keys_generated: u64,
+}
+
+impl Owner for Links {
+    type Contents<'a> = LinkContents<'a>;
+
+    fn copy_from(&mut self, Self { hierarchy, keys }: &Self) {
+        let Hierarchy { linked, nodes } = hierarchy;
+        self.hierarchy.linked.clone_from(linked);
+        self.hierarchy.nodes.copy_from(nodes);
+        let Keys {
+            named,
+            by_index,
+            by_name,
+            generated,
+        } = keys;
+        self.keys.named.clone_from(named);
+        self.keys.by_index.copy_from(by_index);
+        self.keys.by_name.clone_from(by_name);
+        self.keys.generated = *generated;
+    }
+
+    fn contents(&self) -> LinkContents<'_> {
+        let Self { hierarchy, keys } = self;
+        // What is ignored here shows through `children` and `of`.
+        let Hierarchy {
+            linked: _,
+            nodes: _,
+        } = hierarchy;
+        let Keys {
+            named: _,
+            by_index: _,
+            by_name: _,
+            generated: keys_generated,
+        } = *keys;
+        LinkContents {
+            hierarchy,
+            keys,
+            keys_generated,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What the two encodings have in common.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::document::{ComponentSection, Document, Section};
+use crate::entity::Entity;
+use crate::error::{Error, Result, SaveFault};
+use crate::persist::reflect::Source;
+use crate::storage::TypeInfo;
+
+pub(crate) trait Encoder {
+    type Payload;
+
+    fn value(
+        &mut self,
+        kind: &'static str,
+        info: &TypeInfo,
+        value: &dyn Any,
+    ) -> Result<Self::Payload>;
+    fn finish(self, document: &Document<Self::Payload>) -> Result<Vec<u8>>;
+
+    /// The section of a type that has one value.
+    fn single(
+        &mut self,
+        kind: &'static str,
+        (info, value): (&Arc<TypeInfo>, &dyn Any),
+    ) -> Result<Section<Self::Payload>> {
+        info.require_saved(kind)?;
+        section(kind, info, self.value(kind, info, value)?)
+    }
+
+    fn components<'a>(
+        &mut self,
+        info: &TypeInfo,
+        values: impl Iterator<Item = (Entity, &'a dyn Any)>,
+    ) -> Result<ComponentSection<Self::Payload>> {
+        let values = values.map(|(it, value)| Ok((it, self.value("component", info, value)?)));
+        section("component", info, values.collect::<Result<_>>()?)
+    }
+}
+
+/// serde lets a type write what it cannot read. That has to show now, and not when the player loads.
+pub(crate) fn require_readable(info: &TypeInfo, kind: &'static str, source: Source<'_>) -> Result {
+    let reflection = info.require_reflection(kind)?;
+    let remedy = match source {
+        Source::Tree(_) => "make its `Deserialize` accept what its `Serialize` writes",
+        Source::Ron(_) => "save in binary, or change how the type is serialised",
+    };
+    match reflection.read(reflection.version, source) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(error
+            .reworded(|problem| format!("it would not load again ({problem}); {remedy}"))
+            .in_type(&info.name)),
+    }
+}
+
+/// Opens the values of one encoding.
+pub(crate) trait Payloads<P> {
+    fn open<R>(
+        &self,
+        payload: &P,
+        read: impl FnOnce(Source<'_>) -> R,
+    ) -> Result<R, (SaveFault, String)>;
+    fn position(&self, payload: &P) -> String;
+}
+
+pub(crate) fn section<T>(kind: &'static str, info: &TypeInfo, data: T) -> Result<Section<T>> {
+    Ok(Section {
+        name: info.name.to_string(),
+        version: info.require_saved(kind)?.version,
+        data,
+    })
+}
+
+/// Sorts by stable name, and refuses what cannot be saved or be told apart.
+pub(crate) fn saved_by_name<'a, T>(
+    kind: &'static str,
+    items: impl Iterator<Item = (&'a Arc<TypeInfo>, T)>,
+) -> Result<Vec<(&'a Arc<TypeInfo>, T)>> {
+    let mut items: Vec<_> = items.collect();
+    Error::all(
+        items
+            .iter()
+            .filter_map(|(info, _)| info.require_saved(kind).err()),
+    )?;
+    items.sort_by_key(|&(info, _)| &info.name);
+    match items
+        .windows(2)
+        .find(|pair| pair[0].0.name == pair[1].0.name)
+    {
+        Some(pair) => Err(Error::DuplicateName {
+            kind,
+            name: pair[0].0.name.to_string(),
+        }),
+        None => Ok(items),
+    }
+}

@@ -1,0 +1,22 @@
+//! The layout of a save, and its two encodings.
+//!
+//! ```text
+//! owners --> Document --binary or text--> bytes --binary or text--> Document --> owners, or a merge
+//! ```
+
+mod binary;
+mod bytes;
+mod codec;
+mod decode;
+mod document;
+mod file;
+mod text;
+
+pub use bytes::{Encoding, Save};
+pub use decode::Skipped;
+
+pub(crate) use binary::BinaryEncoder;
+pub(crate) use codec::{Encoder, Payloads, saved_by_name, section};
+pub(crate) use decode::{Decoder, Purpose, inconsistent};
+pub(crate) use document::{Document, SavedSystem, Whole, bad_save, require_at_most};
+pub(crate) use text::TextEncoder;

@@ -1,0 +1,71 @@
+//! From a document to a snapshot, and into the world.
+
+use super::format::{Decoder, Document, Payloads, Purpose, Save, Skipped, bad_save};
+use super::owners::{Loading, load_owners};
+use crate::error::{Error, Result, SaveFault};
+use crate::state::{Pace, Snapshot};
+use crate::storage::Persistence;
+use crate::world::World;
+
+/// What [`World::load`] has to report.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// Types that have become transient, and with [`Save::skip_unknown`] those that are unknown.
+    pub skipped: Vec<Skipped>,
+}
+
+impl World {
+    /// Puts the world into the state of a save, as [`restore`](Self::restore) does for a snapshot.
+    ///
+    /// The world must have the game's systems, and know each type in the save: from a system that
+    /// declares it, from having held one, or from [`register`](Self::register) and its like. A
+    /// resource that is not transient and not in the save is removed.
+    ///
+    /// # Errors
+    /// [`Error::BadSave`] if the save cannot be read, and otherwise as for [`save`](Self::save).
+    /// Nothing has changed then.
+    pub fn load(&mut self, save: &Save) -> Result<Loaded> {
+        // These would be lost, or be left behind, with no word.
+        let resources = self
+            .sim()
+            .resources
+            .iter()
+            .filter(|(_, value)| value.is_some())
+            .map(|(info, _)| ("resource", info));
+        let systems = self
+            .systems()
+            .filter_map(|it| Some(("system", it.meta().state.as_ref()?)));
+        let copied = resources
+            .chain(systems)
+            .filter(|(_, info)| info.persistence == Persistence::Copied);
+        Error::all(copied.filter_map(|(kind, info)| info.require_saved(kind).err()))?;
+
+        let (mut snapshot, skipped) = save.decode(Load(self))?;
+        self.swap_state(&mut snapshot, Pace::OfSnapshot)?;
+        Ok(Loaded { skipped })
+    }
+}
+
+struct Load<'w>(&'w World);
+
+impl Purpose for Load<'_> {
+    type Output = (Snapshot, Vec<Skipped>);
+
+    fn run<P>(
+        self,
+        document: &Document<P>,
+        decoder: Decoder<'_, impl Payloads<P>>,
+    ) -> Result<Self::Output> {
+        let problem = "it holds a subtree, not a world";
+        let partial = || bad_save(SaveFault::Partial, "its contents", problem);
+        let mut loading = Loading {
+            whole: document.world.as_ref().ok_or_else(partial)?,
+            live: self.0.sim(),
+            document,
+            decoder,
+        };
+        let (sim, is_torn) = (load_owners(&mut loading)?, false);
+        Ok((Snapshot { sim, is_torn }, loading.decoder.skipped))
+    }
+}

@@ -1,0 +1,127 @@
+//! From a document to new entities in a live world.
+
+use std::collections::BTreeMap;
+
+use super::format::{Decoder, Document, Payloads, Purpose, Save, Skipped};
+use super::reflect::AnyComponent;
+use crate::entity::{Allocator, Entity};
+use crate::error::{Error, Result};
+use crate::owner::Owner;
+use crate::world::World;
+
+/// What [`World::merge`] has added.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Merged {
+    /// From each id in the save to the new one.
+    pub ids: BTreeMap<Entity, Entity>,
+    /// The new entities that have no parent. For a subtree, that is its root.
+    pub roots: Vec<Entity>,
+    /// Types that have become transient, and with [`Save::skip_unknown`] those that are unknown.
+    pub skipped: Vec<Skipped>,
+}
+
+impl World {
+    /// Adds the entities of a save to this world, with their components, links and keys. Resources,
+    /// systems and the clock are left alone.
+    ///
+    /// They get fresh ids, and enter hooks run once all are there. Each id inside a component is
+    /// replaced by the new one, or by [`Entity::DANGLING`] if its entity is not in the save.
+    ///
+    /// # Errors
+    /// [`Error::BadSave`] if the save cannot be read, or if one of its keys is taken; see
+    /// [`Save::without_keys`]. Nothing has been added then.
+    pub fn merge(&mut self, save: &Save) -> Result<Merged> {
+        self.settle();
+        save.decode(Merge(self))
+    }
+}
+
+struct Merge<'w>(&'w mut World);
+
+impl Purpose for Merge<'_> {
+    type Output = Merged;
+
+    fn run<P>(
+        self,
+        document: &Document<P>,
+        mut decoder: Decoder<'_, impl Payloads<P>>,
+    ) -> Result<Merged> {
+        let world = self.0;
+        let stand_in = |position: u32| Entity::from_parts(position + 1, 1);
+        let links = decoder.hierarchy(document, |_, position| stand_in(position))?;
+        let keys = if decoder.save.without_keys {
+            &[]
+        } else {
+            &document.keys[..]
+        };
+        if let Some((key, holder)) = keys
+            .iter()
+            .find_map(|(_, key)| Some((key, world.keys().find(key)?)))
+        {
+            return Err(Error::DuplicateKey {
+                key: key.clone(),
+                holder,
+            });
+        }
+
+        let mut components = Vec::new();
+        decoder.components(document, &world.sim().components, |id, entity, value| {
+            components.push((
+                entity,
+                AnyComponent {
+                    ty: world.sim().components.set(id).info().component_type(),
+                    value,
+                },
+            ));
+        })?;
+        // The ids are worked out on a copy, so that a failure below leaves the world as it was.
+        let mut allocator = Allocator::default();
+        allocator.copy_from(&world.sim().entities);
+        let ids: BTreeMap<_, _> = document
+            .entities
+            .iter()
+            .map(|&old| (old, allocator.allocate()))
+            .collect();
+        for (_, component) in &mut components {
+            remap(component, &ids)?;
+        }
+
+        world.apply(|commands| {
+            for old in &document.entities {
+                let new = commands.spawn(());
+                debug_assert_eq!(new, ids[old]);
+            }
+            for (old, component) in components {
+                commands.insert(ids[&old], component);
+            }
+            for (parent, children) in &document.children {
+                children
+                    .iter()
+                    .for_each(|child| commands.set_parent(ids[child], ids[parent]));
+            }
+            keys.iter()
+                .for_each(|(old, key)| commands.set_key(ids[old], key.as_str()));
+        });
+        let roots = (0..)
+            .zip(&document.entities)
+            .filter(|&(position, _)| links.parent(stand_in(position)).is_none());
+        Ok(Merged {
+            roots: roots.map(|(_, old)| ids[old]).collect(),
+            ids,
+            skipped: decoder.skipped,
+        })
+    }
+}
+
+fn remap(component: &mut AnyComponent, ids: &BTreeMap<Entity, Entity>) -> Result {
+    let (mut value, mut has_ids) = (component.value()?, false);
+    value.visit_entities(&mut |entity| {
+        *entity = ids.get(entity).copied().unwrap_or(Entity::DANGLING);
+        has_ids = true;
+    });
+    if has_ids {
+        *component = component.ty.make_whole(&value)?;
+    }
+    Ok(())
+}

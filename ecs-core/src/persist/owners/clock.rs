@@ -1,0 +1,38 @@
+use super::persistent::{Listing, Loading, Persistent, Saving};
+use crate::error::Result;
+use crate::persist::format::{Encoder, Payloads, inconsistent};
+use crate::persist::subject::Subject;
+use crate::persist::value::Value;
+use crate::time::{Clock, ClockContents};
+
+impl Persistent for Clock {
+    fn facts(clock: ClockContents, out: &mut Listing<'_>) -> Result {
+        let ClockContents {
+            tick,
+            process_time,
+            tick_rate,
+            // Peers at different frame rates must agree.
+            frame_time: _,
+            backlog: _,
+            time_scale: _,
+            max_catch_up: _,
+            paused: _,
+        } = clock;
+        let fields = [
+            ("tick", Value::from(tick)),
+            ("process_time", process_time.into()),
+            ("tick_rate", tick_rate.into()),
+        ];
+        (out.add)(Subject::Clock, Value::fields(fields));
+        Ok(())
+    }
+
+    fn save(clock: ClockContents, out: &mut Saving<'_, impl Encoder>) -> Result {
+        out.document.whole().clock = clock;
+        Ok(())
+    }
+
+    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+        Self::from_contents(&from.whole.clock).map_err(|error| inconsistent("its clock", error))
+    }
+}

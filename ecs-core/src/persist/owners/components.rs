@@ -1,0 +1,48 @@
+use std::sync::Arc;
+
+use super::persistent::{Listing, Loading, Persistent, Saving};
+use crate::error::Result;
+use crate::persist::format::{Encoder, Payloads, saved_by_name};
+use crate::persist::subject::Subject;
+use crate::storage::{SetCopies, SparseSet, TypeInfo};
+
+impl Persistent for SetCopies {
+    fn facts(sets: &[SparseSet], out: &mut Listing<'_>) -> Result {
+        for (info, set) in saved(sets)? {
+            let name: Arc<str> = info.name.as_ref().into();
+            for (index, value) in set.any_values() {
+                let subject = Subject::Component(out.ids.at(index), name.clone());
+                (out.add)(subject, info.value_of("component", value)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn save(sets: &[SparseSet], out: &mut Saving<'_, impl Encoder>) -> Result {
+        for (info, set) in saved(sets)? {
+            let values = set.any_values().map(|(index, it)| (out.ids.at(index), it));
+            let section = out.encoder.components(info, values)?;
+            out.document.components.push(section);
+        }
+        Ok(())
+    }
+
+    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+        let (storage, mut sets, mut current) = (&from.live.components, Vec::new(), None);
+        from.decoder
+            .components(from.document, storage, |id, entity, value| {
+                if current.replace(id) != Some(id) {
+                    sets.push(storage.set(id).empty_like());
+                }
+                if let Some(set) = sets.last_mut() {
+                    set.load(entity.index(), value);
+                }
+            })?;
+        Ok(Self(sets))
+    }
+}
+
+fn saved(sets: &[SparseSet]) -> Result<Vec<(&Arc<TypeInfo>, &SparseSet)>> {
+    let used = sets.iter().filter(|set| set.index().len() > 0);
+    saved_by_name("component", used.map(|set| (set.type_info(), set)))
+}

@@ -1,0 +1,56 @@
+use super::persistent::{Listing, Loading, Persistent, Saving};
+use crate::error::Result;
+use crate::persist::format::{Encoder, Payloads, saved_by_name, section};
+use crate::persist::reflect::type_named;
+use crate::resource::{InputList, Inputs};
+
+impl Persistent for Inputs {
+    /// Peers may have different input waiting.
+    fn facts(_: &[Box<dyn InputList>], _: &mut Listing<'_>) -> Result {
+        Ok(())
+    }
+
+    fn save(lists: &[Box<dyn InputList>], out: &mut Saving<'_, impl Encoder>) -> Result {
+        let waiting: Vec<_> = lists.iter().map(|it| (it.info(), it.values())).collect();
+        let waiting = waiting.iter().filter(|(_, values)| !values.is_empty());
+        for (info, values) in saved_by_name("input", waiting.map(|(info, values)| (info, values)))?
+        {
+            let values = values
+                .iter()
+                .map(|&it| out.encoder.value("input", info, it));
+            let section = section("input", info, values.collect::<Result<_>>()?)?;
+            out.document.whole().inputs.push(section);
+        }
+        Ok(())
+    }
+
+    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+        let known: Vec<_> = from
+            .live
+            .input
+            .lists()
+            .map(|list| (list.info(), list))
+            .collect();
+        let mut inputs = Inputs::default();
+        for section in &from.whole.inputs {
+            let found = type_named("input", &section.name, known.iter().map(|(info, _)| info));
+            let Some(info) = from
+                .decoder
+                .accept("input", section, section.data.len(), found)?
+            else {
+                continue;
+            };
+            for (_, list) in known.iter().filter(|(other, _)| other.is_same_type(info)) {
+                for payload in &section.data {
+                    inputs.list_like(*list).push_any(from.decoder.value(
+                        info,
+                        section.version,
+                        payload,
+                        &"waiting input",
+                    )?);
+                }
+            }
+        }
+        Ok(inputs)
+    }
+}

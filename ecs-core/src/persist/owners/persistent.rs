@@ -1,0 +1,65 @@
+use crate::entity::{Allocator, Entity};
+use crate::error::Result;
+use crate::owner::Owner;
+use crate::persist::format::{Decoder, Document, Encoder, Payloads, Whole};
+use crate::persist::subject::Subject;
+use crate::persist::value::Value;
+use crate::simulation::Live;
+use crate::storage::bits::Bits;
+use crate::system::Systems;
+
+pub(crate) trait Persistent: Owner {
+    /// Lists the facts that checksums and diffs cover, in an order that depends on nothing else.
+    fn facts(contents: Self::Contents<'_>, out: &mut Listing<'_>) -> Result;
+
+    fn save(contents: Self::Contents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result;
+
+    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self>;
+}
+
+pub(crate) struct Listing<'a> {
+    pub add: &'a mut dyn FnMut(Subject, Value),
+    pub ids: ByIndex,
+    /// The fields of the last fact, `Subject::NextIds`, to which several owners add.
+    pub next_ids: Vec<(&'static str, Value)>,
+}
+
+pub(crate) struct Saving<'a, E: Encoder> {
+    pub document: Document<E::Payload>,
+    pub encoder: &'a mut E,
+    pub ids: ByIndex,
+}
+
+pub(crate) struct Loading<'a, P, D> {
+    pub document: &'a Document<P>,
+    pub whole: &'a Whole<P>,
+    pub decoder: Decoder<'a, D>,
+    /// The world's own state, which knows the types and the systems.
+    pub live: &'a Live<Systems>,
+}
+
+/// The living entities, by index.
+pub(crate) struct ByIndex(Vec<Entity>);
+
+impl ByIndex {
+    pub fn new(allocator: &Allocator) -> Self {
+        let mut entities = Vec::new();
+        for entity in allocator.iter() {
+            entities.resize(entity.index() as usize, Entity::DANGLING);
+            entities.push(entity);
+        }
+        Self(entities)
+    }
+
+    pub fn at(&self, index: u32) -> Entity {
+        *self.0.get(index as usize).unwrap_or(&Entity::DANGLING)
+    }
+
+    pub fn of(&self, indices: &Bits) -> Vec<Entity> {
+        indices.indices().map(|index| self.at(index)).collect()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Entity> {
+        self.0.iter().copied().filter(|&it| it != Entity::DANGLING)
+    }
+}

@@ -1,0 +1,79 @@
+use super::persistent::{Listing, Loading, Persistent, Saving};
+use crate::error::{Result, in_range};
+use crate::persist::format::{Encoder, Payloads, inconsistent, saved_by_name};
+use crate::persist::reflect::type_named;
+use crate::persist::subject::Subject;
+use crate::resource::{BufferNumbers, ResourceCopies, Stored};
+use crate::time::MAX_COUNTER;
+
+impl Persistent for ResourceCopies {
+    fn facts(values: &[Stored], out: &mut Listing<'_>) -> Result {
+        for (info, value) in saved_by_name("resource", values.iter().filter_map(Stored::entry))? {
+            let subject = Subject::Resource(info.name.as_ref().into());
+            (out.add)(subject, info.value_of("resource", value)?);
+        }
+        Ok(())
+    }
+
+    fn save(values: &[Stored], out: &mut Saving<'_, impl Encoder>) -> Result {
+        for entry in saved_by_name("resource", values.iter().filter_map(Stored::entry))? {
+            let section = out.encoder.single("resource", entry)?;
+            out.document.whole().resources.push(section);
+        }
+        Ok(())
+    }
+
+    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+        let mut resources: Vec<Stored> = Vec::new();
+        for section in &from.whole.resources {
+            let found = type_named(
+                "resource",
+                &section.name,
+                from.live.resources.iter().map(|(info, _)| info),
+            );
+            let Some(info) = from.decoder.accept("resource", section, 1, found)? else {
+                continue;
+            };
+            let place = format_args!("the resource `{}`", section.name);
+            if resources
+                .iter()
+                .any(|earlier| earlier.info.is_same_type(info))
+            {
+                return Err(inconsistent(place, "it comes twice"));
+            }
+            let value = from
+                .decoder
+                .value(info, section.version, &section.data, &place)?;
+            let last_buffer = (info.highest_handle)(&*value);
+            if let Some(number) = last_buffer.filter(|&number| number > from.whole.buffers_created)
+            {
+                let problem = format!("buffer {number} is past the count of buffers created");
+                return Err(inconsistent(place, problem));
+            }
+            resources.push(Stored {
+                info: info.clone(),
+                value: Some(value),
+            });
+        }
+        Ok(Self(resources))
+    }
+}
+
+impl Persistent for BufferNumbers {
+    fn facts(created: u64, out: &mut Listing<'_>) -> Result {
+        out.next_ids.push(("buffers", created.into()));
+        Ok(())
+    }
+
+    fn save(created: u64, out: &mut Saving<'_, impl Encoder>) -> Result {
+        out.document.whole().buffers_created = created;
+        Ok(())
+    }
+
+    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+        let created = from.whole.buffers_created;
+        in_range("number of buffers", created as f64, 0.0, MAX_COUNTER)
+            .map_err(|error| inconsistent("its buffers", error))?;
+        Ok(Self(created))
+    }
+}

@@ -1,0 +1,234 @@
+//! Large arrays that belong to no entity.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use super::resources::Resource;
+use crate::error::{Error, Result};
+use crate::owner::Owner;
+use crate::storage::Description;
+use crate::util::refill;
+
+/// What a buffer holds. The number types, `bool` and `char` are elements already; for your own type,
+/// use [the derive](macro@crate::Element).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the element of a buffer",
+    note = "add `#[derive(Element)]` to its definition"
+)]
+pub trait Element: Any + Send + Sync + Sized {
+    /// The name by which errors and files know the type. Moving the type does not change it.
+    fn name() -> Cow<'static, str>;
+
+    #[doc(hidden)]
+    fn describe() -> Description<Buffers<Self>> {
+        Description::default()
+    }
+}
+
+/// The handle of one buffer. Once the buffer is removed it finds nothing, for ever.
+pub struct Buffer<T> {
+    pub(crate) number: u64,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T> Buffer<T> {
+    pub(crate) fn new(number: u64) -> Self {
+        let element = PhantomData;
+        Self { number, element }
+    }
+}
+
+impl<T> Copy for Buffer<T> {}
+
+impl<T> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Eq for Buffer<T> {}
+
+impl<T> PartialEq for Buffer<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl<T> Hash for Buffer<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer({})", self.number)
+    }
+}
+
+/// All buffers of one element type. It is a resource that is always there, so a system declares it
+/// like any other.
+///
+/// ```
+/// use ecs_core::{Behavior, Buffer, Buffers, Context, System, World};
+///
+/// #[derive(System)]
+/// #[resource(heat: &mut Buffers<f32>)]
+/// struct Cool { grid: Buffer<f32> }
+///
+/// impl Behavior for Cool {
+///     fn update(&mut self, cx: &mut Context<Self>) {
+///         for cell in cx.res.heat.get_mut(self.grid).into_iter().flatten() {
+///             *cell /= 2.0;
+///         }
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// let grid = world.create_buffer(vec![80.0; 1000 * 1000]);
+/// world.add_system(Cool { grid })?;
+/// world.tick()?;
+/// assert_eq!(world.buffer(grid).unwrap()[0], 40.0);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
+pub struct Buffers<T> {
+    /// Sorted by number.
+    pub(crate) entries: Vec<(u64, Vec<T>)>,
+}
+
+impl<T: Element> Resource for Buffers<T> {
+    fn name() -> Cow<'static, str> {
+        format!("Buffers<{}>", T::name()).into()
+    }
+
+    fn describe() -> Description<Self> {
+        let mut description = T::describe();
+        description.info.highest_handle = |it| Some(it.downcast_ref::<Self>()?.entries.last()?.0);
+        description
+    }
+
+    fn when_absent() -> Option<Self> {
+        Some(Self {
+            entries: Vec::new(),
+        })
+    }
+}
+
+impl<T: Clone> Clone for Buffers<T> {
+    fn clone(&self) -> Self {
+        Self {
+            entries: self.entries.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        refill(
+            &mut self.entries,
+            source.entries.iter(),
+            |_| (0, Vec::new()),
+            |target, source| {
+                target.0 = source.0;
+                target.1.clone_from(&source.1);
+            },
+        );
+    }
+}
+
+impl<T> Buffers<T> {
+    fn position(&self, buffer: Buffer<T>) -> Result<usize, usize> {
+        self.entries
+            .binary_search_by_key(&buffer.number, |(number, _)| *number)
+    }
+
+    pub(crate) fn insert(&mut self, buffer: Buffer<T>, elements: Vec<T>) {
+        if let Err(position) = self.position(buffer) {
+            self.entries.insert(position, (buffer.number, elements));
+        }
+    }
+
+    pub(crate) fn remove(&mut self, buffer: Buffer<T>) -> Option<Vec<T>> {
+        Some(self.entries.remove(self.position(buffer).ok()?).1)
+    }
+
+    /// One buffer's elements.
+    pub fn get(&self, buffer: Buffer<T>) -> Option<&[T]> {
+        Some(&self.entries[self.position(buffer).ok()?].1)
+    }
+
+    /// One buffer, to write or to resize.
+    pub fn get_mut(&mut self, buffer: Buffer<T>) -> Option<&mut Vec<T>> {
+        let position = self.position(buffer).ok()?;
+        Some(&mut self.entries[position].1)
+    }
+
+    /// Several buffers at once, such as the one to read and the one to fill.
+    ///
+    /// # Errors
+    /// If a buffer is gone, or is given twice.
+    pub fn get_many_mut<const N: usize>(
+        &mut self,
+        buffers: [Buffer<T>; N],
+    ) -> Result<[&mut Vec<T>; N]>
+    where
+        T: Element,
+    {
+        let mut positions = [0; N];
+        for (position, buffer) in positions.iter_mut().zip(buffers) {
+            *position = self.position(buffer).map_err(|_| no_such_buffer::<T>())?;
+        }
+        let entries = self.entries.get_disjoint_mut(positions);
+        let entries = entries.map_err(|_| Error::DuplicateBuffer {
+            element: T::name().into(),
+        })?;
+        Ok(entries.map(|(_, elements)| elements))
+    }
+
+    /// Every buffer, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (Buffer<T>, &[T])> {
+        (self.entries.iter()).map(|(number, elements)| (Buffer::new(*number), &**elements))
+    }
+}
+
+pub(crate) fn no_such_buffer<T: Element>() -> Error {
+    Error::NoSuchBuffer {
+        element: T::name().into(),
+    }
+}
+
+impl<T> fmt::Debug for Buffers<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map()
+            .entries(
+                self.iter()
+                    .map(|(buffer, elements)| (buffer, elements.len())),
+            )
+            .finish()
+    }
+}
+
+/// How many buffers have been created, of all element types.
+#[derive(Default)]
+pub(crate) struct BufferNumbers(pub u64);
+
+impl BufferNumbers {
+    pub fn next<T>(&mut self) -> Buffer<T> {
+        self.0 += 1;
+        Buffer::new(self.0)
+    }
+}
+
+impl Owner for BufferNumbers {
+    type Contents<'a> = u64;
+
+    fn copy_from(&mut self, &Self(created): &Self) {
+        self.0 = created;
+    }
+
+    fn contents(&self) -> u64 {
+        let Self(created) = *self;
+        created
+    }
+}

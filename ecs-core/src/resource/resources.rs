@@ -1,0 +1,200 @@
+//! One value for each resource type.
+//!
+//! Invariant: only the parameters of running systems write values through `&Resources`, and while
+//! they exist no other code reads a value.
+
+#![allow(unsafe_code, reason = "see the invariant above")]
+
+use std::any::{Any, TypeId};
+use std::borrow::Cow;
+use std::cell::UnsafeCell;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use super::copies::ResourceCopies;
+use crate::storage::{AnyBox, Description, TypeInfo};
+use crate::type_table::TypeMap;
+use crate::util::opaque_debug;
+
+/// Data of which a world has at most one value, such as the score or a random generator.
+///
+/// Implement it with [the derive](macro@crate::Resource).
+///
+/// ```
+/// use ecs_core::{Resource, World};
+///
+/// #[derive(Resource)]
+/// struct Lives(u8);
+///
+/// let mut world = World::new();
+/// world.insert_resource(Lives(3));
+/// assert_eq!(world.resource::<Lives>().unwrap().0, 3);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    note = "add `#[derive(Resource)]` to its definition, or to a struct that wraps it"
+)]
+pub trait Resource: Send + Sync + Sized + 'static {
+    /// The name by which errors and files know the type. Moving the type does not change it.
+    fn name() -> Cow<'static, str>;
+
+    #[doc(hidden)]
+    fn describe() -> Description<Self> {
+        Description::default()
+    }
+
+    /// The value that a world gets when a system declares the resource and there is none.
+    #[doc(hidden)]
+    fn when_absent() -> Option<Self> {
+        None
+    }
+}
+
+/// The resources of one world, as a [factory](crate::Inserter::insert_with) sees them.
+#[derive(Default)]
+pub struct Resources {
+    cells: TypeMap<Cell>,
+}
+
+/// Invariant: the value is of the type that `info` describes, and under whose `TypeId` it is kept.
+struct Cell {
+    info: Arc<TypeInfo>,
+    value: Option<Box<UnsafeCell<dyn Any + Send + Sync>>>,
+}
+
+impl Cell {
+    fn replace(&mut self, value: Option<AnyBox>) -> Option<AnyBox> {
+        assert!(
+            value
+                .as_deref()
+                .is_none_or(|value| value.type_id() == self.info.rust_type())
+        );
+        // SAFETY: an `UnsafeCell` has the layout of its contents.
+        let value = value.map(|value| unsafe { Box::from_raw(Box::into_raw(value) as *mut _) });
+        let old = std::mem::replace(&mut self.value, value)?;
+        // SAFETY: as above.
+        Some(unsafe { Box::from_raw(UnsafeCell::raw_get(Box::into_raw(old))) })
+    }
+}
+
+// SAFETY: the values are `Sync`. They are written through `&Resources` only by a running system,
+// and while one runs, user code can reach no `&Resources`.
+unsafe impl Sync for Resources {}
+
+opaque_debug!(Resources);
+
+impl Resources {
+    /// Whether there is an `R`.
+    #[inline]
+    pub fn contains<R: Resource>(&self) -> bool {
+        self.pointer::<R>().is_some()
+    }
+
+    /// The `R`, if there is one.
+    #[inline]
+    pub fn get<R: Resource>(&self) -> Option<&R> {
+        // SAFETY: no system is running (see `Sync` above), so `&self` keeps out every writer.
+        self.pointer().map(|value| unsafe { value.as_ref() })
+    }
+
+    /// The `R` for writing, if there is one.
+    #[inline]
+    pub fn get_mut<R: Resource>(&mut self) -> Option<&mut R> {
+        // SAFETY: `&mut self` keeps out everything else.
+        self.pointer().map(|mut value| unsafe { value.as_mut() })
+    }
+
+    #[inline]
+    pub(super) fn pointer<R: Resource>(&self) -> Option<NonNull<R>> {
+        NonNull::new(
+            self.cells
+                .get(TypeId::of::<R>())?
+                .value
+                .as_ref()?
+                .get()
+                .cast(),
+        )
+    }
+
+    pub(crate) fn register<R: Resource>(&mut self) {
+        self.cell::<R>();
+    }
+
+    fn cell<R: Resource>(&mut self) -> &mut Cell {
+        let cell = || Cell {
+            info: R::describe().finish(R::name()),
+            value: None,
+        };
+        self.cells.get_or_insert(TypeId::of::<R>(), cell)
+    }
+
+    /// Makes the type known, and gives it a value if it is one that is always there.
+    pub(crate) fn provide<R: Resource>(&mut self) {
+        if self.cell::<R>().value.is_none()
+            && let Some(value) = R::when_absent()
+        {
+            self.insert(value);
+        }
+    }
+
+    pub(crate) fn insert<R: Resource>(&mut self, value: R) -> Option<R> {
+        if let Some(present) = self.get_mut() {
+            return Some(std::mem::replace(present, value));
+        }
+        self.cell::<R>().replace(Some(Box::new(value)));
+        None
+    }
+
+    pub(crate) fn remove<R: Resource>(&mut self) -> Option<R> {
+        let value = self.cells.get_mut(TypeId::of::<R>())?.replace(None)?;
+        value.downcast().ok().map(|value| *value)
+    }
+
+    /// Every known type, with its value if it has one. No system may be running.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Arc<TypeInfo>, Option<&dyn Any>)> {
+        self.cells.values.iter().map(|Cell { info, value }| {
+            // SAFETY: as in `get`.
+            (
+                info,
+                value
+                    .as_ref()
+                    .map(|value| unsafe { &*value.get() as &dyn Any }),
+            )
+        })
+    }
+
+    /// Stores a value of the type that `info` describes, and returns the old one.
+    pub(crate) fn replace(
+        &mut self,
+        info: &Arc<TypeInfo>,
+        value: Option<AnyBox>,
+    ) -> Option<AnyBox> {
+        let cell = || Cell {
+            info: info.clone(),
+            value: None,
+        };
+        self.cells
+            .get_or_insert(info.rust_type(), cell)
+            .replace(value)
+    }
+
+    /// Replaces all that is not transient, and returns the old values without dropping any.
+    pub(crate) fn replace_lasting(
+        &mut self,
+        ResourceCopies(new): &mut ResourceCopies,
+    ) -> Vec<AnyBox> {
+        let cells = self.cells.values.iter_mut();
+        let lasting = cells.filter(|cell| !cell.info.is_transient());
+        let mut old: Vec<_> = lasting.filter_map(|cell| cell.replace(None)).collect();
+        old.extend(
+            new.iter_mut()
+                .filter_map(|it| self.replace(&it.info, it.value.take())),
+        );
+        old
+    }
+
+    pub(crate) fn copy_into(&self, copies: &mut ResourceCopies) {
+        let Self { cells: _ } = self;
+        copies.copy(self.iter().filter(|(info, _)| !info.is_transient()));
+    }
+}

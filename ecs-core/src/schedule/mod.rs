@@ -1,5 +1,0 @@
-//! The frame.
-
-mod frame;
-mod parallel;
-mod timing;

@@ -1,0 +1,102 @@
+//! The traits that users implement for a system.
+
+use super::definition::{Context, System};
+use crate::change::{Hook, Transition};
+use crate::entity::Entity;
+
+/// The callbacks of a [`System`]. Each does nothing by default.
+///
+/// ```
+/// use ecs_core::{Behavior, Component, Context, System, World};
+///
+/// #[derive(Component)]
+/// struct Height(f32);
+///
+/// #[derive(System)]
+/// #[filter(balloons: &mut Height)]
+/// struct Rise { speed: f32 }
+///
+/// impl Behavior for Rise {
+///     fn update(&mut self, cx: &mut Context<Self>) {
+///         for height in cx.pools.balloons() {
+///             height.0 += self.speed * cx.time.delta;
+///         }
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system(Rise { speed: 60.0 })?;
+/// let balloon = world.spawn(Height(0.0));
+/// world.tick()?;
+/// assert_eq!(world.get::<Height>(balloon).unwrap().0, 1.0);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "the system `{Self}` has no `Behavior`",
+    note = "add `impl Behavior for {Self} {{}}`; it may be empty if there are only hooks or listeners"
+)]
+#[expect(unused_variables, reason = "the names document the callbacks")]
+pub trait Behavior: System {
+    /// Runs once, before any other callback: when the system is added, or later when the last of
+    /// its resources arrives.
+    fn init(&mut self, cx: &mut Context<Self>) {}
+
+    /// Runs just before each [`update`](Self::update), with no flush between them.
+    fn before_update(&mut self, cx: &mut Context<Self>) {}
+
+    /// Runs each time the system's step does, while the system is enabled.
+    fn update(&mut self, cx: &mut Context<Self>) {}
+
+    /// Runs when the system goes from disabled to enabled.
+    fn on_enabled(&mut self, cx: &mut Context<Self>) {}
+
+    /// Runs when the system goes from enabled to disabled.
+    fn on_disabled(&mut self, cx: &mut Context<Self>) {}
+
+    /// Reorders this system's hooks when an entity enters, or exits, several filters at once.
+    ///
+    /// They come in the default order: as declared for enter hooks, and reversed for exit hooks.
+    fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {}
+}
+
+/// Handles events of type `E`, for a system with `#[listen(E)]`.
+///
+/// ```
+/// use ecs_core::prelude::*;
+///
+/// struct Goal;
+///
+/// #[derive(System)]
+/// #[listen(Goal)]
+/// struct Referee { goals: u32 }
+///
+/// impl Behavior for Referee {}
+///
+/// impl Listen<Goal> for Referee {
+///     fn on(&mut self, _: &Goal, _: &mut Context<Self>) {
+///         self.goals += 1;
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system(Referee { goals: 0 })?;
+/// world.emit(Goal)?;
+/// assert_eq!(world.system::<Referee>().unwrap().goals, 1);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` listens for `{E}`, but has no handler for it",
+    note = "add `impl Listen<{E}> for {Self}`"
+)]
+pub trait Listen<E>: System + DeclaresEvent<E> {
+    /// Runs for each event, while the system is enabled.
+    fn on(&mut self, event: &E, cx: &mut Context<Self>);
+}
+
+/// The derive implements it for each `#[listen(E)]`, so a handler that would never run is an error.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has a handler for `{E}`, but does not listen for it",
+    note = "add `#[listen({E})]` to the definition of `{Self}`"
+)]
+pub trait DeclaresEvent<E> {}

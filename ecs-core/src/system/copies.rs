@@ -1,0 +1,298 @@
+//! What a snapshot keeps of each system.
+
+use std::any::Any;
+use std::mem;
+use std::sync::Arc;
+
+use super::id::SystemId;
+use super::table::{Slot, Systems};
+use crate::change::{Hooks, Parts};
+use crate::error::{Error, Result};
+use crate::filter::Expr;
+use crate::owner::Owner;
+use crate::resource::{Stored, Unavailable};
+use crate::storage::bits::Bits;
+use crate::storage::{
+    ChangeKind, Persistence, Replacement, SparseSet, Storage, SystemNumber, TypeInfo,
+};
+use crate::util::refill;
+
+pub(crate) struct SystemCopy {
+    pub id: SystemId,
+    pub is_simulation: bool,
+    pub enabled: bool,
+    pub initialized: bool,
+    /// If the system waits for a resource: for each filter with hooks, who matches and has not
+    /// entered. Otherwise the members are exactly the matches, and need not be kept.
+    pub not_entered: Option<Vec<Bits>>,
+    pub changes: Vec<Unseen>,
+    pub state: Option<Stored>,
+}
+
+/// What a simulation system will see as added, or as changed, in its next update.
+pub(crate) struct Unseen {
+    pub component: Arc<TypeInfo>,
+    pub kind: ChangeKind,
+    pub entities: Bits,
+}
+
+impl Unseen {
+    fn new(component: &Arc<TypeInfo>, kind: ChangeKind) -> Self {
+        Self {
+            component: component.clone(),
+            kind,
+            entities: Bits::default(),
+        }
+    }
+}
+
+impl SystemCopy {
+    pub fn new(id: &SystemId) -> Self {
+        Self {
+            id: id.clone(),
+            is_simulation: true,
+            enabled: true,
+            initialized: true,
+            not_entered: None,
+            changes: Vec::new(),
+            state: None,
+        }
+    }
+
+    fn capture(&mut self, slot: &Slot, storage: &Storage, not_entered: impl FnOnce() -> Vec<Bits>) {
+        let Slot {
+            id,
+            rank,
+            enabled,
+            initialized,
+            waiting,
+            meta,
+            // Its fields are reached through `value`.
+            body: _,
+            // The rest follows from the declaration, or means nothing between ticks.
+            inbox: _,
+            is_plain: _,
+            wave: _,
+            skipped: _,
+            timing: _,
+            name: _,
+        } = slot;
+        self.id.clone_from(id);
+        self.is_simulation = slot.is_simulation();
+        (self.enabled, self.initialized) = (*enabled, *initialized);
+        self.not_entered = waiting.then(not_entered);
+
+        let observed = meta.observed.iter().filter(|_| slot.is_simulation());
+        let observed = observed.map(|it| (storage.set(it.component), it.kind));
+        let lasting = observed.filter(|(set, _)| !set.type_info().is_transient());
+        let new = |(set, kind): &(&SparseSet, _)| Unseen::new(set.type_info(), *kind);
+        refill(&mut self.changes, lasting, new, |unseen, (set, kind)| {
+            (unseen.component, unseen.kind) = (set.type_info().clone(), kind);
+            let upcoming = |word| set.changes.upcoming(rank.number, kind, word);
+            let present = set.index().bits().words();
+            (unseen.entities).fill(present.map(|(word, bits)| (word, bits & upcoming(word))));
+        });
+        let info = meta.state.as_ref().filter(|info| info.copier().is_some());
+        self.copy_state(info.zip(slot.value()));
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        let Self {
+            id,
+            is_simulation,
+            enabled,
+            initialized,
+            not_entered,
+            changes,
+            state,
+        } = source;
+        self.id.clone_from(id);
+        self.is_simulation = *is_simulation;
+        (self.enabled, self.initialized) = (*enabled, *initialized);
+        self.not_entered.clone_from(not_entered);
+        let new = |it: &&Unseen| Unseen::new(&it.component, it.kind);
+        refill(&mut self.changes, changes.iter(), new, |unseen, source| {
+            (unseen.component, unseen.kind) = (source.component.clone(), source.kind);
+            unseen.entities.clone_from(&source.entities);
+        });
+        self.copy_state(state.as_ref().and_then(Stored::entry));
+    }
+
+    fn copy_state(&mut self, source: Option<(&Arc<TypeInfo>, &dyn Any)>) {
+        match source {
+            Some((info, value)) => self
+                .state
+                .get_or_insert_with(|| Stored::empty(info))
+                .copy(info, Some(value)),
+            None => self.state = None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SystemCopies(pub Vec<SystemCopy>);
+
+impl Owner for SystemCopies {
+    type Contents<'a> = &'a [SystemCopy];
+
+    fn copy_from(&mut self, Self(systems): &Self) {
+        let new = |it: &&SystemCopy| SystemCopy::new(&it.id);
+        refill(&mut self.0, systems.iter(), new, SystemCopy::copy_from);
+    }
+
+    fn contents(&self) -> &[SystemCopy] {
+        let Self(systems) = self;
+        systems
+    }
+}
+
+impl Systems {
+    pub fn copy_into(&self, copies: &mut SystemCopies, storage: &Storage, hooks: &Hooks) {
+        let Self {
+            slots,
+            listeners: _,
+            was_away: _,
+            is_timing: _,
+            last_number: _,
+        } = self;
+        let new = |(_, slot): &(_, &Slot)| SystemCopy::new(&slot.id);
+        refill(
+            &mut copies.0,
+            slots.iter().enumerate(),
+            new,
+            |copy, (position, slot)| {
+                copy.capture(slot, storage, || hooks.not_entered(position, storage));
+            },
+        );
+    }
+
+    /// Why a snapshot cannot take or restore some of the systems.
+    pub fn obstacles(&self) -> impl Iterator<Item = Error> {
+        self.slots.iter().filter_map(|slot| {
+            let info = slot.meta.state.as_ref()?;
+            if info.persistence == Persistence::Undeclared {
+                let kind = if slot.meta.has_closures {
+                    "closure"
+                } else {
+                    "system"
+                };
+                let name = slot.name.to_string();
+                return Some(Error::Undeclared { kind, name });
+            }
+            let away = Unavailable::OnOtherThread(|| "system".into());
+            (info.copier().is_some() && slot.value().is_none())
+                .then(|| away.into_error(Some(&slot.name)))
+        })
+    }
+
+    /// Where each copy's system is. One with state must be there.
+    pub fn positions_of(&self, copies: &SystemCopies) -> Result<Vec<Option<usize>>> {
+        let find = |(hint, copy): (usize, &SystemCopy)| {
+            let is_at_hint = self.slots.get(hint).is_some_and(|slot| slot.id == copy.id);
+            let position = is_at_hint
+                .then_some(hint)
+                .or_else(|| self.position(&copy.id));
+            let Some(state) = &copy.state else {
+                return Ok(position);
+            };
+            match position.and_then(|position| self.slots[position].meta.state.as_ref()) {
+                Some(info) if info.is_same_type(&state.info) && info.copier().is_some() => {
+                    Ok(position)
+                }
+                _ => Err(Error::NoSuchSystem {
+                    system: copy.id.to_string(),
+                }),
+            }
+        };
+        copies.0.iter().enumerate().map(find).collect()
+    }
+
+    /// The changes to a set that the system with this number had not seen when it was copied.
+    pub fn unseen<'a>(
+        &self,
+        (copies, positions): (&'a SystemCopies, &[Option<usize>]),
+        set: &SparseSet,
+        number: SystemNumber,
+        kind: ChangeKind,
+    ) -> Option<&'a Bits> {
+        let is_it = |at: &Option<usize>| at.is_some_and(|at| self.slots[at].rank.number == number);
+        let mut changes = copies.0[positions.iter().position(is_it)?].changes.iter();
+        let found =
+            changes.find(|it| it.kind == kind && it.component.is_same_type(set.type_info()));
+        found.map(|unseen| &unseen.entities)
+    }
+}
+
+impl Parts<'_, Systems> {
+    /// Runs the exit hooks of the systems outside the simulation, for whatever will not match.
+    pub fn exit_view_filters(&mut self, replacement: &Replacement<'_>) {
+        let staying = |storage: &Storage, expr: &Expr, word: usize| {
+            expr.word(&|id| replacement.future_word(storage, id, word))
+                & !replacement.lost.word(word)
+        };
+        for position in 0..self.sim.systems.slots.len() {
+            if !self.sim.systems.slots[position].is_simulation() {
+                self.exit_members(position, &staying);
+            }
+        }
+    }
+
+    /// Returns the systems outside the simulation that have been switched on or off.
+    pub fn swap_systems(
+        &mut self,
+        saved: &mut [SystemCopy],
+        positions: &[Option<usize>],
+    ) -> Vec<usize> {
+        let mut switched = Vec::new();
+        for (position, slot) in self.sim.systems.slots.iter().enumerate() {
+            if slot.is_simulation() {
+                // One that has not started has no members, unless the snapshot says otherwise.
+                if slot.initialized {
+                    self.hooks
+                        .assume_entered(position, &self.sim.components, &[]);
+                }
+            } else {
+                self.hooks.touch_all(position, &self.sim.components);
+            }
+        }
+        for (saved, &position) in saved.iter_mut().zip(positions) {
+            let Some(position) = position else { continue };
+            let slot = &mut self.sim.systems.slots[position];
+            if mem::replace(&mut slot.enabled, saved.enabled) != saved.enabled
+                && !slot.is_simulation()
+            {
+                switched.push(position);
+            }
+            if let Some(state) = &mut saved.state
+                && let (Some(copier), Some(old), Some(new)) =
+                    (state.info.copier(), slot.value_mut(), &mut state.value)
+            {
+                (copier.swap)(old, &mut **new);
+            }
+            if slot.is_simulation() {
+                slot.initialized = saved.initialized;
+                if mem::replace(&mut slot.waiting, saved.not_entered.is_some()) || slot.waiting {
+                    self.hooks.assume_entered(
+                        position,
+                        &self.sim.components,
+                        saved.not_entered.as_deref().unwrap_or(&[]),
+                    );
+                }
+            }
+        }
+        switched
+    }
+
+    /// Gives the world the resources that its systems always have.
+    pub fn provide_resources(&mut self) {
+        for provide in self
+            .sim
+            .systems
+            .slots
+            .iter()
+            .flat_map(|it| &it.meta.providers)
+        {
+            provide(&mut self.sim.resources);
+        }
+    }
+}

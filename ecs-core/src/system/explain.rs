@@ -1,0 +1,87 @@
+use std::fmt;
+
+use super::info::FilterInfo;
+use crate::entity::Entity;
+use crate::filter::Expr;
+use crate::storage::ChangeKind;
+use crate::storage::bits::locate;
+
+/// Why an entity does or does not match a filter. It displays as one sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Whether it matches.
+    pub matches: bool,
+    /// The facts that decide it, such as ``it lacks `Velocity` ``.
+    pub reasons: Vec<String>,
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verdict = if self.matches {
+            "matches"
+        } else {
+            "does not match"
+        };
+        write!(f, "{verdict}: {}", self.reasons.join(", and "))
+    }
+}
+
+impl FilterInfo<'_> {
+    /// Why this entity does or does not match.
+    pub fn explain(self, entity: Entity) -> Explanation {
+        if !self.system.storage.records().contains(entity) {
+            let reason = "it is despawned, or its spawn has not been flushed";
+            return Explanation {
+                matches: false,
+                reasons: vec![reason.into()],
+            };
+        }
+        let mut reasons = Vec::new();
+        self.collect_reasons(&self.filter.expr, entity, &mut reasons);
+        if reasons.is_empty() {
+            reasons.push(format!("the filter takes {self}"));
+        }
+        Explanation {
+            matches: self.holds(&self.filter.expr, entity),
+            reasons,
+        }
+    }
+
+    fn holds(self, expr: &Expr, entity: Entity) -> bool {
+        let (word, bit) = locate(entity.index());
+        self.word(expr, word) >> bit & 1 != 0
+    }
+
+    fn collect_reasons(self, expr: &Expr, entity: Entity, reasons: &mut Vec<String>) {
+        let holds = self.holds(expr, entity);
+        let name = |id| self.system.storage.set(id).info().name();
+        let reason = match *expr {
+            Expr::Not(ref inner) => return self.collect_reasons(inner, entity, reasons),
+            // The terms that agree with the outcome are the ones that bring it about.
+            Expr::All(ref terms) | Expr::Any(ref terms) => {
+                let deciding = terms
+                    .iter()
+                    .filter(|term| self.holds(term, entity) == holds);
+                return deciding.for_each(|term| self.collect_reasons(term, entity, reasons));
+            }
+            Expr::Has(id) if holds => format!("it has `{}`", name(id)),
+            Expr::Has(id) | Expr::Since(_, id) if !self.holds(&Expr::Has(id), entity) => {
+                format!("it lacks `{}`", name(id))
+            }
+            Expr::Has(_) => return,
+            Expr::Since(kind, id) => {
+                let happened = match (kind, holds) {
+                    (ChangeKind::Added, true) => "has been added",
+                    (ChangeKind::Added, false) => "has not been added",
+                    (ChangeKind::Changed, true) => "has changed",
+                    (ChangeKind::Changed, false) => "has not changed",
+                };
+                format!("its `{}` {happened} since the system last ran", name(id))
+            }
+        };
+        if !reasons.contains(&reason) {
+            reasons.push(reason);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Adding, starting, switching and removing systems.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::Arc;
+
+use super::call::Call;
+use super::config::SystemConfig;
+use super::id::SystemId;
+use super::table::{Body, Rank, Slot, Systems};
+use super::timing::Timing;
+use crate::change::{Cascade, Moment, Parts, Staying};
+use crate::error::{Error, Result};
+
+const DEFAULT_ORDER: i32 = 50;
+
+impl Parts<'_, Systems> {
+    pub fn add_system(&mut self, config: SystemConfig) -> Result<SystemId> {
+        let SystemConfig {
+            id,
+            step,
+            order,
+            enabled,
+            stateless,
+            build,
+        } = config;
+
+        if self.sim.systems.position(&id).is_some() {
+            return Err(Error::DuplicateSystem {
+                system: id.to_string(),
+            });
+        }
+        let name: Arc<str> = id.to_string().into();
+        let number = self.sim.systems.next_number();
+        let (mut meta, body) = build(&mut self.sim.components, number, name.clone())?;
+
+        meta.providers
+            .iter()
+            .for_each(|provide| provide(&mut self.sim.resources));
+        meta.state.take_if(|_| stateless);
+        let hooked = mem::take(&mut meta.hooked);
+        let (step, order) = (
+            step.unwrap_or(meta.step),
+            order.or(meta.order).unwrap_or(DEFAULT_ORDER),
+        );
+        for observed in &meta.observed {
+            self.sim
+                .components
+                .observe(observed.component, number, observed.kind);
+        }
+        let position = self.sim.systems.insert(Slot {
+            is_plain: matches!(body, Body::Derived(_))
+                && !meta.parallel
+                && meta.observed.is_empty(),
+            body,
+            rank: Rank {
+                step,
+                order,
+                number,
+            },
+            enabled,
+            inbox: VecDeque::new(),
+            wave: 0,
+            skipped: None,
+            timing: Timing::default(),
+            initialized: false,
+            waiting: false,
+            id: id.clone(),
+            name,
+            meta,
+        });
+        self.hooks.add_system(position, hooked);
+        self.start_system(position);
+        Ok(id)
+    }
+
+    /// Runs `init` and the enter hooks that a system has not had yet.
+    fn start_system(&mut self, position: usize) {
+        self.hooks.touch_all(position, &self.sim.components);
+        self.queue.busy |= self.hooks.any_due();
+        let (mut env, hooks) = self.env();
+        let slot = &mut env.systems.slots[position];
+        slot.waiting = false;
+        if !mem::replace(&mut slot.initialized, true) && !env.run(position, Call::Init) {
+            env.systems.slots[position].initialized = false;
+            return;
+        }
+        hooks.run_system(position, Moment::Now, &mut env, &mut Cascade::default());
+    }
+
+    pub(crate) fn start_waiting_systems(&mut self) {
+        for position in 0..self.sim.systems.slots.len() {
+            if self.sim.systems.slots[position].waiting {
+                self.start_system(position);
+            }
+        }
+    }
+
+    pub fn remove_system(&mut self, system: &SystemId) -> Result {
+        let position = self.sim.systems.require(system)?;
+        self.exit_members(position, &|_, _, _| 0);
+        self.hooks.remove_system(position);
+        let slot = self.sim.systems.remove(position);
+        self.queue.events.held -= slot.inbox.len();
+        for observed in &slot.meta.observed {
+            self.sim
+                .components
+                .changes_mut(observed.component)
+                .forget(slot.rank.number);
+        }
+        Ok(())
+    }
+
+    /// Runs a system's exit hooks for all its members but those that are `staying`.
+    pub(crate) fn exit_members(&mut self, position: usize, staying: Staying<'_>) {
+        self.hooks.touch_all(position, &self.sim.components);
+        self.queue.busy |= self.hooks.any_due();
+        let (mut env, hooks) = self.env();
+        hooks.run_system(
+            position,
+            Moment::Only(staying),
+            &mut env,
+            &mut Cascade::default(),
+        );
+    }
+
+    pub fn switch_system(&mut self, system: &SystemId, enabled: bool) -> Result {
+        let position = self.sim.systems.require(system)?;
+        if mem::replace(&mut self.sim.systems.slots[position].enabled, enabled) != enabled {
+            self.announce_switch(position);
+        }
+        Ok(())
+    }
+
+    /// Runs `on_enabled` or `on_disabled`.
+    pub fn announce_switch(&mut self, position: usize) {
+        let call = match self.sim.systems.slots[position].enabled {
+            true => Call::Enabled,
+            false => Call::Disabled,
+        };
+        self.env().0.run(position, call);
+    }
+}

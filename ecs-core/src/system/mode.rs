@@ -1,0 +1,80 @@
+//! The two ways in which a derived system can run.
+
+use super::call::{CallScope, Peers};
+use crate::change::{Commands, Journal, ParallelCommands, Shared};
+use crate::util::{Sealed, opaque_debug};
+
+/// Whether a system has the world to itself while it runs.
+pub trait Mode: Sealed<Serial> + 'static {
+    /// The type of [`Context::commands`](crate::Context::commands).
+    type Commands<'w>;
+
+    #[doc(hidden)]
+    type Reach<'w>;
+
+    #[doc(hidden)]
+    const PARALLEL: bool;
+
+    /// `None` if a serial system is asked to run beside others.
+    #[doc(hidden)]
+    fn open<'w>(
+        scope: CallScope<'w>,
+        journal: &'w mut Journal,
+        name: &'w str,
+    ) -> Option<(Self::Commands<'w>, Self::Reach<'w>)>;
+}
+
+/// What a serial system needs to emit events and to find other systems.
+pub struct Reach<'w> {
+    pub(super) shared: &'w Shared<'w>,
+    pub(super) peers: &'w mut dyn Peers,
+}
+
+opaque_debug!(Reach<'_>);
+
+/// The [`Mode`] of an ordinary system.
+#[derive(Debug)]
+pub enum Serial {}
+
+/// The [`Mode`] of a `#[system(parallel)]`.
+#[derive(Debug)]
+pub enum Parallel {}
+
+impl Sealed<Serial> for Serial {}
+impl Sealed<Serial> for Parallel {}
+
+impl Mode for Serial {
+    type Commands<'w> = Commands<'w>;
+    type Reach<'w> = Reach<'w>;
+
+    const PARALLEL: bool = false;
+
+    #[inline(always)]
+    fn open<'w>(
+        scope: CallScope<'w>,
+        _: &'w mut Journal,
+        name: &'w str,
+    ) -> Option<(Commands<'w>, Reach<'w>)> {
+        let (shared, (exclusive, peers)) = (scope.shared, scope.alone?);
+        Some((
+            Commands::new(shared, exclusive, name),
+            Reach { shared, peers },
+        ))
+    }
+}
+
+impl Mode for Parallel {
+    type Commands<'w> = ParallelCommands<'w>;
+    type Reach<'w> = ();
+
+    const PARALLEL: bool = true;
+
+    #[inline(always)]
+    fn open<'w>(
+        _: CallScope<'w>,
+        journal: &'w mut Journal,
+        _: &'w str,
+    ) -> Option<(ParallelCommands<'w>, ())> {
+        Some((journal.commands(), ()))
+    }
+}

@@ -1,0 +1,150 @@
+//! A derived system behind a `dyn`.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::behavior::Behavior;
+use super::call::{Call, CallScope, Peers};
+use super::definition::{Callbacks, Context, System};
+use super::mode::Mode;
+use crate::change::{Commands, DueHooks, Hook, Journal, Scope, Transition};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::resource::{ResourceView, ThreadBound, Unavailable, local_name};
+use crate::storage::SystemNumber;
+
+pub(crate) trait Runner {
+    /// Unless it is called alone, the system must be parallel and conflict with none that is running.
+    fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable>;
+
+    /// Runs `before_update`, and then `update` unless events must be delivered between the two.
+    /// Returns whether it ran both.
+    fn update(&mut self, scope: &mut Scope, peers: &mut dyn Peers) -> Result<bool, Unavailable> {
+        self.call(&Call::BeforeUpdate, CallScope::alone(scope, peers))?;
+        if scope.exclusive.queue.events.is_waiting() {
+            return Ok(false);
+        }
+        self.call(&Call::Update, CallScope::alone(scope, peers))?;
+        Ok(true)
+    }
+
+    /// See [`DueHooks::advance`]. Being a method here, the loop calls the system directly.
+    fn run_due(&mut self, due: &mut DueHooks, scope: &mut Scope, peers: &mut dyn Peers) -> bool {
+        due.advance(
+            scope,
+            #[inline(always)]
+            |transition, entity, scope| {
+                let call = Call::Hook(0, transition, entity);
+                self.call(&call, CallScope::alone(scope, peers)).is_ok()
+            },
+        )
+    }
+
+    /// What a parallel system has queued.
+    fn journal(&mut self) -> Option<&mut Journal> {
+        None
+    }
+
+    fn order_hooks(&self, _: Entity, _: Transition, _: &mut [Hook]) {}
+
+    /// The system itself, if it has a type of its own.
+    fn value(&self) -> Option<&dyn Any> {
+        None
+    }
+
+    fn value_mut(&mut self) -> Option<&mut dyn Any> {
+        None
+    }
+}
+
+pub(super) struct Derived<S: System> {
+    pub system: S,
+    pub callbacks: Callbacks<S>,
+    pub journal: Journal,
+    pub number: SystemNumber,
+    pub name: Arc<str>,
+}
+
+impl<S: Behavior> Derived<S> {
+    #[inline(always)]
+    fn dispatch(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
+        let Self {
+            system,
+            callbacks,
+            journal,
+            number,
+            name,
+        } = self;
+        // Done here so that `Context::new` cannot fail: copying it out of a `Result` slows every hook.
+        let res = S::borrow_resources(ResourceView::new(scope.shared.resources))?;
+        let cx = &mut Context::new(scope, res, journal, *number, name);
+        match *call {
+            Call::Init => system.init(cx),
+            Call::BeforeUpdate => system.before_update(cx),
+            Call::Update => system.update(cx),
+            Call::Enabled => system.on_enabled(cx),
+            Call::Disabled => system.on_disabled(cx),
+            Call::Hook(filter, transition, entity) => match transition {
+                Transition::Enter => callbacks.hooks[filter].0(system, entity, cx),
+                Transition::Exit => callbacks.hooks[filter].1(system, entity, cx),
+            },
+            Call::Change(reaction, entity) => callbacks.reactions[reaction](system, entity, cx),
+            Call::Event(listener, event) => callbacks.listeners[listener](system, event, cx),
+        }
+        Ok(())
+    }
+}
+
+impl<S: Behavior> Runner for Derived<S> {
+    // Inlined into `update`, a callback that does nothing costs nothing.
+    #[inline(always)]
+    fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
+        if !S::Mode::PARALLEL {
+            return self.dispatch(call, scope);
+        }
+        let (shared, alone) = (scope.shared, None);
+        self.dispatch(call, CallScope { shared, alone })?;
+        if let Some((exclusive, _)) = scope.alone {
+            (self.journal).replay(&mut Commands::new(shared, exclusive, &self.name));
+        }
+        Ok(())
+    }
+
+    fn journal(&mut self) -> Option<&mut Journal> {
+        Some(&mut self.journal)
+    }
+
+    fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {
+        self.system.order_hooks(entity, transition, hooks);
+    }
+
+    fn value(&self) -> Option<&dyn Any> {
+        Some(&self.system)
+    }
+
+    fn value_mut(&mut self) -> Option<&mut dyn Any> {
+        Some(&mut self.system)
+    }
+}
+
+impl<S: Behavior> Runner for ThreadBound<Derived<S>> {
+    fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
+        self.get_mut()
+            .ok_or(Unavailable::OnOtherThread(local_name::<S>))?
+            .call(call, scope)
+    }
+
+    fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {
+        if let Some(runner) = self.get() {
+            runner.order_hooks(entity, transition, hooks);
+        }
+    }
+
+    fn value(&self) -> Option<&dyn Any> {
+        self.get()?.value()
+    }
+
+    fn value_mut(&mut self) -> Option<&mut dyn Any> {
+        self.get_mut()?.value_mut()
+    }
+}

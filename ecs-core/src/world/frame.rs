@@ -1,0 +1,157 @@
+//! Runs the frame: its five steps, and each step's systems in order.
+
+use super::World;
+use crate::error::{Error, Result};
+use crate::system::{RunningFunction, Turn};
+use crate::time::Step;
+use crate::util::finally;
+
+impl World {
+    /// Runs one frame that lasted `delta` seconds: [`ProcessIn`](Step::ProcessIn), the ticks that
+    /// are due, then `ProcessOut`, `Transform` and `Render`.
+    ///
+    /// # Errors
+    /// If `delta` is negative or not finite, or the call comes from inside a system; then nothing
+    /// runs. Otherwise the whole frame runs, and this returns what was reported along the way, such
+    /// as a system that was skipped for lack of a resource.
+    pub fn update(&mut self, delta: impl Into<f64>) -> Result {
+        let ticks = self.begin_frame(delta)?;
+        self.reporting(|world| {
+            world.run_systems(Step::ProcessIn);
+            for _ in 0..ticks {
+                if world.sim.clock.is_paused() {
+                    break;
+                }
+                world.run_tick();
+            }
+            if world.sim.clock.is_tick_requested() {
+                world.run_tick();
+            }
+            for step in [Step::ProcessOut, Step::Transform, Step::Render] {
+                world.run_systems(step);
+            }
+        })
+    }
+
+    /// Advances the clock by a frame, runs nothing, and returns how many ticks are due. It is for a
+    /// host engine that calls [`run_step`](Self::run_step) and [`tick`](Self::tick) itself.
+    ///
+    /// # Errors
+    /// If `delta` is negative or not finite, or the call comes from inside a system.
+    pub fn begin_frame(&mut self, delta: impl Into<f64>) -> Result<u32> {
+        self.require_host()?;
+        self.sim.clock.advance(delta.into())
+    }
+
+    /// Runs the systems of one step, once. For [`Step::Process`] that is a [`tick`](Self::tick).
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn run_step(&mut self, step: Step) -> Result {
+        self.require_host()?;
+        self.reporting(|world| match step {
+            Step::Process => world.run_tick(),
+            _ => world.run_systems(step),
+        })
+    }
+
+    /// Runs one tick of the simulation, whether or not it is due, and even while paused.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn tick(&mut self) -> Result {
+        self.run_step(Step::Process)
+    }
+
+    fn require_host(&self) -> Result {
+        if self.caller.is_host() {
+            Ok(())
+        } else {
+            Err(Error::NestedFrame)
+        }
+    }
+
+    fn run_tick(&mut self) {
+        self.settle();
+        if let Some(before_tick) = self.tick_hooks.before_tick {
+            before_tick(self);
+        }
+        match self.tick_hooks.run_tick {
+            None => self.simulate(),
+            Some(run_tick) => run_tick(self),
+        }
+    }
+
+    /// One tick, and nothing around it.
+    pub(crate) fn simulate(&mut self) {
+        self.sim.clock.begin_tick();
+        self.tick_input.exchange(&mut self.sim.input);
+        self.in_tick = true;
+        finally(
+            self,
+            |world| world.run_systems(Step::Process),
+            |world| {
+                world.in_tick = false;
+                world.sim.clock.end_tick();
+                world.tick_input.clear();
+            },
+        );
+    }
+
+    fn run_systems(&mut self, step: Step) {
+        self.settle_and_tidy();
+        let mut next = self.sim.systems.first_turn(step);
+        let check = self
+            .tick_hooks
+            .check_view
+            .filter(|_| step != Step::Process && next.is_some());
+        if let Some(check) = check {
+            check(self, &[]);
+        }
+        while let Some(mut turn) = next {
+            let checked = check.map(|check| (check, self.sim.systems.names_in(turn)));
+            match self.sim.systems.take_function(turn) {
+                Some(running) => self.update_function(turn, running),
+                None => turn = self.parts().update(turn, check.is_none()),
+            }
+            self.settle_and_tidy();
+            if let Some((check, names)) = checked {
+                check(self, &names);
+            }
+            next = self.sim.systems.turn_after(turn);
+        }
+    }
+
+    fn update_function(&mut self, turn: Turn, running: RunningFunction) {
+        finally(
+            &mut (self, Some(running)),
+            |(world, running)| {
+                let Some(running) = running else { return };
+                world.lend_to(running.name.clone(), false, |world| {
+                    let outcome = (running.function)(world);
+                    world.report(outcome);
+                });
+            },
+            |(world, running)| {
+                if let Some(running) = running.take() {
+                    world.sim.systems.return_function(turn, running);
+                }
+            },
+        );
+    }
+
+    pub(crate) fn require_between_ticks(&self) -> Result {
+        if self.in_tick {
+            Err(Error::InsideTick)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn replay_tick(&mut self) {
+        self.sim.clock.set_replaying(true);
+        finally(self, Self::simulate, |world| {
+            world.sim.clock.set_replaying(false)
+        });
+    }
+}
