@@ -91,7 +91,6 @@ fn step<P: Component>(
 fn against_a_full_pass(name: &'static str, system: impl Behavior + Send) -> Pair {
     Pair {
         name,
-        target: 20.0,
         sides: [
             ("full_pass", step(ProjectAll, Position, |it| &mut it.0)),
             ("changed", step(system, TrackedPosition, |it| &mut it.0)),

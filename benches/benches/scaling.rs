@@ -70,11 +70,8 @@ fn main() {
     {
         return;
     }
-    let row = |figure: &str, value: f64, target: f64| {
-        let met = if value <= target { "yes" } else { "no" };
-        println!("| {figure} | {value:.2} | {target} | {met} |");
-    };
-    println!("| figure | ours | target | met |\n|---|--:|--:|--:|");
+    let row = |figure: &str, value: f64| println!("| {figure} | {value:.2} |");
+    println!("| figure | ours |\n|---|--:|");
 
     row(
         "Heap bytes per entity, with position and velocity, spawned one by one",
@@ -82,41 +79,34 @@ fn main() {
             (0..count)
                 .for_each(|_| _ = world.spawn((Vector::<0>([0.0; 3]), Vector::<1>([0.0; 3]))));
         }),
-        48.0,
     );
     row(
         "100 scattered matches among 1,000,000, against among 10,000",
         ratio_of_minima([scattered(1_000_000), scattered(10_000)], 20),
-        3.0,
     );
     let for_each = CONTENDERS[0].trial(Workload::IterChurned);
     row(
         "A `for` loop against `for_each`, on `iter_churned`",
         ratio_of_minima([churned_for_loop(), for_each], 1),
-        1.25,
     );
     row(
         "`reactive` with 200 more hooked filters, against none",
         ratio_of_minima([reactive_among(200), reactive_among(0)], 1),
-        1.1,
     );
 
     let [large, mut usual] = in_turns([mixed_frame(500_000), mixed_frame(50_000)], 20, 1);
     row(
         "`mixed_frame` at ten times the entities",
         mean(&large) / mean(&usual),
-        15.0,
     );
     usual.sort_by(f64::total_cmp);
     row(
         "The 99th-percentile `mixed_frame` against the mean",
         usual[usual.len() * 99 / 100] / mean(&usual),
-        3.0,
     );
     row(
         "Allocations in 200 warm frames of `mixed_frame`",
         allocations_in_warm_frames(),
-        0.0,
     );
 
     println!("\n| microseconds | batched | one call each |\n|---|--:|--:|");

@@ -58,11 +58,7 @@ fn speed_up(name: &'static str, build: fn(&mut World)) -> Pair {
         build(&mut world);
         (side, Box::new(move || world.tick().unwrap()) as _)
     });
-    Pair {
-        name,
-        target: 1.7,
-        sides,
-    }
+    Pair { name, sides }
 }
 
 fn main() {

@@ -22,10 +22,13 @@ pub fn chart(rows: &[Row]) -> String {
     let bottom = TOP + ROW * rows.len() as f64;
     let height = bottom + 32.0;
     let mut parts = vec![
-        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13">"#),
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13">"#
+        ),
         format!(r#"<rect width="{WIDTH}" height="{height}" fill="white"/>"#),
-        r#"<text x="16" y="26" font-size="16">Our time divided by the fastest peer's</text>"#.to_owned(),
-        r##"<text x="16" y="46" fill="#555">Left of 1 we are faster. A black mark is the target, and an orange bar misses it.</text>"##.to_owned(),
+        r#"<text x="16" y="26" font-size="16">Our time divided by the fastest peer's</text>"#
+            .to_owned(),
+        r##"<text x="16" y="46" fill="#555">Left of 1 we are faster.</text>"##.to_owned(),
     ];
     for ratio in [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0] {
         let (x, colour) = (x_of(ratio), if ratio == 1.0 { "#555" } else { "#ddd" });
@@ -38,12 +41,8 @@ pub fn chart(rows: &[Row]) -> String {
         ));
     }
     for (number, &(workload, ratio)) in rows.iter().enumerate() {
-        let (y, target) = (TOP + ROW * number as f64, workload.plan().target);
-        let colour = if ratio <= target {
-            "#2a78c2"
-        } else {
-            "#e08a1e"
-        };
+        let y = TOP + ROW * number as f64;
+        let colour = if ratio <= 1.0 { "#2a78c2" } else { "#e08a1e" };
         let (x, baseline) = (x_of(ratio), y + 17.0);
         parts.extend([
             format!(r#"<text x="16" y="{baseline}">{workload}</text>"#),
@@ -53,11 +52,6 @@ pub fn chart(rows: &[Row]) -> String {
                 x.min(PARITY),
                 y + 5.0,
                 (x - PARITY).abs()
-            ),
-            format!(
-                r#"<rect x="{:.1}" y="{}" width="2" height="20"/>"#,
-                x_of(target) - 1.0,
-                y + 2.0
             ),
         ]);
     }

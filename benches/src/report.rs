@@ -11,7 +11,7 @@ pub fn table(contenders: &[&Contender], rows: &[Row]) -> String {
     header.extend(contenders.iter().map(|contender| contender.name.to_owned()));
     let has_ratios = rows.iter().any(|row| row.ratio().is_some());
     if has_ratios {
-        header.extend(["ratio", "target", "met"].map(String::from));
+        header.push("ratio".to_owned());
     }
     let mut lines = vec![header];
     for row in rows {
@@ -21,23 +21,11 @@ pub fn table(contenders: &[&Contender], rows: &[Row]) -> String {
             time.map_or("-".to_owned(), |&(_, time)| three_digits(time))
         }));
         if has_ratios {
-            cells.extend(verdict(row));
+            cells.push(row.ratio().map_or("-".to_owned(), |it| format!("{it:.2}")));
         }
         lines.push(cells);
     }
     align(&lines)
-}
-
-fn verdict(row: &Row) -> [String; 3] {
-    let target = row.workload.plan().target;
-    let (ratio, met) = match row.ratio() {
-        Some(ratio) => (
-            format!("{ratio:.2}"),
-            if ratio <= target { "yes" } else { "no" },
-        ),
-        None => ("-".to_owned(), "-"),
-    };
-    [ratio, format!("{target:.2}"), met.to_owned()]
 }
 
 fn three_digits(time: f64) -> String {
@@ -104,10 +92,10 @@ mod tests {
     #[test]
     fn the_table_compares_us_with_the_fastest_peer() {
         let expected = "\
-| workload | ours | slow | fast |   vec | ratio | target | met |
-|----------|-----:|-----:|-----:|------:|------:|-------:|----:|
-| iter2    | 4.00 | 1234 | 10.0 | 0.250 |  0.40 |   0.50 | yes |
-| reactive |  400 |  200 |    - |     - |  2.00 |   1.50 |  no |
+| workload | ours | slow | fast |   vec | ratio |
+|----------|-----:|-----:|-----:|------:|------:|
+| iter2    | 4.00 | 1234 | 10.0 | 0.250 |  0.40 |
+| reactive |  400 |  200 |    - |     - |  2.00 |
 ";
         assert_eq!(table(&[OURS, SLOW, FAST, VEC], &rows()), expected);
     }

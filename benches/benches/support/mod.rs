@@ -1,4 +1,4 @@
-//! What the suites with a target ratio share.
+//! What the suites that print a ratio share.
 
 use std::time::{Duration, Instant};
 
@@ -9,10 +9,9 @@ const ROUNDS: usize = 41;
 /// Does one step each time it is called.
 pub type Work = Box<dyn FnMut()>;
 
-/// Two ways to do one job, of which the second should be faster by a known factor.
+/// Two ways to do one job, of which the second should be faster.
 pub struct Pair {
     pub name: &'static str,
-    pub target: f64,
     pub sides: [(&'static str, Work); 2],
 }
 
@@ -52,10 +51,9 @@ fn print_ratio(pair: &mut Pair) {
     });
     let [(slow_name, _), (fast_name, _)] = pair.sides;
     println!(
-        "{}: {slow_name} {slow:.1} µs / {fast_name} {fast:.1} µs = {:.2} (target {})",
+        "{}: {slow_name} {slow:.1} µs / {fast_name} {fast:.1} µs = {:.2}",
         pair.name,
         slow / fast,
-        pair.target,
     );
 }
 

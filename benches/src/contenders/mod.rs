@@ -35,7 +35,7 @@ pub struct Contender {
 pub enum Role {
     /// `ecs-core`.
     Ours,
-    /// Another library. The fastest one sets the target.
+    /// Another library. Our ratio is to the fastest one.
     Peer,
     /// Plain vectors, which show what the work costs with no library at all.
     Limit,

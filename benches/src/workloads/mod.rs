@@ -50,11 +50,9 @@ pub enum Workload {
     Snapshot,
 }
 
-/// How a workload is sampled, and what it should reach.
+/// How a workload is sampled.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
-    /// Our time divided by that of the fastest peer should be at most this.
-    pub target: f64,
     /// Steps in one sample, so that it is long enough for the clock. `None` if each step needs
     /// [preparation](crate::Trial::prepare).
     pub batch: Option<u64>,
@@ -79,31 +77,30 @@ impl Workload {
         Self::value_variants()
     }
 
-    /// How it is sampled, and what it should reach.
+    /// How it is sampled.
     pub fn plan(self) -> Plan {
-        let (target, batch, samples_per_turn) = match self {
-            Self::SpawnBatch => (1.2, None, 4),
-            Self::SpawnSingle => (0.75, None, 4),
-            Self::Iter2 => (0.5, Some(8), 8),
-            Self::Iter2Million => (0.9, Some(1), 3),
-            Self::FragIter => (1.2, Some(500), 8),
-            Self::IterChurned => (2.0, Some(1), 8),
-            Self::AddRemove | Self::AddRemoveWide => (1.3, Some(1), 4),
-            Self::RandomGet => (1.2, Some(1), 4),
-            Self::Despawn => (0.6, None, 2),
-            Self::Schedule => (1.15, Some(3), 8),
-            Self::EmptySystems => (1.0, Some(50), 8),
-            Self::MixedFrame => (0.8, None, 20),
-            Self::MixedQueries => (2.2, Some(1), 6),
-            Self::Reactive => (1.5, Some(1), 4),
-            Self::Snapshot => (0.4, None, 4),
+        let (batch, samples_per_turn) = match self {
+            Self::SpawnBatch => (None, 4),
+            Self::SpawnSingle => (None, 4),
+            Self::Iter2 => (Some(8), 8),
+            Self::Iter2Million => (Some(1), 3),
+            Self::FragIter => (Some(500), 8),
+            Self::IterChurned => (Some(1), 8),
+            Self::AddRemove | Self::AddRemoveWide => (Some(1), 4),
+            Self::RandomGet => (Some(1), 4),
+            Self::Despawn => (None, 2),
+            Self::Schedule => (Some(3), 8),
+            Self::EmptySystems => (Some(50), 8),
+            Self::MixedFrame => (None, 20),
+            Self::MixedQueries => (Some(1), 6),
+            Self::Reactive => (Some(1), 4),
+            Self::Snapshot => (None, 4),
         };
         let statistic = match self {
             Self::MixedFrame => Statistic::Mean,
             _ => Statistic::Minimum,
         };
         Plan {
-            target,
             batch,
             samples_per_turn,
             statistic,
