@@ -17,7 +17,7 @@ fn x_of(ratio: f64) -> f64 {
 pub fn chart(rows: &[Row]) -> String {
     let rows: Vec<_> = rows
         .iter()
-        .filter_map(|row| Some((row.workload, row.ratio()?)))
+        .filter_map(|row| Some((row.setup.workload, row.ratio()?)))
         .collect();
     let bottom = TOP + ROW * rows.len() as f64;
     let height = bottom + 32.0;

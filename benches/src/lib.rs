@@ -20,4 +20,4 @@ pub use contenders::{CONTENDERS, Contender, Role};
 pub use measure::{Mismatch, Row, measure};
 pub use report::{json, table};
 pub use trial::Trial;
-pub use workloads::{Plan, Statistic, Workload};
+pub use workloads::{Plan, Setup, Statistic, Workload};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::contenders::{Contender, Role};
 use crate::trial::Trial;
-use crate::workloads::{Plan, Statistic, Workload};
+use crate::workloads::{Plan, Setup, Statistic};
 
 /// Turns that each contender gets on one world.
 const TURNS: usize = 10;
@@ -14,7 +14,7 @@ const TURNS: usize = 10;
 #[derive(Debug)]
 pub struct Row<'a> {
     /// What was measured.
-    pub workload: Workload,
+    pub setup: Setup,
     /// Microseconds for one step, for each contender that takes part.
     pub times: Vec<(&'a Contender, f64)>,
 }
@@ -33,7 +33,7 @@ impl Row<'_> {
 /// Two contenders did different work, so their times cannot be compared.
 #[derive(Debug)]
 pub struct Mismatch {
-    workload: Workload,
+    setup: Setup,
     names: [&'static str; 2],
     moment: &'static str,
 }
@@ -41,13 +41,13 @@ pub struct Mismatch {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
-            workload,
+            setup,
             names: [first, second],
             moment,
         } = self;
         write!(
             f,
-            "`{first}` and `{second}` have different checksums {moment} of `{workload}`; \
+            "`{first}` and `{second}` have different checksums {moment} of `{setup}`; \
              one of them does the wrong work"
         )
     }
@@ -68,20 +68,20 @@ struct Entrant<'a> {
 /// # Errors
 /// If the contenders' checksums ever differ.
 pub fn measure<'a>(
-    workload: Workload,
+    setup: Setup,
     contenders: &[&'a Contender],
     builds: u32,
     mut progress: impl FnMut(),
 ) -> Result<Row<'a>, Mismatch> {
-    let plan = workload.plan();
+    let plan = setup.workload.plan();
     let mut samples = vec![Vec::new(); contenders.len()];
     for _ in 0..builds {
         progress();
         let mut entrants: Vec<_> = std::iter::zip(contenders, &mut samples)
-            .filter(|(contender, _)| contender.takes_part_in(workload))
+            .filter(|(contender, _)| contender.takes_part_in(setup.workload))
             .map(|(contender, samples)| Entrant {
                 contender,
-                trial: contender.trial(workload),
+                trial: contender.trial(setup),
                 samples,
             })
             .collect();
@@ -89,10 +89,10 @@ pub fn measure<'a>(
         entrants
             .iter_mut()
             .for_each(|entrant| entrant.trial.prepare());
-        verify(workload, &mut entrants, "before the first step")?;
+        verify(setup, &mut entrants, "before the first step")?;
         // Two swaps undo each other, so the last check alone could pass with no work done.
         entrants.iter_mut().for_each(|entrant| entrant.trial.run(1));
-        verify(workload, &mut entrants, "after the first step")?;
+        verify(setup, &mut entrants, "after the first step")?;
 
         let count = entrants.len();
         for turn in 0..TURNS {
@@ -101,20 +101,16 @@ pub fn measure<'a>(
                 samples.extend((0..plan.samples_per_turn).map(|_| sample(trial, plan)));
             }
         }
-        verify(workload, &mut entrants, "after the last step")?;
+        verify(setup, &mut entrants, "after the last step")?;
     }
     let times = std::iter::zip(contenders, samples)
         .filter(|(_, samples)| !samples.is_empty())
         .map(|(&contender, samples)| (contender, summarise(&samples, plan.statistic)))
         .collect();
-    Ok(Row { workload, times })
+    Ok(Row { setup, times })
 }
 
-fn verify(
-    workload: Workload,
-    entrants: &mut [Entrant],
-    moment: &'static str,
-) -> Result<(), Mismatch> {
+fn verify(setup: Setup, entrants: &mut [Entrant], moment: &'static str) -> Result<(), Mismatch> {
     let mut checksums = entrants
         .iter_mut()
         .map(|entrant| (entrant.contender.name, entrant.trial.checksum()));
@@ -123,7 +119,7 @@ fn verify(
     };
     match checksums.find(|&(_, checksum)| checksum != expected) {
         Some((second, _)) => Err(Mismatch {
-            workload,
+            setup,
             names: [first, second],
             moment,
         }),
@@ -172,6 +168,7 @@ use wall_time as thread_time;
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Workload;
 
     #[test]
     fn a_contender_that_skips_its_work_is_caught() {
@@ -181,7 +178,7 @@ mod tests {
         let idle = Contender::new("idle", Role::Peer, |_| {
             Trial::new(0, |_| {}, |_| {}, |count| *count)
         });
-        let error = measure(Workload::Iter2, &[&honest, &idle], 1, || {}).unwrap_err();
+        let error = measure(Workload::Iter2.into(), &[&honest, &idle], 1, || {}).unwrap_err();
         assert_eq!(
             error.to_string(),
             "`honest` and `idle` have different checksums after the first step of `iter2`; \

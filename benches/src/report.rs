@@ -15,7 +15,7 @@ pub fn table(contenders: &[&Contender], rows: &[Row]) -> String {
     }
     let mut lines = vec![header];
     for row in rows {
-        let mut cells = vec![row.workload.to_string()];
+        let mut cells = vec![row.setup.to_string()];
         cells.extend(contenders.iter().map(|contender| {
             let time = row.times.iter().find(|(who, _)| who.name == contender.name);
             time.map_or("-".to_owned(), |&(_, time)| three_digits(time))
@@ -62,7 +62,7 @@ pub fn json(rows: &[Row]) -> String {
     };
     let rows = rows
         .iter()
-        .map(|row| (row.workload.to_string(), times(row).into()));
+        .map(|row| (row.setup.to_string(), times(row).into()));
     Value::Object(rows.collect()).to_string()
 }
 
@@ -79,11 +79,11 @@ mod tests {
     fn rows() -> [Row<'static>; 2] {
         [
             Row {
-                workload: Workload::Iter2,
+                setup: Workload::Iter2.into(),
                 times: vec![(OURS, 4.0), (SLOW, 1234.5), (FAST, 10.0), (VEC, 0.25)],
             },
             Row {
-                workload: Workload::Reactive,
+                setup: Workload::Reactive.into(),
                 times: vec![(OURS, 400.0), (SLOW, 200.0)],
             },
         ]

@@ -10,6 +10,7 @@ use crate::trial::Trial;
 use crate::workloads::dice::Dice;
 use crate::workloads::rules::{self, Counter};
 use crate::workloads::worlds::{self, add_plain, churn, mixed, visit};
+use crate::workloads::{Setup, Workload};
 
 fn repeat(world: World, step: impl FnMut(&mut World) + 'static) -> Trial {
     Trial::new(world, |_| {}, step, |world| world.digest::<Position>())
@@ -31,7 +32,7 @@ pub fn scattered(entities: u32) -> Trial {
 /// `iter_churned`, written as a plain `for` loop.
 pub fn churned_for_loop() -> Trial {
     let mut world = World::new();
-    churn(&mut world);
+    churn(&mut world, Setup::SEED);
     repeat(world, |world| {
         let movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
         for (position, velocity) in movers.when::<Not<Frozen>>() {
@@ -66,8 +67,12 @@ pub fn reactive_among(bystanders: u32) -> Trial {
 }
 
 /// `mixed_frame` with this many entities.
-pub fn mixed_frame(actors: usize) -> Trial {
-    mixed(World::new(), actors, true)
+pub fn mixed_frame(entities: u32) -> Trial {
+    let setup = Setup {
+        entities: Some(entities),
+        ..Workload::MixedFrame.into()
+    };
+    mixed(World::new(), setup.crowd(), true)
 }
 
 /// Which calls make a change to many entities.
@@ -84,7 +89,7 @@ pub fn add_remove(calls: Calls, is_shuffled: bool) -> Trial {
     let mut world = World::new();
     let mut ids = add_plain(&mut world);
     if is_shuffled {
-        Dice::new().shuffle(&mut ids);
+        Dice::new(Setup::SEED).shuffle(&mut ids);
     }
     visit(
         world,
@@ -129,5 +134,5 @@ pub fn despawn(calls: Calls) -> Trial {
         Calls::Batched => World::despawn_all,
         Calls::OneByOne => |world, ids| ids.iter().for_each(|&id| world.despawn(id).unwrap()),
     };
-    worlds::despawn(World::new(), despawn_all)
+    worlds::despawn(World::new(), Setup::SEED, despawn_all)
 }

@@ -1,12 +1,14 @@
 //! Every contender does the work of every workload, and does the same work as the others.
 
-use ecs_benches::{CONTENDERS, Workload};
+use ecs_benches::{CONTENDERS, Setup, Workload};
 
-fn check(workload: Workload) {
+/// Returns the checksum after one step.
+fn check(setup: Setup) -> u64 {
+    let workload = setup.workload;
     let contenders = CONTENDERS.iter().filter(|who| who.takes_part_in(workload));
     let results: Vec<_> = contenders
         .map(|contender| {
-            let mut trial = contender.trial(workload);
+            let mut trial = contender.trial(setup);
             trial.prepare();
             let before = trial.checksum();
             trial.run(1);
@@ -23,21 +25,34 @@ fn check(workload: Workload) {
     for (name, checksums) in results {
         assert_eq!(checksums, expected, "`{name}` differs on `{workload}`");
     }
+    after
+}
+
+/// The frames differ only in their numbers, and are slow at full size in a debug build.
+fn small(workload: Workload) -> Setup {
+    Setup {
+        entities: Some(Setup::FEWEST_ENTITIES),
+        ..workload.into()
+    }
 }
 
 #[test]
 fn the_small_workloads_agree() {
-    // The first two are the same code as `iter2` and `mixed_frame`, and slow in a debug build.
-    let elsewhere = [
-        Workload::Iter2Million,
-        Workload::MixedQueries,
-        Workload::MixedFrame,
-    ];
-    let small = Workload::all().iter().filter(|it| !elsewhere.contains(it));
-    small.copied().for_each(check);
+    // `iter2_1m` is the same code as `iter2`.
+    for &workload in Workload::all() {
+        if workload != Workload::Iter2Million {
+            check(small(workload));
+        }
+    }
 }
 
 #[test]
 fn the_mixed_frame_agrees() {
-    check(Workload::MixedFrame);
+    check(Workload::MixedFrame.into());
+}
+
+#[test]
+fn another_seed_gives_another_world() {
+    let setup = small(Workload::SmallFrame);
+    assert_ne!(check(setup), check(Setup { seed: 1, ..setup }));
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::builder::PossibleValuesParser;
-use ecs_benches::{CONTENDERS, Workload, chart, json, measure, table};
+use clap::builder::{PossibleValuesParser, RangedI64ValueParser};
+use ecs_benches::{CONTENDERS, Setup, Workload, chart, json, measure, table};
 
 /// Times ecs-core beside other libraries, and checks that all of them do the same work.
 ///
@@ -25,6 +25,14 @@ struct Options {
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
     builds: u32,
 
+    /// Give the frames and `mixed_queries` this many entities, of which the usual share changes
+    #[arg(long, value_name = "COUNT", value_parser = entity_counts())]
+    entities: Option<u32>,
+
+    /// Seed the random choices of every workload with this number
+    #[arg(long, default_value_t = Setup::SEED)]
+    seed: u64,
+
     /// Print one JSON object: workload name to contender name to microseconds
     #[arg(long)]
     json: bool,
@@ -36,6 +44,11 @@ struct Options {
 
 fn contender_names() -> PossibleValuesParser {
     PossibleValuesParser::new(CONTENDERS.iter().map(|contender| contender.name))
+}
+
+/// specs cannot hold much more than ten million.
+fn entity_counts() -> RangedI64ValueParser<u32> {
+    RangedI64ValueParser::new().range(i64::from(Setup::FEWEST_ENTITIES)..=10_000_000)
 }
 
 fn main() -> ExitCode {
@@ -65,7 +78,12 @@ fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
     let mut rows = Vec::new();
     for (&workload, number) in workloads.iter().zip(1..) {
         eprint!("[{number}/{}] {workload} ", workloads.len());
-        let row = measure(workload, &contenders, options.builds, || eprint!("."));
+        let setup = Setup {
+            workload,
+            entities: options.entities,
+            seed: options.seed,
+        };
+        let row = measure(setup, &contenders, options.builds, || eprint!("."));
         eprintln!();
         rows.push(row?);
     }

@@ -17,7 +17,7 @@ use crate::components::Value;
 use crate::trial::Trial;
 use crate::workloads::mixed::Scene;
 use crate::workloads::rules::Counter;
-use crate::workloads::{Workload, trial};
+use crate::workloads::{Setup, Workload, trial};
 
 /// One column of the comparison.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub struct Contender {
     /// What its figures are used for.
     pub role: Role,
     skips: &'static [Workload],
-    trial: fn(Workload) -> Trial,
+    trial: fn(Setup) -> Trial,
 }
 
 /// What a contender's figures are used for.
@@ -60,7 +60,7 @@ pub const CONTENDERS: &[Contender] = &[
 ];
 
 impl Contender {
-    pub(crate) const fn new(name: &'static str, role: Role, trial: fn(Workload) -> Trial) -> Self {
+    pub(crate) const fn new(name: &'static str, role: Role, trial: fn(Setup) -> Trial) -> Self {
         Self {
             name,
             role,
@@ -85,8 +85,8 @@ impl Contender {
     ///
     /// # Panics
     /// If the contender takes no part in it.
-    pub fn trial(&self, workload: Workload) -> Trial {
-        (self.trial)(workload)
+    pub fn trial(&self, setup: impl Into<Setup>) -> Trial {
+        (self.trial)(setup.into())
     }
 }
 

@@ -30,7 +30,11 @@ fn grouped(workload: Workload) -> World {
         // Groups that share a component must nest, so not every loop can have one. These cover the
         // most rows.
         Workload::Schedule => world.add_group::<(A, B)>().add_group::<(C, D)>(),
-        Workload::MixedFrame | Workload::MixedQueries => world
+        Workload::MixedFrame
+        | Workload::CalmFrame
+        | Workload::SmallFrame
+        | Workload::LargeFrame
+        | Workload::MixedQueries => world
             .add_group::<(Position, Sprite)>()
             .add_group::<(Velocity, Acceleration)>()
             .add_group::<(Velocity, Acceleration, Stunned)>()
@@ -66,7 +70,11 @@ impl<const GROUPED: bool> Library for Sparsey<GROUPED> {
             Workload::SpawnBatch | Workload::SpawnSingle => {
                 register!(world, Matrix, Position, Rotation, Velocity);
             }
-            Workload::MixedFrame | Workload::MixedQueries => {
+            Workload::MixedFrame
+            | Workload::CalmFrame
+            | Workload::SmallFrame
+            | Workload::LargeFrame
+            | Workload::MixedQueries => {
                 register!(world, Position, Velocity, Acceleration, Sprite, Collider);
                 register!(world, Team, Health, Regen, Brain, Stunned);
             }

@@ -25,7 +25,11 @@ impl Library for World {
             Workload::SpawnBatch | Workload::SpawnSingle => {
                 register!(world, Matrix, Position, Rotation, Velocity);
             }
-            Workload::MixedFrame | Workload::MixedQueries => {
+            Workload::MixedFrame
+            | Workload::CalmFrame
+            | Workload::SmallFrame
+            | Workload::LargeFrame
+            | Workload::MixedQueries => {
                 register!(world, Position, Velocity, Acceleration, Sprite, Collider);
                 register!(world, Team, Health, Regen, Brain, Stunned);
             }

@@ -5,8 +5,8 @@ use rand_pcg::rand_core::{Rng, SeedableRng};
 pub struct Dice(Pcg32);
 
 impl Dice {
-    pub fn new() -> Self {
-        Self(Pcg32::seed_from_u64(2024))
+    pub fn new(seed: u64) -> Self {
+        Self(Pcg32::seed_from_u64(seed))
     }
 
     pub fn below(&mut self, bound: usize) -> usize {

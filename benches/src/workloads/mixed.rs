@@ -87,8 +87,17 @@ pub fn sit<Id>(seats: &mut Vec<Id>, seat: usize, id: Id) {
     }
 }
 
+/// The size of a frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Crowd {
+    pub actors: usize,
+    /// Actors that each frame replaces. It stuns twice as many, and lets twice as many recover.
+    pub replaced: usize,
+    pub seed: u64,
+}
+
 pub(super) struct Script {
-    actors: usize,
+    replaced: usize,
     dice: Dice,
     stunned: Vec<usize>,
     awake: Vec<usize>,
@@ -96,15 +105,15 @@ pub(super) struct Script {
 
 impl Script {
     /// The script, and the changes that fill an empty world.
-    pub fn new(actors: usize) -> (Self, Changes) {
+    pub fn new(crowd: Crowd) -> (Self, Changes) {
         let mut script = Self {
-            actors,
-            dice: Dice::new(),
+            replaced: crowd.replaced,
+            dice: Dice::new(crowd.seed),
             stunned: Vec::new(),
             awake: Vec::new(),
         };
         let mut changes = Changes::default();
-        for seat in 0..actors {
+        for seat in 0..crowd.actors {
             let is_stunned = script.dice.percent(10);
             changes.spawn.push((seat, script.actor(is_stunned)));
             script.seats(is_stunned).push(seat);
@@ -116,7 +125,7 @@ impl Script {
     pub fn next_frame(&mut self, changes: &mut Changes) {
         changes.despawn.clear();
         changes.spawn.clear();
-        for _ in 0..self.actors / 100 {
+        for _ in 0..self.replaced {
             let is_stunned = self.dice.percent(10);
             let seat = self.draw(is_stunned);
             changes.despawn.push(seat);
@@ -125,11 +134,11 @@ impl Script {
         changes.stun.clear();
         changes
             .stun
-            .extend((0..self.actors / 50).map(|_| self.draw(false)));
+            .extend((0..2 * self.replaced).map(|_| self.draw(false)));
         changes.recover.clear();
         changes
             .recover
-            .extend((0..self.actors / 50).map(|_| self.draw(true)));
+            .extend((0..2 * self.replaced).map(|_| self.draw(true)));
 
         for (seat, actor) in &changes.spawn {
             self.seats(actor.is_stunned).push(*seat);

@@ -3,12 +3,14 @@
 pub(crate) mod dice;
 pub(crate) mod mixed;
 pub(crate) mod rules;
+mod setup;
 pub(crate) mod worlds;
 
 use std::fmt;
 
 use clap::ValueEnum;
 
+pub use setup::Setup;
 pub(crate) use worlds::trial;
 
 /// One row of the comparison.
@@ -42,6 +44,12 @@ pub enum Workload {
     EmptySystems,
     /// Run eight queries over 50,000 entities of five kinds, then change 6% of them
     MixedFrame,
+    /// The same frame, with 0.6% changing
+    CalmFrame,
+    /// The same frame over 3,000 entities, with 2% changing
+    SmallFrame,
+    /// The same frame over 400,000 entities, with 1.5% changing
+    LargeFrame,
     /// The eight queries alone
     MixedQueries,
     /// Add and remove a component on 10,000 entities, with a callback for each change
@@ -77,6 +85,14 @@ impl Workload {
         Self::value_variants()
     }
 
+    /// Whether it runs the eight queries and then changes entities.
+    pub fn is_frame(self) -> bool {
+        matches!(
+            self,
+            Self::MixedFrame | Self::CalmFrame | Self::SmallFrame | Self::LargeFrame
+        )
+    }
+
     /// How it is sampled.
     pub fn plan(self) -> Plan {
         let (batch, samples_per_turn) = match self {
@@ -91,14 +107,16 @@ impl Workload {
             Self::Despawn => (None, 2),
             Self::Schedule => (Some(3), 8),
             Self::EmptySystems => (Some(50), 8),
-            Self::MixedFrame => (None, 20),
+            Self::MixedFrame | Self::CalmFrame | Self::LargeFrame => (None, 20),
+            Self::SmallFrame => (None, 100),
             Self::MixedQueries => (Some(1), 6),
             Self::Reactive => (Some(1), 4),
             Self::Snapshot => (None, 4),
         };
-        let statistic = match self {
-            Self::MixedFrame => Statistic::Mean,
-            _ => Statistic::Minimum,
+        let statistic = if self.is_frame() {
+            Statistic::Mean
+        } else {
+            Statistic::Minimum
         };
         Plan {
             batch,

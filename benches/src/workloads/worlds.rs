@@ -1,15 +1,14 @@
 //! Sets up each workload, in the same way for every library.
 
-use super::Workload;
 use super::dice::Dice;
-use super::mixed::{Changes, Scene, Script};
+use super::mixed::{Changes, Crowd, Scene, Script};
 use super::rules::Counter;
+use super::{Setup, Workload};
 use crate::components::*;
 use crate::contenders::{Library, Step};
 use crate::trial::Trial;
 
 const ENTITIES: u32 = 10_000;
-const ACTORS: usize = 50_000;
 
 /// Hashes every value of these types.
 macro_rules! checksum {
@@ -28,7 +27,8 @@ macro_rules! for_constants {
     };
 }
 
-pub(crate) fn trial<L: Library>(workload: Workload) -> Trial {
+pub(crate) fn trial<L: Library>(setup: Setup) -> Trial {
+    let Setup { workload, seed, .. } = setup;
     let world = L::new(workload);
     match workload {
         Workload::SpawnBatch => spawn(world, workload, L::spawn_batch),
@@ -36,15 +36,18 @@ pub(crate) fn trial<L: Library>(workload: Workload) -> Trial {
         Workload::Iter2 => iter2(world, ENTITIES),
         Workload::Iter2Million => iter2(world, 1_000_000),
         Workload::FragIter => frag_iter(world),
-        Workload::IterChurned => iter_churned(world),
+        Workload::IterChurned => iter_churned(world, seed),
         Workload::AddRemove => add_remove(world, false),
         Workload::AddRemoveWide => add_remove(world, true),
-        Workload::RandomGet => random_get(world),
-        Workload::Despawn => despawn(world, L::despawn_all),
+        Workload::RandomGet => random_get(world, seed),
+        Workload::Despawn => despawn(world, seed, L::despawn_all),
         Workload::Schedule => schedule(world),
         Workload::EmptySystems => empty_systems(world),
-        Workload::MixedFrame => mixed(world, ACTORS, true),
-        Workload::MixedQueries => mixed(world, ACTORS, false),
+        Workload::MixedFrame
+        | Workload::CalmFrame
+        | Workload::SmallFrame
+        | Workload::LargeFrame => mixed(world, setup.crowd(), true),
+        Workload::MixedQueries => mixed(world, setup.crowd(), false),
         Workload::Reactive => reactive(world),
         Workload::Snapshot => snapshot(world),
     }
@@ -95,7 +98,7 @@ fn frag_iter<L: Library>(mut world: L) -> Trial {
     repeat(world, step, |world| checksum!(world, Health))
 }
 
-pub(crate) fn churn<L: Library>(world: &mut L) {
+pub(crate) fn churn<L: Library>(world: &mut L, seed: u64) {
     /// Gives a component to this share of the entities that come here, and takes it from the rest.
     fn roll<L: Library, T: Value>(world: &mut L, id: L::Id, dice: &mut Dice, percent: usize) {
         if dice.percent(percent) {
@@ -115,7 +118,7 @@ pub(crate) fn churn<L: Library>(world: &mut L) {
         reshape(world, id, dice)
     };
 
-    let dice = &mut Dice::new();
+    let dice = &mut Dice::new(seed);
     let mut ids: Vec<_> = (0..100_000).map(|_| spawn(world, dice)).collect();
     for _ in 0..20 {
         dice.shuffle(&mut ids);
@@ -128,8 +131,8 @@ pub(crate) fn churn<L: Library>(world: &mut L) {
     }
 }
 
-fn iter_churned<L: Library>(mut world: L) -> Trial {
-    churn(&mut world);
+fn iter_churned<L: Library>(mut world: L, seed: u64) -> Trial {
+    churn(&mut world, seed);
     let step = world.iter_churned();
     repeat(world, step, |world| {
         checksum!(world, Position, Velocity, Health, Frozen)
@@ -181,13 +184,13 @@ fn add_remove<L: Library>(mut world: L, wide: bool) -> Trial {
     visit(world, ids, L::add_remove)
 }
 
-fn random_get<L: Library>(mut world: L) -> Trial {
+fn random_get<L: Library>(mut world: L, seed: u64) -> Trial {
     let mut ids = add_bodies(&mut world, 100_000);
-    Dice::new().shuffle(&mut ids);
+    Dice::new(seed).shuffle(&mut ids);
     visit(world, ids, L::random_get)
 }
 
-pub(crate) fn despawn<L: Library>(world: L, despawn_all: fn(&mut L, &[L::Id])) -> Trial {
+pub(crate) fn despawn<L: Library>(world: L, seed: u64, despawn_all: fn(&mut L, &[L::Id])) -> Trial {
     let populate = move |(world, ids): &mut (L, Vec<L::Id>)| {
         *world = L::new(Workload::Despawn);
         // The other types come first, in case a library favours the first types that it meets.
@@ -196,7 +199,7 @@ pub(crate) fn despawn<L: Library>(world: L, despawn_all: fn(&mut L, &[L::Id])) -
             33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59
         ] world.spawn(Scalar::<N>::new(0)));
         *ids = add_bodies(world, ENTITIES);
-        Dice::new().shuffle(ids);
+        Dice::new(seed).shuffle(ids);
     };
     Trial::new(
         (world, Vec::new()),
@@ -263,9 +266,9 @@ fn snapshot<L: Library>(mut world: L) -> Trial {
     Trial::new(world, |_| {}, step, body_checksum)
 }
 
-pub(crate) fn mixed<L: Library>(mut world: L, actors: usize, keeps_changing: bool) -> Trial {
+pub(crate) fn mixed<L: Library>(mut world: L, crowd: Crowd, keeps_changing: bool) -> Trial {
     let mut frame = world.mixed_frame();
-    let (mut script, changes) = Script::new(actors);
+    let (mut script, changes) = Script::new(crowd);
     let mut scene = Scene {
         seats: Vec::new(),
         changes,
