@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use ecs_benches::scaling::{
-    Calls, add_remove, churned_for_loop, despawn, mixed_frame, reactive, reactive_among, scattered,
+    Calls, add_remove, churned_for_loop, despawn, mixed_frame, reactive_among, scattered,
 };
 use ecs_benches::{CONTENDERS, Trial, Workload};
 use ecs_core::prelude::*;
@@ -119,6 +119,5 @@ fn main() {
     calls("The same, in shuffled order", |calls| {
         add_remove(calls, true)
     });
-    calls("`reactive`, by column or as commands", reactive);
     calls("`despawn`", despawn);
 }

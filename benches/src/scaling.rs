@@ -8,7 +8,7 @@ use crate::components::*;
 use crate::contenders::Library;
 use crate::trial::Trial;
 use crate::workloads::dice::Dice;
-use crate::workloads::rules::{self, Counter};
+use crate::workloads::rules;
 use crate::workloads::worlds::{self, add_plain, churn, mixed, visit};
 use crate::workloads::{Setup, Workload};
 
@@ -61,9 +61,7 @@ pub fn reactive_among(bystanders: u32) -> Trial {
             .add_system(Bystander.named(&format!("bystander {number}")))
             .unwrap();
     }
-    let ids = add_plain(&mut world);
-    let step = world.reactive(ids, &Counter::default(), &Counter::default());
-    repeat(world, step)
+    worlds::reactive(world, World::toggle)
 }
 
 /// `mixed_frame` with this many entities.
@@ -78,7 +76,7 @@ pub fn mixed_frame(entities: u32) -> Trial {
 /// Which calls make a change to many entities.
 #[derive(Clone, Copy, Debug)]
 pub enum Calls {
-    /// Those that the comparison uses.
+    /// Column calls, or commands for a despawn.
     Batched,
     /// A call for each entity.
     OneByOne,
@@ -95,37 +93,10 @@ pub fn add_remove(calls: Calls, is_shuffled: bool) -> Trial {
         world,
         ids,
         match calls {
-            Calls::Batched => World::add_remove,
-            Calls::OneByOne => add_remove_one_by_one,
+            Calls::Batched => World::add_remove_column,
+            Calls::OneByOne => World::add_remove,
         },
     )
-}
-
-fn add_remove_one_by_one(world: &mut World, ids: &[Entity]) -> u64 {
-    for (&id, seed) in ids.iter().zip(0..) {
-        world.insert(id, B::new(seed)).unwrap();
-    }
-    ids.iter()
-        .map(|&id| rules::tally(world.remove::<B>(id).as_ref()))
-        .sum()
-}
-
-/// `reactive`. One by one, it queues commands, as a system must.
-pub fn reactive(calls: Calls) -> Trial {
-    let mut world = World::new();
-    let ids = add_plain(&mut world);
-    let by_column = world.reactive(ids.clone(), &Counter::default(), &Counter::default());
-    match calls {
-        Calls::Batched => repeat(world, by_column),
-        Calls::OneByOne => repeat(world, move |world| {
-            world.apply(|commands| {
-                for (&id, seed) in ids.iter().zip(0..) {
-                    commands.insert(id, B::new(seed));
-                }
-            });
-            world.apply(|commands| ids.iter().for_each(|&id| commands.remove::<B>(id)));
-        }),
-    }
 }
 
 /// `despawn`.

@@ -1,7 +1,9 @@
 //! bevy_ecs, with table storage, cached query states and change ticks bypassed. Frames are plain
 //! calls, except where a workload is about the schedule, and changes take effect at once.
 
-use bevy_ecs::prelude::{Entity, Resource, Schedule, With, Without, World};
+use bevy_ecs::prelude::{
+    DetectChangesMut, Entity, ResMut, Resource, Schedule, With, Without, World,
+};
 use bevy_ecs::world::DeferredWorld;
 
 use super::{Frame, Library, Step};
@@ -31,6 +33,9 @@ macro_rules! each {
     (@slice $row:ident) => { $row };
     (@slice $row:ident mut) => { $row.bypass_change_detection() };
 }
+
+#[derive(Resource)]
+struct Calls(u64);
 
 #[derive(Resource)]
 struct Door {
@@ -136,22 +141,25 @@ impl Library for World {
         })
     }
 
-    fn empty_systems(&mut self, count: usize, calls: &Counter) -> Step<Self> {
+    fn empty_systems(&mut self, count: usize) -> Step<Self> {
+        self.insert_resource(Calls(0));
         let mut schedule = Schedule::default();
         for _ in 0..count {
-            let calls = calls.clone();
-            schedule.add_systems(move || calls.count());
+            schedule.add_systems(|mut calls: ResMut<Calls>| calls.bypass_change_detection().0 += 1);
         }
         Box::new(move |world| schedule.run(world))
     }
 
-    fn reactive(&mut self, ids: Vec<Entity>, enters: &Counter, exits: &Counter) -> Step<Self> {
+    fn calls(&mut self) -> u64 {
+        self.resource::<Calls>().0
+    }
+
+    fn watch(&mut self, enters: &Counter, exits: &Counter) {
         let (enters, exits) = (enters.clone(), exits.clone());
         self.insert_resource(Door { enters, exits });
         self.register_component_hooks::<B>()
             .on_add(|world: DeferredWorld, _| world.resource::<Door>().enters.count())
             .on_remove(|world: DeferredWorld, _| world.resource::<Door>().exits.count());
-        Box::new(move |world| _ = world.add_remove(&ids))
     }
 }
 

@@ -23,6 +23,7 @@ impl Library for World {
     const SKIPS: &[Workload] = &[
         Workload::EmptySystems,
         Workload::Reactive,
+        Workload::ReactiveColumn,
         Workload::Snapshot,
     ];
 

@@ -121,6 +121,10 @@ pub(crate) trait Library: Sized + 'static {
     fn spawn_single(&mut self, count: u32);
     /// Gives each entity a `B` seeded with its position in `ids`, then takes and tallies them all.
     fn add_remove(&mut self, ids: &[Self::Id]) -> u64;
+    /// The same, with calls that change many entities at once, if `add_remove` leaves any unused.
+    fn add_remove_column(&mut self, ids: &[Self::Id]) -> u64 {
+        self.add_remove(ids)
+    }
     /// Tallies the `Position` of each entity.
     fn random_get(&mut self, ids: &[Self::Id]) -> u64;
     fn despawn_all(&mut self, ids: &[Self::Id]);
@@ -139,13 +143,28 @@ pub(crate) trait Library: Sized + 'static {
         panic!("the library cannot copy a world")
     }
 
-    /// Runs `count` systems that each count their call.
-    fn empty_systems(&mut self, _count: usize, _calls: &Counter) -> Step<Self> {
+    /// Runs `count` systems that each count their call in one resource.
+    fn empty_systems(&mut self, _count: usize) -> Step<Self> {
         panic!("the library has no schedule")
     }
 
-    /// Gives each entity a `B` and removes it again, while callbacks count the changes.
-    fn reactive(&mut self, _ids: Vec<Self::Id>, _enters: &Counter, _exits: &Counter) -> Step<Self> {
+    /// What those systems have counted.
+    fn calls(&mut self) -> u64 {
+        panic!("the library has no schedule")
+    }
+
+    /// Has callbacks count each `B` that comes or goes.
+    fn watch(&mut self, _enters: &Counter, _exits: &Counter) {
         panic!("the library has no callbacks")
+    }
+
+    /// Gives each entity a `B` and removes it again, so that the callbacks run.
+    fn toggle(&mut self, ids: &[Self::Id]) {
+        self.add_remove(ids);
+    }
+
+    /// The same, with calls that change many entities at once, if `toggle` leaves any unused.
+    fn toggle_column(&mut self, ids: &[Self::Id]) {
+        self.toggle(ids);
     }
 }

@@ -1,4 +1,5 @@
-//! `ecs-core`. Frames run as derived systems, and change entities through commands.
+//! `ecs-core`, written as a game would: derived systems, and a command or a call for each entity.
+//! Column calls serve only `spawn_batch` and the workloads that are named for them.
 
 use std::mem;
 
@@ -58,6 +59,15 @@ impl Library for World {
     }
 
     fn add_remove(&mut self, ids: &[Entity]) -> u64 {
+        for (&id, seed) in ids.iter().zip(0..) {
+            self.insert(id, B::new(seed)).unwrap();
+        }
+        ids.iter()
+            .map(|&id| rules::tally(self.remove::<B>(id).as_ref()))
+            .sum()
+    }
+
+    fn add_remove_column(&mut self, ids: &[Entity]) -> u64 {
         self.insert_column(ids, |seed| B::new(seed as u32)).unwrap();
         let mut sum = 0;
         self.remove_column(ids, |_, value: B| sum += rules::tally(Some(&value)));
@@ -133,18 +143,35 @@ impl Library for World {
         })
     }
 
-    fn empty_systems(&mut self, count: usize, calls: &Counter) -> Step<Self> {
+    fn empty_systems(&mut self, count: usize) -> Step<Self> {
+        self.insert_resource(Calls(0));
         for number in 0..count {
-            let system = Trivial(calls.clone()).named(&format!("trivial {number}"));
+            let system = Trivial.named(&format!("trivial {number}"));
             self.add_system(system).unwrap();
         }
         Box::new(|world| world.tick().unwrap())
     }
 
-    fn reactive(&mut self, ids: Vec<Entity>, enters: &Counter, exits: &Counter) -> Step<Self> {
+    fn calls(&mut self) -> u64 {
+        self.resource::<Calls>().unwrap().0
+    }
+
+    fn watch(&mut self, enters: &Counter, exits: &Counter) {
         let (enters, exits) = (enters.clone(), exits.clone());
         self.add_system(Doorman { enters, exits }).unwrap();
-        Box::new(move |world| _ = world.add_remove(&ids))
+    }
+
+    fn toggle(&mut self, ids: &[Entity]) {
+        self.apply(|commands| {
+            for (&id, seed) in ids.iter().zip(0..) {
+                commands.insert(id, B::new(seed));
+            }
+        });
+        self.apply(|commands| ids.iter().for_each(|&id| commands.remove::<B>(id)));
+    }
+
+    fn toggle_column(&mut self, ids: &[Entity]) {
+        self.add_remove_column(ids);
     }
 }
 
@@ -204,12 +231,16 @@ impl Behavior for Director {
     }
 }
 
+#[derive(Resource)]
+struct Calls(u64);
+
 #[derive(System)]
-struct Trivial(Counter);
+#[resource(calls: &mut Calls)]
+struct Trivial;
 
 impl Behavior for Trivial {
-    fn update(&mut self, _: &mut Context<Self>) {
-        self.0.count();
+    fn update(&mut self, cx: &mut Context<Self>) {
+        cx.res.calls.0 += 1;
     }
 }
 

@@ -2,7 +2,8 @@
 
 use shipyard::sparse_set::SparseSet;
 use shipyard::{
-    AddComponent, Delete, EntitiesViewMut, EntityId, Get, IntoIter, Remove, View, ViewMut, World,
+    AddComponent, Delete, EntitiesViewMut, EntityId, Get, IntoIter, Remove, Unique, UniqueViewMut,
+    View, ViewMut, World,
 };
 
 use super::{Frame, Library, Rollback, Step};
@@ -18,6 +19,10 @@ fn view<T: Value>(world: &World) -> View<'_, T> {
 fn view_mut<T: Value>(world: &World) -> ViewMut<'_, T> {
     world.borrow::<ViewMut<T>>().unwrap()
 }
+
+struct Calls(u64);
+
+impl Unique for Calls {}
 
 impl Library for World {
     type Id = EntityId;
@@ -67,6 +72,15 @@ impl Library for World {
         ids.iter()
             .map(|&id| rules::tally(values.remove(id).as_ref()))
             .sum()
+    }
+
+    /// `drain` runs no callbacks, so it cannot serve `toggle_column` too.
+    fn add_remove_column(&mut self, ids: &[EntityId]) -> u64 {
+        let mut values = view_mut::<B>(self);
+        for (&id, seed) in ids.iter().zip(0..) {
+            values.add_component_unchecked(id, B::new(seed));
+        }
+        values.drain().map(|value| rules::tally(Some(&value))).sum()
     }
 
     fn random_get(&mut self, ids: &[EntityId]) -> u64 {
@@ -152,22 +166,25 @@ impl Library for World {
         })
     }
 
-    fn empty_systems(&mut self, count: usize, calls: &Counter) -> Step<Self> {
+    fn empty_systems(&mut self, count: usize) -> Step<Self> {
+        self.add_unique(Calls(0));
         let mut workload = shipyard::Workload::new("frame");
         for _ in 0..count {
-            let calls = calls.clone();
-            workload = workload.with_system(move || calls.count());
+            workload = workload.with_system(|mut calls: UniqueViewMut<Calls>| calls.0 += 1);
         }
         workload.add_to_world(self).unwrap();
         Box::new(|world| world.run_default_workload().unwrap())
     }
 
-    fn reactive(&mut self, ids: Vec<EntityId>, enters: &Counter, exits: &Counter) -> Step<Self> {
+    fn calls(&mut self) -> u64 {
+        self.get_unique::<&Calls>().unwrap().0
+    }
+
+    fn watch(&mut self, enters: &Counter, exits: &Counter) {
         let (enters, exits) = (enters.clone(), exits.clone());
         let mut values = view_mut::<B>(self);
         values.on_insertion(move |_, _| enters.count());
         values.on_removal(move |_, _| exits.count());
-        Box::new(move |world| _ = world.add_remove(&ids))
     }
 }
 

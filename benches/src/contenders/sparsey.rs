@@ -26,7 +26,10 @@ fn grouped(workload: Workload) -> World {
                 .add_group::<(Position, Velocity)>()
                 .add_group::<(Position, Velocity, Frozen)>()
         }
-        Workload::AddRemove | Workload::AddRemoveWide => world.add_group::<(A, B)>(),
+        Workload::AddRemove
+        | Workload::AddRemoveWide
+        | Workload::AddRemoveColumn
+        | Workload::AddRemoveWideColumn => world.add_group::<(A, B)>(),
         // Groups that share a component must nest, so not every loop can have one. These cover the
         // most rows.
         Workload::Schedule => world.add_group::<(A, B)>().add_group::<(C, D)>(),
@@ -39,9 +42,11 @@ fn grouped(workload: Workload) -> World {
             .add_group::<(Velocity, Acceleration)>()
             .add_group::<(Velocity, Acceleration, Stunned)>()
             .add_group::<(Health, Regen)>(),
-        Workload::FragIter | Workload::EmptySystems | Workload::Reactive | Workload::Snapshot => {
-            &mut world
-        }
+        Workload::FragIter
+        | Workload::EmptySystems
+        | Workload::Reactive
+        | Workload::ReactiveColumn
+        | Workload::Snapshot => &mut world,
     };
     world.build()
 }
@@ -56,6 +61,7 @@ impl<const GROUPED: bool> Library for Sparsey<GROUPED> {
     const SKIPS: &[Workload] = &[
         Workload::EmptySystems,
         Workload::Reactive,
+        Workload::ReactiveColumn,
         Workload::Snapshot,
     ];
 
@@ -78,7 +84,10 @@ impl<const GROUPED: bool> Library for Sparsey<GROUPED> {
                 register!(world, Position, Velocity, Acceleration, Sprite, Collider);
                 register!(world, Team, Health, Regen, Brain, Stunned);
             }
-            Workload::AddRemove | Workload::AddRemoveWide => _ = world.register::<B>(),
+            Workload::AddRemove
+            | Workload::AddRemoveWide
+            | Workload::AddRemoveColumn
+            | Workload::AddRemoveWideColumn => _ = world.register::<B>(),
             _ => {}
         }
         Self(world)

@@ -1,13 +1,15 @@
 //! specs, on one thread, with `VecStorage` for values and `NullStorage` for tags. Storages are
 //! borrowed once for each batch of changes.
 
-use specs::{Builder, DispatcherBuilder, Entity, Join, System, World, WorldExt, WriteStorage};
+use specs::{
+    Builder, DispatcherBuilder, Entity, Join, System, World, WorldExt, WriteExpect, WriteStorage,
+};
 
 use super::{Frame, Library, Step};
 use crate::components::*;
 use crate::workloads::Workload;
 use crate::workloads::mixed::{Scene, sit, with_components};
-use crate::workloads::rules::{self, Counter};
+use crate::workloads::rules;
 
 macro_rules! register {
     ($world:expr, $($T:ty),*) => { $($world.register::<$T>();)* };
@@ -16,7 +18,11 @@ macro_rules! register {
 impl Library for World {
     type Id = Entity;
 
-    const SKIPS: &[Workload] = &[Workload::Reactive, Workload::Snapshot];
+    const SKIPS: &[Workload] = &[
+        Workload::Reactive,
+        Workload::ReactiveColumn,
+        Workload::Snapshot,
+    ];
 
     fn new(workload: Workload) -> Self {
         let mut world = <Self as WorldExt>::new();
@@ -33,7 +39,10 @@ impl Library for World {
                 register!(world, Position, Velocity, Acceleration, Sprite, Collider);
                 register!(world, Team, Health, Regen, Brain, Stunned);
             }
-            Workload::AddRemove | Workload::AddRemoveWide => world.register::<B>(),
+            Workload::AddRemove
+            | Workload::AddRemoveWide
+            | Workload::AddRemoveColumn
+            | Workload::AddRemoveWideColumn => world.register::<B>(),
             _ => {}
         }
         world
@@ -168,23 +177,31 @@ impl Library for World {
         })
     }
 
-    fn empty_systems(&mut self, count: usize, calls: &Counter) -> Step<Self> {
+    fn empty_systems(&mut self, count: usize) -> Step<Self> {
+        self.insert(Calls(0));
         let mut builder = DispatcherBuilder::new();
         for _ in 0..count {
-            builder.add(Trivial(calls.clone()), "", &[]);
+            // One flat list, where systems that conflict would each get a stage.
+            builder.add_thread_local(Trivial);
         }
         let mut dispatcher = builder.build();
-        Box::new(move |world| dispatcher.dispatch_seq(world))
+        Box::new(move |world| dispatcher.dispatch_thread_local(world))
+    }
+
+    fn calls(&mut self) -> u64 {
+        self.read_resource::<Calls>().0
     }
 }
 
-struct Trivial(Counter);
+struct Calls(u64);
 
-impl System<'_> for Trivial {
-    type SystemData = ();
+struct Trivial;
 
-    fn run(&mut self, (): ()) {
-        self.0.count();
+impl<'w> System<'w> for Trivial {
+    type SystemData = WriteExpect<'w, Calls>;
+
+    fn run(&mut self, mut calls: Self::SystemData) {
+        calls.0 += 1;
     }
 }
 

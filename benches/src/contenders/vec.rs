@@ -17,6 +17,9 @@ pub struct Vectors {
     columns: Vec<(TypeId, Box<dyn AnyColumn>)>,
     next_id: usize,
     actors: Vec<Actor>,
+    calls: u64,
+    /// For a `B` that comes, and for one that goes.
+    callbacks: Option<[Box<dyn Fn()>; 2]>,
 }
 
 struct Column<T> {
@@ -251,24 +254,31 @@ impl Library for Vectors {
         })
     }
 
-    fn empty_systems(&mut self, count: usize, calls: &Counter) -> Step<Self> {
-        let systems: Vec<_> = (0..count).map(|_| callback(calls)).collect();
-        Box::new(move |_| systems.iter().for_each(|system| system()))
+    fn empty_systems(&mut self, count: usize) -> Step<Self> {
+        let systems: Vec<fn(&mut u64)> = vec![|calls| *calls += 1; count];
+        Box::new(move |world| systems.iter().for_each(|system| system(&mut world.calls)))
     }
 
-    fn reactive(&mut self, ids: Vec<usize>, enters: &Counter, exits: &Counter) -> Step<Self> {
-        let (enter, exit) = (callback(enters), callback(exits));
-        Box::new(move |world| {
-            let values = world.by_id::<B>();
-            for (&id, seed) in ids.iter().zip(0..) {
-                values[id] = Some(B::new(seed));
-                enter();
-            }
-            for &id in &ids {
-                exit();
-                values[id] = None;
-            }
-        })
+    fn calls(&mut self) -> u64 {
+        self.calls
+    }
+
+    fn watch(&mut self, enters: &Counter, exits: &Counter) {
+        self.callbacks = Some([enters, exits].map(callback));
+    }
+
+    fn toggle(&mut self, ids: &[usize]) {
+        let [enter, exit] = self.callbacks.take().unwrap();
+        let values = self.by_id::<B>();
+        for (&id, seed) in ids.iter().zip(0..) {
+            values[id] = Some(B::new(seed));
+            enter();
+        }
+        for &id in ids {
+            exit();
+            values[id] = None;
+        }
+        self.callbacks = Some([enter, exit]);
     }
 }
 

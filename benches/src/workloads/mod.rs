@@ -30,17 +30,21 @@ pub enum Workload {
     FragIter,
     /// Move what is not frozen among 100,000 entities, after 20 rounds of random changes
     IterChurned,
-    /// Add a component to 10,000 entities, then remove it
+    /// Add a component to 10,000 entities, then remove it, with a call for each
     AddRemove,
     /// The same with 8 more components, 320 bytes, on each
     AddRemoveWide,
+    /// `add_remove` by column, beside the peers' batch calls
+    AddRemoveColumn,
+    /// `add_remove_wide` by column, beside the peers' batch calls
+    AddRemoveWideColumn,
     /// Read one component of 100,000 entities in shuffled order
     RandomGet,
-    /// Despawn 10,000 bodies in shuffled order, with 64 types in use
+    /// Despawn 10,000 bodies in shuffled order, with a command for each and 64 types in use
     Despawn,
     /// Run three systems that swap components in 40,000 entities of four kinds
     Schedule,
-    /// Run a frame of 100 trivial systems
+    /// Run a frame of 100 systems that each count in a resource
     EmptySystems,
     /// Run eight queries over 50,000 entities of five kinds, then change 6% of them
     MixedFrame,
@@ -52,8 +56,10 @@ pub enum Workload {
     LargeFrame,
     /// The eight queries alone
     MixedQueries,
-    /// Add and remove a component on 10,000 entities, with a callback for each change
+    /// Add and remove a component on 10,000 entities, with a command and a callback for each change
     Reactive,
+    /// `reactive` by column, beside the peers' batch calls
+    ReactiveColumn,
     /// Copy a world of 10,000 bodies, and restore it
     Snapshot,
 }
@@ -102,7 +108,10 @@ impl Workload {
             Self::Iter2Million => (Some(1), 3),
             Self::FragIter => (Some(500), 8),
             Self::IterChurned => (Some(1), 8),
-            Self::AddRemove | Self::AddRemoveWide => (Some(1), 4),
+            Self::AddRemove
+            | Self::AddRemoveWide
+            | Self::AddRemoveColumn
+            | Self::AddRemoveWideColumn => (Some(1), 4),
             Self::RandomGet => (Some(1), 4),
             Self::Despawn => (None, 2),
             Self::Schedule => (Some(3), 8),
@@ -110,7 +119,7 @@ impl Workload {
             Self::MixedFrame | Self::CalmFrame | Self::LargeFrame => (None, 20),
             Self::SmallFrame => (None, 100),
             Self::MixedQueries => (Some(1), 6),
-            Self::Reactive => (Some(1), 4),
+            Self::Reactive | Self::ReactiveColumn => (Some(1), 4),
             Self::Snapshot => (None, 4),
         };
         let statistic = if self.is_frame() {

@@ -83,7 +83,7 @@ pub fn project(position: &Position, sprite: &mut Sprite) {
     sprite.0[2] = position.0[2];
 }
 
-/// Counts the calls of systems and callbacks, which some libraries never hand back.
+/// Counts the calls of callbacks, which some libraries never hand back.
 #[derive(Clone, Debug, Default)]
 pub struct Counter(Arc<AtomicU64>);
 

@@ -37,8 +37,10 @@ pub(crate) fn trial<L: Library>(setup: Setup) -> Trial {
         Workload::Iter2Million => iter2(world, 1_000_000),
         Workload::FragIter => frag_iter(world),
         Workload::IterChurned => iter_churned(world, seed),
-        Workload::AddRemove => add_remove(world, false),
-        Workload::AddRemoveWide => add_remove(world, true),
+        Workload::AddRemove => add_remove(world, false, L::add_remove),
+        Workload::AddRemoveWide => add_remove(world, true, L::add_remove),
+        Workload::AddRemoveColumn => add_remove(world, false, L::add_remove_column),
+        Workload::AddRemoveWideColumn => add_remove(world, true, L::add_remove_column),
         Workload::RandomGet => random_get(world, seed),
         Workload::Despawn => despawn(world, seed, L::despawn_all),
         Workload::Schedule => schedule(world),
@@ -48,7 +50,8 @@ pub(crate) fn trial<L: Library>(setup: Setup) -> Trial {
         | Workload::SmallFrame
         | Workload::LargeFrame => mixed(world, setup.crowd(), true),
         Workload::MixedQueries => mixed(world, setup.crowd(), false),
-        Workload::Reactive => reactive(world),
+        Workload::Reactive => reactive(world, L::toggle),
+        Workload::ReactiveColumn => reactive(world, L::toggle_column),
         Workload::Snapshot => snapshot(world),
     }
 }
@@ -174,14 +177,14 @@ pub(crate) fn add_plain<L: Library>(world: &mut L) -> Vec<L::Id> {
         .collect()
 }
 
-fn add_remove<L: Library>(mut world: L, wide: bool) -> Trial {
+fn add_remove<L: Library>(mut world: L, wide: bool, step: fn(&mut L, &[L::Id]) -> u64) -> Trial {
     let ids = add_plain(&mut world);
     if wide {
         for (&id, seed) in ids.iter().zip(0..) {
             for_constants!(N in [0 1 2 3 4 5 6 7] world.insert(id, Ballast::<N>::new(seed)));
         }
     }
-    visit(world, ids, L::add_remove)
+    visit(world, ids, step)
 }
 
 fn random_get<L: Library>(mut world: L, seed: u64) -> Trial {
@@ -233,24 +236,18 @@ fn schedule<L: Library>(mut world: L) -> Trial {
 }
 
 fn empty_systems<L: Library>(mut world: L) -> Trial {
-    let calls = Counter::default();
-    let mut step = world.empty_systems(100, &calls);
-    Trial::new(
-        (world, calls),
-        |_| {},
-        move |(world, _)| step(world),
-        |(_, calls)| calls.get(),
-    )
+    let step = world.empty_systems(100);
+    repeat(world, step, L::calls)
 }
 
-fn reactive<L: Library>(mut world: L) -> Trial {
+pub(crate) fn reactive<L: Library>(mut world: L, toggle: fn(&mut L, &[L::Id])) -> Trial {
     let ids = add_plain(&mut world);
     let (enters, exits) = (Counter::default(), Counter::default());
-    let mut step = world.reactive(ids, &enters, &exits);
+    world.watch(&enters, &exits);
     Trial::new(
         (world, enters, exits),
         |_| {},
-        move |(world, ..)| step(world),
+        move |(world, ..)| toggle(world, &ids),
         |(world, enters, exits)| mix(mix(checksum!(world, A, B), enters.get()), exits.get()),
     )
 }
