@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, Throughput};
 use ecs_aspects::{Aspect, Instance, Overrides, Parts, field, spawn_batch};
+use ecs_benches::new_world;
 use ecs_core::{Bundle, Component, World};
 
 const ENTITIES: usize = 10_000;
@@ -74,7 +75,7 @@ fn time(world: &mut World, fill: Fill) -> Duration {
 }
 
 fn measure(criterion: &mut Criterion, name: &str, fills: [Fill; 3]) {
-    let mut worlds = CASES.map(|_| World::new());
+    let mut worlds = CASES.map(|_| new_world(true));
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(ENTITIES as u64));
     for ((case, world), fill) in CASES.into_iter().zip(&mut worlds).zip(fills) {

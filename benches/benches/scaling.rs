@@ -5,7 +5,7 @@ use std::time::Instant;
 use ecs_benches::scaling::{
     Calls, add_remove, churned_for_loop, despawn, mixed_frame, reactive_among, scattered,
 };
-use ecs_benches::{CONTENDERS, Trial, Workload};
+use ecs_benches::{CONTENDERS, Trial, Workload, new_world};
 use ecs_core::prelude::*;
 
 #[derive(Component)]
@@ -48,7 +48,7 @@ fn mean(samples: &[f64]) -> f64 {
 fn heap_bytes_per_entity(spawn: fn(&mut World, usize)) -> f64 {
     const ENTITIES: usize = 1_000_000;
     let mut kept = None;
-    let heap = allocation_counter::measure(|| spawn(kept.insert(World::new()), ENTITIES));
+    let heap = allocation_counter::measure(|| spawn(kept.insert(new_world(true)), ENTITIES));
     heap.bytes_current as f64 / ENTITIES as f64
 }
 

@@ -1,5 +1,6 @@
 //! Draws the table's ratios as bars.
 
+use crate::contenders::Role;
 use crate::measure::Row;
 
 const WIDTH: f64 = 760.0;
@@ -17,7 +18,7 @@ fn x_of(ratio: f64) -> f64 {
 pub fn chart(rows: &[Row]) -> String {
     let rows: Vec<_> = rows
         .iter()
-        .filter_map(|row| Some((row.setup.workload, row.ratio()?)))
+        .filter_map(|row| Some((row.setup.workload, row.ratio(Role::Ours)?)))
         .collect();
     let bottom = TOP + ROW * rows.len() as f64;
     let height = bottom + 32.0;

@@ -16,6 +16,7 @@ mod trial;
 mod workloads;
 
 pub use chart::chart;
+pub use contenders::ours::new_world;
 pub use contenders::{CONTENDERS, Contender, Role};
 pub use measure::{Mismatch, Row, measure};
 pub use report::{json, table};

@@ -20,13 +20,13 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// Our time divided by that of the fastest peer, if both were measured.
-    pub fn ratio(&self) -> Option<f64> {
+    /// The time of one of our contenders divided by that of the fastest peer, if both were measured.
+    pub fn ratio(&self, ours: Role) -> Option<f64> {
         let best = |role| {
             let times = self.times.iter().filter(|(who, _)| who.role == role);
             times.map(|&(_, time)| time).reduce(f64::min)
         };
-        Some(best(Role::Ours)? / best(Role::Peer)?)
+        Some(best(ours)? / best(Role::Peer)?)
     }
 }
 

@@ -2,17 +2,16 @@
 
 use serde_json::{Map, Value};
 
-use crate::contenders::Contender;
+use crate::contenders::{Contender, Role};
 use crate::measure::Row;
 
-/// A Markdown table of microseconds, with our ratio to the fastest peer wherever there is one.
+/// A Markdown table of microseconds, with our ratios to the fastest peer wherever there is one.
 pub fn table(contenders: &[&Contender], rows: &[Row]) -> String {
     let mut header = vec!["workload".to_owned()];
     header.extend(contenders.iter().map(|contender| contender.name.to_owned()));
-    let has_ratios = rows.iter().any(|row| row.ratio().is_some());
-    if has_ratios {
-        header.push("ratio".to_owned());
-    }
+    let mut ratios = vec![("ratio", Role::Ours), ("ratio_by_spawn", Role::OursBySpawn)];
+    ratios.retain(|&(_, role)| rows.iter().any(|row| row.ratio(role).is_some()));
+    header.extend(ratios.iter().map(|&(name, _)| name.to_owned()));
     let mut lines = vec![header];
     for row in rows {
         let mut cells = vec![row.setup.to_string()];
@@ -20,9 +19,10 @@ pub fn table(contenders: &[&Contender], rows: &[Row]) -> String {
             let time = row.times.iter().find(|(who, _)| who.name == contender.name);
             time.map_or("-".to_owned(), |&(_, time)| three_digits(time))
         }));
-        if has_ratios {
-            cells.push(row.ratio().map_or("-".to_owned(), |it| format!("{it:.2}")));
-        }
+        cells.extend(ratios.iter().map(|&(_, role)| {
+            row.ratio(role)
+                .map_or("-".to_owned(), |ratio| format!("{ratio:.2}"))
+        }));
         lines.push(cells);
     }
     align(&lines)
@@ -69,9 +69,10 @@ pub fn json(rows: &[Row]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Role, Workload};
+    use crate::Workload;
 
     const OURS: &Contender = &Contender::new("ours", Role::Ours, |_| unreachable!());
+    const PLAIN: &Contender = &Contender::new("plain", Role::OursBySpawn, |_| unreachable!());
     const SLOW: &Contender = &Contender::new("slow", Role::Peer, |_| unreachable!());
     const FAST: &Contender = &Contender::new("fast", Role::Peer, |_| unreachable!());
     const VEC: &Contender = &Contender::new("vec", Role::Limit, |_| unreachable!());
@@ -98,6 +99,20 @@ mod tests {
 | reactive |  400 |  200 |    - |     - |  2.00 |
 ";
         assert_eq!(table(&[OURS, SLOW, FAST, VEC], &rows()), expected);
+    }
+
+    #[test]
+    fn ids_by_spawn_have_a_ratio_and_are_no_peer() {
+        let row = Row {
+            setup: Workload::Iter2.into(),
+            times: vec![(OURS, 4.0), (PLAIN, 5.0), (FAST, 10.0)],
+        };
+        let expected = "\
+| workload | ours | plain | fast | ratio | ratio_by_spawn |
+|----------|-----:|------:|-----:|------:|---------------:|
+| iter2    | 4.00 |  5.00 | 10.0 |  0.40 |           0.50 |
+";
+        assert_eq!(table(&[OURS, PLAIN, FAST], &[row]), expected);
     }
 
     #[test]

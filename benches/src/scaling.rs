@@ -6,6 +6,7 @@ use ecs_core::prelude::*;
 
 use crate::components::*;
 use crate::contenders::Library;
+use crate::contenders::ours::new_world;
 use crate::trial::Trial;
 use crate::workloads::dice::Dice;
 use crate::workloads::rules;
@@ -18,7 +19,7 @@ fn repeat(world: World, step: impl FnMut(&mut World) + 'static) -> Trial {
 
 /// Moves the 100 entities that have a velocity, which are spread evenly among `entities`.
 pub fn scattered(entities: u32) -> Trial {
-    let mut world = World::new();
+    let mut world = new_world(true);
     world.spawn_batch((0..entities).map(|seed| {
         (
             Position::new(seed),
@@ -31,7 +32,7 @@ pub fn scattered(entities: u32) -> Trial {
 
 /// `iter_churned`, written as a plain `for` loop.
 pub fn churned_for_loop() -> Trial {
-    let mut world = World::new();
+    let mut world = new_world(true);
     churn(&mut world, Setup::SEED);
     repeat(world, |world| {
         let movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
@@ -55,7 +56,7 @@ impl Bystander {
 
 /// `reactive`, beside this many more filters with hooks on other components.
 pub fn reactive_among(bystanders: u32) -> Trial {
-    let mut world = World::new();
+    let mut world = new_world(true);
     for number in 0..bystanders {
         world
             .add_system(Bystander.named(&format!("bystander {number}")))
@@ -70,7 +71,7 @@ pub fn mixed_frame(entities: u32) -> Trial {
         entities: Some(entities),
         ..Workload::MixedFrame.into()
     };
-    mixed(World::new(), setup.crowd(), true)
+    mixed(new_world(true), setup.crowd(), true)
 }
 
 /// Which calls make a change to many entities.
@@ -84,7 +85,7 @@ pub enum Calls {
 
 /// `add_remove`, on ids in the order spawned or shuffled.
 pub fn add_remove(calls: Calls, is_shuffled: bool) -> Trial {
-    let mut world = World::new();
+    let mut world = new_world(true);
     let mut ids = add_plain(&mut world);
     if is_shuffled {
         Dice::new(Setup::SEED).shuffle(&mut ids);
@@ -105,5 +106,5 @@ pub fn despawn(calls: Calls) -> Trial {
         Calls::Batched => World::despawn_all,
         Calls::OneByOne => |world, ids| ids.iter().for_each(|&id| world.despawn(id).unwrap()),
     };
-    worlds::despawn(World::new(), Setup::SEED, despawn_all)
+    worlds::despawn(|_| new_world(true), Setup::SEED, despawn_all)
 }

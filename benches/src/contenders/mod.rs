@@ -4,7 +4,7 @@
 mod bevy;
 #[cfg(feature = "peers")]
 mod hecs;
-mod ours;
+pub(crate) mod ours;
 #[cfg(feature = "peers")]
 mod shipyard;
 #[cfg(feature = "peers")]
@@ -33,8 +33,10 @@ pub struct Contender {
 /// What a contender's figures are used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// `ecs-core`.
+    /// `ecs-core`, with ids by kind.
     Ours,
+    /// `ecs-core`, with the default ids. It never counts as a peer.
+    OursBySpawn,
     /// Another library. Our ratio is to the fastest one.
     Peer,
     /// Plain vectors, which show what the work costs with no library at all.
@@ -44,6 +46,9 @@ pub enum Role {
 /// The contenders of this build. The feature `peers` adds the other libraries.
 pub const CONTENDERS: &[Contender] = &[
     Contender::of::<ecs_core::World>("ours", Role::Ours),
+    Contender::new("ours_by_spawn", Role::OursBySpawn, |setup| {
+        trial(setup, |_| ours::new_world(false))
+    }),
     #[cfg(feature = "peers")]
     Contender::of::<bevy_ecs::world::World>("bevy", Role::Peer),
     #[cfg(feature = "peers")]
@@ -72,7 +77,7 @@ impl Contender {
     const fn of<L: Library>(name: &'static str, role: Role) -> Self {
         Self {
             skips: L::SKIPS,
-            ..Self::new(name, role, trial::<L>)
+            ..Self::new(name, role, |setup| trial(setup, L::new))
         }
     }
 

@@ -10,13 +10,26 @@ use super::{Frame, Library, Rollback, Step};
 use crate::components::*;
 use crate::workloads::Workload;
 use crate::workloads::mixed::{Scene, sit, with_components};
+use crate::workloads::parts::Parts;
 use crate::workloads::rules::{self, Counter};
+
+/// Makes every world of ours, with ids by kind or by spawn.
+#[expect(
+    unused_mut,
+    unused_variables,
+    clippy::let_and_return,
+    reason = "the library has one order of ids so far"
+)]
+pub fn new_world(by_kind: bool) -> World {
+    let mut world = World::new();
+    world
+}
 
 impl Library for World {
     type Id = Entity;
 
     fn new(_: Workload) -> Self {
-        Self::new()
+        new_world(true)
     }
 
     #[inline(never)]

@@ -27,12 +27,13 @@ macro_rules! for_constants {
     };
 }
 
-pub(crate) fn trial<L: Library>(setup: Setup) -> Trial {
+/// `new` makes an empty world, so that contenders which differ only in that share all their code.
+pub(crate) fn trial<L: Library>(setup: Setup, new: fn(Workload) -> L) -> Trial {
     let Setup { workload, seed, .. } = setup;
-    let world = L::new(workload);
+    let world = new(workload);
     match workload {
-        Workload::SpawnBatch => spawn(world, workload, L::spawn_batch),
-        Workload::SpawnSingle => spawn(world, workload, L::spawn_single),
+        Workload::SpawnBatch => spawn(world, move || new(workload), L::spawn_batch),
+        Workload::SpawnSingle => spawn(world, move || new(workload), L::spawn_single),
         Workload::Iter2 => iter2(world, ENTITIES),
         Workload::Iter2Million => iter2(world, 1_000_000),
         Workload::FragIter => frag_iter(world),
@@ -42,7 +43,7 @@ pub(crate) fn trial<L: Library>(setup: Setup) -> Trial {
         Workload::AddRemoveColumn => add_remove(world, false, L::add_remove_column),
         Workload::AddRemoveWideColumn => add_remove(world, true, L::add_remove_column),
         Workload::RandomGet => random_get(world, seed),
-        Workload::Despawn => despawn(world, seed, L::despawn_all),
+        Workload::Despawn => despawn(new, seed, L::despawn_all),
         Workload::Schedule => schedule(world),
         Workload::EmptySystems => empty_systems(world),
         Workload::MixedFrame
@@ -75,10 +76,10 @@ fn body_checksum<L: Library>(world: &mut L) -> u64 {
     checksum!(world, Matrix, Position, Rotation, Velocity)
 }
 
-fn spawn<L: Library>(world: L, workload: Workload, spawn: fn(&mut L, u32)) -> Trial {
+fn spawn<L: Library>(world: L, new: impl Fn() -> L + 'static, spawn: fn(&mut L, u32)) -> Trial {
     Trial::new(
         world,
-        move |world| *world = L::new(workload),
+        move |world| *world = new(),
         move |world| spawn(world, ENTITIES),
         body_checksum,
     )
@@ -193,9 +194,13 @@ fn random_get<L: Library>(mut world: L, seed: u64) -> Trial {
     visit(world, ids, L::random_get)
 }
 
-pub(crate) fn despawn<L: Library>(world: L, seed: u64, despawn_all: fn(&mut L, &[L::Id])) -> Trial {
+pub(crate) fn despawn<L: Library>(
+    new: fn(Workload) -> L,
+    seed: u64,
+    despawn_all: fn(&mut L, &[L::Id]),
+) -> Trial {
     let populate = move |(world, ids): &mut (L, Vec<L::Id>)| {
-        *world = L::new(Workload::Despawn);
+        *world = new(Workload::Despawn);
         // The other types come first, in case a library favours the first types that it meets.
         for_constants!(N in [
             0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
@@ -205,7 +210,7 @@ pub(crate) fn despawn<L: Library>(world: L, seed: u64, despawn_all: fn(&mut L, &
         Dice::new(seed).shuffle(ids);
     };
     Trial::new(
-        (world, Vec::new()),
+        (new(Workload::Despawn), Vec::new()),
         populate,
         move |(world, ids)| despawn_all(world, ids),
         |(world, _)| {
