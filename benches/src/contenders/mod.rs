@@ -16,6 +16,7 @@ mod vec;
 use crate::components::Value;
 use crate::trial::Trial;
 use crate::workloads::mixed::Scene;
+use crate::workloads::parts::Parts;
 use crate::workloads::rules::Counter;
 use crate::workloads::{Setup, Workload, trial};
 
@@ -114,6 +115,10 @@ pub(crate) trait Library: Sized + 'static {
     /// An empty world, with whatever must be declared in advance for the workload.
     fn new(workload: Workload) -> Self;
     fn spawn<T: Value>(&mut self, value: T) -> Self::Id;
+    /// For a library whose layout depends on what an entity is spawned with.
+    fn spawn_whole(&mut self, parts: impl Parts) -> Self::Id {
+        parts.assemble(self)
+    }
     fn insert<T: Value>(&mut self, id: Self::Id, value: T);
     fn remove<T: Value>(&mut self, id: Self::Id);
     fn despawn(&mut self, id: Self::Id);

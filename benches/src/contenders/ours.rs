@@ -38,6 +38,11 @@ impl Library for World {
     }
 
     #[inline(never)]
+    fn spawn_whole(&mut self, parts: impl Parts) -> Entity {
+        self.spawn(parts)
+    }
+
+    #[inline(never)]
     fn insert<T: Value>(&mut self, id: Entity, value: T) {
         self.insert(id, value).unwrap();
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod dice;
 pub(crate) mod mixed;
+pub(crate) mod parts;
 pub(crate) mod rules;
 mod setup;
 pub(crate) mod worlds;

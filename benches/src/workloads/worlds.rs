@@ -62,14 +62,9 @@ fn repeat<L: Library>(world: L, step: Step<L>, checksum: fn(&mut L) -> u64) -> T
 }
 
 fn add_bodies<L: Library>(world: &mut L, count: u32) -> Vec<L::Id> {
-    let add = |(matrix, position, rotation, velocity): Body| {
-        let id = world.spawn(matrix);
-        world.insert(id, position);
-        world.insert(id, rotation);
-        world.insert(id, velocity);
-        id
-    };
-    (0..count).map(body).map(add).collect()
+    (0..count)
+        .map(|seed| world.spawn_whole(body(seed)))
+        .collect()
 }
 
 fn body_checksum<L: Library>(world: &mut L) -> u64 {
@@ -94,8 +89,7 @@ fn iter2<L: Library>(mut world: L, count: u32) -> Trial {
 fn frag_iter<L: Library>(mut world: L) -> Trial {
     for_constants!(KIND in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25] {
         for seed in (20 * KIND as u32..).take(20) {
-            let id = world.spawn(Scalar::<KIND>::new(seed));
-            world.insert(id, Health::new(seed));
+            world.spawn_whole((Scalar::<KIND>::new(seed), Health::new(seed)));
         }
     });
     let step = world.frag_iter();
@@ -178,13 +172,18 @@ pub(crate) fn add_plain<L: Library>(world: &mut L) -> Vec<L::Id> {
         .collect()
 }
 
-fn add_remove<L: Library>(mut world: L, wide: bool, step: fn(&mut L, &[L::Id]) -> u64) -> Trial {
-    let ids = add_plain(&mut world);
-    if wide {
-        for (&id, seed) in ids.iter().zip(0..) {
-            for_constants!(N in [0 1 2 3 4 5 6 7] world.insert(id, Ballast::<N>::new(seed)));
-        }
+fn add_wide<L: Library>(world: &mut L) -> Vec<L::Id> {
+    macro_rules! wide {
+        ($seed:ident, $($N:literal)*) => { (A::new($seed), $(Ballast::<$N>::new($seed)),*) };
     }
+    (0..ENTITIES)
+        .map(|seed| world.spawn_whole(wide!(seed, 0 1 2 3 4 5 6 7)))
+        .collect()
+}
+
+fn add_remove<L: Library>(mut world: L, wide: bool, step: fn(&mut L, &[L::Id]) -> u64) -> Trial {
+    let add = if wide { add_wide } else { add_plain };
+    let ids = add(&mut world);
     visit(world, ids, step)
 }
 
@@ -224,17 +223,13 @@ pub(crate) fn despawn<L: Library>(
 
 fn schedule<L: Library>(mut world: L) -> Trial {
     for seed in 0..4 * ENTITIES {
-        let id = world.spawn(A::new(seed));
-        world.insert(id, B::new(seed / 2));
-        let kind = seed / ENTITIES;
-        if kind > 0 {
-            world.insert(id, C::new(seed / 3));
-        }
-        match kind {
-            2 => world.insert(id, D::new(seed / 5)),
-            3 => world.insert(id, E::new(seed / 7)),
-            _ => {}
-        }
+        let (a, b, c) = (A::new(seed), B::new(seed / 2), C::new(seed / 3));
+        match seed / ENTITIES {
+            0 => world.spawn_whole((a, b)),
+            1 => world.spawn_whole((a, b, c)),
+            2 => world.spawn_whole((a, b, c, D::new(seed / 5))),
+            _ => world.spawn_whole((a, b, c, E::new(seed / 7))),
+        };
     }
     let step = world.schedule();
     repeat(world, step, |world| checksum!(world, A, B, C, D, E))
