@@ -1,8 +1,10 @@
 //! specs, on one thread, with `VecStorage` for values and `NullStorage` for tags. Storages are
 //! borrowed once for each batch of changes.
 
+use specs::hibitset::{BitSetLike, BitSetNot};
 use specs::{
-    Builder, DispatcherBuilder, Entity, Join, System, World, WorldExt, WriteExpect, WriteStorage,
+    Builder, DispatcherBuilder, Entity, Join, LendJoin, System, World, WorldExt, WriteExpect,
+    WriteStorage,
 };
 
 use super::{Frame, Library, Step};
@@ -13,6 +15,41 @@ use crate::workloads::rules;
 
 macro_rules! register {
     ($world:expr, $($T:ty),*) => { $($world.register::<$T>();)* };
+}
+
+/// A mask with no bits, of a type that differs from line to line.
+struct Nothing<const LINE: u32>;
+
+impl<const LINE: u32> BitSetLike for Nothing<LINE> {
+    fn layer3(&self) -> usize {
+        0
+    }
+
+    fn layer2(&self, _: usize) -> usize {
+        0
+    }
+
+    fn layer1(&self, _: usize) -> usize {
+        0
+    }
+
+    fn layer0(&self, _: usize) -> usize {
+        0
+    }
+
+    fn contains(&self, _: u32) -> bool {
+        false
+    }
+}
+
+/// Runs a join. The compiler inlines the walk over a mask if no other join has a mask of that type,
+/// which nearly halves the time. So each join gets a mask of its own, which excludes nothing.
+macro_rules! each {
+    ([$($storage:expr),*], |$($part:pat_param),*| $body:expr) => {
+        ($($storage,)* BitSetNot(Nothing::<{ line!() }>))
+            .lend_join()
+            .for_each(|($($part,)* _)| $body)
+    };
 }
 
 impl Library for World {
@@ -124,49 +161,38 @@ impl Library for World {
 
     fn iter2(&mut self) -> Step<Self> {
         Box::new(|world| {
-            (
-                &mut world.write_storage::<Position>(),
-                &world.read_storage::<Velocity>(),
-            )
-                .join()
-                .for_each(|(p, v)| rules::translate(p, v));
+            let mut position = world.write_storage::<Position>();
+            let velocity = world.read_storage::<Velocity>();
+            each!([&mut position, &velocity], |p, v| rules::translate(p, v));
         })
     }
 
     fn iter_churned(&mut self) -> Step<Self> {
         Box::new(|world| {
+            let mut position = world.write_storage::<Position>();
+            let velocity = world.read_storage::<Velocity>();
             let frozen = world.read_storage::<Frozen>();
-            (
-                &mut world.write_storage::<Position>(),
-                &world.read_storage::<Velocity>(),
-                !&frozen,
-            )
-                .join()
-                .for_each(|(p, v, ())| rules::translate(p, v));
+            each!([&mut position, &velocity, !&frozen], |p, v, ()| {
+                rules::translate(p, v)
+            });
         })
     }
 
     fn frag_iter(&mut self) -> Step<Self> {
         Box::new(|world| {
-            (&mut world.write_storage::<Health>())
-                .join()
-                .for_each(rules::scale)
+            let mut health = world.write_storage::<Health>();
+            each!([&mut health], |h| rules::scale(h));
         })
     }
 
     fn schedule(&mut self) -> Step<Self> {
-        fn swap<const M: usize, const N: usize>(
-            mut first: WriteStorage<Scalar<M>>,
-            mut second: WriteStorage<Scalar<N>>,
-        ) {
-            (&mut first, &mut second)
-                .join()
-                .for_each(|(first, second)| rules::swap(first, second));
-        }
         Box::new(|world| {
-            swap(world.write_storage::<A>(), world.write_storage::<B>());
-            swap(world.write_storage::<C>(), world.write_storage::<D>());
-            swap(world.write_storage::<C>(), world.write_storage::<E>());
+            let (mut a, mut b) = (world.write_storage::<A>(), world.write_storage::<B>());
+            let (mut c, mut d) = (world.write_storage::<C>(), world.write_storage::<D>());
+            let mut e = world.write_storage::<E>();
+            each!([&mut a, &mut b], |a, b| rules::swap(a, b));
+            each!([&mut c, &mut d], |c, d| rules::swap(c, d));
+            each!([&mut c, &mut e], |c, e| rules::swap(c, e));
         })
     }
 
@@ -235,30 +261,29 @@ impl<'w> Storages<'w> {
     }
 
     fn run_queries(mut self) {
-        (&self.position, &mut self.velocity, &self.brain)
-            .join()
-            .for_each(|(p, v, b)| rules::steer(p, v, b));
-        (&mut self.velocity, &self.acceleration, !&self.stunned)
-            .join()
-            .for_each(|(v, a, ())| rules::accelerate(v, a));
-        (&mut self.position, &self.velocity, !&self.stunned)
-            .join()
-            .for_each(|(p, v, ())| rules::advance(p, v));
-        (&self.position, &mut self.collider)
-            .join()
-            .for_each(|(p, c)| rules::bound(p, c));
-        (&self.position, &mut self.health, &self.team)
-            .join()
-            .for_each(|(p, h, t)| rules::burn(p, h, t));
-        (&mut self.health, &self.regen)
-            .join()
-            .for_each(|(h, r)| rules::heal(h, r));
-        (&mut self.health, &self.stunned)
-            .join()
-            .for_each(|(h, _)| rules::bleed(h));
-        (&self.position, &mut self.sprite)
-            .join()
-            .for_each(|(p, s)| rules::project(p, s));
+        each!(
+            [&self.position, &mut self.velocity, &self.brain],
+            |p, v, b| rules::steer(p, v, b)
+        );
+        each!(
+            [&mut self.velocity, &self.acceleration, !&self.stunned],
+            |v, a, ()| rules::accelerate(v, a)
+        );
+        each!(
+            [&mut self.position, &self.velocity, !&self.stunned],
+            |p, v, ()| rules::advance(p, v)
+        );
+        each!([&self.position, &mut self.collider], |p, c| rules::bound(
+            p, c
+        ));
+        each!([&self.position, &mut self.health, &self.team], |p, h, t| {
+            rules::burn(p, h, t)
+        });
+        each!([&mut self.health, &self.regen], |h, r| rules::heal(h, r));
+        each!([&mut self.health, &self.stunned], |h, _| rules::bleed(h));
+        each!([&self.position, &mut self.sprite], |p, s| rules::project(
+            p, s
+        ));
     }
 }
 
