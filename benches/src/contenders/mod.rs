@@ -27,7 +27,7 @@ pub struct Contender {
     pub name: &'static str,
     /// What its figures are used for.
     pub role: Role,
-    skips: &'static [Workload],
+    takes_part: fn(Workload) -> bool,
     trial: fn(Setup) -> Trial,
 }
 
@@ -53,6 +53,13 @@ pub const CONTENDERS: &[Contender] = &[
     #[cfg(feature = "peers")]
     Contender::of::<bevy_ecs::world::World>("bevy", Role::Peer),
     #[cfg(feature = "peers")]
+    Contender {
+        takes_part: bevy::toggles,
+        ..Contender::new("bevy_sparse", Role::Peer, |setup| {
+            trial(setup, bevy::sparse_world)
+        })
+    },
+    #[cfg(feature = "peers")]
     Contender::of::<::hecs::World>("hecs", Role::Peer),
     #[cfg(feature = "peers")]
     Contender::of::<::shipyard::World>("shipyard", Role::Peer),
@@ -70,21 +77,21 @@ impl Contender {
         Self {
             name,
             role,
-            skips: &[],
+            takes_part: |_| true,
             trial,
         }
     }
 
     const fn of<L: Library>(name: &'static str, role: Role) -> Self {
         Self {
-            skips: L::SKIPS,
+            takes_part: |workload| !L::SKIPS.contains(&workload),
             ..Self::new(name, role, |setup| trial(setup, L::new))
         }
     }
 
     /// Whether the library has the feature that a workload is about.
     pub fn takes_part_in(&self, workload: Workload) -> bool {
-        !self.skips.contains(&workload)
+        (self.takes_part)(workload)
     }
 
     /// Builds a new world for a workload.
