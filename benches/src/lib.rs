@@ -6,7 +6,7 @@
 
 #![forbid(unsafe_code)]
 
-mod chart;
+mod charts;
 mod components;
 mod contenders;
 mod measure;
@@ -15,7 +15,7 @@ pub mod scaling;
 mod trial;
 mod workloads;
 
-pub use chart::chart;
+pub use charts::{bar_chart, line_chart};
 pub use contenders::ours::new_world;
 pub use contenders::{CONTENDERS, Contender, Role};
 pub use measure::{Mismatch, Row, measure};

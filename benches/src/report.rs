@@ -7,7 +7,8 @@ use crate::measure::Row;
 
 /// A Markdown table of microseconds, with our ratios to the fastest peer wherever there is one.
 pub fn table(contenders: &[&Contender], rows: &[Row]) -> String {
-    let mut header = vec!["workload".to_owned()];
+    let is_sweep = rows.iter().any(|row| row.setup.changing.is_some());
+    let mut header = vec![if is_sweep { "changing" } else { "workload" }.to_owned()];
     header.extend(contenders.iter().map(|contender| contender.name.to_owned()));
     let mut ratios = vec![("ratio", Role::Ours), ("ratio_by_spawn", Role::OursBySpawn)];
     ratios.retain(|&(_, role)| rows.iter().any(|row| row.ratio(role).is_some()));
@@ -52,7 +53,7 @@ fn align(lines: &[Vec<String>]) -> String {
     text
 }
 
-/// One object: workload name to contender name to microseconds.
+/// One object: workload name, or share in a sweep, to contender name to microseconds.
 pub fn json(rows: &[Row]) -> String {
     let times = |row: &Row| -> Map<_, _> {
         let times = row.times.iter();

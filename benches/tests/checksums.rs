@@ -56,3 +56,9 @@ fn another_seed_gives_another_world() {
     let setup = small(Workload::SmallFrame);
     assert_ne!(check(setup), check(Setup { seed: 1, ..setup }));
 }
+
+#[test]
+fn the_ends_of_the_sweep_agree() {
+    let [still, .., busiest] = small(Workload::MixedFrame).sweep();
+    assert_ne!(check(still), check(busiest));
+}

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, RangedI64ValueParser};
-use ecs_benches::{CONTENDERS, Setup, Workload, chart, json, measure, table};
+use ecs_benches::{CONTENDERS, Setup, Workload, bar_chart, json, line_chart, measure, table};
 
 /// Times ecs-core beside other libraries, and checks that all of them do the same work.
 ///
@@ -16,6 +16,10 @@ use ecs_benches::{CONTENDERS, Setup, Workload, chart, json, measure, table};
 struct Options {
     /// The workloads to run [default: all]
     workloads: Vec<Workload>,
+
+    /// Instead, run `mixed_frame` with 0 to 10% of its entities changing, in a row for each share
+    #[arg(long, conflicts_with = "workloads")]
+    sweep: bool,
 
     /// Run only these contenders, separated by commas
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = contender_names())]
@@ -33,11 +37,11 @@ struct Options {
     #[arg(long, default_value_t = Setup::SEED)]
     seed: u64,
 
-    /// Print one JSON object: workload name to contender name to microseconds
+    /// Print one JSON object: workload name or share to contender name to microseconds
     #[arg(long)]
     json: bool,
 
-    /// Also draw the ratios into this SVG file
+    /// Also draw the ratios into this SVG file: as bars, or as lines for a sweep
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
 }
@@ -61,6 +65,22 @@ fn main() -> ExitCode {
     }
 }
 
+fn setups(options: &Options) -> Vec<Setup> {
+    let setup = |workload| Setup {
+        workload,
+        entities: options.entities,
+        changing: None,
+        seed: options.seed,
+    };
+    if options.sweep {
+        return setup(Workload::MixedFrame).sweep().to_vec();
+    }
+    let mut workloads = Workload::all().to_vec();
+    workloads
+        .retain(|workload| options.workloads.is_empty() || options.workloads.contains(workload));
+    workloads.into_iter().map(setup).collect()
+}
+
 fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
     if cfg!(debug_assertions) {
         eprintln!("warning: these times mean little, since the build lacks `--release`");
@@ -68,21 +88,14 @@ fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
     if !cfg!(feature = "peers") {
         eprintln!("note: build with `--features peers` to add the other libraries");
     }
-    let mut workloads = Workload::all().to_vec();
-    workloads
-        .retain(|workload| options.workloads.is_empty() || options.workloads.contains(workload));
+    let setups = setups(options);
     let mut contenders: Vec<_> = CONTENDERS.iter().collect();
     contenders
         .retain(|who| options.only.is_empty() || options.only.iter().any(|name| name == who.name));
 
     let mut rows = Vec::new();
-    for (&workload, number) in workloads.iter().zip(1..) {
-        eprint!("[{number}/{}] {workload} ", workloads.len());
-        let setup = Setup {
-            workload,
-            entities: options.entities,
-            seed: options.seed,
-        };
+    for (&setup, number) in setups.iter().zip(1..) {
+        eprint!("[{number}/{}] {setup} ", setups.len());
         let row = measure(setup, &contenders, options.builds, || eprint!("."));
         eprintln!();
         rows.push(row?);
@@ -96,7 +109,8 @@ fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
     };
     io::stdout().write_all(report.as_bytes())?;
     if let Some(path) = &options.chart {
-        let written = std::fs::write(path, chart(&rows));
+        let draw = if options.sweep { line_chart } else { bar_chart };
+        let written = std::fs::write(path, draw(&rows));
         written.map_err(|error| format!("cannot write the chart to {path:?}: {error}"))?;
     }
     Ok(())

@@ -10,8 +10,10 @@ use super::mixed::Crowd;
 pub struct Setup {
     /// What is timed.
     pub workload: Workload,
-    /// The entities in a frame, if not the workload's own number. The same share of them changes.
+    /// The entities in a frame, if not the workload's own number.
     pub entities: Option<u32>,
+    /// The percentage of entities that change in a frame, if not the workload's own.
+    pub changing: Option<f64>,
     /// Decides every random choice.
     pub seed: u64,
 }
@@ -23,6 +25,14 @@ impl Setup {
     /// With fewer entities, a frame could run out of stunned ones to recover.
     pub const FEWEST_ENTITIES: u32 = 1_000;
 
+    /// The same frame with ever more of its entities changing, from none to a tenth.
+    pub fn sweep(self) -> [Self; 8] {
+        [0.0, 0.6, 1.2, 2.0, 4.0, 6.0, 8.0, 10.0].map(|percent| Self {
+            changing: Some(percent),
+            ..self
+        })
+    }
+
     /// The size of a frame.
     pub(crate) fn crowd(self) -> Crowd {
         let (actors, replaced) = match self.workload {
@@ -31,7 +41,11 @@ impl Setup {
             Workload::LargeFrame => (400_000, 1_000),
             _ => (50_000, 500),
         };
-        let share = f64::from(replaced) / f64::from(actors);
+        // For each entity replaced, one goes, one comes, two are stunned and two recover.
+        let share = match self.changing {
+            Some(percent) => percent / 100.0 / 6.0,
+            None => f64::from(replaced) / f64::from(actors),
+        };
         let actors = self.entities.unwrap_or(actors);
         Crowd {
             actors: actors as usize,
@@ -46,6 +60,7 @@ impl From<Workload> for Setup {
         Self {
             workload,
             entities: None,
+            changing: None,
             seed: Self::SEED,
         }
     }
@@ -53,13 +68,23 @@ impl From<Workload> for Setup {
 
 impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.workload.fmt(f)
+        match self.changing {
+            Some(percent) => write!(f, "{percent}%"),
+            None => self.workload.fmt(f),
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_sweep_passes_through_the_calm_and_the_mixed_frame() {
+        let sweep = Setup::from(Workload::MixedFrame).sweep();
+        let replaced = sweep.map(|setup| setup.crowd().replaced);
+        assert_eq!(replaced, [0, 50, 100, 167, 333, 500, 667, 833]);
+    }
 
     #[test]
     fn another_size_keeps_the_share_that_changes() {
