@@ -1,4 +1,4 @@
-//! Pairs of trials that compare `ecs-core` with itself.
+//! Trials that compare `ecs-core` with itself.
 
 use std::hint::black_box;
 
@@ -6,11 +6,11 @@ use ecs_core::prelude::*;
 
 use crate::components::*;
 use crate::contenders::Library;
-use crate::contenders::ours::new_world;
+use crate::contenders::ours::{FOR, frame, new_world};
 use crate::trial::Trial;
 use crate::workloads::dice::Dice;
 use crate::workloads::rules;
-use crate::workloads::worlds::{self, add_plain, churn, mixed, visit};
+use crate::workloads::worlds::{self, ENTITIES, add_plain, churn, mixed, visit};
 use crate::workloads::{Setup, Workload};
 
 fn repeat(world: World, step: impl FnMut(&mut World) + 'static) -> Trial {
@@ -28,6 +28,23 @@ pub fn scattered(entities: u32) -> Trial {
     }));
     let step = world.iter2();
     repeat(world, step)
+}
+
+/// `iter2`, written as a plain `for` loop.
+pub fn iter2_for_loop() -> Trial {
+    worlds::iter2(new_world(true), ENTITIES, |_| {
+        Box::new(|world| {
+            for (position, velocity) in world.query_mut::<(&mut Position, &Velocity)>().unwrap() {
+                rules::translate(position, velocity);
+            }
+        })
+    })
+}
+
+/// `calm_frame`, with a plain `for` loop in each system.
+pub fn calm_for_loops() -> Trial {
+    let crowd = Setup::from(Workload::CalmFrame).crowd();
+    mixed(new_world(true), frame::<FOR>, crowd, true)
 }
 
 /// `iter_churned`, written as a plain `for` loop.
@@ -71,40 +88,58 @@ pub fn mixed_frame(entities: u32) -> Trial {
         entities: Some(entities),
         ..Workload::MixedFrame.into()
     };
-    mixed(new_world(true), setup.crowd(), true)
+    mixed(new_world(true), World::mixed_frame, setup.crowd(), true)
 }
 
-/// Which calls make a change to many entities.
-#[derive(Clone, Copy, Debug)]
-pub enum Calls {
-    /// Column calls, or commands for a despawn.
-    Batched,
-    /// A call for each entity.
-    OneByOne,
+/// `add_remove`, with a command for each change.
+pub fn add_remove_by_commands() -> Trial {
+    let mut world = new_world(true);
+    let ids = add_plain(&mut world);
+    repeat(world, move |world| world.toggle(&ids))
 }
 
-/// `add_remove`, on ids in the order spawned or shuffled.
-pub fn add_remove(calls: Calls, is_shuffled: bool) -> Trial {
+/// `add_remove` or `add_remove_column`, on shuffled ids.
+pub fn add_remove_shuffled(by_column: bool) -> Trial {
     let mut world = new_world(true);
     let mut ids = add_plain(&mut world);
-    if is_shuffled {
-        Dice::new(Setup::SEED).shuffle(&mut ids);
-    }
-    visit(
-        world,
-        ids,
-        match calls {
-            Calls::Batched => World::add_remove_column,
-            Calls::OneByOne => World::add_remove,
-        },
+    Dice::new(Setup::SEED).shuffle(&mut ids);
+    let step = if by_column {
+        World::add_remove_column
+    } else {
+        World::add_remove
+    };
+    visit(world, ids, step)
+}
+
+/// `despawn`, with direct calls in place of commands.
+pub fn despawn_directly() -> Trial {
+    worlds::despawn(
+        |_| new_world(true),
+        Setup::SEED,
+        |world, ids| ids.iter().for_each(|&id| world.despawn(id).unwrap()),
     )
 }
 
-/// `despawn`.
-pub fn despawn(calls: Calls) -> Trial {
-    let despawn_all: fn(&mut World, &[Entity]) = match calls {
-        Calls::Batched => World::despawn_all,
-        Calls::OneByOne => |world, ids| ids.iter().for_each(|&id| world.despawn(id).unwrap()),
-    };
-    worlds::despawn(|_| new_world(true), Setup::SEED, despawn_all)
+#[derive(Component)]
+struct Large(#[expect(dead_code, reason = "only its size counts")] [u8; 4096]);
+
+/// A tenth of 100,000 entities hold 4 KiB. In each step 100 of them give it up, 100 others get it,
+/// and the world ticks.
+pub fn large_component() -> Trial {
+    let mut world = new_world(true);
+    let ids = world.spawn_batch((0..100_000).map(Position::new));
+    let mut holders: Vec<_> = ids.iter().copied().step_by(10).collect();
+    world.insert_column(&holders, |_| Large([0; 4096])).unwrap();
+    let mut others = ids;
+    others.retain(|&id| !world.has::<Large>(id));
+    let mut dice = Dice::new(Setup::SEED);
+    repeat(world, move |world| {
+        for _ in 0..100 {
+            let (from, to) = (dice.below(holders.len()), dice.below(others.len()));
+            world.remove::<Large>(holders[from]);
+            world.insert(others[to], Large([1; 4096])).unwrap();
+            std::mem::swap(&mut holders[from], &mut others[to]);
+        }
+        world.tick().unwrap();
+    })
 }

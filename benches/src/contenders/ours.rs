@@ -129,27 +129,14 @@ impl Library for World {
     }
 
     fn schedule(&mut self) -> Step<Self> {
-        self.add_system(SwapAb).unwrap();
-        self.add_system(SwapCd).unwrap();
-        self.add_system(SwapCe).unwrap();
+        self.add_system(SwapAb::<FOR_EACH>).unwrap();
+        self.add_system(SwapCd::<FOR_EACH>).unwrap();
+        self.add_system(SwapCe::<FOR_EACH>).unwrap();
         Box::new(|world| world.tick().unwrap())
     }
 
     fn mixed_frame(&mut self) -> Frame<Self> {
-        self.add_system(Steer).unwrap();
-        self.add_system(Accelerate).unwrap();
-        self.add_system(Advance).unwrap();
-        self.add_system(Bound).unwrap();
-        self.add_system(Burn).unwrap();
-        self.add_system(Heal).unwrap();
-        self.add_system(Bleed).unwrap();
-        self.add_system(Project).unwrap();
-        self.add_system(Director::default()).unwrap();
-        Box::new(|world, scene| {
-            mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
-            world.tick().unwrap();
-            mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
-        })
+        frame::<FOR_EACH>(self)
     }
 
     fn snapshot(&mut self) -> Rollback<Self> {
@@ -193,16 +180,43 @@ impl Library for World {
     }
 }
 
+/// The two ways in which a system can loop.
+const FOR_EACH: bool = true;
+pub const FOR: bool = false;
+
+pub fn frame<const LOOP: bool>(world: &mut World) -> Frame<World> {
+    world.add_system(Steer::<LOOP>).unwrap();
+    world.add_system(Accelerate::<LOOP>).unwrap();
+    world.add_system(Advance::<LOOP>).unwrap();
+    world.add_system(Bound::<LOOP>).unwrap();
+    world.add_system(Burn::<LOOP>).unwrap();
+    world.add_system(Heal::<LOOP>).unwrap();
+    world.add_system(Bleed::<LOOP>).unwrap();
+    world.add_system(Project::<LOOP>).unwrap();
+    world.add_system(Director::default()).unwrap();
+    Box::new(|world, scene| {
+        mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
+        world.tick().unwrap();
+        mem::swap(scene, &mut world.system_mut::<Director>().unwrap().scene);
+    })
+}
+
 /// Defines systems that apply one rule to each row of one filter.
 macro_rules! systems {
-    ($($name:ident: [$($filter:tt)*] $rule:expr;)*) => {$(
+    ($($name:ident: [$($filter:tt)*] |$row:pat_param| $rule:expr;)*) => {$(
         #[derive(System)]
         #[filter(rows: $($filter)*)]
-        struct $name;
+        struct $name<const LOOP: bool>;
 
-        impl Behavior for $name {
+        impl<const LOOP: bool> Behavior for $name<LOOP> {
             fn update(&mut self, cx: &mut Context<Self>) {
-                cx.pools.rows().iter_mut().for_each($rule);
+                if LOOP == FOR_EACH {
+                    cx.pools.rows().iter_mut().for_each(|$row| $rule);
+                } else {
+                    for $row in cx.pools.rows() {
+                        $rule;
+                    }
+                }
             }
         }
     )*};
@@ -219,7 +233,7 @@ systems! {
     Bound: [(&Position, &mut Collider)] |(p, c)| rules::bound(p, c);
     Burn: [(&Position, &mut Health, &Team)] |(p, h, t)| rules::burn(p, h, t);
     Heal: [(&mut Health, &Regen)] |(h, r)| rules::heal(h, r);
-    Bleed: [&mut Health if Stunned] rules::bleed;
+    Bleed: [&mut Health if Stunned] |h| rules::bleed(h);
     Project: [(&Position, &mut Sprite)] |(p, s)| rules::project(p, s);
 }
 

@@ -5,10 +5,10 @@ use super::mixed::{Changes, Crowd, Scene, Script};
 use super::rules::Counter;
 use super::{Setup, Workload};
 use crate::components::*;
-use crate::contenders::{Library, Step};
+use crate::contenders::{Frame, Library, Step};
 use crate::trial::Trial;
 
-const ENTITIES: u32 = 10_000;
+pub(crate) const ENTITIES: u32 = 10_000;
 
 /// Hashes every value of these types.
 macro_rules! checksum {
@@ -34,8 +34,8 @@ pub(crate) fn trial<L: Library>(setup: Setup, new: fn(Workload) -> L) -> Trial {
     match workload {
         Workload::SpawnBatch => spawn(world, move || new(workload), L::spawn_batch),
         Workload::SpawnSingle => spawn(world, move || new(workload), L::spawn_single),
-        Workload::Iter2 => iter2(world, ENTITIES),
-        Workload::Iter2Million => iter2(world, 1_000_000),
+        Workload::Iter2 => iter2(world, ENTITIES, L::iter2),
+        Workload::Iter2Million => iter2(world, 1_000_000, L::iter2),
         Workload::FragIter => frag_iter(world),
         Workload::IterChurned => iter_churned(world, seed),
         Workload::AddRemove => add_remove(world, false, L::add_remove),
@@ -49,8 +49,8 @@ pub(crate) fn trial<L: Library>(setup: Setup, new: fn(Workload) -> L) -> Trial {
         Workload::MixedFrame
         | Workload::CalmFrame
         | Workload::SmallFrame
-        | Workload::LargeFrame => mixed(world, setup.crowd(), true),
-        Workload::MixedQueries => mixed(world, setup.crowd(), false),
+        | Workload::LargeFrame => mixed(world, L::mixed_frame, setup.crowd(), true),
+        Workload::MixedQueries => mixed(world, L::mixed_frame, setup.crowd(), false),
         Workload::Reactive => reactive(world, L::toggle),
         Workload::ReactiveColumn => reactive(world, L::toggle_column),
         Workload::Snapshot => snapshot(world),
@@ -80,9 +80,9 @@ fn spawn<L: Library>(world: L, new: impl Fn() -> L + 'static, spawn: fn(&mut L, 
     )
 }
 
-fn iter2<L: Library>(mut world: L, count: u32) -> Trial {
+pub(crate) fn iter2<L: Library>(mut world: L, count: u32, step: fn(&mut L) -> Step<L>) -> Trial {
     add_bodies(&mut world, count);
-    let step = world.iter2();
+    let step = step(&mut world);
     repeat(world, step, |world| checksum!(world, Position, Velocity))
 }
 
@@ -263,8 +263,13 @@ fn snapshot<L: Library>(mut world: L) -> Trial {
     Trial::new(world, |_| {}, step, body_checksum)
 }
 
-pub(crate) fn mixed<L: Library>(mut world: L, crowd: Crowd, keeps_changing: bool) -> Trial {
-    let mut frame = world.mixed_frame();
+pub(crate) fn mixed<L: Library>(
+    mut world: L,
+    frame: fn(&mut L) -> Frame<L>,
+    crowd: Crowd,
+    keeps_changing: bool,
+) -> Trial {
+    let mut frame = frame(&mut world);
     let (mut script, changes) = Script::new(crowd);
     let mut scene = Scene {
         seats: Vec::new(),
