@@ -87,10 +87,8 @@ impl<'a> Route<'a> {
 
     /// Like `reaches` for all of them, with their stretches.
     pub fn reach_all(&self, entities: &[Entity]) -> Option<Vec<Stretch>> {
-        self.bypass
-            .as_ref()?
-            .storage
-            .stretches_of_residents(entities)
+        let Bypass { storage, .. } = self.bypass.as_ref()?;
+        storage.stretches_of_residents(entities)
     }
 
     #[inline(always)]

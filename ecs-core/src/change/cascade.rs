@@ -44,9 +44,9 @@ pub(crate) struct Culprit(pub Arc<str>, pub &'static str, pub String);
 #[derive(Default)]
 pub(crate) struct Cascade {
     pub depth: u32,
-    calls: u32,
+    calls: u64,
     /// Counts from one link earlier than `calls`, to have a culprit before the first cut-off.
-    sampled: u32,
+    sampled: u64,
     culprits: Vec<Culprit>,
 }
 
@@ -54,12 +54,8 @@ impl Cascade {
     /// Counts a callback at the current depth.
     #[inline]
     pub fn count(&mut self, limits: &Limits, culprit: impl FnOnce() -> Culprit) {
-        self.calls = self
-            .calls
-            .saturating_add(u32::from(self.depth > FREE_DEPTH));
-        self.sampled = self
-            .sampled
-            .saturating_add(u32::from(self.depth >= FREE_DEPTH));
+        self.calls += u64::from(self.depth > FREE_DEPTH);
+        self.sampled += u64::from(self.depth >= FREE_DEPTH);
         // A cascade that multiplies may be cut off before it gets near, so it is also sampled.
         if (self.is_near_a_limit(limits) || self.sampled.is_power_of_two())
             && self.culprits.len() < MAX_CULPRITS
@@ -77,7 +73,7 @@ impl Cascade {
     #[inline]
     fn is_near_a_limit(&self, limits: &Limits) -> bool {
         self.depth > limits.cascade_depth.saturating_sub(CULPRIT_DEPTH)
-            || self.calls > limits.cascade_calls.saturating_sub(CULPRIT_CALLS)
+            || self.calls > limits.cascade_calls.saturating_sub(CULPRIT_CALLS).into()
     }
 
     #[cold]
@@ -96,7 +92,7 @@ impl Cascade {
     /// Like `exceeded`, with a callback foreseen for each of the entities that are about to be spawned.
     #[inline]
     pub fn exceeded_by(&self, spawns: usize, limits: &Limits) -> Option<Error> {
-        let calls = u64::from(self.calls) + spawns as u64;
+        let calls = self.calls + spawns as u64;
         if self.depth > limits.cascade_depth.max(1) {
             Some(self.runaway("cascade_depth", limits.cascade_depth))
         } else if self.depth > FREE_DEPTH && calls > limits.cascade_calls.into() {

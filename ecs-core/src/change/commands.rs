@@ -114,9 +114,7 @@ impl<'w> Commands<'w> {
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
         self.prefetch_record(entity);
-        self.exclusive
-            .queue
-            .despawn(entity, self.exclusive.entities, self.links);
+        (self.exclusive.queue).despawn(entity, self.exclusive.entities, self.links);
     }
 
     /// Whether the entity has been spawned and not despawned, counting what is only queued.
@@ -135,11 +133,8 @@ impl<'w> Commands<'w> {
         runtime: Option<&Arc<TypeInfo>>,
         entity: Entity,
     ) -> bool {
-        self.is_alive(entity)
-            && self
-                .exclusive
-                .queue
-                .will_have::<T>(runtime, self.storage, entity.index())
+        let queue = &self.exclusive.queue;
+        self.is_alive(entity) && queue.will_have::<T>(runtime, self.storage, entity.index())
     }
 
     /// Whether the world has an `R` now.

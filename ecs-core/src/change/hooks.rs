@@ -52,9 +52,7 @@ impl Hooks {
 
     #[inline(always)]
     pub(super) fn watches(&self, id: ComponentId) -> bool {
-        self.interests
-            .get(id.index())
-            .is_some_and(|interest| !interest.systems.is_empty())
+        (self.interests.get(id.index())).is_some_and(|it| !it.systems.is_empty())
     }
 
     /// Whether a resident could be a member of any filter.
@@ -72,9 +70,7 @@ impl Hooks {
 
     #[inline(always)]
     pub(super) fn negates(&self, id: ComponentId) -> bool {
-        self.interests
-            .get(id.index())
-            .is_some_and(|interest| interest.negated)
+        self.interests.get(id.index()).is_some_and(|it| it.negated)
     }
 
     #[inline]
@@ -103,62 +99,34 @@ impl Hooks {
     pub(crate) fn touch_all(&mut self, system: usize, storage: &Storage) {
         let hooks = &mut self.systems[system];
         if !hooks.filters.is_empty() {
-            hooks
-                .dirty
-                .extend(storage.records().residents().words().map(|(word, _)| word));
+            let words = storage.records().residents().words();
+            hooks.dirty.extend(words.map(|(word, _)| word));
             self.list_due();
         }
     }
 
     /// For each of a system's filters, who matches and has not entered.
     pub(crate) fn not_entered(&self, system: usize, storage: &Storage) -> Vec<Bits> {
-        let not_entered = |filter: &HookedFilter| {
-            let mut not_entered = Bits::default();
-            not_entered.fill(
-                filter
-                    .expr
-                    .matches(storage)
-                    .map(|(word, bits)| (word, bits & !filter.members.word(word))),
-            );
-            not_entered
+        let outsiders = |HookedFilter { expr, members, .. }: &HookedFilter| {
+            let mut bits = Bits::default();
+            bits.fill(without(expr.matches(storage), members));
+            bits
         };
-        self.systems[system]
-            .filters
-            .iter()
-            .map(not_entered)
-            .collect()
+        self.systems[system].filters.iter().map(outsiders).collect()
     }
 
-    /// Makes all who match a system's filters its members, but for `not_entered`, and runs no hooks.
-    pub(crate) fn assume_entered(
-        &mut self,
-        system: usize,
-        storage: &Storage,
-        not_entered: &[Bits],
-    ) {
-        for (position, HookedFilter { expr, members, .. }) in
-            self.systems[system].filters.iter_mut().enumerate()
-        {
-            let not_entered = |word| {
-                not_entered
-                    .get(position)
-                    .map_or(0, |not_entered| *not_entered.word(word))
-            };
-            members.fill(
-                expr.matches(storage)
-                    .map(|(word, bits)| (word, bits & !not_entered(word))),
-            );
+    /// Makes all who match a system's filters its members, with exceptions, and runs no hooks.
+    pub(crate) fn assume_entered(&mut self, system: usize, storage: &Storage, except: &[Bits]) {
+        let nobody = Bits::default();
+        for (position, filter) in self.systems[system].filters.iter_mut().enumerate() {
+            let except = except.get(position).unwrap_or(&nobody);
+            (filter.members).fill(without(filter.expr.matches(storage), except));
         }
     }
 
     pub(crate) fn add_system(&mut self, position: usize, filters: Vec<HookedFilter>) {
-        self.systems.insert(
-            position,
-            SystemHooks {
-                filters,
-                dirty: Vec::new(),
-            },
-        );
+        let dirty = Vec::new();
+        (self.systems).insert(position, SystemHooks { filters, dirty });
         self.index();
     }
 
@@ -241,10 +209,9 @@ impl Hooks {
         env: &mut Env<'_, impl HookRunner>,
         cascade: &mut Cascade,
     ) {
-        let transition = if matches!(moment, Moment::Now) {
-            Transition::Enter
-        } else {
-            Transition::Exit
+        let transition = match moment {
+            Moment::Now => Transition::Enter,
+            _ => Transition::Exit,
         };
         let SystemHooks { filters, dirty } = &mut self.systems[system];
         dirty.sort_unstable();
@@ -295,10 +262,16 @@ impl Hooks {
     pub(crate) fn shrink_to_fit(&mut self) {
         for hooks in &mut self.systems {
             hooks.dirty.shrink_to_fit();
-            hooks
-                .filters
-                .iter_mut()
-                .for_each(|filter| filter.members.shrink_to_fit());
+            for filter in &mut hooks.filters {
+                filter.members.shrink_to_fit();
+            }
         }
     }
+}
+
+fn without(
+    words: impl Iterator<Item = (usize, u64)>,
+    bits: &Bits,
+) -> impl Iterator<Item = (usize, u64)> {
+    words.map(|(word, found)| (word, found & !bits.word(word)))
 }

@@ -56,9 +56,8 @@ impl Outbox {
 
     #[inline]
     fn list<E: Any + Send>(&mut self) -> &mut VecDeque<E> {
-        let list = self
-            .events
-            .get_or_insert(TypeId::of::<E>(), || Box::new(VecDeque::<E>::new()));
+        let list =
+            (self.events).get_or_insert(TypeId::of::<E>(), || Box::new(VecDeque::<E>::new()));
         list.downcast_mut().expect("lists are keyed by their type")
     }
 }

@@ -140,6 +140,14 @@ impl<'w> ParallelCommands<'w> {
         self.journal.entries.push(Entry::Boxed(Box::new(replay)));
     }
 
+    fn record_plain(
+        &mut self,
+        target: impl ParallelTarget<'w>,
+        command: fn(&mut Commands, Entity),
+    ) {
+        (self.journal.entries).push(Entry::Plain(target.subject(), command));
+    }
+
     /// Calls `command` with the ordinary commands, when its turn comes.
     pub fn queue(&mut self, command: impl FnOnce(&mut Commands<'_>) + Send + 'static) {
         self.record(|commands, _| command(commands));
@@ -177,18 +185,12 @@ impl<'w> ParallelCommands<'w> {
 
     /// As [`Commands::remove`].
     pub fn remove<T: Component>(&mut self, target: impl ParallelTarget<'w>) {
-        let entry = Entry::Plain(target.subject(), |commands, entity| {
-            commands.remove::<T>(entity)
-        });
-        self.journal.entries.push(entry);
+        self.record_plain(target, |commands, entity| commands.remove::<T>(entity));
     }
 
     /// As [`Commands::despawn`].
     pub fn despawn(&mut self, target: impl ParallelTarget<'w>) {
-        let entry = Entry::Plain(target.subject(), |commands, entity| {
-            commands.despawn(entity)
-        });
-        self.journal.entries.push(entry);
+        self.record_plain(target, |commands, entity| commands.despawn(entity));
     }
 
     /// As [`Commands::set_parent`].
@@ -221,10 +223,9 @@ opaque_debug!(Recorded);
 impl Commands<'_> {
     /// Queues what a parallel loop has recorded.
     pub fn append(&mut self, recorded: Recorded) {
-        recorded
-            .0
-            .into_iter()
-            .for_each(|mut journal| journal.replay(self));
+        for mut journal in recorded.0 {
+            journal.replay(self);
+        }
     }
 }
 
@@ -265,10 +266,8 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         visit: impl Fn(Q::Item<'a>, &mut ParallelCommands<'_>) + Sync,
     ) -> Recorded {
         let (workers, chunks) = self.chunks();
-        let mut jobs: Vec<_> = chunks
-            .into_iter()
-            .map(|chunk| (chunk, Journal::default()))
-            .collect();
+        let with_journal = |chunk| (chunk, Journal::default());
+        let mut jobs: Vec<_> = chunks.into_iter().map(with_journal).collect();
         workers.run(&mut jobs, |(chunk, journal)| {
             let commands = &mut journal.commands();
             chunk.drain(|row| visit(row, commands));

@@ -138,10 +138,8 @@ impl Queue {
         if let Some(&number) = self.runtime_queues.get(&*info.name) {
             return number;
         }
-        let (number, blank) = (
-            self.queues.values.len(),
-            SparseSet::described::<T>(info.clone()),
-        );
+        let number = self.queues.values.len();
+        let blank = SparseSet::described::<T>(info.clone());
         self.queues.values.push(ComponentQueue::of::<T>(blank));
         self.runtime_queues.insert(info.name.to_string(), number);
         number
@@ -272,19 +270,15 @@ impl Queue {
 
     /// The components that this round inserts or removes, each with the entities concerned.
     pub fn round_components(&self) -> impl Iterator<Item = (ComponentId, &Bits)> {
-        self.round
-            .components
-            .iter()
-            .map(|&id| (id, &self.round.changing[id.index()]))
+        let round = &self.round;
+        (round.components.iter()).map(|&id| (id, &round.changing[id.index()]))
     }
 
     /// Which of 64 entities gain or lose a component in this round.
     #[inline]
     pub fn changing(&self, id: ComponentId, word: usize) -> u64 {
-        self.round
-            .changing
-            .get(id.index())
-            .map_or(0, |bits| *bits.word(word))
+        let changing = self.round.changing.get(id.index());
+        changing.map_or(0, |bits| *bits.word(word))
     }
 
     /// Ends a removal round.
@@ -317,12 +311,7 @@ impl Queue {
         storage: &mut Storage,
         resources: &mut Resources,
     ) {
-        let Round {
-            changes,
-            components,
-            changing,
-            ..
-        } = &mut self.round;
+        let (changes, changing) = (&mut self.round.changes, &self.round.changing);
         let wanted = |id: ComponentId| Wanted {
             indices: &changing[id.index()],
             entities,
@@ -335,17 +324,11 @@ impl Queue {
                 self.errors.report(error);
             }
         }
-        for entity in changes
-            .entities
-            .drain(..)
-            .filter(|&entity| entities.is_alive(entity))
-        {
-            storage.admit(entity);
-        }
-        for (&queue, &id) in changes.queues.iter().zip(&*components) {
-            self.queues.values[queue]
-                .values()
-                .store(wanted(id), storage);
+        let born = changes.entities.drain(..);
+        (born.filter(|&it| entities.is_alive(it))).for_each(|it| storage.admit(it));
+        for (&queue, &id) in changes.queues.iter().zip(&self.round.components) {
+            let values = self.queues.values[queue].values();
+            values.store(wanted(id), storage);
         }
         for entity in self.evicted.drain(..) {
             entities.release(entity);

@@ -68,23 +68,14 @@ impl Expr {
 
     /// The words of the residents, each with those that match now.
     pub(crate) fn matches(&self, storage: &Storage) -> impl Iterator<Item = (usize, u64)> {
-        storage
-            .records()
-            .residents()
-            .words()
-            .map(|(word, residents)| {
-                (
-                    word,
-                    residents & self.word(&|id| storage.set(id).index().word(word)),
-                )
-            })
+        let matching = |word| self.word(&|id| storage.set(id).index().word(word));
+        let residents = storage.records().residents().words();
+        residents.map(move |(word, bits)| (word, bits & matching(word)))
     }
 
     pub(crate) fn entities(&self, storage: &Storage) -> impl Iterator<Item = Entity> {
-        let indices = self
-            .matches(storage)
-            .flat_map(|(word, bits)| Ones(bits).map(move |bit| index_at(word, bit)));
-        indices.map(|index| storage.records().entity_at(index))
+        let indices = |(word, bits)| Ones(bits).map(move |bit| index_at(word, bit));
+        (self.matches(storage).flat_map(indices)).map(|index| storage.records().entity_at(index))
     }
 
     /// A condition on presence alone that holds wherever this one could, whatever has changed.
@@ -92,7 +83,7 @@ impl Expr {
         let each = |terms: &[Self]| {
             terms
                 .iter()
-                .map(|term| term.ignoring_changes(negated))
+                .map(|it| it.ignoring_changes(negated))
                 .collect()
         };
         match self {
@@ -110,9 +101,7 @@ impl Expr {
             Self::Has(_) | Self::Since(..) => visit(self, negated),
             Self::Not(inner) => inner.visit_leaves(!negated, visit),
             Self::All(terms) | Self::Any(terms) => {
-                terms
-                    .iter()
-                    .for_each(|term| term.visit_leaves(negated, visit));
+                terms.iter().for_each(|it| it.visit_leaves(negated, visit));
             }
         }
     }

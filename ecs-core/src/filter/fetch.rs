@@ -12,7 +12,7 @@ use super::expr::Expr;
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::storage::Storage;
-use crate::storage::bits::{Ones, locate};
+use crate::storage::bits::Ones;
 use crate::util::Sealed;
 
 /// What a loop or a lookup gets from each entity.
@@ -56,17 +56,25 @@ pub trait Fetch: Sealed<Access> {
 
     /// The name of a required component that the entity at `index` lacks.
     #[doc(hidden)]
-    fn missing(source: Self::Source<'_>, index: u32) -> Option<Cow<'static, str>>;
+    fn missing(_: Self::Source<'_>, _index: u32) -> Option<Cow<'static, str>> {
+        None
+    }
 
     #[doc(hidden)]
     fn source(view: View<'_>) -> Self::Source<'_>;
 
     /// At least the words of a page in which something matches.
     #[doc(hidden)]
-    fn summary(source: Self::Source<'_>, page: usize) -> u64;
+    #[inline(always)]
+    fn summary(_: Self::Source<'_>, _page: usize) -> u64 {
+        !0
+    }
 
     #[doc(hidden)]
-    fn word(source: Self::Source<'_>, word: usize) -> u64;
+    #[inline(always)]
+    fn word(_: Self::Source<'_>, _word: usize) -> u64 {
+        !0
+    }
 
     #[doc(hidden)]
     fn cursor<'w>(source: Self::Source<'w>, word: usize) -> Self::Cursor<'w>;
@@ -107,7 +115,8 @@ pub trait Fetch: Sealed<Access> {
 
     /// Marks what a run writes as changed.
     #[doc(hidden)]
-    fn mark_run(cursor: Self::Cursor<'_>, bit: u32, len: u32);
+    #[inline(always)]
+    fn mark_run(_: Self::Cursor<'_>, _bit: u32, _len: u32) {}
 
     /// # Safety
     /// `slice` came from `cursor` and `bit`. `row` is within it, and is taken only once.
@@ -201,23 +210,9 @@ impl<Q: Fetch> Fetch for Option<Q> {
         Expr::ALWAYS
     }
 
-    fn missing(_: Self::Source<'_>, _: u32) -> Option<Cow<'static, str>> {
-        None
-    }
-
     #[inline(always)]
     fn source(view: View<'_>) -> Self::Source<'_> {
         Q::source(view)
-    }
-
-    #[inline(always)]
-    fn summary(_: Self::Source<'_>, _: usize) -> u64 {
-        !0
-    }
-
-    #[inline(always)]
-    fn word(_: Self::Source<'_>, _: usize) -> u64 {
-        !0
     }
 
     #[inline(always)]
@@ -290,12 +285,6 @@ impl<Q: Fetch> Fetch for Option<Q> {
             .as_mut()
             .map(|slice| unsafe { Q::row(cursor, bit, slice, row) })
     }
-}
-
-/// Whether `Q`, on its own, matches the entity at `index`.
-pub(super) fn matches_index<Q: Fetch>(source: Q::Source<'_>, index: u32) -> bool {
-    let (word, bit) = locate(index);
-    Q::word(source, word) >> bit & 1 != 0
 }
 
 pub(crate) fn accesses<Q: Fetch>() -> Vec<Access> {

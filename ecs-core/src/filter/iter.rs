@@ -37,7 +37,14 @@ impl<Q: Fetch, C: Condition> Clone for Scan<'_, Q, C> {
 
 impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
     /// A filter made only of options and negations must be confined to the resident entities.
-    const BOUNDED: bool = Q::BOUNDED || C::BOUNDED;
+    #[inline(always)]
+    fn bound(residents: u64) -> u64 {
+        if Q::BOUNDED || C::BOUNDED {
+            !0
+        } else {
+            residents
+        }
+    }
 
     #[inline(always)]
     pub fn new(view: View<'w>) -> Self {
@@ -54,22 +61,16 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
 
     #[inline(always)]
     fn summary(&self, page: usize) -> u64 {
-        let bound = if Self::BOUNDED {
-            !0
-        } else {
-            self.residents.summary(page)
-        };
-        bound & Q::summary(self.fetch, page) & C::summary(self.condition, page)
+        Self::bound(self.residents.summary(page))
+            & Q::summary(self.fetch, page)
+            & C::summary(self.condition, page)
     }
 
     #[inline(always)]
     pub fn matches(&self, word: usize) -> u64 {
-        let bound = if Self::BOUNDED {
-            !0
-        } else {
-            *self.residents.word(word)
-        };
-        bound & Q::word(self.fetch, word) & C::word(self.condition, word)
+        Self::bound(*self.residents.word(word))
+            & Q::word(self.fetch, word)
+            & C::word(self.condition, word)
     }
 
     /// Counts the matches that follow `word` without a gap, and goes on from the word in which they
@@ -201,10 +202,8 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     #[inline(always)]
     fn run_in_word(&self) -> (u32, u32) {
         let bit = self.remaining.trailing_zeros();
-        (
-            bit,
-            Q::consecutive(self.cursor, bit, (self.remaining >> bit).trailing_ones()),
-        )
+        let neighbours = (self.remaining >> bit).trailing_ones();
+        (bit, Q::consecutive(self.cursor, bit, neighbours))
     }
 
     #[inline(always)]

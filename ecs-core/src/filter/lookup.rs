@@ -26,8 +26,7 @@ impl<'w> View<'w> {
     pub(super) unsafe fn row<Q: Fetch, C: Condition>(self, entity: Entity) -> Option<Q::Item<'w>> {
         let (word, bit) = locate(entity.index());
         let source = Q::source(self);
-        let matched = self.storage.records().contains(entity)
-            && (Q::word(source, word) & C::word(C::source(self), word)) >> bit & 1 != 0;
+        let matched = self.matches::<Q, C>(entity);
         // SAFETY: the entity matches; the rest is the caller's promise.
         matched.then(|| unsafe { Q::item(Q::cursor(source, word), bit) })
     }
@@ -55,7 +54,7 @@ impl<'w> View<'w> {
         }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn matches<Q: Fetch, C: Condition>(self, entity: Entity) -> bool {
         let (word, bit) = locate(entity.index());
         self.storage.records().contains(entity)

@@ -119,18 +119,12 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
             // neither row can outlive the call.
             unsafe {
                 let row = view.row::<Q, C>(entity)?;
-                visit(
-                    row,
-                    parent.and_then(|parent| view.row::<Q::ReadOnly, C>(parent)),
-                );
+                visit(row, parent.and_then(|it| view.row::<Q::ReadOnly, C>(it)));
             }
             Some(())
         };
         for root in self.entities() {
-            if hierarchy
-                .parent(root)
-                .is_some_and(|parent| self.contains(parent))
-            {
+            if hierarchy.parent(root).is_some_and(|it| self.contains(it)) {
                 continue;
             }
             visit_row(root, None);

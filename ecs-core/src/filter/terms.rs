@@ -12,7 +12,7 @@ use super::access::Access;
 use super::condition::Condition;
 use super::entity_slice::EntitySlice;
 use super::expr::Expr;
-use super::fetch::{Fetch, ReadOnlyFetch, matches_index};
+use super::fetch::{Fetch, ReadOnlyFetch};
 use super::view::View;
 use crate::entity::Entity;
 use crate::storage::bits::index_at;
@@ -88,7 +88,7 @@ macro_rules! locate_values {
         }
 
         fn missing(source: ValueSource<'_>, index: u32) -> Option<Cow<'static, str>> {
-            (!matches_index::<Self>(source, index)).then(T::name)
+            (!source.set.index().bits().contains(index)).then(T::name)
         }
 
         #[inline(always)]
@@ -177,9 +177,6 @@ impl<T: Component> Fetch for &T {
     }
 
     #[inline(always)]
-    fn mark_run(_: Self::Cursor<'_>, _: u32, _: u32) {}
-
-    #[inline(always)]
     unsafe fn row<'w>(
         _: Self::Cursor<'w>,
         _: u32,
@@ -260,23 +257,9 @@ impl Fetch for Entity {
         Expr::ALWAYS
     }
 
-    fn missing(_: &[Record], _: u32) -> Option<Cow<'static, str>> {
-        None
-    }
-
     #[inline(always)]
     fn source(view: View<'_>) -> &[Record] {
         view.storage.records().as_slice()
-    }
-
-    #[inline(always)]
-    fn summary(_: &[Record], _: usize) -> u64 {
-        !0
-    }
-
-    #[inline(always)]
-    fn word(_: &[Record], _: usize) -> u64 {
-        !0
     }
 
     #[inline(always)]
@@ -326,9 +309,6 @@ impl Fetch for Entity {
             first_index,
         }
     }
-
-    #[inline(always)]
-    fn mark_run(_: Self::Cursor<'_>, _: u32, _: u32) {}
 
     #[inline(always)]
     unsafe fn row<'w>(

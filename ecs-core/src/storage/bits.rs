@@ -99,13 +99,7 @@ impl<W: Word> Clone for Bits<W> {
         }
         for (number, page) in self.pages.iter_mut().enumerate() {
             page.summary = source.summary(number);
-            match (
-                source
-                    .pages
-                    .get(number)
-                    .and_then(|page| page.words.as_deref()),
-                &mut page.words,
-            ) {
+            match (source.page(number), &mut page.words) {
                 (Some(words), target) => **target.get_or_insert_with(Self::empty_page) = *words,
                 (None, Some(target)) => target.fill(*W::EMPTY),
                 (None, None) => {}
@@ -126,13 +120,14 @@ impl<W: Word> Bits<W> {
     }
 
     #[inline(always)]
+    fn page(&self, page: usize) -> Option<&[W; PAGE_WORDS]> {
+        self.pages.get(page)?.words.as_deref()
+    }
+
+    #[inline(always)]
     pub fn word(&self, word: usize) -> &W {
-        match self.pages.get(word / PAGE_WORDS) {
-            Some(Page {
-                words: Some(words), ..
-            }) => &words[word % PAGE_WORDS],
-            _ => W::EMPTY,
-        }
+        let words = self.page(word / PAGE_WORDS);
+        words.map_or(W::EMPTY, |words| &words[word % PAGE_WORDS])
     }
 
     #[inline(always)]
@@ -183,36 +178,25 @@ impl<W: Word> Bits<W> {
     #[inline(always)]
     pub fn remove(&mut self, index: u32) -> bool {
         let (word, bit) = locate(index);
-        let Some(Page {
-            summary,
-            words: Some(words),
-        }) = self.pages.get_mut(word / PAGE_WORDS)
-        else {
-            return false;
-        };
-        let bits = words[word % PAGE_WORDS].bits_mut();
-        if *bits >> bit & 1 == 0 {
-            return false;
-        }
-        *bits ^= 1 << bit;
-        if *bits == 0 {
-            *summary ^= 1 << (word % PAGE_WORDS);
-        }
-        true
+        self.remove_word(word, 1 << bit) != 0
     }
 
-    /// Clears several bits of one word.
+    /// Clears several bits of one word. Returns those that were set.
     #[inline(always)]
-    pub fn remove_word(&mut self, word: usize, bits: u64) {
-        if let Some(Page {
-            summary,
-            words: Some(words),
-        }) = self.pages.get_mut(word / PAGE_WORDS)
-        {
-            let left = words[word % PAGE_WORDS].bits_mut();
-            *left &= !bits;
-            *summary &= !(u64::from(*left == 0) << (word % PAGE_WORDS));
+    pub fn remove_word(&mut self, word: usize, bits: u64) -> u64 {
+        let Some(page) = self.pages.get_mut(word / PAGE_WORDS) else {
+            return 0;
+        };
+        let Some(words) = &mut page.words else {
+            return 0;
+        };
+        let left = words[word % PAGE_WORDS].bits_mut();
+        let removed = *left & bits;
+        *left ^= removed;
+        if *left == 0 {
+            page.summary &= !(1 << (word % PAGE_WORDS));
         }
+        removed
     }
 
     /// The words that are not empty, with their numbers, in ascending order.
@@ -266,11 +250,7 @@ impl<W: Word> Bits<W> {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let allocated = self
-            .pages
-            .iter()
-            .filter(|page| page.words.is_some())
-            .count();
+        let allocated = self.pages.iter().flat_map(|page| &page.words).count();
         self.pages.capacity() * size_of::<Page<W>>() + allocated * size_of::<[W; PAGE_WORDS]>()
     }
 }

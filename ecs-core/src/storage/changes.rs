@@ -60,10 +60,9 @@ impl Changes {
             return;
         }
         let mut pending = SharedBits::default();
-        present
-            .bits()
-            .words()
-            .for_each(|(word, &present)| pending.insert(word, present));
+        for (word, &bits) in present.bits().words() {
+            pending.insert(word, bits);
+        }
         self.observers.push(Observer {
             system,
             kind,
@@ -102,11 +101,8 @@ impl Changes {
     }
 
     pub(crate) fn begin_update(&mut self, system: SystemNumber) {
-        for Observer {
-            pending, visible, ..
-        } in self.observers_mut(system)
-        {
-            pending.drain(|word, bits| *visible.occupy(word) |= bits);
+        for it in self.observers_mut(system) {
+            (it.pending).drain(|word, bits| *it.visible.occupy(word) |= bits);
         }
     }
 
@@ -116,9 +112,7 @@ impl Changes {
     }
 
     fn observers_mut(&mut self, system: SystemNumber) -> impl Iterator<Item = &mut Observer> {
-        self.observers
-            .iter_mut()
-            .filter(move |observer| observer.system == system)
+        (self.observers.iter_mut()).filter(move |it| it.system == system)
     }
 
     /// May hold bits of entities that have since lost the component.
@@ -130,15 +124,19 @@ impl Changes {
 
     /// One word of what the system's next update will see.
     pub(crate) fn upcoming(&self, system: SystemNumber, kind: ChangeKind, word: usize) -> u64 {
-        self.observer(system, kind)
-            .map_or(0, |it| it.visible.word(word) | it.pending.word(word))
+        let Some(observer) = self.observer(system, kind) else {
+            return 0;
+        };
+        observer.visible.word(word)
+            | observer
+                .pending
+                .atomic(word)
+                .map_or(0, |it| it.load(Relaxed))
     }
 
     #[inline]
     fn observer(&self, system: SystemNumber, kind: ChangeKind) -> Option<&Observer> {
-        self.observers
-            .iter()
-            .find(|observer| observer.system == system && observer.kind == kind)
+        (self.observers.iter()).find(|it| it.system == system && it.kind == kind)
     }
 
     pub(super) fn record_insertion(&mut self, word: usize, bits: u64, is_new: bool) {
@@ -186,9 +184,8 @@ impl SharedBits {
             self.pages.resize_with(page + 1, SharedPage::default);
         }
         let page = &mut self.pages[page];
-        let words = page
-            .words
-            .get_or_insert_with(|| Box::new([0; PAGE_WORDS].map(AtomicU64::new)));
+        let blank = || Box::new([0; PAGE_WORDS].map(AtomicU64::new));
+        let words = page.words.get_or_insert_with(blank);
         *words[word % PAGE_WORDS].get_mut() |= bits;
         *page.summary.get_mut() |= u64::from(bits != 0) << (word % PAGE_WORDS);
     }
@@ -196,25 +193,17 @@ impl SharedBits {
     /// The page exists, because inserting the written component called `insert`.
     #[inline]
     fn insert_shared(&self, word: usize, bits: u64) {
-        let Some(SharedPage {
-            summary,
-            words: Some(words),
-        }) = self.pages.get(word / PAGE_WORDS)
-        else {
-            return;
-        };
-        let target = &words[word % PAGE_WORDS];
-        if target.load(Relaxed) & bits != bits && target.fetch_or(bits, Relaxed) == 0 {
-            summary.fetch_or(1 << (word % PAGE_WORDS), Relaxed);
+        if let Some(target) = self.atomic(word)
+            && target.load(Relaxed) & bits != bits
+            && target.fetch_or(bits, Relaxed) == 0
+        {
+            (self.pages[word / PAGE_WORDS].summary).fetch_or(1 << (word % PAGE_WORDS), Relaxed);
         }
     }
 
-    fn word(&self, word: usize) -> u64 {
-        let words = self
-            .pages
-            .get(word / PAGE_WORDS)
-            .and_then(|page| page.words.as_ref());
-        words.map_or(0, |words| words[word % PAGE_WORDS].load(Relaxed))
+    #[inline]
+    fn atomic(&self, word: usize) -> Option<&AtomicU64> {
+        Some(&self.pages.get(word / PAGE_WORDS)?.words.as_ref()?[word % PAGE_WORDS])
     }
 
     fn drain(&mut self, mut visit: impl FnMut(usize, u64)) {
@@ -230,11 +219,7 @@ impl SharedBits {
     }
 
     fn heap_bytes(&self) -> usize {
-        let allocated = self
-            .pages
-            .iter()
-            .filter(|page| page.words.is_some())
-            .count();
+        let allocated = self.pages.iter().flat_map(|page| &page.words).count();
         self.pages.capacity() * size_of::<SharedPage>() + allocated * size_of::<[u64; PAGE_WORDS]>()
     }
 }

@@ -50,10 +50,8 @@ pub(crate) struct Replacement<'a> {
 impl Replacement<'_> {
     /// Which of 64 indices will have a component, if they hold the same entities as now.
     pub fn future_word(&self, storage: &Storage, id: ComponentId, word: usize) -> u64 {
-        let set = self
-            .position(id)
-            .map_or(storage.set(id), |position| &self.sets[position]);
-        set.index().word(word)
+        let replacement = self.position(id).map(|position| &self.sets[position]);
+        replacement.unwrap_or(storage.set(id)).index().word(word)
     }
 
     fn position(&self, id: ComponentId) -> Option<usize> {
@@ -140,19 +138,16 @@ impl Storage {
         lost.indices()
             .for_each(|index| self.records.dismiss(index, |_| {}));
         if survivors < entities.len() {
-            entities.iter().for_each(|entity| {
+            for entity in entities.iter() {
                 if !self.records.contains(entity) {
-                    self.records.admit(entity)
+                    self.records.admit(entity);
                 }
-            });
+            }
         }
         for (id, position) in positions.into_iter().enumerate() {
             let Some(position) = position else { continue };
-            let (set, old, id) = (
-                &mut self.sets[id],
-                &mut sets[position],
-                ComponentId(id as u32),
-            );
+            let (set, old) = (&mut self.sets[id], &mut sets[position]);
+            let id = ComponentId(id as u32);
             set.swap_values(old);
             let kept = |word| old.index().word(word) & !lost.word(word);
             for (word, &now) in set.index().bits().words() {

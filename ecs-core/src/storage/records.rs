@@ -143,9 +143,7 @@ impl Records {
         if record.sets() & IN_PLANES != 0 {
             for (plane, masks) in self.planes.iter_mut().enumerate() {
                 if let Some(mask) = masks.get_mut(index) {
-                    for id in sets_in(plane + 1, *mask) {
-                        leave(id);
-                    }
+                    sets_in(plane + 1, *mask).for_each(&mut leave);
                     *mask = 0;
                 }
             }
@@ -203,10 +201,7 @@ impl Records {
     ) -> impl Iterator<Item = ComponentId> + use<'_> {
         let indices = move || Ones(bits).map(move |bit| index_at(word, bit));
         let first = indices().fold(0, |sets, index| sets | self.records[index as usize].sets());
-        let planes = self
-            .planes
-            .iter()
-            .take_while(move |_| first & IN_PLANES != 0);
+        let planes = (self.planes.iter()).take_while(move |_| first & IN_PLANES != 0);
         let further = planes.enumerate().flat_map(move |(plane, masks)| {
             let masks = indices().filter_map(|index| masks.get(index));
             sets_in(plane + 1, masks.fold(0, |sets, mask| sets | mask))
@@ -222,11 +217,8 @@ impl Records {
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.residents.shrink_to_fit();
-        let last = self
-            .records
-            .iter()
-            .rposition(|record| record.version() != 0);
-        self.records.truncate(last.map_or(0, |last| last + 1));
+        let len = self.residents.span().map_or(0, |span| span.end);
+        self.records.truncate(len as usize);
         self.records.shrink_to_fit();
         self.planes.iter_mut().for_each(Paged::shrink_to_fit);
     }

@@ -7,7 +7,9 @@
 use std::any::TypeId;
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::marker::PhantomData;
 
+use super::bits::Bits;
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::prefetch;
 use super::component::{Component, Untracked};
@@ -80,10 +82,8 @@ impl Storage {
         if !info.is_runtime {
             return self.ids.get(info.rust_type()).map(ComponentId);
         }
-        self.named(&info.name)
-            .iter()
-            .copied()
-            .find(|&id| self.set(id).type_info().is_same_type(info))
+        let mut namesakes = self.named(&info.name).iter().copied();
+        namesakes.find(|&id| self.set(id).type_info().is_same_type(info))
     }
 
     pub(crate) fn named(&self, name: &str) -> &[ComponentId] {
@@ -162,21 +162,14 @@ impl Storage {
     /// The set of `T`, for storing values.
     #[inline(always)]
     pub(crate) fn writer<T: Component>(&mut self) -> SetWriter<'_, T> {
-        SetWriter {
-            id: self.register::<T>(),
-            storage: self,
-            marker: std::marker::PhantomData,
-        }
+        let id = self.register::<T>();
+        SetWriter(self, id, PhantomData)
     }
 
     /// Like `writer`, for a set that has no Rust type to itself.
     pub(crate) fn writer_of<T: Component>(&mut self, id: ComponentId) -> SetWriter<'_, T> {
         assert_eq!(self.set(id).type_info().rust_type(), TypeId::of::<T>());
-        SetWriter {
-            id,
-            storage: self,
-            marker: std::marker::PhantomData,
-        }
+        SetWriter(self, id, PhantomData)
     }
 
     pub(crate) fn redefine<T: Component>(
@@ -231,14 +224,11 @@ impl Storage {
         kind: ChangeKind,
     ) -> impl Iterator<Item = Entity> {
         let set = self.set(id);
-        let marked = set
-            .changes
-            .visible(system, kind)
-            .into_iter()
-            .flat_map(|bits| bits.indices());
-        marked
-            .filter(|&index| set.index().bits().contains(index))
-            .map(|index| self.records.entity_at(index))
+        let marked = set.changes.visible(system, kind).into_iter();
+        let present = marked
+            .flat_map(Bits::indices)
+            .filter(|&it| set.index().bits().contains(it));
+        present.map(|index| self.records.entity_at(index))
     }
 
     /// Like `marked_entities`, for an observer that has no updates. It then forgets them.
@@ -275,24 +265,20 @@ impl Storage {
     }
 }
 
-/// Proof that `id` is the set of `T`.
-pub(crate) struct SetWriter<'a, T> {
-    storage: &'a mut Storage,
-    id: ComponentId,
-    marker: Invariant<T>,
-}
+/// Proof that the id is that of a set of `T`.
+pub(crate) struct SetWriter<'a, T>(&'a mut Storage, ComponentId, Invariant<T>);
 
 impl<T: Component> SetWriter<'_, T> {
     #[inline(always)]
     pub fn id(&self) -> ComponentId {
-        self.id
+        self.1
     }
 
     /// Starts to load the slot that `index` has, if it has one.
     #[inline(always)]
     pub fn prefetch(&self, index: u32) {
         if size_of::<T>() != 0 {
-            let set = self.storage.set(self.id);
+            let set = self.0.set(self.1);
             prefetch(set.values::<T>().wrapping_add(set.index().slot(index)));
         }
     }
@@ -300,10 +286,10 @@ impl<T: Component> SetWriter<'_, T> {
     /// Gives the resident at `index` a value, and drops the one that it had.
     #[inline(always)]
     pub fn insert(&mut self, index: u32, value: T) {
-        self.storage.records.join(index, self.id);
-        let set = &mut self.storage.sets[self.id.index()];
+        self.0.records.join(index, self.1);
+        let set = &mut self.0.sets[self.1.index()];
         // SAFETY: the writer was made for the set of `T`.
-        let replaced = unsafe { set.insert(index, value, &mut self.storage.tidying) };
+        let replaced = unsafe { set.insert(index, value, &mut self.0.tidying) };
         drop(replaced);
     }
 }

@@ -125,13 +125,8 @@ impl<T: 'static> Description<T> {
 }
 
 fn clone_into<T: Any + Clone + Send + Sync>(source: &dyn Any, target: &mut Option<AnyBox>) {
-    let source: &T = source
-        .downcast_ref()
-        .expect("a type is copied by its own copier");
-    match target
-        .as_mut()
-        .and_then(|target| target.downcast_mut::<T>())
-    {
+    let source: &T = source.downcast_ref().expect("a copier gets its own type");
+    match target.as_mut().and_then(|it| it.downcast_mut::<T>()) {
         Some(target) => target.clone_from(source),
         None => *target = Some(Box::new(source.clone())),
     }
