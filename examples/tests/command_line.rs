@@ -150,6 +150,71 @@ fn other_aspects_play_another_game_and_the_same_ones_the_same() {
     assert_ne!(with(&built_in.replace("speed = 110", "speed = 60")), usual);
 }
 
+/// Copies a file of the release to where the binary runs, under a name that only one test uses.
+fn copy_fixture(name: &str, copy: &str) {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    fs::copy(fixtures.join(name), Path::new(FOLDER).join(copy)).unwrap();
+}
+
+/// Runs to the tick of a line that the release printed, and expects that line.
+fn assert_reaches(arguments: &str, line: &str) {
+    let (tick, _) = line.strip_prefix("tick=").unwrap().split_once(' ').unwrap();
+    assert_eq!(
+        last_line(&format!("{arguments} --ticks {tick}")),
+        line,
+        "{arguments}"
+    );
+}
+
+const SHOOTER_LATER: &str = "tick=4200 entities=56 checksum=2ad811df2f7d938c";
+
+#[test]
+fn the_saves_of_the_release_load_and_play_on_as_they_did() {
+    for (game, saved, later) in [
+        (
+            "shooter",
+            "tick=3000 entities=48 checksum=e8b770e220ca55ad",
+            SHOOTER_LATER,
+        ),
+        (
+            "boids",
+            "tick=300 entities=51 checksum=ff5eeb4096710c6e",
+            "tick=600 entities=51 checksum=232dc4f8b5626db0",
+        ),
+        (
+            "life",
+            "tick=20 entities=0 checksum=9802be93cb7f6a1a",
+            "tick=30 entities=0 checksum=a92711cc66af9d4b",
+        ),
+        (
+            "pong",
+            "tick=900 entities=5 checksum=9e4d1f4dd2cd5583",
+            "tick=2400 entities=3 checksum=b9f8245fb366d3dd",
+        ),
+    ] {
+        let file = format!("{game}-1.sav");
+        copy_fixture(&file, &file);
+        for line in [saved, later] {
+            assert_reaches(&format!("{game} --load {file}"), line);
+        }
+    }
+}
+
+#[test]
+fn the_aspect_file_of_the_release_plays_the_same_game() {
+    copy_fixture("shooter-1.sav", "released.sav");
+    copy_fixture("shooter-1.toml", "released.toml");
+    assert_reaches(
+        "shooter --load released.sav --aspects released.toml",
+        SHOOTER_LATER,
+    );
+    // The save is past the first waves, so those are compared in a new game.
+    assert_eq!(
+        last_line("shooter --ticks 600 --aspects released.toml"),
+        last_line("shooter --ticks 600")
+    );
+}
+
 #[test]
 fn another_seed_plays_another_game() {
     let checksum = |seed| {
