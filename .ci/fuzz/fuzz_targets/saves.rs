@@ -3,7 +3,7 @@
 #![no_main]
 
 #[expect(dead_code, reason = "the tests use the rest")]
-#[path = "../../ecs-core/tests/fixtures/game.rs"]
+#[path = "../../../ecs-core/tests/fixtures/game.rs"]
 mod game;
 
 use ecs_core::{Encoding, Key, Result, Save, World};

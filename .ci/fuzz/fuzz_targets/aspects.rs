@@ -4,14 +4,14 @@
 #![no_main]
 
 #[expect(dead_code, reason = "the tests use the rest")]
-#[path = "../../ecs-aspects/tests/files/support.rs"]
+#[path = "../../../ecs-aspects/tests/files/support.rs"]
 mod support;
 
 use ecs_aspects::{Aspect, Library};
 use ecs_core::Encoding;
 use support::{build, builder, library, spawn, tree, world_of};
 
-const EARLIER: &str = include_str!("../../ecs-aspects/tests/fixtures/format-1.toml");
+const EARLIER: &str = include_str!("../../../ecs-aspects/tests/fixtures/format-1.toml");
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match builder().text("a.toml", text).build() {
