@@ -177,10 +177,8 @@ impl Clock {
     }
 
     fn pause_if_due(&mut self) {
-        self.time.paused |= self
-            .pause_at
-            .take_if(|tick| *tick <= self.time.tick)
-            .is_some();
+        let due = self.pause_at.take_if(|tick| *tick <= self.time.tick);
+        self.time.paused |= due.is_some();
     }
 
     /// Begins a frame, and returns the number of ticks due in it.
@@ -188,7 +186,7 @@ impl Clock {
         if !(0.0..f64::INFINITY).contains(&delta) {
             return Err(Error::InvalidDelta { delta });
         }
-        // Keeps every product below finite.
+        // The cap keeps the products that follow finite.
         let delta = delta.min(1e30);
         let scaled = if self.time.paused {
             0.0
@@ -208,9 +206,8 @@ impl Clock {
         self.time.frame_time += scaled;
         self.time.alpha = self.backlog as f32;
 
-        let cap = (self.max_catch_up * self.time_scale * self.tick_rate)
-            .ceil()
-            .max(1.0);
+        let catch_up = self.max_catch_up * self.time_scale * self.tick_rate;
+        let cap = catch_up.ceil().max(1.0);
         Ok((backlog.min(cap) as u32).max(self.tick_requested.into()))
     }
 
@@ -240,6 +237,21 @@ impl Clock {
     pub(crate) fn end_tick(&mut self) {
         self.time.delta = self.frame_delta;
         self.pause_if_due();
+    }
+
+    pub(crate) fn from_contents(saved: &ClockContents) -> Result<Self> {
+        let mut clock = Clock::default();
+        clock.set_tick_rate(saved.tick_rate)?;
+        clock.set_time_scale(saved.time_scale)?;
+        clock.set_max_catch_up(saved.max_catch_up)?;
+        clock.set_paused(saved.paused);
+        in_range("tick number", saved.tick as f64, 0.0, MAX_COUNTER)?;
+        clock.backlog = in_range("backlog", saved.backlog, 0.0, 1.0)?;
+        clock.time.tick = saved.tick;
+        clock.time.alpha = saved.backlog as f32;
+        clock.time.process_time = in_range("process time", saved.process_time, 0.0, 1e60)?;
+        clock.time.frame_time = in_range("frame time", saved.frame_time, 0.0, 1e60)?;
+        Ok(clock)
     }
 }
 
@@ -290,20 +302,3 @@ impl Owner for Clock {
 
 /// Far beyond any real count, and far from overflow.
 pub(crate) const MAX_COUNTER: f64 = (1u64 << 60) as f64;
-
-impl Clock {
-    pub(crate) fn from_contents(saved: &ClockContents) -> Result<Self> {
-        let mut clock = Clock::default();
-        clock.set_tick_rate(saved.tick_rate)?;
-        clock.set_time_scale(saved.time_scale)?;
-        clock.set_max_catch_up(saved.max_catch_up)?;
-        clock.set_paused(saved.paused);
-        in_range("tick number", saved.tick as f64, 0.0, MAX_COUNTER)?;
-        clock.backlog = in_range("backlog", saved.backlog, 0.0, 1.0)?;
-        clock.time.tick = saved.tick;
-        clock.time.alpha = saved.backlog as f32;
-        clock.time.process_time = in_range("process time", saved.process_time, 0.0, 1e60)?;
-        clock.time.frame_time = in_range("frame time", saved.frame_time, 0.0, 1e60)?;
-        Ok(clock)
-    }
-}

@@ -1,7 +1,5 @@
 //! The processor features and threads that loops may use.
 
-use crate::error::Result;
-
 #[cfg(feature = "parallel")]
 use std::sync::{
     Mutex, PoisonError,
@@ -74,14 +72,10 @@ impl Workers {
             const POLLS: u32 = 1000;
             let finished = AtomicUsize::new(0);
             let waiting = Mutex::new(jobs.iter_mut());
-            let next = || {
-                waiting
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .next()
-            };
+            let lock = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+            let next = || lock().next();
             let drain = || std::iter::from_fn(next).for_each(&work);
-            // The caller works too, since it is awake and the others take a while to be.
+            // The calling thread works too, since the pool's threads take a while to wake up.
             return pool.in_place_scope(|scope| {
                 for _ in 0..helpers {
                     scope.spawn(|_| {
@@ -90,7 +84,7 @@ impl Workers {
                     });
                 }
                 drain();
-                // The scope would wait by sleeping, which takes longer than most jobs have left.
+                // Poll before the scope puts this thread to sleep: waking outlasts most jobs.
                 (0..POLLS)
                     .take_while(|_| finished.load(Ordering::Relaxed) < helpers)
                     .for_each(|_| std::thread::yield_now());

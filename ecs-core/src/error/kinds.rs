@@ -228,10 +228,18 @@ impl Error {
 
     /// The error for a resource that is not in the world.
     pub fn missing_resource(resource: impl Into<String>) -> Self {
-        Self::MissingResource {
-            resource: resource.into(),
-            system: None,
-        }
+        let (resource, system) = (resource.into(), None);
+        Self::MissingResource { resource, system }
+    }
+
+    pub(crate) fn no_such_system(system: impl fmt::Display) -> Self {
+        let system = system.to_string();
+        Self::NoSuchSystem { system }
+    }
+
+    pub(crate) fn duplicate_name(kind: &'static str, name: &str) -> Self {
+        let name = name.into();
+        Self::DuplicateName { kind, name }
     }
 
     /// The errors in [`Several`](Self::Several), or else just this one.

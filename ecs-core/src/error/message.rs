@@ -54,22 +54,10 @@ impl fmt::Display for Error {
                  reach `{component}` and one writes it; spell the type the same way in both, or \
                  keep them apart with conditions such as `if Player` and `if !Player`", filters[0], filters[1]
             ),
-            Self::MissingResource {
-                resource,
-                system: Some(system),
-            } => write!(
-                f,
-                "system `{system}` was skipped because the resource `{resource}` is missing; add \
-                 it with `insert_resource`, or declare it as an `Option`"
-            ),
-            Self::MissingResource {
-                resource,
-                system: None,
-            } => {
-                write!(
-                    f,
-                    "the resource `{resource}` is missing; add it with `insert_resource`"
-                )
+            Self::MissingResource { resource, system } => {
+                skipped_because(f, system.as_deref())?;
+                let or = if system.is_some() { ", or declare it as an `Option`" } else { "" };
+                write!(f, "the resource `{resource}` is missing; add it with `insert_resource`{or}")
             }
             Self::MissingLocal { local, system } => {
                 skipped_because(f, system.as_deref())?;
@@ -87,25 +75,21 @@ impl fmt::Display for Error {
                 "the world already has the system `{system}`; remove it first, or give the new \
                  one a name of its own with `named`"
             ),
-            Self::NoSuchSystem { system } => {
-                write!(
-                    f,
-                    "the world has no system `{system}`; add it with `add_system`"
-                )
-            }
+            Self::NoSuchSystem { system } => write!(
+                f,
+                "the world has no system `{system}`; add it with `add_system`"
+            ),
             Self::Cycle { chain } => {
                 f.write_str("an entity cannot be its own ancestor: ")?;
-                chain
-                    .iter()
-                    .take(SHOWN_LINKS)
-                    .try_for_each(|entity| write!(f, "{entity} > "))?;
+                for entity in chain.iter().take(SHOWN_LINKS) {
+                    write!(f, "{entity} > ")?;
+                }
                 if chain.len() > SHOWN_LINKS {
                     write!(f, "({} more) > ", chain.len() - SHOWN_LINKS)?;
                 }
-                chain
-                    .iter()
-                    .take(1)
-                    .try_for_each(|entity| write!(f, "{entity}"))?;
+                if let Some(first) = chain.first() {
+                    write!(f, "{first}")?;
+                }
                 f.write_str("; break the chain with `clear_parent` first")
             }
             Self::NoParent { entity } => write!(
@@ -138,12 +122,10 @@ impl fmt::Display for Error {
                 value,
                 min,
                 max,
-            } => {
-                write!(
-                    f,
-                    "the {setting} cannot be {value}; choose a value from {min} to {max}"
-                )
-            }
+            } => write!(
+                f,
+                "the {setting} cannot be {value}; choose a value from {min} to {max}"
+            ),
             Self::Runaway {
                 culprits,
                 limit,

@@ -1,3 +1,5 @@
+//! Parents and children, as linked lists of siblings.
+
 use std::iter::successors;
 
 use crate::entity::Entity;
@@ -36,7 +38,7 @@ opaque_debug!(Hierarchy);
 const NOBODY: u32 = 0;
 
 /// The children of a node form a doubly linked list of entity indices.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Node {
     version: u32,
     parent: u32,
@@ -49,6 +51,7 @@ pub(super) struct Node {
     doomed: bool,
 }
 
+/// The same as the default.
 const UNLINKED: Node = Node {
     version: 0,
     parent: NOBODY,
@@ -59,12 +62,6 @@ const UNLINKED: Node = Node {
     children: 0,
     doomed: false,
 };
-
-impl Default for Node {
-    fn default() -> Self {
-        UNLINKED
-    }
-}
 
 impl Hierarchy {
     /// The entity's parent.
@@ -177,10 +174,8 @@ impl Hierarchy {
         // A cycle cannot be longer than the child's subtree is large, so a small subtree cuts short
         // the walk up from a deep parent.
         let subtree = [child].into_iter().chain(self.descendants(child));
-        let Some(length) = upwards()
-            .zip(subtree)
-            .position(|(ancestor, _)| ancestor == child)
-        else {
+        let mut steps = upwards().zip(subtree);
+        let Some(length) = steps.position(|(ancestor, _)| ancestor == child) else {
             return Ok(());
         };
         let mut chain: Vec<_> = upwards().take(length + 1).collect();
@@ -190,12 +185,8 @@ impl Hierarchy {
 
     /// Makes the entity a root.
     pub(super) fn unlink(&mut self, child: Entity) {
-        let Node {
-            parent,
-            previous,
-            next,
-            ..
-        } = *self.node(child);
+        let node = self.node(child);
+        let (parent, previous, next) = (node.parent, node.previous, node.next);
         if parent == NOBODY {
             return;
         }

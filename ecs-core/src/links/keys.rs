@@ -1,3 +1,5 @@
+//! Unique names for entities.
+
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
@@ -41,10 +43,8 @@ impl Keys {
 
     /// Every entity that has a key, in ascending entity index.
     pub fn iter(&self) -> impl Iterator<Item = (Entity, &str)> {
-        let entries = self
-            .named
-            .indices()
-            .filter_map(|index| self.by_index.get(index)?.as_ref());
+        let indices = self.named.indices();
+        let entries = indices.filter_map(|index| self.by_index.get(index)?.as_ref());
         entries.map(|(entity, key)| (*entity, &**key))
     }
 
@@ -89,8 +89,8 @@ impl fmt::Debug for Keys {
     }
 }
 
-/// A unique name for an entity. As a [`Bundle`](crate::Bundle), it acts as [`set_key`](crate::Commands::set_key) does. Strings
-/// convert to it.
+/// A unique name for an entity. As a [`Bundle`](crate::Bundle), it acts as
+/// [`set_key`](crate::Commands::set_key) does. Strings convert to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Key {
     pub(super) text: Arc<str>,
@@ -100,19 +100,15 @@ pub struct Key {
 impl Key {
     /// Exactly this name.
     pub fn new(name: impl Into<Arc<str>>) -> Self {
-        Self {
-            text: name.into(),
-            is_prefix: false,
-        }
+        let (text, is_prefix) = (name.into(), false);
+        Self { text, is_prefix }
     }
 
     /// A name that is not in use, such as `rat#7` for the prefix `rat`. The same calls generate the
     /// same names.
     pub fn generated(prefix: impl Into<Arc<str>>) -> Self {
-        Self {
-            text: prefix.into(),
-            is_prefix: true,
-        }
+        let (text, is_prefix) = (prefix.into(), true);
+        Self { text, is_prefix }
     }
 }
 

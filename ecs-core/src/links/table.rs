@@ -42,13 +42,11 @@ pub(crate) struct Links {
 impl Links {
     /// No key and no entity may come twice in `named`.
     pub fn new(hierarchy: Hierarchy, named: &[(Entity, String)], generated: u64) -> Self {
-        let mut keys = Keys {
-            generated,
-            ..Keys::default()
-        };
+        let mut keys = Keys::default();
         for (entity, key) in named {
             keys.assign(*entity, key.as_str().into());
         }
+        keys.generated = generated;
         Self { hierarchy, keys }
     }
 
@@ -68,7 +66,7 @@ impl Links {
         self.hierarchy.is_linked(entity)
     }
 
-    /// Which of 64 entities `forget` has anything to do for.
+    /// The entities, of the 64 in this word, that have a link or a key for `forget` to drop.
     pub fn word(&self, word: usize) -> u64 {
         self.hierarchy.linked.word(word) | self.keys.named.word(word)
     }
@@ -107,18 +105,16 @@ impl Links {
             NoChildren(parent) => hierarchy.unlink_children(parent),
             LinkChange::Key(entity, _) if !entities.is_alive(entity) => {}
             LinkChange::Key(entity, Key { text, is_prefix }) => {
-                let key = if is_prefix {
-                    keys.generate(&text)
-                } else {
-                    text
+                let key = match is_prefix {
+                    true => keys.generate(&text),
+                    false => text,
                 };
-                match keys.find(&key) {
-                    Some(holder) if holder != entity && entities.is_alive(holder) => {
-                        let key = key.to_string();
-                        return Err(Error::DuplicateKey { key, holder });
-                    }
-                    _ => keys.assign(entity, key),
+                let is_other = |&holder: &Entity| holder != entity && entities.is_alive(holder);
+                if let Some(holder) = keys.find(&key).filter(is_other) {
+                    let key = key.to_string();
+                    return Err(Error::DuplicateKey { key, holder });
                 }
+                keys.assign(entity, key);
             }
             NoKey(entity) => keys.release(entity),
             Despawn(root) => {
