@@ -9,6 +9,7 @@ use serde::de::{
 };
 
 use crate::error::Result;
+use crate::persist::value::Names;
 
 /// Wraps each part of serde's protocol in turn, to stay in between at every depth.
 pub(super) struct Strict<T>(pub T);
@@ -20,8 +21,6 @@ macro_rules! pass_visitor {
         }
     )*};
 }
-
-type Names = &'static [&'static str];
 
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<D> {
     type Error = D::Error;

@@ -12,21 +12,17 @@ impl Digest {
     /// For each `word` the step is one to one, so one differing word always changes the result.
     pub fn word(&mut self, word: u64) {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let mixed = (self.0 ^ word)
-            .wrapping_add(GOLDEN_RATIO)
-            .wrapping_mul(GOLDEN_RATIO);
+        let mixed = (self.0 ^ word).wrapping_add(GOLDEN_RATIO);
+        let mixed = mixed.wrapping_mul(GOLDEN_RATIO);
         let mixed = (mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO);
         self.0 = mixed ^ mixed >> 29;
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.word(bytes.len() as u64);
+        let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
         for chunk in bytes.chunks(8) {
-            self.word(
-                chunk
-                    .iter()
-                    .fold(0, |word, &byte| word << 8 | u64::from(byte)),
-            );
+            self.word(chunk.iter().fold(0, append));
         }
     }
 
@@ -35,18 +31,17 @@ impl Digest {
         self.word(word);
     }
 
+    fn wide(&mut self, tag: u64, value: u128) {
+        self.tagged(tag, value as u64);
+        self.word((value >> 64) as u64);
+    }
+
     pub fn value(&mut self, value: &Value) {
         match value {
             Value::Unit => self.word(0),
             Value::Bool(value) => self.tagged(1, u64::from(*value)),
-            Value::Int(value) => {
-                self.tagged(2, *value as u64);
-                self.word((value >> 64) as u64);
-            }
-            Value::HugeInt(value) => {
-                self.tagged(3, *value as u64);
-                self.word((value >> 64) as u64);
-            }
+            Value::Int(value) => self.wide(2, *value as u128),
+            Value::HugeInt(value) => self.wide(3, *value),
             Value::F32(value) => self.tagged(4, float_bits((*value).into())),
             Value::F64(value) => self.tagged(5, float_bits(*value)),
             Value::String(text) => {
@@ -166,18 +161,14 @@ impl Value {
             (Self::Struct(a), Self::Struct(b))
                 if a.iter().map(|it| &it.0).eq(b.iter().map(|it| &it.0)) =>
             {
-                return a
-                    .iter()
-                    .zip(b)
-                    .try_for_each(|((name, a), (_, b))| descend(Step::Field(name), a, b));
+                let mut pairs = a.iter().zip(b);
+                return pairs.try_for_each(|((name, a), (_, b))| descend(Step::Field(name), a, b));
             }
             (Self::Map(a), Self::Map(b)) => {
                 let (a, b) = (by_key(a), by_key(b));
                 if a.iter().map(|it| &it.0).eq(b.iter().map(|it| &it.0)) {
-                    return a
-                        .into_iter()
-                        .zip(b)
-                        .try_for_each(|((key, a), (_, b))| descend(Step::Key(key), a, b));
+                    let mut pairs = a.into_iter().zip(b);
+                    return pairs.try_for_each(|((key, a), (_, b))| descend(Step::Key(key), a, b));
                 }
                 false
             }
@@ -201,11 +192,7 @@ impl Eq for Value {}
 
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
-        self.compare(
-            other,
-            &mut Vec::new(),
-            &mut |_, _, _| ControlFlow::Break(()),
-        )
-        .is_continue()
+        let stop: Visit = &mut |_, _, _| ControlFlow::Break(());
+        self.compare(other, &mut Vec::new(), stop).is_continue()
     }
 }

@@ -5,7 +5,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as 
 
 use super::error::{ValueError, short_name};
 use super::path::position_named;
-use super::tree::{Name, Value, is_positional};
+use super::tree::{Name, Names, Value, is_positional};
 
 type Result<T> = std::result::Result<T, ValueError>;
 
@@ -16,26 +16,28 @@ fn read_items<'de, 'a, V: Visitor<'de>>(
     items: impl ExactSizeIterator<Item = &'a Value>,
     visitor: V,
 ) -> Result<V::Value> {
-    let mut items = Items {
-        len: items.len(),
-        items,
-    };
+    let len = items.len();
+    let mut items = Items { items, len };
     let value = visitor.visit_seq(&mut items)?;
-    match items.items.len() {
-        0 => Ok(value),
-        extra => Err(ValueError::new(format_args!(
-            "expected {} items, found {}",
-            items.len - extra,
-            items.len
-        ))),
+    let read = len - items.items.len();
+    if read < len {
+        let problem = format!("expected {read} items, found {len}");
+        return Err(ValueError::new(problem));
     }
+    Ok(value)
+}
+
+fn read_entries<'de, 'a, V: Visitor<'de>>(
+    entries: impl Iterator<Item = (Key<'a>, &'a Value)>,
+    visitor: V,
+) -> Result<V::Value> {
+    let current = None;
+    visitor.visit_map(Entries { entries, current })
 }
 
 fn read_fields<'de, V: Visitor<'de>>(fields: &[(Name, Value)], visitor: V) -> Result<V::Value> {
-    visitor.visit_map(Entries {
-        entries: fields.iter().map(|(name, value)| (Key::Name(name), value)),
-        current: None,
-    })
+    let entries = fields.iter().map(|(name, value)| (Key::Name(name), value));
+    read_entries(entries, visitor)
 }
 
 impl<'de> Deserializer<'de> for Reader<'_> {
@@ -61,10 +63,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::List(items) => read_items(items.iter(), visitor),
             Value::Map(entries) => {
                 let entries = entries.iter().map(|(key, value)| (Key::Value(key), value));
-                visitor.visit_map(Entries {
-                    entries,
-                    current: None,
-                })
+                read_entries(entries, visitor)
             }
             Value::Struct(fields) if !is_positional(fields) => read_fields(fields, visitor),
             Value::Struct(fields) if fields.len() == 1 => {
@@ -74,10 +73,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::Variant(name, inner) if matches!(**inner, Value::Unit) => {
                 visitor.visit_str(name)
             }
-            Value::Variant(name, inner) => visitor.visit_map(Entries {
-                entries: [(Key::Name(name), &**inner)].into_iter(),
-                current: None,
-            }),
+            Value::Variant(name, inner) => {
+                read_entries([(Key::Name(name), &**inner)].into_iter(), visitor)
+            }
         }
     }
 
@@ -102,11 +100,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
         match self.0 {
             Value::Struct(fields) => match fields.first() {
                 Some((name, _)) => Err(ValueError::unknown_field(name, &[])),
@@ -116,11 +110,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
         match self.0 {
             Value::Struct(fields) if fields.len() == 1 && is_positional(fields) => visitor
                 .visit_newtype_struct(Reader(&fields[0].1))
@@ -136,19 +126,14 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         let mut items = vec![None; len];
         for (name, value) in fields {
             let item = position_named(name).and_then(|position| items.get_mut(position));
-            let unknown = || {
-                ValueError::new(format_args!("there are only {len} fields, counted from 0"))
-                    .within(name)
-            };
-            *item.ok_or_else(unknown)? = Some(value);
+            let unknown = format_args!("there are only {len} fields, counted from 0");
+            *item.ok_or_else(|| ValueError::new(unknown).within(name))? = Some(value);
         }
         if let Some(position) = items.iter().position(Option::is_none) {
             return Err(ValueError::new("this field needs a value").within(position));
         }
-        read_items(
-            items.into_iter().flatten().collect::<Vec<_>>().into_iter(),
-            visitor,
-        )
+        let items: Vec<_> = items.into_iter().flatten().collect();
+        read_items(items.into_iter(), visitor)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -162,8 +147,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        _: &'static str,
-        known: &'static [&'static str],
+        _: &str,
+        known: Names,
         visitor: V,
     ) -> Result<V::Value> {
         match self.0 {
@@ -186,20 +171,15 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        _: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value> {
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: Names, visitor: V) -> Result<V::Value> {
         match self.0 {
-            Value::Variant(name, inner) => visitor.visit_enum(Variant(name, inner)),
-            Value::String(name) => visitor.visit_enum(Variant(name, &Value::Unit)),
+            Value::Variant(name, inner) => visitor.visit_enum(Variant(name, Reader(inner))),
+            Value::String(name) => visitor.visit_enum(Variant(name, Reader(&Value::Unit))),
             Value::Struct(fields) if fields.len() == 1 => {
-                visitor.visit_enum(Variant(&fields[0].0, &fields[0].1))
+                visitor.visit_enum(Variant(&fields[0].0, Reader(&fields[0].1)))
             }
             Value::Map(entries) if let [(Value::String(name), inner)] = &entries[..] => {
-                visitor.visit_enum(Variant(name, inner))
+                visitor.visit_enum(Variant(name, Reader(inner)))
             }
             _ => self.deserialize_any(visitor),
         }
@@ -254,9 +234,7 @@ impl<'de, 'a, I: Iterator<Item = (Key<'a>, &'a Value)>> de::MapAccess<'de> for E
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        let (key, value) = self
-            .current
-            .ok_or_else(|| ValueError::new("a value came before its key"))?;
+        let (key, value) = self.current.ok_or_else(ValueError::no_key)?;
         seed.deserialize(Reader(value)).map_err(|error| match key {
             Key::Name(name) => error.within(name),
             Key::Value(key) => error.within(key.as_segment()),
@@ -264,17 +242,16 @@ impl<'de, 'a, I: Iterator<Item = (Key<'a>, &'a Value)>> de::MapAccess<'de> for E
     }
 }
 
-struct Variant<'a>(&'a str, &'a Value);
+/// A variant's name, and what reads its contents.
+pub(super) struct Variant<'a, C>(pub &'a str, pub C);
 
-impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
+impl<'de, C: de::VariantAccess<'de, Error = ValueError>> de::EnumAccess<'de> for Variant<'_, C> {
     type Error = ValueError;
-    type Variant = Reader<'a>;
+    type Variant = C;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Reader<'a>)> {
-        Ok((
-            seed.deserialize(StrDeserializer::<ValueError>::new(self.0))?,
-            Reader(self.1),
-        ))
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, C)> {
+        let name = StrDeserializer::<ValueError>::new(self.0);
+        Ok((seed.deserialize(name)?, self.1))
     }
 }
 
@@ -299,11 +276,7 @@ impl<'de> de::VariantAccess<'de> for Reader<'_> {
         self.deserialize_tuple(len, visitor)
     }
 
-    fn struct_variant<V: Visitor<'de>>(
-        self,
-        known: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value> {
+    fn struct_variant<V: Visitor<'de>>(self, known: Names, visitor: V) -> Result<V::Value> {
         self.deserialize_struct("", known, visitor)
     }
 }

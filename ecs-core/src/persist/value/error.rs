@@ -1,3 +1,5 @@
+//! Why a value does not fit its type, and where in it.
+
 use std::fmt::{self, Display};
 
 use serde::{de, ser};
@@ -22,6 +24,10 @@ impl ValueError {
         }
     }
 
+    pub fn no_key() -> Self {
+        Self::new("a value came before its key")
+    }
+
     pub fn unknown<'a>(
         what: &str,
         name: &str,
@@ -29,18 +35,15 @@ impl ValueError {
     ) -> Self {
         let nearest = nearest(name, known.clone());
         let listed: Vec<_> = known.take(20).collect();
-        let problem = match listed[..] {
+        let mut error = Self::new(match listed[..] {
             [] => format!("there is no {what} `{name}`, nor any other"),
             _ => format!(
                 "there is no {what} `{name}`, only `{}`",
                 listed.join("`, `")
             ),
-        };
-        Self {
-            path: Vec::new(),
-            problem,
-            nearest,
-        }
+        });
+        error.nearest = nearest;
+        error
     }
 
     pub fn within(mut self, field: impl Display) -> Self {
@@ -55,16 +58,11 @@ impl ValueError {
 
     pub fn in_type(mut self, type_name: &str) -> Error {
         self.path.reverse();
-        let Self {
-            path,
-            problem,
-            nearest,
-        } = self;
         Error::InvalidValue {
             type_name: type_name.into(),
-            field: path.join("."),
-            problem,
-            nearest,
+            field: self.path.join("."),
+            problem: self.problem,
+            nearest: self.nearest,
         }
     }
 }
@@ -74,12 +72,9 @@ pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> O
     let name = name.to_lowercase();
     let tolerance = (name.chars().count() / 3).clamp(1, 8);
     let similar_length = known.filter(|known| known.len().abs_diff(name.len()) <= 4 * tolerance);
-    let scored =
-        similar_length.map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
-    scored
-        .filter(|&(distance, _)| distance <= tolerance)
-        .min()
-        .map(|(_, known)| known.into())
+    let distance = |known: &str| strsim::osa_distance(&name, &known.to_lowercase());
+    let (distance, best) = similar_length.map(|it| (distance(it), it)).min()?;
+    (distance <= tolerance).then(|| best.into())
 }
 
 impl Display for ValueError {

@@ -15,4 +15,4 @@ pub(crate) use compare::Digest;
 pub(crate) use error::{ValueError, nearest};
 pub(crate) use probe::{Findings, Probe, Turn};
 pub(crate) use ser::to_value;
-pub(crate) use tree::{MAX_DEPTH, Name};
+pub(crate) use tree::{MAX_DEPTH, Name, Names};

@@ -6,10 +6,8 @@ use crate::error::Result;
 
 /// Vector types serialise as tuples, though their fields have these names.
 pub(super) fn position_named(name: &str) -> Option<usize> {
-    ["x", "y", "z", "w"]
-        .iter()
-        .position(|&axis| axis == name)
-        .or_else(|| name.parse().ok())
+    let axis = ["x", "y", "z", "w"].iter().position(|&axis| axis == name);
+    axis.or_else(|| name.parse().ok())
 }
 
 fn field_named(fields: &[(Name, Value)], name: &str) -> Option<usize> {
@@ -65,9 +63,8 @@ impl Value {
     }
 
     pub(crate) fn find_mut(&mut self, path: &str) -> Result<&mut Self, ValueError> {
-        segments(path)
-            .try_fold(self, Self::step_mut)
-            .map_err(|error| error.within(path))
+        let part = segments(path).try_fold(self, Self::step_mut);
+        part.map_err(|error| error.within(path))
     }
 
     /// Overrides the fields that `patch` has, at any depth, and keeps the rest. Anything but a struct

@@ -3,9 +3,10 @@
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
+use super::de::Variant;
 use super::error::ValueError;
 use super::serde_impls::ENTITY_NEWTYPE;
-use super::tree::{MAX_DEPTH, Value};
+use super::tree::{MAX_DEPTH, Names, Value};
 use crate::entity::Entity;
 
 type Result<T> = std::result::Result<T, ValueError>;
@@ -23,7 +24,7 @@ pub(crate) enum Turn {
 #[derive(Default)]
 pub(crate) struct Findings {
     pub blank: Option<Value>,
-    pub variants: &'static [&'static str],
+    pub variants: Names,
     pub is_list: bool,
 }
 
@@ -67,7 +68,7 @@ impl<'a> Probe<'a> {
         Ok((made, findings.blank.ok_or_else(unknown)?))
     }
 
-    fn parts(self, len: usize, names: &'static [&'static str]) -> Parts<'a> {
+    fn parts(self, len: usize, names: Names) -> Parts<'a> {
         Parts {
             probe: self,
             len,
@@ -82,11 +83,8 @@ fn unknown() -> ValueError {
 }
 
 fn positional(values: Vec<Value>) -> Value {
-    Value::fields(
-        (0..)
-            .map(|position: usize| position.to_string())
-            .zip(values),
-    )
+    let names = (0..values.len()).map(|position| position.to_string());
+    Value::fields(names.zip(values))
 }
 
 macro_rules! integers {
@@ -189,7 +187,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &str,
-        names: &'static [&'static str],
+        names: Names,
         visitor: V,
     ) -> Result<V::Value> {
         let mut parts = self.parts(names.len(), names);
@@ -201,7 +199,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     fn deserialize_enum<V: Visitor<'de>>(
         mut self,
         _: &str,
-        variants: &'static [&'static str],
+        variants: Names,
         visitor: V,
     ) -> Result<V::Value> {
         match self.route {
@@ -233,7 +231,7 @@ impl<'de> de::SeqAccess<'de> for OnlyItem<'_> {
 struct Parts<'a> {
     probe: Probe<'a>,
     len: usize,
-    names: &'static [&'static str],
+    names: Names,
     values: Vec<Value>,
 }
 
@@ -285,18 +283,6 @@ impl<'de> de::MapAccess<'de> for Parts<'_> {
     }
 }
 
-struct Variant<'a>(&'a str, Probe<'a>);
-
-impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
-    type Error = ValueError;
-    type Variant = Probe<'a>;
-
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Probe<'a>)> {
-        let name = StrDeserializer::<ValueError>::new(self.0);
-        Ok((seed.deserialize(name)?, self.1))
-    }
-}
-
 impl<'de> de::VariantAccess<'de> for Probe<'_> {
     type Error = ValueError;
 
@@ -312,11 +298,7 @@ impl<'de> de::VariantAccess<'de> for Probe<'_> {
         self.deserialize_tuple(len, visitor)
     }
 
-    fn struct_variant<V: Visitor<'de>>(
-        self,
-        names: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value> {
+    fn struct_variant<V: Visitor<'de>>(self, names: Names, visitor: V) -> Result<V::Value> {
         self.deserialize_struct("", names, visitor)
     }
 }

@@ -22,13 +22,11 @@ struct Writer {
 impl Writer {
     fn deeper(self) -> Result<Self> {
         if self.depth == MAX_DEPTH {
-            return Err(ValueError::new(format_args!(
-                "values can be nested at most {MAX_DEPTH} deep"
-            )));
+            let problem = format!("values can be nested at most {MAX_DEPTH} deep");
+            return Err(ValueError::new(problem));
         }
-        Ok(Self {
-            depth: self.depth + 1,
-        })
+        let depth = self.depth + 1;
+        Ok(Self { depth })
     }
 
     fn nested<T: Serialize + ?Sized>(self, value: &T) -> Result {
@@ -36,13 +34,8 @@ impl Writer {
     }
 
     fn parts<T>(self, len: usize, variant: Option<&'static str>) -> Result<Parts<T>> {
-        let writer = if variant.is_some() {
-            self.deeper()?
-        } else {
-            self
-        };
         Ok(Parts {
-            writer,
+            writer: variant.map_or(Ok(self), |_| self.deeper())?,
             parts: Vec::with_capacity(len),
             variant,
         })
@@ -60,9 +53,8 @@ fn position_name(position: usize) -> Name {
     const COMMON: [&str; 16] = [
         "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15",
     ];
-    COMMON
-        .get(position)
-        .map_or_else(|| position.to_string().into(), |&name| name.into())
+    let common = COMMON.get(position);
+    common.map_or_else(|| position.to_string().into(), |&name| name.into())
 }
 
 macro_rules! scalars {
@@ -111,20 +103,11 @@ impl ser::Serializer for Writer {
         Ok(Value::Unit)
     }
 
-    fn serialize_unit_variant(
-        self,
-        name: &'static str,
-        index: u32,
-        variant: &'static str,
-    ) -> Result {
-        self.serialize_newtype_variant(name, index, variant, &())
+    fn serialize_unit_variant(self, _: &str, index: u32, variant: &'static str) -> Result {
+        self.serialize_newtype_variant("", index, variant, &())
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(
-        self,
-        name: &'static str,
-        value: &T,
-    ) -> Result {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result {
         match self.nested(value)? {
             Value::String(id) if name == ENTITY_NEWTYPE => {
                 id.parse().map(Value::Entity).map_err(ValueError::new)
@@ -140,10 +123,8 @@ impl ser::Serializer for Writer {
         variant: &'static str,
         value: &T,
     ) -> Result {
-        Ok(Value::Variant(
-            variant.into(),
-            Box::new(self.nested(value)?),
-        ))
+        let contents = Box::new(self.nested(value)?);
+        Ok(Value::Variant(variant.into(), contents))
     }
 
     fn serialize_seq(self, len: Option<usize>) -> Result<Parts<Value>> {
@@ -201,9 +182,9 @@ impl ser::Serializer for Writer {
         entries: I,
     ) -> Result {
         let mut map = self.serialize_map(None)?;
-        entries.into_iter().try_for_each(|(key, value)| {
-            ser::SerializeMap::serialize_entry(&mut map, &key, &value)
-        })?;
+        for (key, value) in entries {
+            ser::SerializeMap::serialize_entry(&mut map, &key, &value)?;
+        }
         if has_arbitrary_order::<I>() {
             map.parts.sort_by_cached_key(|(key, _)| key.to_string());
         }
@@ -229,26 +210,18 @@ impl<T> Parts<T> {
 
 impl Parts<Value> {
     fn push_item<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<()> {
-        let item = self
-            .writer
-            .nested(item)
-            .map_err(|error| error.within(self.parts.len()))?;
+        let item = self.writer.nested(item);
+        let item = item.map_err(|error| error.within(self.parts.len()))?;
         self.parts.push(item);
         Ok(())
     }
 }
 
 impl Parts<(Name, Value)> {
-    fn push_field<T: Serialize + ?Sized>(
-        &mut self,
-        name: impl Into<Name>,
-        field: &T,
-    ) -> Result<()> {
+    fn push_field(&mut self, name: impl Into<Name>, field: impl Serialize) -> Result<()> {
         let name = name.into();
-        let field = self
-            .writer
-            .nested(field)
-            .map_err(|error| error.within(&name))?;
+        let field = self.writer.nested(&field);
+        let field = field.map_err(|error| error.within(&name))?;
         self.parts.push((name, field));
         Ok(())
     }
@@ -291,14 +264,9 @@ impl ser::SerializeMap for Parts<(Value, Value)> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        let (key, slot) = self
-            .parts
-            .last_mut()
-            .ok_or_else(|| ValueError::new("a value came before its key"))?;
-        *slot = self
-            .writer
-            .nested(value)
-            .map_err(|error| error.within(key.as_segment()))?;
+        let (key, slot) = self.parts.last_mut().ok_or_else(ValueError::no_key)?;
+        let value = self.writer.nested(value);
+        *slot = value.map_err(|error| error.within(key.as_segment()))?;
         Ok(())
     }
 

@@ -144,24 +144,18 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose())
-            .collect::<Result<_, _>>()
-            .map(Value::List)
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.collect::<Result<_, _>>().map(Value::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
         let entries: Vec<(Value, Value)> =
             std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>()?;
-        if entries
-            .iter()
-            .all(|(key, _)| matches!(key, Value::String(_)))
-        {
-            return Ok(Value::fields(
-                entries
-                    .into_iter()
-                    .map(|(key, value)| (key.as_segment(), value)),
-            ));
+        let is_name = |key: &Value| matches!(key, Value::String(_));
+        if !entries.iter().all(|(key, _)| is_name(key)) {
+            return Ok(Value::Map(entries));
         }
-        Ok(Value::Map(entries))
+        let fields = entries.into_iter().map(|(key, it)| (key.as_segment(), it));
+        Ok(Value::fields(fields))
     }
 }

@@ -11,6 +11,9 @@ pub(crate) const MAX_DEPTH: usize = 64;
 /// The name of a field or a variant.
 pub(crate) type Name = Cow<'static, str>;
 
+/// The fields of a struct or the variants of an enum, as serde lists them.
+pub(crate) type Names = &'static [&'static str];
+
 /// A component, a resource or a part of one, without its Rust type.
 ///
 /// ```
@@ -71,12 +74,8 @@ impl Value {
     pub fn fields(
         fields: impl IntoIterator<Item = (impl Into<Cow<'static, str>>, impl Into<Value>)>,
     ) -> Self {
-        Self::Struct(
-            fields
-                .into_iter()
-                .map(|(name, value)| (name.into(), value.into()))
-                .collect(),
-        )
+        let fields = fields.into_iter();
+        Self::Struct(fields.map(|(name, it)| (name.into(), it.into())).collect())
     }
 
     /// Any number, as near as an `f64` gets.
