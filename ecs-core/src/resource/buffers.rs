@@ -111,36 +111,30 @@ impl<T: Element> Resource for Buffers<T> {
     }
 
     fn when_absent() -> Option<Self> {
-        Some(Self {
-            entries: Vec::new(),
-        })
+        let entries = Vec::new();
+        Some(Self { entries })
     }
 }
 
 impl<T: Clone> Clone for Buffers<T> {
     fn clone(&self) -> Self {
-        Self {
-            entries: self.entries.clone(),
-        }
+        let entries = self.entries.clone();
+        Self { entries }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        refill(
-            &mut self.entries,
-            source.entries.iter(),
-            |_| (0, Vec::new()),
-            |target, source| {
-                target.0 = source.0;
-                target.1.clone_from(&source.1);
-            },
-        );
+        let copy = |target: &mut (u64, Vec<T>), source: &(u64, Vec<T>)| {
+            target.0 = source.0;
+            target.1.clone_from(&source.1);
+        };
+        let empty = |_: &_| (0, Vec::new());
+        refill(&mut self.entries, source.entries.iter(), empty, copy);
     }
 }
 
 impl<T> Buffers<T> {
     fn position(&self, buffer: Buffer<T>) -> Result<usize, usize> {
-        self.entries
-            .binary_search_by_key(&buffer.number, |(number, _)| *number)
+        self.entries.binary_search_by_key(&buffer.number, |it| it.0)
     }
 
     pub(crate) fn insert(&mut self, buffer: Buffer<T>, elements: Vec<T>) {
@@ -193,19 +187,14 @@ impl<T> Buffers<T> {
 }
 
 pub(crate) fn no_such_buffer<T: Element>() -> Error {
-    Error::NoSuchBuffer {
-        element: T::name().into(),
-    }
+    let element = T::name().into();
+    Error::NoSuchBuffer { element }
 }
 
 impl<T> fmt::Debug for Buffers<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map()
-            .entries(
-                self.iter()
-                    .map(|(buffer, elements)| (buffer, elements.len())),
-            )
-            .finish()
+        let lengths = self.iter().map(|(buffer, it)| (buffer, it.len()));
+        f.debug_map().entries(lengths).finish()
     }
 }
 

@@ -14,11 +14,9 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
-    pub fn empty(info: &Arc<TypeInfo>) -> Self {
-        Self {
-            info: info.clone(),
-            value: None,
-        }
+    pub fn new(info: &Arc<TypeInfo>, value: Option<AnyBox>) -> Self {
+        let info = info.clone();
+        Self { info, value }
     }
 
     pub fn get(&self) -> Option<&dyn Any> {
@@ -49,7 +47,7 @@ impl ResourceCopies {
         resources: impl Iterator<Item = (&'a Arc<TypeInfo>, Option<&'a dyn Any>)>,
     ) {
         let copy = |stored: &mut Stored, (info, value)| stored.copy(info, value);
-        refill(&mut self.0, resources, |it| Stored::empty(it.0), copy);
+        refill(&mut self.0, resources, |it| Stored::new(it.0, None), copy);
     }
 }
 

@@ -1,3 +1,5 @@
+//! Input, which waits for the next tick.
+
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -77,11 +79,8 @@ impl<I: Input> InputList for Vec<I> {
     }
 
     fn copy_from(&mut self, source: &dyn Any) {
-        self.clone_from(
-            source
-                .downcast_ref()
-                .expect("lists are keyed by their type"),
-        );
+        let source = source.downcast_ref();
+        self.clone_from(source.expect("lists are keyed by their type"));
     }
 
     fn info(&self) -> Arc<TypeInfo> {
@@ -111,12 +110,9 @@ impl Inputs {
     }
 
     pub(crate) fn list<I: Input>(&mut self) -> &mut Vec<I> {
-        let list = self
-            .lists
-            .get_or_insert(TypeId::of::<I>(), || Box::new(Vec::<I>::new()));
-        (&mut **list as &mut dyn Any)
-            .downcast_mut()
-            .expect("lists are keyed by their type")
+        let empty = || Box::new(Vec::<I>::new()) as _;
+        let list: &mut dyn Any = &mut **self.lists.get_or_insert(TypeId::of::<I>(), empty);
+        list.downcast_mut().expect("lists are keyed by their type")
     }
 
     pub(crate) fn lists(&self) -> impl Iterator<Item = &dyn InputList> {
@@ -124,13 +120,12 @@ impl Inputs {
     }
 
     pub(crate) fn list_like(&mut self, other: &dyn InputList) -> &mut dyn InputList {
-        &mut **self
-            .lists
-            .get_or_insert(other.input_type(), || other.empty_like())
+        let empty = || other.empty_like();
+        &mut **self.lists.get_or_insert(other.input_type(), empty)
     }
 
     /// Takes the other's input, and gives it this one's. Both go on knowing every type.
-    pub(crate) fn exchange(&mut self, other: &mut Self) {
+    pub(crate) fn swap(&mut self, other: &mut Self) {
         std::mem::swap(self, other);
         other.lists().for_each(|list| _ = self.list_like(list));
         self.lists().for_each(|list| _ = other.list_like(list));

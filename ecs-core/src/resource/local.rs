@@ -124,9 +124,8 @@ impl Resources {
 
     /// The local `T`, if this is its thread.
     pub(super) fn local_pointer<T: 'static>(&self) -> Result<NonNull<T>, Unavailable> {
-        let bound = self
-            .pointer::<ThreadBound<T>>()
-            .ok_or(Unavailable::MissingLocal(local_name::<T>))?;
+        let missing = Unavailable::MissingLocal(local_name::<T>);
+        let bound = self.pointer::<ThreadBound<T>>().ok_or(missing)?;
         // SAFETY: the pointer is valid, `owner` is never written, and no reference is made to the
         // value, which a system may be holding.
         let (owner, value) = unsafe { ((*bound.as_ptr()).owner, &raw mut (*bound.as_ptr()).value) };

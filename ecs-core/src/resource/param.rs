@@ -26,7 +26,7 @@ impl<'w> ResourceView<'w> {
         Self(resources, PhantomData)
     }
 
-    pub(crate) fn pointer<R: Resource>(self) -> Option<std::ptr::NonNull<R>> {
+    pub(crate) fn pointer<R: Resource>(self) -> Option<NonNull<R>> {
         self.0.pointer()
     }
 }

@@ -63,12 +63,13 @@ struct Cell {
 }
 
 impl Cell {
+    fn empty(info: Arc<TypeInfo>) -> Self {
+        Self { info, value: None }
+    }
+
     fn replace(&mut self, value: Option<AnyBox>) -> Option<AnyBox> {
-        assert!(
-            value
-                .as_deref()
-                .is_none_or(|value| value.type_id() == self.info.rust_type())
-        );
+        let expected = self.info.rust_type();
+        assert!(value.as_deref().is_none_or(|it| it.type_id() == expected));
         // SAFETY: an `UnsafeCell` has the layout of its contents.
         let value = value.map(|value| unsafe { Box::from_raw(Box::into_raw(value) as *mut _) });
         let old = std::mem::replace(&mut self.value, value)?;
@@ -106,14 +107,8 @@ impl Resources {
 
     #[inline]
     pub(super) fn pointer<R: Resource>(&self) -> Option<NonNull<R>> {
-        NonNull::new(
-            self.cells
-                .get(TypeId::of::<R>())?
-                .value
-                .as_ref()?
-                .get()
-                .cast(),
-        )
+        let cell = self.cells.get(TypeId::of::<R>())?;
+        NonNull::new(cell.value.as_ref()?.get().cast())
     }
 
     pub(crate) fn register<R: Resource>(&mut self) {
@@ -121,10 +116,7 @@ impl Resources {
     }
 
     fn cell<R: Resource>(&mut self) -> &mut Cell {
-        let cell = || Cell {
-            info: R::describe().finish(R::name()),
-            value: None,
-        };
+        let cell = || Cell::empty(R::describe().finish(R::name()));
         self.cells.get_or_insert(TypeId::of::<R>(), cell)
     }
 
@@ -154,13 +146,18 @@ impl Resources {
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Arc<TypeInfo>, Option<&dyn Any>)> {
         self.cells.values.iter().map(|Cell { info, value }| {
             // SAFETY: as in `get`.
-            (
-                info,
-                value
-                    .as_ref()
-                    .map(|value| unsafe { &*value.get() as &dyn Any }),
-            )
+            let value = value.as_ref().map(|it| unsafe { &*it.get() as &dyn Any });
+            (info, value)
         })
+    }
+
+    /// Like `iter`, for the types that have a value.
+    pub(crate) fn present(&self) -> impl Iterator<Item = (&Arc<TypeInfo>, &dyn Any)> {
+        self.iter().filter_map(|(info, value)| Some((info, value?)))
+    }
+
+    pub(crate) fn types(&self) -> impl Iterator<Item = &Arc<TypeInfo>> {
+        self.cells.values.iter().map(|cell| &cell.info)
     }
 
     /// Stores a value of the type that `info` describes, and returns the old one.
@@ -169,27 +166,19 @@ impl Resources {
         info: &Arc<TypeInfo>,
         value: Option<AnyBox>,
     ) -> Option<AnyBox> {
-        let cell = || Cell {
-            info: info.clone(),
-            value: None,
-        };
-        self.cells
-            .get_or_insert(info.rust_type(), cell)
-            .replace(value)
+        let empty = || Cell::empty(info.clone());
+        let cell = self.cells.get_or_insert(info.rust_type(), empty);
+        cell.replace(value)
     }
 
     /// Replaces all that is not transient, and returns the old values without dropping any.
-    pub(crate) fn replace_lasting(
-        &mut self,
-        ResourceCopies(new): &mut ResourceCopies,
-    ) -> Vec<AnyBox> {
+    pub(crate) fn replace_lasting(&mut self, new: &mut ResourceCopies) -> Vec<AnyBox> {
         let cells = self.cells.values.iter_mut();
         let lasting = cells.filter(|cell| !cell.info.is_transient());
         let mut old: Vec<_> = lasting.filter_map(|cell| cell.replace(None)).collect();
-        old.extend(
-            new.iter_mut()
-                .filter_map(|it| self.replace(&it.info, it.value.take())),
-        );
+        for stored in &mut new.0 {
+            old.extend(self.replace(&stored.info, stored.value.take()));
+        }
         old
     }
 

@@ -11,6 +11,7 @@ use crate::resource::Inputs;
 use crate::util::finally;
 use crate::world::World;
 
+#[derive(Default)]
 struct History {
     length: u64,
     interval: u64,
@@ -36,7 +37,7 @@ impl History {
         }
     }
 
-    /// The input of the tick after `tick`, which is kept.
+    /// The input of the tick after `tick`. Both ticks must be kept.
     fn input_after(&self, tick: u64) -> &Inputs {
         &self.inputs[(tick - self.snapshots[0].tick()) as usize]
     }
@@ -74,19 +75,13 @@ impl History {
     /// Forgets the snapshots from now on, and takes one if it is due.
     fn retake(&mut self, world: &mut World) -> Result {
         let now = world.time().tick;
-        let earlier = self
-            .snapshots
-            .partition_point(|snapshot| snapshot.tick() < now);
+        let earlier = self.snapshots.partition_point(|it| it.tick() < now);
         self.spare_snapshots.extend(self.snapshots.drain(earlier..));
-        if self
-            .snapshots
-            .back()
-            .is_none_or(|latest| now - latest.tick() >= self.interval)
-        {
+        let latest = self.snapshots.back().map(Snapshot::tick);
+        if latest.is_none_or(|latest| now - latest >= self.interval) {
             let mut snapshot = self.spare_snapshots.pop().unwrap_or_default();
-            world
-                .snapshot_into(&mut snapshot)
-                .inspect_err(|_| self.clear())?;
+            let taken = world.snapshot_into(&mut snapshot);
+            taken.inspect_err(|_| self.clear())?;
             self.snapshots.push_back(snapshot);
         }
         Ok(())
@@ -111,9 +106,7 @@ impl World {
             length: ticks.into(),
             interval: snapshot_interval.into(),
             snapshots: [first].into(),
-            inputs: VecDeque::new(),
-            spare_snapshots: Vec::new(),
-            spare_inputs: Vec::new(),
+            ..History::default()
         });
         Ok(())
     }
@@ -134,17 +127,12 @@ impl World {
     /// The ticks that [`rewind_to`](Self::rewind_to) can reach. After a rewind they include the
     /// abandoned future, until the next tick replaces it.
     pub fn history(&self) -> Option<RangeInclusive<u64>> {
-        self.tick_hooks()
-            .data::<Option<History>>()?
-            .as_ref()?
-            .ticks()
+        self.kept_history()?.ticks()
     }
 
     /// Whether ticks are being recorded. A history that was just cleared is kept, and has no ticks.
     pub fn is_keeping_history(&self) -> bool {
-        self.tick_hooks()
-            .data()
-            .is_some_and(Option::<History>::is_some)
+        self.kept_history().is_some()
     }
 
     /// Puts the world into the state that it had after this tick, as [`restore`](Self::restore)
@@ -156,9 +144,7 @@ impl World {
     /// Otherwise, whatever was reported while ticks were replayed.
     pub fn rewind_to(&mut self, tick: u64) -> Result {
         self.travel(tick, |world, history| {
-            let later = history
-                .snapshots
-                .partition_point(|snapshot| snapshot.tick() <= tick);
+            let later = history.snapshots.partition_point(|it| it.tick() <= tick);
             world.restore_copy(&history.snapshots[later - 1], Pace::OfWorld)?;
             for now in world.time().tick..tick {
                 world.parts().sim.input.copy_from(history.input_after(now));
@@ -193,19 +179,16 @@ impl World {
     fn travel(&mut self, tick: u64, go: impl FnOnce(&mut Self, &mut History) -> Result) -> Result {
         self.require_between_ticks()?;
         self.settle();
-        let history = self.history_mut().as_ref();
-        history.map_or(Err(Error::OutsideHistory { tick, kept: None }), |history| {
-            history.require(tick)
-        })?;
+        let no_history = Error::OutsideHistory { tick, kept: None };
+        self.kept_history().ok_or(no_history)?.require(tick)?;
         let mut waiting = Inputs::default();
-        waiting.exchange(&mut self.parts().sim.input);
-        self.reporting(|world| {
-            finally(
-                world,
-                |world| world.with_history(go),
-                |world| world.parts().sim.input.exchange(&mut waiting),
-            );
-        })
+        waiting.swap(&mut self.parts().sim.input);
+        let put_back = |world: &mut Self| world.parts().sim.input.swap(&mut waiting);
+        self.reporting(|world| finally(world, |world| world.with_history(go), put_back))
+    }
+
+    fn kept_history(&self) -> Option<&History> {
+        self.tick_hooks().data::<Option<History>>()?.as_ref()
     }
 
     fn history_mut(&mut self) -> &mut Option<History> {
@@ -218,16 +201,10 @@ impl World {
 
     /// Reports the error of `body`.
     fn with_history(&mut self, body: impl FnOnce(&mut Self, &mut History) -> Result) {
-        let Some(history) = self.history_mut().take() else {
-            return;
-        };
+        let history = self.history_mut().take();
         let result = finally(
-            &mut (&mut *self, Some(history)),
-            |(world, history)| {
-                history
-                    .as_mut()
-                    .map_or(Ok(()), |history| body(world, history))
-            },
+            &mut (&mut *self, history),
+            |(world, history)| history.as_mut().map_or(Ok(()), |it| body(world, it)),
             |(world, history)| *world.history_mut() = history.take(),
         );
         self.report(result);

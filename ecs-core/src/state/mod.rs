@@ -1,4 +1,4 @@
-//! A world's state as a value: snapshots, the history of them, and the tools that compare them.
+//! A world's state as a value: snapshots, restoring them, and the history of them.
 
 mod history;
 mod restore;

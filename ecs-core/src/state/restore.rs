@@ -1,3 +1,5 @@
+//! Putting a world into the state of a snapshot.
+
 use std::mem;
 
 use super::snapshot::Snapshot;
@@ -90,17 +92,14 @@ impl World {
         } = &mut snapshot.sim;
         let mut parts = self.parts();
 
-        let replacement = parts
-            .sim
-            .components
-            .prepare_replacement(components, entities);
+        let storage = &mut parts.sim.components;
+        let replacement = storage.prepare_replacement(components, entities);
         parts.exit_view_filters(&replacement);
         let sim = &mut *parts.sim;
         sim.components.drop_lost_transients(&replacement);
         // What the hooks queued for the simulation is about to be overruled.
-        parts
-            .queue
-            .keep_transient_changes(&mut sim.components, &replacement.lost);
+        let queue = &mut *parts.queue;
+        queue.keep_transient_changes(&mut sim.components, &replacement.lost);
 
         // No user code runs from here to the last swap.
         sim.components.replace(replacement, |set, number, kind| {
@@ -110,7 +109,7 @@ impl World {
         mem::swap(&mut sim.entities, entities);
         mem::swap(&mut sim.links, links);
         mem::swap(&mut sim.buffers, buffers);
-        sim.input.exchange(input);
+        sim.input.swap(input);
         let old_resources = sim.resources.replace_lasting(resources);
         let switched = parts.swap_systems(&mut systems.0, &positions);
         parts.queue.busy = true;
@@ -122,9 +121,9 @@ impl World {
         let mut parts = self.parts();
         parts.provide_resources();
         drop(old_resources);
-        switched
-            .into_iter()
-            .for_each(|it| parts.announce_switch(it));
+        for position in switched {
+            parts.announce_switch(position);
+        }
         parts.start_waiting_systems();
         self.settle();
         Ok(())

@@ -1,3 +1,5 @@
+//! A copy of a world's state, and taking one.
+
 use std::fmt;
 
 use crate::error::{Error, Result};
@@ -123,6 +125,10 @@ impl fmt::Debug for Snapshot {
     }
 }
 
+/// Memory for restores and checksums to work in.
+#[derive(Default)]
+struct Spare(Option<Box<Snapshot>>);
+
 impl World {
     /// Flushes, and copies the world's state.
     ///
@@ -157,27 +163,18 @@ impl World {
     /// Names everything in the world that a snapshot would have to leave out.
     pub(super) fn require_declared(&self) -> Result {
         let sim = self.sim();
-        let components = sim
-            .components
-            .lasting_sets()
-            .filter(|set| set.index().len() > 0);
-        let resources = sim.resources.iter().filter(|(_, value)| value.is_some());
-        let undeclared = (components.map(|set| ("component", set.type_info())))
-            .chain(resources.map(|(info, _)| ("resource", info)))
-            .filter(|(_, info)| info.persistence == Persistence::Undeclared)
-            .map(|(kind, info)| Error::Undeclared {
-                kind,
-                name: info.name.to_string(),
-            });
+        let sets = sim.components.lasting_sets();
+        let used = sets.filter(|set| set.index().len() > 0);
+        let components = used.map(|set| ("component", set.type_info()));
+        let resources = sim.resources.present().map(|(info, _)| ("resource", info));
+        let undeclared = components.chain(resources).filter_map(|(kind, info)| {
+            let name =
+                (info.persistence == Persistence::Undeclared).then(|| info.name.to_string())?;
+            Some(Error::Undeclared { kind, name })
+        });
         Error::all(undeclared.chain(sim.systems.obstacles()))
     }
-}
 
-/// Memory for restores and checksums to work in.
-#[derive(Default)]
-struct Spare(Option<Box<Snapshot>>);
-
-impl World {
     pub(crate) fn with_spare_snapshot<R>(
         &mut self,
         body: impl FnOnce(&mut Self, &mut Snapshot) -> R,

@@ -13,7 +13,7 @@ use super::table::{Body, Function};
 use crate::change::{Journal, Outcome};
 use crate::error::{Error, Result};
 use crate::resource::{ThreadBound, Unavailable, local_name};
-use crate::storage::{Description, Storage, SystemNumber};
+use crate::storage::{Storage, SystemNumber};
 use crate::time::Step;
 use crate::world::World;
 
@@ -79,44 +79,39 @@ pub trait IntoSystem<Kind>: Sized {
 
     /// Runs it in this step instead.
     fn in_step(self, step: Step) -> SystemConfig {
-        SystemConfig {
-            step: Some(step),
-            ..self.into_config()
-        }
+        let mut config = self.into_config();
+        config.step = Some(step);
+        config
     }
 
     /// Gives it this order instead. Lower runs first, ties run in the order added, and the default
     /// is 50.
     fn with_order(self, order: i32) -> SystemConfig {
-        SystemConfig {
-            order: Some(order),
-            ..self.into_config()
-        }
+        let mut config = self.into_config();
+        config.order = Some(order);
+        config
     }
 
     /// Makes it known by this name instead of by its type, so that one type can be added twice.
     fn named(self, name: &str) -> SystemConfig {
-        SystemConfig {
-            id: name.into(),
-            ..self.into_config()
-        }
+        let mut config = self.into_config();
+        config.id = name.into();
+        config
     }
 
     /// Says that what a closure captures is configuration, which snapshots and saves may leave out.
     /// It is `#[system(config)]` for a system that has no derive.
     fn stateless(self) -> SystemConfig {
-        SystemConfig {
-            stateless: true,
-            ..self.into_config()
-        }
+        let mut config = self.into_config();
+        config.stateless = true;
+        config
     }
 
     /// Adds it disabled.
     fn disabled(self) -> SystemConfig {
-        SystemConfig {
-            enabled: false,
-            ..self.into_config()
-        }
+        let mut config = self.into_config();
+        config.enabled = false;
+        config
     }
 }
 
@@ -193,13 +188,7 @@ fn derived_config<S: Behavior>(
 }
 
 fn function_config<F: 'static>(function: Function) -> SystemConfig {
-    let label = type_name::<F>();
-    let captures = (size_of::<F>() != 0).then(|| Description::<F>::default().finish(label.into()));
-    let meta = SystemMeta {
-        state: captures,
-        has_closures: true,
-        ..SystemMeta::default()
-    };
+    let meta = SystemMeta::of_closures::<F>(size_of::<F>() != 0, type_name::<F>().into());
     let build: Build = Box::new(|_, _, _| Ok((meta, Body::Function(Some(function)))));
     SystemConfig::new(SystemId::of_function::<F>(), build)
 }

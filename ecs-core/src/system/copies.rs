@@ -37,11 +37,11 @@ pub(crate) struct Unseen {
 }
 
 impl Unseen {
-    fn new(component: &Arc<TypeInfo>, kind: ChangeKind) -> Self {
+    pub fn new(component: &Arc<TypeInfo>, kind: ChangeKind, entities: Bits) -> Self {
         Self {
             component: component.clone(),
             kind,
-            entities: Bits::default(),
+            entities,
         }
     }
 }
@@ -85,7 +85,8 @@ impl SystemCopy {
         let observed = meta.observed.iter().filter(|_| slot.is_simulation());
         let observed = observed.map(|it| (storage.set(it.component), it.kind));
         let lasting = observed.filter(|(set, _)| !set.type_info().is_transient());
-        let new = |(set, kind): &(&SparseSet, _)| Unseen::new(set.type_info(), *kind);
+        let new =
+            |(set, kind): &(&SparseSet, _)| Unseen::new(set.type_info(), *kind, Bits::default());
         refill(&mut self.changes, lasting, new, |unseen, (set, kind)| {
             (unseen.component, unseen.kind) = (set.type_info().clone(), kind);
             let upcoming = |word| set.changes.upcoming(rank.number, kind, word);
@@ -110,7 +111,7 @@ impl SystemCopy {
         self.is_simulation = *is_simulation;
         (self.enabled, self.initialized) = (*enabled, *initialized);
         self.not_entered.clone_from(not_entered);
-        let new = |it: &&Unseen| Unseen::new(&it.component, it.kind);
+        let new = |it: &&Unseen| Unseen::new(&it.component, it.kind, Bits::default());
         refill(&mut self.changes, changes.iter(), new, |unseen, source| {
             (unseen.component, unseen.kind) = (source.component.clone(), source.kind);
             unseen.entities.clone_from(&source.entities);
@@ -119,13 +120,12 @@ impl SystemCopy {
     }
 
     fn copy_state(&mut self, source: Option<(&Arc<TypeInfo>, &dyn Any)>) {
-        match source {
-            Some((info, value)) => self
-                .state
-                .get_or_insert_with(|| Stored::empty(info))
-                .copy(info, Some(value)),
-            None => self.state = None,
-        }
+        let Some((info, value)) = source else {
+            self.state = None;
+            return;
+        };
+        let state = self.state.get_or_insert_with(|| Stored::new(info, None));
+        state.copy(info, Some(value));
     }
 }
 
@@ -156,14 +156,10 @@ impl Systems {
             last_number: _,
         } = self;
         let new = |(_, slot): &(_, &Slot)| SystemCopy::new(&slot.id);
-        refill(
-            &mut copies.0,
-            slots.iter().enumerate(),
-            new,
-            |copy, (position, slot)| {
-                copy.capture(slot, storage, || hooks.not_entered(position, storage));
-            },
-        );
+        let capture = |copy: &mut SystemCopy, (position, slot)| {
+            copy.capture(slot, storage, || hooks.not_entered(position, storage));
+        };
+        refill(&mut copies.0, slots.iter().enumerate(), new, capture);
     }
 
     /// Why a snapshot cannot take or restore some of the systems.
@@ -171,11 +167,8 @@ impl Systems {
         self.slots.iter().filter_map(|slot| {
             let info = slot.meta.state.as_ref()?;
             if info.persistence == Persistence::Undeclared {
-                let kind = if slot.meta.has_closures {
-                    "closure"
-                } else {
-                    "system"
-                };
+                let is_closure = slot.meta.has_closures;
+                let kind = if is_closure { "closure" } else { "system" };
                 let name = slot.name.to_string();
                 return Some(Error::Undeclared { kind, name });
             }
@@ -185,13 +178,12 @@ impl Systems {
         })
     }
 
-    /// Where each copy's system is. One with state must be there.
+    /// Where each copy's system is. It is an error if a system with state is missing.
     pub fn positions_of(&self, copies: &SystemCopies) -> Result<Vec<Option<usize>>> {
         let find = |(hint, copy): (usize, &SystemCopy)| {
             let is_at_hint = self.slots.get(hint).is_some_and(|slot| slot.id == copy.id);
-            let position = is_at_hint
-                .then_some(hint)
-                .or_else(|| self.position(&copy.id));
+            let hint = is_at_hint.then_some(hint);
+            let position = hint.or_else(|| self.position(&copy.id));
             let Some(state) = &copy.state else {
                 return Ok(position);
             };
@@ -199,9 +191,7 @@ impl Systems {
                 Some(info) if info.is_same_type(&state.info) && info.copier().is_some() => {
                     Ok(position)
                 }
-                _ => Err(Error::NoSuchSystem {
-                    system: copy.id.to_string(),
-                }),
+                _ => Err(Error::no_such_system(&copy.id)),
             }
         };
         copies.0.iter().enumerate().map(find).collect()
@@ -243,24 +233,20 @@ impl Parts<'_, Systems> {
         saved: &mut [SystemCopy],
         positions: &[Option<usize>],
     ) -> Vec<usize> {
-        let mut switched = Vec::new();
+        let (storage, mut switched) = (&self.sim.components, Vec::new());
         for (position, slot) in self.sim.systems.slots.iter().enumerate() {
-            if slot.is_simulation() {
-                // One that has not started has no members, unless the snapshot says otherwise.
-                if slot.initialized {
-                    self.hooks
-                        .assume_entered(position, &self.sim.components, &[]);
-                }
-            } else {
-                self.hooks.touch_all(position, &self.sim.components);
+            // A simulation system that has not started gets no members, unless its copy has some.
+            if !slot.is_simulation() {
+                self.hooks.touch_all(position, storage);
+            } else if slot.initialized {
+                self.hooks.assume_entered(position, storage, &[]);
             }
         }
         for (saved, &position) in saved.iter_mut().zip(positions) {
             let Some(position) = position else { continue };
             let slot = &mut self.sim.systems.slots[position];
-            if mem::replace(&mut slot.enabled, saved.enabled) != saved.enabled
-                && !slot.is_simulation()
-            {
+            let was_enabled = mem::replace(&mut slot.enabled, saved.enabled);
+            if was_enabled != saved.enabled && !slot.is_simulation() {
                 switched.push(position);
             }
             if let Some(state) = &mut saved.state
@@ -272,11 +258,8 @@ impl Parts<'_, Systems> {
             if slot.is_simulation() {
                 slot.initialized = saved.initialized;
                 if mem::replace(&mut slot.waiting, saved.not_entered.is_some()) || slot.waiting {
-                    self.hooks.assume_entered(
-                        position,
-                        &self.sim.components,
-                        saved.not_entered.as_deref().unwrap_or(&[]),
-                    );
+                    let not_entered = saved.not_entered.as_deref().unwrap_or(&[]);
+                    self.hooks.assume_entered(position, storage, not_entered);
                 }
             }
         }
@@ -285,14 +268,8 @@ impl Parts<'_, Systems> {
 
     /// Gives the world the resources that its systems always have.
     pub fn provide_resources(&mut self) {
-        for provide in self
-            .sim
-            .systems
-            .slots
-            .iter()
-            .flat_map(|it| &it.meta.providers)
-        {
-            provide(&mut self.sim.resources);
+        for slot in &self.sim.systems.slots {
+            slot.meta.provide(&mut self.sim.resources);
         }
     }
 }

@@ -3,11 +3,10 @@
 use std::any::{Any, TypeId};
 
 use super::behavior::Listen;
-use super::definition::{Callbacks, Context, Declaration, HookFn, System};
+use super::definition::{Callbacks, Declaration, HookFn, System};
 use super::meta::{DeclaredFilter, Observed, SystemMeta};
 use super::mode::Mode;
 use super::pools::Filter;
-use crate::change::HookedFilter;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::filter::{
@@ -27,7 +26,11 @@ impl<'a, S: System> Declaration<'a, S> {
             parallel: S::Mode::PARALLEL,
             ..SystemMeta::default()
         };
-        let callbacks = Callbacks::default();
+        let callbacks = Callbacks {
+            hooks: Vec::new(),
+            reactions: Vec::new(),
+            listeners: Vec::new(),
+        };
         let mut declaration = Self {
             system,
             storage,
@@ -36,9 +39,8 @@ impl<'a, S: System> Declaration<'a, S> {
             outcome: Ok(()),
         };
         S::declare(&mut declaration);
-        declaration
-            .outcome
-            .map(|()| (declaration.meta, declaration.callbacks))
+        declaration.outcome?;
+        Ok((declaration.meta, declaration.callbacks))
     }
 
     fn refuse(&mut self, error: Error) {
@@ -74,11 +76,8 @@ impl<'a, S: System> Declaration<'a, S> {
                 self.observe(component, kind);
             }
         });
-        self.meta.filters.push(DeclaredFilter {
-            name: name.into(),
-            accesses: accesses::<Q>(),
-            expr,
-        });
+        let filter = DeclaredFilter::new(name, accesses::<Q>(), expr);
+        self.meta.filters.push(filter);
     }
 
     fn observe(&mut self, component: ComponentId, kind: ChangeKind) {
@@ -102,19 +101,14 @@ impl<'a, S: System> Declaration<'a, S> {
 
     /// Gives hooks to the filter that was declared last, whose condition is `C`.
     pub fn hooks<C: Structural>(&mut self, enter: Option<HookFn<S>>, exit: Option<HookFn<S>>) {
-        let Some(DeclaredFilter { name, expr, .. }) = self.meta.filters.last() else {
+        let Some(filter) = self.meta.filters.last() else {
             return;
         };
-        self.meta.hooked.push(HookedFilter::new(
-            name.clone(),
-            expr.clone(),
-            enter.is_some(),
-            exit.is_some(),
-        ));
+        let hooked = filter.with_hooks(enter.is_some(), exit.is_some());
+        self.meta.hooked.push(hooked);
         let nothing: HookFn<S> = |_, _: Entity, _| {};
-        self.callbacks
-            .hooks
-            .push((enter.unwrap_or(nothing), exit.unwrap_or(nothing)));
+        let hooks = (enter.unwrap_or(nothing), exit.unwrap_or(nothing));
+        self.callbacks.hooks.push(hooks);
     }
 
     /// Proves by `TypeId` what the derive concluded from how two filters are spelled.
@@ -136,12 +130,8 @@ impl<'a, S: System> Declaration<'a, S> {
         _: for<'r> fn(&'r S::Resources<'w>) -> &'r L,
     ) {
         let access = L::access();
-        let earlier = self
-            .meta
-            .resources
-            .iter()
-            .find(|(_, other)| access.clashes_with(other));
-        if let Some(&(earlier, _)) = earlier {
+        let mut earlier = self.meta.resources.iter();
+        if let Some(&(earlier, _)) = earlier.find(|(_, other)| access.clashes_with(other)) {
             self.refuse(Error::AliasedResource {
                 system: self.system.into(),
                 resource: (access.name)().into(),
@@ -160,12 +150,10 @@ impl<'a, S: System> Declaration<'a, S> {
             return;
         }
         self.meta.events.push(TypeId::of::<E>());
-        self.callbacks.listeners.push(
-            |system: &mut S, event: &dyn Any, cx: &mut Context<'_, S>| {
-                if let Some(event) = event.downcast_ref::<E>() {
-                    system.on(event, cx);
-                }
-            },
-        );
+        self.callbacks.listeners.push(|system, event, cx| {
+            if let Some(event) = event.downcast_ref::<E>() {
+                system.on(event, cx);
+            }
+        });
     }
 }

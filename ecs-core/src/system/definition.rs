@@ -36,7 +36,7 @@ pub unsafe trait System: Sized + 'static {
     /// The type of [`Context::pools`], with a method for each `#[filter]`.
     type Pools<'w>: DerefMut<Target = Pools<'w, Self>>;
 
-    /// [`Parallel`] for a `#[system(parallel)]`, or else [`Serial`].
+    /// [`Parallel`](crate::Parallel) for a `#[system(parallel)]`, or else [`Serial`].
     type Mode: Mode;
 
     /// The type of [`Context::res`], with a field for each `#[resource]`.
@@ -157,16 +157,6 @@ pub(super) struct Callbacks<S: System> {
     pub hooks: Vec<(HookFn<S>, HookFn<S>)>,
     pub reactions: Vec<HookFn<S>>,
     pub listeners: Vec<ListenerFn<S>>,
-}
-
-impl<S: System> Default for Callbacks<S> {
-    fn default() -> Self {
-        Self {
-            hooks: Vec::new(),
-            reactions: Vec::new(),
-            listeners: Vec::new(),
-        }
-    }
 }
 
 /// Collects what `S` declares. The first mistake is kept.

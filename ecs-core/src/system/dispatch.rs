@@ -106,14 +106,12 @@ impl Env<'_, Systems> {
             cascade.reset();
         }
         let (name, depth) = (event.name(), cascade.depth + 1);
-        let Some(list) = event
-            .get()
-            .and_then(|it| self.systems.listeners.get(it.type_id()))
-        else {
+        let listeners = &self.systems.listeners;
+        let Some(list) = event.get().and_then(|it| listeners.get(it.type_id())) else {
             return;
         };
         let mut shared = None;
-        // Held first, so that it stays ahead of the events that it leads to.
+        // Running listeners get the event first, in their inboxes, ahead of the events that it causes.
         for &(system, listener) in list {
             let slot = &mut self.systems.slots[system];
             if slot.enabled && slot.is_running() {
@@ -136,12 +134,8 @@ impl Env<'_, Systems> {
     fn empty_inbox(&mut self, system: usize) {
         while let Some(held) = self.systems.slots[system].inbox.pop_front() {
             self.outbox().held -= 1;
-            self.notify(
-                system,
-                Call::Event(held.listener, &*held.event),
-                held.name,
-                held.depth,
-            );
+            let call = Call::Event(held.listener, &*held.event);
+            self.notify(system, call, held.name, held.depth);
         }
     }
 

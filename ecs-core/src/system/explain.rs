@@ -1,3 +1,5 @@
+//! Why an entity does or does not match a filter.
+
 use std::fmt;
 
 use super::info::FilterInfo;
@@ -18,34 +20,28 @@ pub struct Explanation {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verdict = if self.matches {
-            "matches"
-        } else {
-            "does not match"
-        };
-        write!(f, "{verdict}: {}", self.reasons.join(", and "))
+        let reasons = self.reasons.join(", and ");
+        match self.matches {
+            true => write!(f, "matches: {reasons}"),
+            false => write!(f, "does not match: {reasons}"),
+        }
     }
 }
 
 impl FilterInfo<'_> {
     /// Why this entity does or does not match.
     pub fn explain(self, entity: Entity) -> Explanation {
-        if !self.system.storage.records().contains(entity) {
-            let reason = "it is despawned, or its spawn has not been flushed";
-            return Explanation {
-                matches: false,
-                reasons: vec![reason.into()],
-            };
+        let (mut matches, mut reasons) = (false, Vec::new());
+        if self.system.storage.records().contains(entity) {
+            matches = self.holds(&self.filter.expr, entity);
+            self.collect_reasons(&self.filter.expr, entity, &mut reasons);
+        } else {
+            reasons.push("it is despawned, or its spawn has not been flushed".into());
         }
-        let mut reasons = Vec::new();
-        self.collect_reasons(&self.filter.expr, entity, &mut reasons);
         if reasons.is_empty() {
             reasons.push(format!("the filter takes {self}"));
         }
-        Explanation {
-            matches: self.holds(&self.filter.expr, entity),
-            reasons,
-        }
+        Explanation { matches, reasons }
     }
 
     fn holds(self, expr: &Expr, entity: Entity) -> bool {
@@ -60,9 +56,7 @@ impl FilterInfo<'_> {
             Expr::Not(ref inner) => return self.collect_reasons(inner, entity, reasons),
             // The terms that agree with the outcome are the ones that bring it about.
             Expr::All(ref terms) | Expr::Any(ref terms) => {
-                let deciding = terms
-                    .iter()
-                    .filter(|term| self.holds(term, entity) == holds);
+                let deciding = terms.iter().filter(|it| self.holds(it, entity) == holds);
                 return deciding.for_each(|term| self.collect_reasons(term, entity, reasons));
             }
             Expr::Has(id) if holds => format!("it has `{}`", name(id)),

@@ -1,3 +1,5 @@
+//! What identifies a system.
+
 use std::any::{TypeId, type_name};
 use std::fmt;
 use std::hash::{Hash, Hasher};

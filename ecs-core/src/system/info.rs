@@ -57,7 +57,8 @@ impl<'w> SystemInfo<'w> {
         self.slot.meta.parallel
     }
 
-    /// How long its updates took, if one has run since [`set_timing`](crate::World::set_timing) switched timing on.
+    /// How long its updates took, if one has run since [`set_timing`](crate::World::set_timing)
+    /// switched timing on.
     pub fn timing(self) -> Option<Timing> {
         Some(self.slot.timing).filter(|timing| timing.runs > 0)
     }
@@ -68,10 +69,8 @@ impl<'w> SystemInfo<'w> {
 
     /// Its filters, in the order declared.
     pub fn filters(self) -> impl ExactSizeIterator<Item = FilterInfo<'w>> {
-        self.slot.meta.filters.iter().map(move |filter| FilterInfo {
-            filter,
-            system: self,
-        })
+        let (filters, system) = (self.slot.meta.filters.iter(), self);
+        filters.map(move |filter| FilterInfo { filter, system })
     }
 
     /// Its filter of this name.
@@ -117,13 +116,9 @@ impl<'w> FilterInfo<'w> {
     }
 
     pub(super) fn word(self, expr: &Expr, word: usize) -> u64 {
-        let SystemInfo { slot, storage } = self.system;
-        expr.evaluate(&|id| storage.set(id).index().word(word), &|kind, id| {
-            storage
-                .set(id)
-                .changes
-                .upcoming(slot.rank.number, kind, word)
-        })
+        let (storage, number) = (self.system.storage, self.system.slot.rank.number);
+        let upcoming = |kind, id| storage.set(id).changes.upcoming(number, kind, word);
+        expr.evaluate(&|id| storage.set(id).index().word(word), &upcoming)
     }
 
     fn describe(self, expr: &Expr, nested: bool) -> String {

@@ -16,49 +16,31 @@ const DEFAULT_ORDER: i32 = 50;
 
 impl Parts<'_, Systems> {
     pub fn add_system(&mut self, config: SystemConfig) -> Result<SystemId> {
-        let SystemConfig {
-            id,
-            step,
-            order,
-            enabled,
-            stateless,
-            build,
-        } = config;
-
+        let id = config.id;
         if self.sim.systems.position(&id).is_some() {
-            return Err(Error::DuplicateSystem {
-                system: id.to_string(),
-            });
+            let system = id.to_string();
+            return Err(Error::DuplicateSystem { system });
         }
         let name: Arc<str> = id.to_string().into();
-        let number = self.sim.systems.next_number();
-        let (mut meta, body) = build(&mut self.sim.components, number, name.clone())?;
+        let (storage, number) = (&mut self.sim.components, self.sim.systems.next_number());
+        let (mut meta, body) = (config.build)(storage, number, name.clone())?;
 
-        meta.providers
-            .iter()
-            .for_each(|provide| provide(&mut self.sim.resources));
-        meta.state.take_if(|_| stateless);
+        meta.provide(&mut self.sim.resources);
+        meta.state.take_if(|_| config.stateless);
         let hooked = mem::take(&mut meta.hooked);
-        let (step, order) = (
-            step.unwrap_or(meta.step),
-            order.or(meta.order).unwrap_or(DEFAULT_ORDER),
-        );
         for observed in &meta.observed {
-            self.sim
-                .components
-                .observe(observed.component, number, observed.kind);
+            storage.observe(observed.component, number, observed.kind);
         }
+        let is_derived = matches!(body, Body::Derived(_));
         let position = self.sim.systems.insert(Slot {
-            is_plain: matches!(body, Body::Derived(_))
-                && !meta.parallel
-                && meta.observed.is_empty(),
+            is_plain: is_derived && !meta.parallel && meta.observed.is_empty(),
             body,
             rank: Rank {
-                step,
-                order,
+                step: config.step.unwrap_or(meta.step),
+                order: config.order.or(meta.order).unwrap_or(DEFAULT_ORDER),
                 number,
             },
-            enabled,
+            enabled: config.enabled,
             inbox: VecDeque::new(),
             wave: 0,
             skipped: None,
@@ -103,10 +85,8 @@ impl Parts<'_, Systems> {
         let slot = self.sim.systems.remove(position);
         self.queue.events.held -= slot.inbox.len();
         for observed in &slot.meta.observed {
-            self.sim
-                .components
-                .changes_mut(observed.component)
-                .forget(slot.rank.number);
+            let changes = self.sim.components.changes_mut(observed.component);
+            changes.forget(slot.rank.number);
         }
         Ok(())
     }
@@ -116,12 +96,8 @@ impl Parts<'_, Systems> {
         self.hooks.touch_all(position, &self.sim.components);
         self.queue.busy |= self.hooks.any_due();
         let (mut env, hooks) = self.env();
-        hooks.run_system(
-            position,
-            Moment::Only(staying),
-            &mut env,
-            &mut Cascade::default(),
-        );
+        let moment = Moment::Only(staying);
+        hooks.run_system(position, moment, &mut env, &mut Cascade::default());
     }
 
     pub fn switch_system(&mut self, system: &SystemId, enabled: bool) -> Result {

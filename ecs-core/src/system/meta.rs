@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::change::HookedFilter;
 use crate::filter::{Access, Expr};
 use crate::resource::Resources;
-use crate::storage::{ChangeKind, ComponentId, TypeInfo};
+use crate::storage::{ChangeKind, ComponentId, Description, TypeInfo};
 use crate::time::Step;
 
 /// The part of a declaration that does not depend on the system's type.
@@ -46,64 +46,69 @@ pub(crate) struct DeclaredFilter {
 /// Why two systems must not run together.
 pub(crate) enum Conflict<'a> {
     Resource(Access),
-    Component {
-        component: Access,
-        filters: [&'a str; 2],
-    },
+    /// With the filters through which each reaches it.
+    Component(Access, [&'a str; 2]),
     /// One writes a component whose changes the other asks for.
     Changes(Access),
 }
 
 impl SystemMeta {
+    /// For a system that is made of closures. What they capture is its state, of type `T`.
+    pub fn of_closures<T: 'static>(captures: bool, name: Cow<'static, str>) -> Self {
+        Self {
+            state: captures.then(|| Description::<T>::default().finish(name)),
+            has_closures: true,
+            ..Self::default()
+        }
+    }
+
+    /// Makes the system's resource types known, and adds those that are always there.
+    pub fn provide(&self, resources: &mut Resources) {
+        self.providers.iter().for_each(|provide| provide(resources));
+    }
+
     pub fn conflict_with<'a>(&'a self, other: &'a Self) -> Option<Conflict<'a>> {
-        let clashes = |access: &Access| {
-            other
-                .resources
-                .iter()
-                .any(|(_, it)| access.clashes_with(it))
-        };
-        let resource = self
-            .resources
-            .iter()
-            .map(|&(_, access)| access)
-            .find(clashes);
-        let component = || {
-            let mut pairs = self
-                .filters
-                .iter()
-                .flat_map(|a| other.filters.iter().map(move |b| (a, b)));
-            pairs.find_map(|(a, b)| {
-                Some(Conflict::Component {
-                    component: a.overlap_across_systems(b)?,
-                    filters: [&a.name, &b.name],
-                })
-            })
-        };
-        let changes = || {
-            self.observed_write(other)
-                .or_else(|| other.observed_write(self))
-        };
-        resource
-            .map(Conflict::Resource)
-            .or_else(component)
-            .or_else(|| changes().map(Conflict::Changes))
+        for (_, ours) in &self.resources {
+            if other.resources.iter().any(|(_, it)| ours.clashes_with(it)) {
+                return Some(Conflict::Resource(*ours));
+            }
+        }
+        for ours in &self.filters {
+            for theirs in &other.filters {
+                if let Some(component) = ours.overlap_across_systems(theirs) {
+                    return Some(Conflict::Component(component, [&ours.name, &theirs.name]));
+                }
+            }
+        }
+        let write = self.observed_write(other);
+        let write = write.or_else(|| other.observed_write(self));
+        write.map(Conflict::Changes)
     }
 
     /// Something that `writer` writes, and whose changes this system asks for.
     fn observed_write(&self, writer: &Self) -> Option<Access> {
         let mut writes = writer.filters.iter().flat_map(|filter| &filter.accesses);
         // A write adds nothing, so `Added` cannot tell whether it came first.
-        let changes = self
-            .observed
-            .iter()
-            .filter(|it| it.kind == ChangeKind::Changed);
-        writes
-            .find(|write| changes.clone().any(|it| it.access.clashes_with(write)))
-            .copied()
+        let observed = self.observed.iter();
+        let changes = observed.filter(|it| it.kind == ChangeKind::Changed);
+        let write = writes.find(|write| changes.clone().any(|it| it.access.clashes_with(write)));
+        write.copied()
     }
 }
 
 impl DeclaredFilter {
+    pub fn new(name: impl Into<Cow<'static, str>>, accesses: Vec<Access>, expr: Expr) -> Self {
+        Self {
+            name: name.into(),
+            accesses,
+            expr,
+        }
+    }
+
+    pub fn with_hooks(&self, enter: bool, exit: bool) -> HookedFilter {
+        HookedFilter::new(self.name.clone(), self.expr.clone(), enter, exit)
+    }
+
     /// A component through which both could reach one value, with at least one writing it.
     pub fn overlap(&self, other: &Self) -> Option<Access> {
         self.clash(other)
@@ -112,20 +117,13 @@ impl DeclaredFilter {
 
     /// What has changed for one system says nothing about what has for another.
     fn overlap_across_systems(&self, other: &Self) -> Option<Access> {
-        let (this, that) = (
-            self.expr.ignoring_changes(false),
-            other.expr.ignoring_changes(false),
-        );
+        let this = self.expr.ignoring_changes(false);
+        let that = other.expr.ignoring_changes(false);
         self.clash(other).filter(|_| !this.excludes(&that))
     }
 
     fn clash(&self, other: &Self) -> Option<Access> {
-        let clashes = |access: &Access| {
-            other
-                .accesses
-                .iter()
-                .any(|other| access.clashes_with(other))
-        };
+        let clashes = |ours: &Access| other.accesses.iter().any(|it| ours.clashes_with(it));
         self.accesses.iter().copied().find(clashes)
     }
 }
@@ -134,26 +132,17 @@ impl fmt::Display for Conflict<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Resource(resource) => {
-                write!(
-                    f,
-                    "both use the resource `{}`, and one writes it",
-                    (resource.name)()
-                )
+                let name = (resource.name)();
+                write!(f, "both use the resource `{name}`, and one writes it")
             }
-            Self::Component {
-                component,
-                filters: [first, second],
-            } => write!(
+            Self::Component(component, [first, second]) => write!(
                 f,
                 "the filters `{first}` and `{second}` can reach the same `{}`, and one writes it",
                 (component.name)()
             ),
             Self::Changes(component) => {
-                write!(
-                    f,
-                    "one writes `{}`, and the other asks for its changes",
-                    (component.name)()
-                )
+                let name = (component.name)();
+                write!(f, "one writes `{name}`, and the other asks for its changes")
             }
         }
     }

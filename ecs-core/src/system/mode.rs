@@ -56,10 +56,8 @@ impl Mode for Serial {
         name: &'w str,
     ) -> Option<(Commands<'w>, Reach<'w>)> {
         let (shared, (exclusive, peers)) = (scope.shared, scope.alone?);
-        Some((
-            Commands::new(shared, exclusive, name),
-            Reach { shared, peers },
-        ))
+        let commands = Commands::new(shared, exclusive, name);
+        Some((commands, Reach { shared, peers }))
     }
 }
 

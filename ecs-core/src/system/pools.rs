@@ -43,7 +43,7 @@ opaque_debug!(Filter<S, Name, Q, C, WRITES> where [S, Name, Q, C, const WRITES: 
 #[doc(hidden)]
 impl<S, Name, Q: Fetch, C: Condition, const WRITES: bool> Filter<S, Name, Q, C, WRITES> {
     /// # Safety
-    /// `S` declares this filter.
+    /// `S` must declare this filter.
     #[inline(always)]
     pub unsafe fn new() -> Self {
         Self(PhantomData)
@@ -65,7 +65,7 @@ impl<S, Name, Q: Fetch, C: Condition, const WRITES: bool> Filter<S, Name, Q, C, 
 /// The filters `A` and `B` of a system never reach the same value if one of them writes it.
 ///
 /// # Safety
-/// The system declares the pair as disjoint, so that adding it proves this.
+/// The system must declare the pair as disjoint, so that adding it proves this.
 #[diagnostic::on_unimplemented(
     message = "the filters `{A}` and `{B}` of `{Self}` cannot be used at the same time",
     label = "one may write a component that the other reaches",
@@ -83,7 +83,7 @@ pub trait Pick<S>: Sealed<Picked> {
     type Borrow<'a>;
 
     /// # Safety
-    /// For `'a`, nothing writes what the filter reads, or reaches what it writes.
+    /// For `'a`, nothing may write what the filter reads, or reach what it writes.
     unsafe fn borrow<'a>(view: &'a mut View<'_>) -> Self::Borrow<'a>;
 }
 

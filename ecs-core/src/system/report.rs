@@ -1,3 +1,5 @@
+//! The schedule as text, and why two systems do not run together.
+
 use std::fmt;
 
 use super::id::SystemId;
@@ -28,46 +30,33 @@ impl Systems {
         let between = &self.slots[first.min(second)..=first.max(second)];
         let (early, late) = (&between[0], &between[between.len() - 1]);
         let serial = |slot: &&Slot| !slot.meta.parallel;
-        Ok(if first == second {
-            Some("they are the same system".into())
+        let reason = if first == second {
+            "they are the same system".into()
         } else if early.rank.step != late.rank.step {
-            Some(format!(
-                "they run in the steps {:?} and {:?}",
-                early.rank.step, late.rank.step
-            ))
+            let (early, late) = (early.rank.step, late.rank.step);
+            format!("they run in the steps {early:?} and {late:?}")
         } else if let Some(slot) = [early, late].into_iter().find(serial) {
-            Some(format!(
-                "`{}` is not marked `parallel`",
-                slot.name.escape_debug()
-            ))
+            format!("`{}` is not marked `parallel`", slot.name.escape_debug())
         } else if let Some(conflict) = early.meta.conflict_with(&late.meta) {
-            Some(conflict.to_string())
+            conflict.to_string()
         } else if let Some(slot) = between.iter().find(serial) {
-            Some(format!(
-                "`{}` runs between them, and is not marked `parallel`",
-                slot.name.escape_debug()
-            ))
+            let name = slot.name.escape_debug();
+            format!("`{name}` runs between them, and is not marked `parallel`")
+        } else if early.wave != late.wave {
+            let (early, late) = (early.wave + 1, late.wave + 1);
+            format!("their conflicts with other systems put them in the waves {early} and {late}")
         } else {
-            (early.wave != late.wave).then(|| {
-                format!(
-                    "their conflicts with other systems put them in the waves {} and {}",
-                    early.wave + 1,
-                    late.wave + 1
-                )
-            })
-        })
+            return Ok(None);
+        };
+        Ok(Some(reason))
     }
 }
 
 impl fmt::Display for Schedule<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |slot: &Slot| slot.name.escape_debug().to_string();
-        let width = self
-            .0
-            .iter()
-            .map(|slot| name(slot).chars().count())
-            .max()
-            .unwrap_or(0);
+        let widths = self.0.iter().map(|slot| name(slot).chars().count());
+        let width = widths.max().unwrap_or(0);
         for step in self.0.chunk_by(|a, b| a.rank.step == b.rank.step) {
             writeln!(f, "{:?}", step[0].rank.step)?;
             for batch in step.chunk_by(Slot::shares_batch_with) {

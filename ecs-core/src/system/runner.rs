@@ -68,16 +68,10 @@ pub(super) struct Derived<S: System> {
 impl<S: Behavior> Derived<S> {
     #[inline(always)]
     fn dispatch(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
-        let Self {
-            system,
-            callbacks,
-            journal,
-            number,
-            name,
-        } = self;
+        let (system, callbacks) = (&mut self.system, &self.callbacks);
         // Done here so that `Context::new` cannot fail: copying it out of a `Result` slows every hook.
         let res = S::borrow_resources(ResourceView::new(scope.shared.resources))?;
-        let cx = &mut Context::new(scope, res, journal, *number, name);
+        let cx = &mut Context::new(scope, res, &mut self.journal, self.number, &self.name);
         match *call {
             Call::Init => system.init(cx),
             Call::BeforeUpdate => system.before_update(cx),
@@ -129,9 +123,8 @@ impl<S: Behavior> Runner for Derived<S> {
 
 impl<S: Behavior> Runner for ThreadBound<Derived<S>> {
     fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
-        self.get_mut()
-            .ok_or(Unavailable::OnOtherThread(local_name::<S>))?
-            .call(call, scope)
+        let away = Unavailable::OnOtherThread(local_name::<S>);
+        self.get_mut().ok_or(away)?.call(call, scope)
     }
 
     fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {

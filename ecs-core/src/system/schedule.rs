@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::call::Call;
-use super::table::{Body, Function, Rank, Systems};
+use super::table::{Body, Function, Rank, Slot, Systems};
 use super::timing::Stopwatch;
 use crate::change::Parts;
 use crate::storage::ChangeKind;
@@ -97,17 +97,12 @@ impl Parts<'_, Systems> {
         loop {
             let _span = Stopwatch::start(false, &env.systems.slots[position].name);
             env.update(position);
-            match env.systems.slots.get(position + 1) {
-                Some(next)
-                    if !env.scope.exclusive.queue.busy
-                        && next.rank.step == step
-                        && next.is_plain
-                        && next.enabled =>
-                {
-                    position += 1;
-                }
-                _ => return position,
+            let goes_on = |next: &Slot| next.rank.step == step && next.is_plain && next.enabled;
+            let next = env.systems.slots.get(position + 1);
+            if env.scope.exclusive.queue.busy || !next.is_some_and(goes_on) {
+                return position;
             }
+            position += 1;
         }
     }
 

@@ -83,19 +83,17 @@ impl Slot {
     #[inline]
     pub fn reveal_changes(&self, storage: &mut Storage) {
         for observed in &self.meta.observed {
-            storage
-                .changes_mut(observed.component)
-                .begin_update(self.rank.number);
+            let changes = storage.changes_mut(observed.component);
+            changes.begin_update(self.rank.number);
         }
     }
 
-    /// Not called for a system that was skipped or panicked, which keeps them for its next run.
+    /// Ends an update. A system that was skipped or panicked must keep its changes for its next run.
     #[inline]
     pub fn forget_changes(&self, storage: &mut Storage) {
         for observed in &self.meta.observed {
-            storage
-                .changes_mut(observed.component)
-                .end_update(self.rank.number);
+            let changes = storage.changes_mut(observed.component);
+            changes.end_update(self.rank.number);
         }
     }
 
@@ -112,8 +110,8 @@ pub(crate) struct Systems {
     /// By event type: each listening system, and which of its listeners takes the event.
     pub(super) listeners: TypeMap<Vec<(usize, usize)>>,
     /// Whether `init` or an enter hook was put off because the world was on the wrong thread.
-    pub was_away: bool,
-    pub is_timing: bool,
+    pub(super) was_away: bool,
+    pub(super) is_timing: bool,
     pub(super) last_number: u64,
 }
 
@@ -128,9 +126,9 @@ impl Systems {
 
     pub fn set_timing(&mut self, enabled: bool) {
         self.is_timing = enabled;
-        self.slots
-            .iter_mut()
-            .for_each(|slot| slot.timing = Timing::default());
+        for slot in &mut self.slots {
+            slot.timing = Timing::default();
+        }
     }
 
     pub fn next_number(&mut self) -> SystemNumber {
@@ -143,9 +141,7 @@ impl Systems {
     }
 
     pub fn require(&self, id: &SystemId) -> Result<usize> {
-        self.position(id).ok_or_else(|| Error::NoSuchSystem {
-            system: id.to_string(),
-        })
+        self.position(id).ok_or_else(|| Error::no_such_system(id))
     }
 
     /// Where the system of this rank is, or would be. `hint` is where it last was.
@@ -172,16 +168,13 @@ impl Systems {
         slot
     }
 
-    /// Only what stands at `changed` or behind it can be affected.
+    /// Only the systems from position `changed` on can be affected.
     fn assign_waves(&mut self, changed: usize) {
         for position in changed..self.slots.len() {
             let (earlier, slot) = (&self.slots[..position], &self.slots[position]);
             let mut wave = 0;
-            for other in earlier
-                .iter()
-                .rev()
-                .take_while(|other| other.shares_batch_with(slot))
-            {
+            let earlier = earlier.iter().rev();
+            for other in earlier.take_while(|other| other.shares_batch_with(slot)) {
                 if other.wave >= wave && other.meta.conflict_with(&slot.meta).is_some() {
                     wave = other.wave + 1;
                 }
@@ -194,9 +187,8 @@ impl Systems {
         self.listeners.values.iter_mut().for_each(Vec::clear);
         for (system, slot) in self.slots.iter().enumerate() {
             for (listener, &event) in slot.meta.events.iter().enumerate() {
-                self.listeners
-                    .get_or_insert(event, Vec::new)
-                    .push((system, listener));
+                let listeners = self.listeners.get_or_insert(event, Vec::new);
+                listeners.push((system, listener));
             }
         }
     }

@@ -17,20 +17,15 @@ impl Systems {
     /// The batch that starts at `first`.
     pub(super) fn batch_from(&self, first: usize) -> Range<usize> {
         let slots = &self.slots[first..];
-        let len = slots
-            .iter()
-            .take_while(|slot| slot.shares_batch_with(&slots[0]))
-            .count();
-        first..first + len
+        let in_batch = |slot: &&Slot| slot.shares_batch_with(&slots[0]);
+        first..first + slots.iter().take_while(in_batch).count()
     }
 }
 
 impl Parts<'_, Systems> {
     pub(super) fn update_batch(&mut self, batch: Range<usize>) {
-        let waves = self.sim.systems.slots[batch.clone()]
-            .iter()
-            .map(|slot| slot.wave + 1)
-            .max();
+        let slots = &self.sim.systems.slots[batch.clone()];
+        let waves = slots.iter().map(|slot| slot.wave + 1).max();
         for wave in 0..waves.unwrap_or(0) {
             self.update_wave(batch.clone(), wave);
         }
@@ -43,40 +38,31 @@ impl Parts<'_, Systems> {
                 journal.replay(&mut Commands::new(&scope.shared, exclusive, &slot.name));
             }
             if let Some(why) = slot.skipped.take() {
-                scope
-                    .exclusive
-                    .queue
-                    .errors
-                    .report(why.into_error(Some(&slot.name)));
+                let error = why.into_error(Some(&slot.name));
+                scope.exclusive.queue.errors.report(error);
             }
         }
     }
 
     fn update_wave(&mut self, batch: Range<usize>, wave: usize) {
         let in_wave = |slot: &Slot| slot.enabled && slot.wave == wave;
-        for slot in self.sim.systems.slots[batch.clone()]
-            .iter()
-            .filter(|slot| in_wave(slot))
-        {
+        let slots = self.sim.systems.slots[batch.clone()].iter();
+        for slot in slots.filter(|slot| in_wave(slot)) {
             slot.reveal_changes(&mut self.sim.components);
         }
         let timed = self.sim.systems.is_timing;
         let (env, _) = self.env();
         let (shared, workers) = (&env.scope.shared, env.scope.shared.workers);
-        let slots = env.systems.slots[batch.clone()]
-            .iter_mut()
-            .filter(|slot| in_wave(slot));
+        let slots = env.systems.slots[batch.clone()].iter_mut();
+        let slots = slots.filter(|slot| in_wave(slot));
+        let update = |slot: &mut Slot| update_beside_others(slot, shared, timed);
         if workers.threads() == 1 {
-            slots.for_each(|slot| update_beside_others(slot, shared, timed));
+            slots.for_each(update);
         } else {
-            workers.run(&mut slots.collect::<Vec<_>>(), |slot| {
-                update_beside_others(slot, shared, timed)
-            });
+            workers.run(&mut slots.collect::<Vec<_>>(), |slot| update(slot));
         }
-        for slot in self.sim.systems.slots[batch]
-            .iter()
-            .filter(|slot| in_wave(slot) && slot.skipped.is_none())
-        {
+        let slots = self.sim.systems.slots[batch].iter();
+        for slot in slots.filter(|slot| in_wave(slot) && slot.skipped.is_none()) {
             slot.forget_changes(&mut self.sim.components);
         }
     }
@@ -91,17 +77,13 @@ fn update_beside_others(slot: &mut Slot, shared: &Shared<'_>, timed: bool) {
         let alone = None;
         runner.call(&call, CallScope { shared, alone })
     };
+    let (storage, number) = (shared.storage, slot.rank.number);
     let reactions = slot.meta.reactions.iter().enumerate();
     let changes = reactions.flat_map(|(reaction, &component)| {
-        let changed =
-            shared
-                .storage
-                .marked_entities(component, slot.rank.number, ChangeKind::Changed);
+        let changed = storage.marked_entities(component, number, ChangeKind::Changed);
         changed.map(move |entity| Call::Change(reaction, entity))
     });
-    slot.skipped = changes
-        .chain([Call::BeforeUpdate, Call::Update])
-        .try_for_each(&mut call)
-        .err();
+    let mut calls = changes.chain([Call::BeforeUpdate, Call::Update]);
+    slot.skipped = calls.try_for_each(&mut call).err();
     stopwatch.stop(&mut slot.timing);
 }

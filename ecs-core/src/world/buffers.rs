@@ -49,10 +49,8 @@ impl Commands<'_> {
     pub fn resize_buffer<T: Element + Clone>(&mut self, buffer: Buffer<T>, len: usize, fill: T) {
         self.defer(move |world| {
             let elements = world.buffer_mut(buffer).ok_or_else(no_such_buffer::<T>)?;
-            if elements
-                .try_reserve(len.saturating_sub(elements.len()))
-                .is_err()
-            {
+            let additional = len.saturating_sub(elements.len());
+            if elements.try_reserve(additional).is_err() {
                 let element = T::name().into();
                 return Err(Error::BufferTooLarge { element, len });
             }

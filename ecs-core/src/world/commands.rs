@@ -36,7 +36,7 @@ impl World {
 
 impl Commands<'_> {
     /// Runs a function on the whole world, in the flush, after the changes to entities. It may
-    /// return a [`Result`], whose error is reported.
+    /// return a [`Result`](crate::Result), whose error is reported.
     ///
     /// The commands below this one are deferred in the same way, and keep their order.
     pub fn defer<R: Outcome>(&mut self, command: impl FnOnce(&mut World) -> R + Send + 'static) {

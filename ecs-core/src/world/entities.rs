@@ -102,12 +102,8 @@ impl World {
     pub fn clear(&mut self) {
         let entities: Vec<_> = self.sim.entities.iter().collect();
         // The last index freed is the first reused, so later spawns count upwards again.
-        self.apply(|commands| {
-            entities
-                .into_iter()
-                .rev()
-                .for_each(|entity| commands.despawn(entity))
-        });
+        let last_first = entities.into_iter().rev();
+        self.apply(|commands| last_first.for_each(|entity| commands.despawn(entity)));
     }
 
     /// Whether the entity has been spawned and not despawned, counting what is only queued.

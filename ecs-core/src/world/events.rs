@@ -24,9 +24,7 @@ impl World {
     pub fn send<E: Any + Send + Sync>(&mut self, event: E) {
         self.commands().send(event);
     }
-}
 
-impl World {
     /// Queues input for the next tick.
     pub fn queue_input(&mut self, input: impl Input) {
         self.sim.input.push(input);

@@ -64,10 +64,9 @@ impl World {
     }
 
     fn require_host(&self) -> Result {
-        if self.caller.is_host() {
-            Ok(())
-        } else {
-            Err(Error::NestedFrame)
+        match self.caller.system {
+            None => Ok(()),
+            Some(_) => Err(Error::NestedFrame),
         }
     }
 
@@ -85,7 +84,7 @@ impl World {
     /// One tick, and nothing around it.
     pub(crate) fn simulate(&mut self) {
         self.sim.clock.begin_tick();
-        self.tick_input.exchange(&mut self.sim.input);
+        self.tick_input.swap(&mut self.sim.input);
         self.in_tick = true;
         finally(
             self,
@@ -101,10 +100,8 @@ impl World {
     fn run_systems(&mut self, step: Step) {
         self.settle_and_tidy();
         let mut next = self.sim.systems.first_turn(step);
-        let check = self
-            .tick_hooks
-            .check_view
-            .filter(|_| step != Step::Process && next.is_some());
+        let is_checked = step != Step::Process && next.is_some();
+        let check = self.tick_hooks.check_view.filter(|_| is_checked);
         if let Some(check) = check {
             check(self, &[]);
         }

@@ -69,12 +69,6 @@ struct Caller {
     is_deferred_command: bool,
 }
 
-impl Caller {
-    fn is_host(&self) -> bool {
-        self.system.is_none()
-    }
-}
-
 impl World {
     /// An empty world.
     pub fn new() -> Self {
@@ -126,11 +120,9 @@ impl World {
     #[cfg(feature = "parallel")]
     pub fn set_threads(&mut self, threads: usize) -> Result {
         crate::error::in_range("number of threads", threads as f64, 1.0, 1024.0)?;
-        self.workers.set_threads(threads).map_err(|error| {
-            crate::Error::custom(format!(
-                "cannot start {threads} threads ({error}); try fewer"
-            ))
-        })
+        let failed = |error| format!("cannot start {threads} threads ({error}); try fewer");
+        let started = self.workers.set_threads(threads);
+        started.map_err(|error| crate::Error::custom(failed(error)))
     }
 
     pub(crate) fn sim(&self) -> &Live<Systems> {
@@ -168,15 +160,10 @@ impl World {
     }
 
     /// Hands the world to user code.
-    fn lend_to(
-        &mut self,
-        system: Arc<str>,
-        is_deferred_command: bool,
-        body: impl FnOnce(&mut Self),
-    ) {
+    fn lend_to(&mut self, system: Arc<str>, is_deferred: bool, body: impl FnOnce(&mut Self)) {
         let caller = Caller {
             system: Some(system),
-            is_deferred_command,
+            is_deferred_command: is_deferred,
         };
         let outer = mem::replace(&mut self.caller, caller);
         finally(self, body, |world| world.caller = outer);
@@ -185,10 +172,9 @@ impl World {
     /// Runs `body`, and returns what was reported. The host gets everything that is outstanding; a
     /// system gets only what it caused, so that it cannot swallow another's error.
     pub(crate) fn reporting(&mut self, body: impl FnOnce(&mut Self)) -> Result {
-        let earlier = if self.caller.is_host() {
-            0
-        } else {
-            self.queue.errors.len()
+        let earlier = match self.caller.system {
+            None => 0,
+            Some(_) => self.queue.errors.len(),
         };
         if self.sim.systems.take_was_away() {
             self.parts().start_waiting_systems();

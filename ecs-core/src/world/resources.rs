@@ -87,9 +87,8 @@ impl World {
     /// If there is none, or it belongs to another thread.
     pub fn remove_local<T: 'static>(&mut self) -> Result<T> {
         self.local::<T>()?;
-        let value = self
-            .remove_resource::<ThreadBound<T>>()
-            .and_then(ThreadBound::into_inner);
+        let bound = self.remove_resource::<ThreadBound<T>>();
+        let value = bound.and_then(ThreadBound::into_inner);
         value.ok_or_else(|| Unavailable::MissingLocal(local_name::<T>).into_error(None))
     }
 

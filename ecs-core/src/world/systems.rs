@@ -96,13 +96,13 @@ impl World {
         first: impl Into<SystemId>,
         second: impl Into<SystemId>,
     ) -> Result<Option<String>> {
-        self.sim
-            .systems
-            .why_not_together(&first.into(), &second.into())
+        let (first, second) = (first.into(), second.into());
+        self.sim.systems.why_not_together(&first, &second)
     }
 
     /// Switches on or off the [timing](crate::SystemInfo::timing) of systems, and clears what has
-    /// been measured. It is off by default. It reads [`Instant`](std::time::Instant), which some targets do not have.
+    /// been measured. It is off by default. It reads [`Instant`](std::time::Instant), which some
+    /// targets do not have.
     pub fn set_timing(&mut self, enabled: bool) {
         self.sim.systems.set_timing(enabled);
     }
