@@ -1,3 +1,5 @@
+//! One number for the whole simulation state.
+
 use super::owners::visit_facts;
 use super::subject::Subject;
 use super::value::Digest;
@@ -44,12 +46,10 @@ impl World {
         self.with_snapshot(Snapshot::checksum)
     }
 
-    pub(crate) fn with_snapshot<R>(
-        &mut self,
-        read: impl FnOnce(&Snapshot) -> Result<R>,
-    ) -> Result<R> {
+    pub(super) fn with_snapshot<R>(&mut self, read: impl Fn(&Snapshot) -> Result<R>) -> Result<R> {
         self.with_spare_snapshot(|world, spare| {
-            world.snapshot_into(spare).and_then(|()| read(spare))
+            world.snapshot_into(spare)?;
+            read(spare)
         })
     }
 }

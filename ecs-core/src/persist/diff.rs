@@ -1,3 +1,5 @@
+//! The differences between two states.
+
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -29,13 +31,8 @@ impl fmt::Display for Difference {
         match (&self.first, &self.second) {
             (Some(first), Some(second)) => {
                 let (first, second) = (first.to_string(), second.to_string());
-                write!(
-                    f,
-                    "{} is {} and then {}",
-                    self.subject,
-                    Printable(&first),
-                    Printable(&second)
-                )
+                let (first, second) = (Printable(&first), Printable(&second));
+                write!(f, "{} is {first} and then {second}", self.subject)
             }
             (Some(_), None) => write!(f, "{} is only in the first state", self.subject),
             (None, _) => write!(f, "{} is only in the second state", self.subject),
@@ -59,10 +56,9 @@ impl Facts {
         }
         let mut sides = BTreeMap::<_, [Option<&Value>; 2]>::new();
         for (side, facts) in [self, other].into_iter().enumerate() {
-            facts
-                .0
-                .iter()
-                .for_each(|(subject, value)| sides.entry(subject).or_default()[side] = Some(value));
+            for (subject, value) in &facts.0 {
+                sides.entry(subject).or_default()[side] = Some(value);
+            }
         }
         let mut differences = Vec::new();
         for (subject, [first, second]) in sides {
@@ -74,12 +70,12 @@ impl Facts {
                     second: second.cloned(),
                 });
             };
-            match first.zip(second) {
-                Some((first, second)) => first
-                    .differences(second)
-                    .into_iter()
-                    .for_each(|(field, a, b)| add(field, Some(a), Some(b))),
-                None => add(String::new(), first, second),
+            let Some((first, second)) = first.zip(second) else {
+                add(String::new(), first, second);
+                continue;
+            };
+            for (field, a, b) in first.differences(second) {
+                add(field, Some(a), Some(b));
             }
         }
         differences

@@ -1,6 +1,6 @@
 //! From a document to a snapshot, and into the world.
 
-use super::format::{Decoder, Document, Payloads, Purpose, Save, Skipped, bad_save};
+use super::format::{Decoder, Payloads, Purpose, Save, Skipped, bad_save};
 use super::owners::{Loading, load_owners};
 use crate::error::{Error, Result, SaveFault};
 use crate::state::{Pace, Snapshot};
@@ -26,19 +26,12 @@ impl World {
     /// [`Error::BadSave`] if the save cannot be read, and otherwise as for [`save`](Self::save).
     /// Nothing has changed then.
     pub fn load(&mut self, save: &Save) -> Result<Loaded> {
-        // These would be lost, or be left behind, with no word.
-        let resources = self
-            .sim()
-            .resources
-            .iter()
-            .filter(|(_, value)| value.is_some())
-            .map(|(info, _)| ("resource", info));
-        let systems = self
-            .systems()
-            .filter_map(|it| Some(("system", it.meta().state.as_ref()?)));
-        let copied = resources
-            .chain(systems)
-            .filter(|(_, info)| info.persistence == Persistence::Copied);
+        // No save holds a `copy` resource or system, so a load would silently drop or keep its value.
+        let resources = self.sim().resources.present();
+        let resources = resources.map(|(info, _)| ("resource", info));
+        let states = self.systems().filter_map(|it| it.meta().state.as_ref());
+        let types = resources.chain(states.map(|info| ("system", info)));
+        let copied = types.filter(|(_, info)| info.persistence == Persistence::Copied);
         Error::all(copied.filter_map(|(kind, info)| info.require_saved(kind).err()))?;
 
         let (mut snapshot, skipped) = save.decode(Load(self))?;
@@ -52,17 +45,12 @@ struct Load<'w>(&'w World);
 impl Purpose for Load<'_> {
     type Output = (Snapshot, Vec<Skipped>);
 
-    fn run<P>(
-        self,
-        document: &Document<P>,
-        decoder: Decoder<'_, impl Payloads<P>>,
-    ) -> Result<Self::Output> {
+    fn run<P>(self, decoder: Decoder<'_, P, impl Payloads<P>>) -> Result<Self::Output> {
         let problem = "it holds a subtree, not a world";
         let partial = || bad_save(SaveFault::Partial, "its contents", problem);
         let mut loading = Loading {
-            whole: document.world.as_ref().ok_or_else(partial)?,
+            whole: decoder.document.world.as_ref().ok_or_else(partial)?,
             live: self.0.sim(),
-            document,
             decoder,
         };
         let (sim, is_torn) = (load_owners(&mut loading)?, false);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::format::{Decoder, Document, Payloads, Purpose, Save, Skipped};
+use super::format::{Decoder, Payloads, Purpose, Save, Skipped};
 use super::reflect::AnyComponent;
 use crate::entity::{Allocator, Entity};
 use crate::error::{Error, Result};
@@ -42,47 +42,31 @@ struct Merge<'w>(&'w mut World);
 impl Purpose for Merge<'_> {
     type Output = Merged;
 
-    fn run<P>(
-        self,
-        document: &Document<P>,
-        mut decoder: Decoder<'_, impl Payloads<P>>,
-    ) -> Result<Merged> {
-        let world = self.0;
+    fn run<P>(self, mut decoder: Decoder<'_, P, impl Payloads<P>>) -> Result<Merged> {
+        let (world, document) = (self.0, decoder.document);
         let stand_in = |position: u32| Entity::from_parts(position + 1, 1);
-        let links = decoder.hierarchy(document, |_, position| stand_in(position))?;
-        let keys = if decoder.save.without_keys {
-            &[]
-        } else {
-            &document.keys[..]
+        let links = decoder.hierarchy(|_, position| stand_in(position))?;
+        let keys = match decoder.save.without_keys {
+            true => &[],
+            false => &document.keys[..],
         };
-        if let Some((key, holder)) = keys
-            .iter()
-            .find_map(|(_, key)| Some((key, world.keys().find(key)?)))
-        {
-            return Err(Error::DuplicateKey {
-                key: key.clone(),
-                holder,
-            });
+        for (_, key) in keys {
+            if let Some(holder) = world.keys().find(key) {
+                let key = key.clone();
+                return Err(Error::DuplicateKey { key, holder });
+            }
         }
 
-        let mut components = Vec::new();
-        decoder.components(document, &world.sim().components, |id, entity, value| {
-            components.push((
-                entity,
-                AnyComponent {
-                    ty: world.sim().components.set(id).info().component_type(),
-                    value,
-                },
-            ));
+        let (storage, mut components) = (&world.sim().components, Vec::new());
+        decoder.components(storage, |id, entity, value| {
+            let ty = storage.set(id).info().component_type();
+            components.push((entity, AnyComponent { ty, value }));
         })?;
         // The ids are worked out on a copy, so that a failure below leaves the world as it was.
         let mut allocator = Allocator::default();
         allocator.copy_from(&world.sim().entities);
-        let ids: BTreeMap<_, _> = document
-            .entities
-            .iter()
-            .map(|&old| (old, allocator.allocate()))
-            .collect();
+        let old_ids = document.entities.iter();
+        let ids: BTreeMap<_, _> = old_ids.map(|&old| (old, allocator.allocate())).collect();
         for (_, component) in &mut components {
             remap(component, &ids)?;
         }
@@ -96,16 +80,15 @@ impl Purpose for Merge<'_> {
                 commands.insert(ids[&old], component);
             }
             for (parent, children) in &document.children {
-                children
-                    .iter()
-                    .for_each(|child| commands.set_parent(ids[child], ids[parent]));
+                for child in children {
+                    commands.set_parent(ids[child], ids[parent]);
+                }
             }
             keys.iter()
                 .for_each(|(old, key)| commands.set_key(ids[old], key.as_str()));
         });
-        let roots = (0..)
-            .zip(&document.entities)
-            .filter(|&(position, _)| links.parent(stand_in(position)).is_none());
+        let numbered = (0..).zip(&document.entities);
+        let roots = numbered.filter(|&(position, _)| links.parent(stand_in(position)).is_none());
         Ok(Merged {
             roots: roots.map(|(_, old)| ids[old]).collect(),
             ids,

@@ -18,26 +18,17 @@ trait Savable {
         }
     }
 
-    /// What could not be loaded is not saved.
+    /// Refuses to write a save that is over the limits of a load.
     fn encode_with(&self, mut encoder: impl Encoder) -> Result<Save> {
         let document = self.document(&mut encoder)?;
-        let unused = document
-            .world
-            .as_ref()
-            .map_or(0, |world| world.next_ids.len() + world.retired_ids.len());
-        in_range(
-            "number of entities in a save",
-            (document.entities.len() + unused) as f64,
-            0.0,
-            Save::MAX_ENTITIES as f64,
-        )?;
+        let at_most =
+            |what, count: usize, limit: usize| in_range(what, count as f64, 0.0, limit as f64);
+        let whole = document.world.as_ref();
+        let unused = whole.map_or(0, |it| it.next_ids.len() + it.retired_ids.len());
+        let ids = document.entities.len() + unused;
+        at_most("number of entities in a save", ids, Save::MAX_ENTITIES)?;
         let bytes = encoder.finish(&document)?;
-        in_range(
-            "number of bytes in a save",
-            bytes.len() as f64,
-            0.0,
-            Save::MAX_BYTES as f64,
-        )?;
+        at_most("number of bytes in a save", bytes.len(), Save::MAX_BYTES)?;
         Ok(Save::from_bytes(bytes))
     }
 }
@@ -45,12 +36,10 @@ trait Savable {
 impl Savable for Snapshot {
     fn document<E: Encoder>(&self, encoder: &mut E) -> Result<Document<E::Payload>> {
         self.require_whole()?;
-        let document = Document::of(Vec::new());
-        let ids = ByIndex::new(&self.sim.entities);
         let mut saving = Saving {
-            document,
+            document: Document::of(Vec::new()),
             encoder,
-            ids,
+            ids: ByIndex::new(&self.sim.entities),
         };
         visit_owners(&self.sim, &mut saving)?;
         Ok(saving.document)
@@ -62,22 +51,15 @@ struct Subtree<'w>(&'w World, Entity);
 impl Savable for Subtree<'_> {
     fn document<E: Encoder>(&self, encoder: &mut E) -> Result<Document<E::Payload>> {
         let Self(world, root) = *self;
-        let entities = [root]
-            .into_iter()
-            .chain(world.hierarchy().descendants(root))
-            .collect();
+        let mut entities = vec![root];
+        entities.extend(world.hierarchy().descendants(root));
         let mut document = Document::of(entities);
         document.add_links(world.hierarchy(), world.keys());
-        let entities = &document.entities;
-        let used = world.sim().components.lasting_sets().filter(|set| {
-            entities
-                .iter()
-                .any(|it| set.index().bits().contains(it.index()))
-        });
+        let entities = || document.entities.iter();
+        let sets = world.sim().components.lasting_sets();
+        let used = sets.filter(|set| entities().any(|it| set.index().bits().contains(it.index())));
         for (info, set) in saved_by_name("component", used.map(|set| (set.type_info(), set)))? {
-            let values = entities
-                .iter()
-                .filter_map(|&it| Some((it, set.any(it.index())?)));
+            let values = entities().filter_map(|&it| Some((it, set.any(it.index())?)));
             document.components.push(encoder.components(info, values)?);
         }
         Ok(document)

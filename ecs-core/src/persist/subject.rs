@@ -1,3 +1,5 @@
+//! The parts of a state that checksums and diffs tell apart.
+
 use std::fmt;
 use std::sync::Arc;
 

@@ -14,8 +14,8 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::bytes::Save;
-use super::codec::{Encoder, Payloads, require_readable};
-use super::document::{Document, FORMAT, bad_save, require_at_most, require_format};
+use super::codec::{Encoder, Failure, Kind, Payloads, require_readable};
+use super::document::{Document, FORMAT, damaged, require_at_most, require_format};
 use crate::entity::Entity;
 use crate::error::{Error, Result, SaveFault, in_range};
 use crate::persist::reflect::Source;
@@ -65,10 +65,10 @@ impl BinaryEncoder {
         if let Some(&number) = self.numbers.get(&self.names) {
             return number;
         }
-        self.numbers
-            .insert(self.names.clone(), self.shapes.len() as u32);
+        let number = self.shapes.len() as u32;
+        self.numbers.insert(self.names.clone(), number);
         self.shapes.push(self.names.clone());
-        self.shapes.len() as u32 - 1
+        number
     }
 
     fn write(&mut self, value: &Value, bytes: &mut Vec<u8>) -> postcard::Result<()> {
@@ -95,10 +95,7 @@ impl BinaryEncoder {
         match value {
             Value::Option(Some(inner)) | Value::Variant(_, inner) => write(inner),
             Value::List(items) => items.iter().try_for_each(write),
-            Value::Map(entries) => entries
-                .iter()
-                .flat_map(|(key, value)| [key, value])
-                .try_for_each(write),
+            Value::Map(entries) => entries.iter().flat_map(|(k, v)| [k, v]).try_for_each(write),
             Value::Struct(fields) => fields.iter().map(|(_, field)| field).try_for_each(write),
             _ => Ok(()),
         }
@@ -108,7 +105,7 @@ impl BinaryEncoder {
 impl Encoder for BinaryEncoder {
     type Payload = Vec<u8>;
 
-    fn value(&mut self, kind: &'static str, info: &TypeInfo, value: &dyn Any) -> Result<Vec<u8>> {
+    fn value(&mut self, kind: Kind, info: &TypeInfo, value: &dyn Any) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let tree = info.value_of(kind, value)?;
         require_readable(info, kind, Source::Tree(&tree))?;
@@ -123,10 +120,8 @@ impl Encoder for BinaryEncoder {
         let mut bytes = postcard::to_extend(&(document, self.shapes), vec![0; HEADER])
             .map_err(Error::custom)?;
         let (header, body) = bytes.split_at_mut(HEADER);
-        let (length, crc) = (
-            (body.len() as u64).to_le_bytes(),
-            crc32fast::hash(body).to_le_bytes(),
-        );
+        let length = (body.len() as u64).to_le_bytes();
+        let crc = crc32fast::hash(body).to_le_bytes();
         header.copy_from_slice(&[&MAGIC[..], &FORMAT.to_le_bytes(), &length, &crc].concat());
         Ok(bytes)
     }
@@ -137,80 +132,55 @@ pub(crate) struct BinaryPayloads<'a> {
     shapes: Vec<Vec<&'a str>>,
 }
 
-fn damaged(place: &str, problem: impl ToString) -> Error {
-    bad_save(SaveFault::Damaged, place, problem)
-}
-
 pub(crate) fn parse_binary(file: &[u8]) -> Result<(Document<&[u8]>, BinaryPayloads<'_>)> {
     let header = || {
         let (format, rest) = file.get(MAGIC.len()..)?.split_first_chunk()?;
         let (length, rest) = rest.split_first_chunk()?;
         let (crc, body) = rest.split_first_chunk()?;
-        Some((
-            u32::from_le_bytes(*format),
-            u64::from_le_bytes(*length),
-            u32::from_le_bytes(*crc),
-            body,
-        ))
+        Some((*format, *length, *crc, body))
     };
     let (format, length, crc, body) =
         header().ok_or_else(|| damaged("its header", "the file ends within it"))?;
     if !file.starts_with(MAGIC) {
-        return Err(damaged(
-            "its header",
-            "it has been changed, perhaps by a transfer as text",
-        ));
+        let problem = "it has been changed, perhaps by a transfer as text";
+        return Err(damaged("its header", problem));
     }
-    require_format(format)?;
+    require_format(u32::from_le_bytes(format))?;
+    let length = u64::from_le_bytes(length);
     if length != body.len() as u64 {
-        let problem = format!(
-            "it should have {} bytes, and has {}",
-            length.saturating_add(HEADER as u64),
-            file.len()
-        );
+        let expected = length.saturating_add(HEADER as u64);
+        let problem = format!("it should have {expected} bytes, and has {}", file.len());
         return Err(damaged("its end", problem));
     }
     if let Ok(((_, entities), _)) = postcard::take_from_bytes::<(u32, u64)>(body) {
-        require_at_most(
-            usize::try_from(entities).unwrap_or(usize::MAX),
-            Save::MAX_ENTITIES,
-            "entities",
-        )?;
+        let entities = usize::try_from(entities).unwrap_or(usize::MAX);
+        require_at_most(entities, Save::MAX_ENTITIES, "entities")?;
     }
-    if crc != crc32fast::hash(body) {
+    if u32::from_le_bytes(crc) != crc32fast::hash(body) {
         return Err(damaged("its contents", "they fail the integrity check"));
     }
     let ((document, shapes), rest): ((Document<_>, Vec<Vec<&str>>), _) =
         postcard::take_from_bytes(body).map_err(|error| damaged("its contents", error))?;
-    if !rest.is_empty()
-        || shapes
-            .iter()
-            .flatten()
-            .any(|name| name.len() > MAX_NAME_BYTES)
-    {
+    let mut names = shapes.iter().flatten();
+    if !rest.is_empty() || names.any(|name| name.len() > MAX_NAME_BYTES) {
         return Err(damaged("its contents", "they do not follow the format"));
     }
     Ok((document, BinaryPayloads { file, shapes }))
 }
 
 impl BinaryPayloads<'_> {
-    /// Nothing is allocated on the word of a length: each item has to be there.
-    fn read(&self, bytes: &mut &[u8], depth: usize) -> Result<Value, (SaveFault, String)> {
+    /// A length in the file is not trusted: memory grows only as items are read.
+    fn read(&self, bytes: &mut &[u8], depth: usize) -> Result<Value, Failure> {
         let damaged = |problem: &dyn ToString| (SaveFault::Damaged, problem.to_string());
         if depth > MAX_DEPTH {
-            return Err((
-                SaveFault::TooLarge,
-                format!("values can be nested at most {MAX_DEPTH} deep"),
-            ));
+            let problem = format!("values can be nested at most {MAX_DEPTH} deep");
+            return Err((SaveFault::TooLarge, problem));
         }
         let token;
         (token, *bytes) = postcard::take_from_bytes(bytes).map_err(|error| damaged(&error))?;
         let mut part = || self.read(bytes, depth + 1);
-        let shape = |number: u32| {
-            self.shapes
-                .get(number as usize)
-                .ok_or_else(|| damaged(&"a shape is missing"))
-        };
+        let no_shape = || damaged(&"a shape is missing");
+        let shape = |number: u32| self.shapes.get(number as usize).ok_or_else(no_shape);
         Ok(match token {
             Token::Unit => Value::Unit,
             Token::False => Value::Bool(false),
@@ -225,15 +195,13 @@ impl BinaryPayloads<'_> {
             Token::None => Value::Option(None),
             Token::Some => Some(part()?).into(),
             Token::List(len) => Value::List((0..len).map(|_| part()).collect::<Result<_, _>>()?),
-            Token::Map(len) => Value::Map(
-                (0..len)
-                    .map(|_| Ok((part()?, part()?)))
-                    .collect::<Result<_, _>>()?,
-            ),
+            Token::Map(len) => {
+                let entries = (0..len).map(|_| Ok((part()?, part()?)));
+                Value::Map(entries.collect::<Result<_, _>>()?)
+            }
             Token::Struct(number) => {
-                let fields = shape(number)?
-                    .iter()
-                    .map(|&name| Ok((name.to_owned().into(), part()?)));
+                let names = shape(number)?.iter();
+                let fields = names.map(|&name| Ok((name.to_owned().into(), part()?)));
                 Value::Struct(fields.collect::<Result<_, _>>()?)
             }
             Token::Variant(number) => match shape(number)?[..] {
@@ -245,11 +213,7 @@ impl BinaryPayloads<'_> {
 }
 
 impl<'a> Payloads<&'a [u8]> for BinaryPayloads<'a> {
-    fn open<R>(
-        &self,
-        payload: &&'a [u8],
-        read: impl FnOnce(Source<'_>) -> R,
-    ) -> Result<R, (SaveFault, String)> {
+    fn open<R>(&self, payload: &&[u8], read: impl FnOnce(Source) -> R) -> Result<R, Failure> {
         let mut rest = *payload;
         let value = self.read(&mut rest, 0)?;
         if rest.is_empty() {
@@ -260,9 +224,7 @@ impl<'a> Payloads<&'a [u8]> for BinaryPayloads<'a> {
     }
 
     fn position(&self, payload: &&'a [u8]) -> String {
-        format!(
-            "byte {}",
-            payload.as_ptr().addr() - self.file.as_ptr().addr()
-        )
+        let offset = payload.as_ptr().addr() - self.file.as_ptr().addr();
+        format!("byte {offset}")
     }
 }

@@ -17,10 +17,8 @@ pub enum Encoding {
 impl Encoding {
     /// Text for a path that ends in `.ron`, in any letter case, and binary for any other.
     pub fn for_path(path: impl AsRef<Path>) -> Self {
-        let is_ron = path
-            .as_ref()
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
+        let extension = path.as_ref().extension();
+        let is_ron = extension.is_some_and(|it| it.eq_ignore_ascii_case("ron"));
         if is_ron { Self::Text } else { Self::Binary }
     }
 }
@@ -83,20 +81,16 @@ impl Save {
     /// Has loading and merging pass over the types and systems that the world does not know, and
     /// list them, where they would fail.
     #[must_use]
-    pub fn skip_unknown(self) -> Self {
-        Self {
-            skip_unknown: true,
-            ..self
-        }
+    pub fn skip_unknown(mut self) -> Self {
+        self.skip_unknown = true;
+        self
     }
 
     /// Has merging leave out the keys, so that one save can be merged many times.
     #[must_use]
-    pub fn without_keys(self) -> Self {
-        Self {
-            without_keys: true,
-            ..self
-        }
+    pub fn without_keys(mut self) -> Self {
+        self.without_keys = true;
+        self
     }
 }
 

@@ -9,21 +9,19 @@ use crate::error::{Error, Result, SaveFault};
 use crate::persist::reflect::Source;
 use crate::storage::TypeInfo;
 
+/// What errors call a type: `component`, `resource`, `input` or `system`.
+pub(crate) type Kind = &'static str;
+
 pub(crate) trait Encoder {
     type Payload;
 
-    fn value(
-        &mut self,
-        kind: &'static str,
-        info: &TypeInfo,
-        value: &dyn Any,
-    ) -> Result<Self::Payload>;
+    fn value(&mut self, kind: Kind, info: &TypeInfo, value: &dyn Any) -> Result<Self::Payload>;
     fn finish(self, document: &Document<Self::Payload>) -> Result<Vec<u8>>;
 
     /// The section of a type that has one value.
     fn single(
         &mut self,
-        kind: &'static str,
+        kind: Kind,
         (info, value): (&Arc<TypeInfo>, &dyn Any),
     ) -> Result<Section<Self::Payload>> {
         info.require_saved(kind)?;
@@ -41,31 +39,27 @@ pub(crate) trait Encoder {
 }
 
 /// serde lets a type write what it cannot read. That has to show now, and not when the player loads.
-pub(crate) fn require_readable(info: &TypeInfo, kind: &'static str, source: Source<'_>) -> Result {
+pub(crate) fn require_readable(info: &TypeInfo, kind: Kind, source: Source<'_>) -> Result {
     let reflection = info.require_reflection(kind)?;
     let remedy = match source {
         Source::Tree(_) => "make its `Deserialize` accept what its `Serialize` writes",
         Source::Ron(_) => "save in binary, or change how the type is serialised",
     };
-    match reflection.read(reflection.version, source) {
-        Ok(_) => Ok(()),
-        Err(error) => Err(error
-            .reworded(|problem| format!("it would not load again ({problem}); {remedy}"))
-            .in_type(&info.name)),
-    }
+    let reword = |problem: &str| format!("it would not load again ({problem}); {remedy}");
+    let read = reflection.read(reflection.version, source).map(drop);
+    read.map_err(|error| error.reworded(reword).in_type(&info.name))
 }
+
+/// Why a value cannot be opened.
+pub(crate) type Failure = (SaveFault, String);
 
 /// Opens the values of one encoding.
 pub(crate) trait Payloads<P> {
-    fn open<R>(
-        &self,
-        payload: &P,
-        read: impl FnOnce(Source<'_>) -> R,
-    ) -> Result<R, (SaveFault, String)>;
+    fn open<R>(&self, payload: &P, read: impl FnOnce(Source) -> R) -> Result<R, Failure>;
     fn position(&self, payload: &P) -> String;
 }
 
-pub(crate) fn section<T>(kind: &'static str, info: &TypeInfo, data: T) -> Result<Section<T>> {
+pub(crate) fn section<T>(kind: Kind, info: &TypeInfo, data: T) -> Result<Section<T>> {
     Ok(Section {
         name: info.name.to_string(),
         version: info.require_saved(kind)?.version,
@@ -75,24 +69,16 @@ pub(crate) fn section<T>(kind: &'static str, info: &TypeInfo, data: T) -> Result
 
 /// Sorts by stable name, and refuses what cannot be saved or be told apart.
 pub(crate) fn saved_by_name<'a, T>(
-    kind: &'static str,
+    kind: Kind,
     items: impl Iterator<Item = (&'a Arc<TypeInfo>, T)>,
 ) -> Result<Vec<(&'a Arc<TypeInfo>, T)>> {
     let mut items: Vec<_> = items.collect();
-    Error::all(
-        items
-            .iter()
-            .filter_map(|(info, _)| info.require_saved(kind).err()),
-    )?;
+    let checks = items.iter().map(|(info, _)| info.require_saved(kind));
+    Error::all(checks.filter_map(Result::err))?;
     items.sort_by_key(|&(info, _)| &info.name);
-    match items
-        .windows(2)
-        .find(|pair| pair[0].0.name == pair[1].0.name)
-    {
-        Some(pair) => Err(Error::DuplicateName {
-            kind,
-            name: pair[0].0.name.to_string(),
-        }),
+    let mut pairs = items.windows(2);
+    match pairs.find(|pair| pair[0].0.name == pair[1].0.name) {
+        Some(pair) => Err(Error::duplicate_name(kind, &pair[0].0.name)),
         None => Ok(items),
     }
 }

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use super::binary::{MAGIC, parse_binary};
 use super::bytes::Save;
 use super::codec::Payloads;
-use super::document::{Document, Section, bad_save, require_at_most, require_format};
+use super::document::{Document, Section, bad_save, inconsistent, require_at_most, require_format};
 use super::text::parse_text;
 use crate::entity::Entity;
 use crate::error::{Error, Printable, Result, SaveFault};
 use crate::links::Hierarchy;
+use crate::persist::reflect::Source;
 use crate::storage::bits::Bits;
-use crate::storage::{AnyBox, ComponentId, Persistence, Storage, TypeInfo};
+use crate::storage::{AnyBox, ComponentId, Storage, TypeInfo};
 
 /// Something in a save that was passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,13 +30,8 @@ pub struct Skipped {
 
 impl Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "skipped the {} `{}` ({})",
-            self.kind,
-            Printable(&self.name),
-            self.count
-        )
+        let Self { kind, name, count } = self;
+        write!(f, "skipped the {kind} `{}` ({count})", Printable(name))
     }
 }
 
@@ -43,31 +39,16 @@ impl Display for Skipped {
 pub(crate) trait Purpose {
     type Output;
 
-    fn run<P>(
-        self,
-        document: &Document<P>,
-        decoder: Decoder<'_, impl Payloads<P>>,
-    ) -> Result<Self::Output>;
+    fn run<P>(self, decoder: Decoder<'_, P, impl Payloads<P>>) -> Result<Self::Output>;
 }
 
 impl Save {
     pub(crate) fn decode<U: Purpose>(&self, purpose: U) -> Result<U::Output> {
-        self.decode_unnamed(purpose)
-            .map_err(|error| match (error, &self.path) {
-                (
-                    Error::BadSave {
-                        fault,
-                        place,
-                        problem,
-                    },
-                    Some(path),
-                ) => Error::BadSave {
-                    fault,
-                    place: format!("{}, {place}", path.display()),
-                    problem,
-                },
-                (error, _) => error,
-            })
+        let mut result = self.decode_unnamed(purpose);
+        if let (Err(Error::BadSave { place, .. }), Some(path)) = (&mut result, &self.path) {
+            *place = format!("{}, {place}", path.display());
+        }
+        result
     }
 
     fn decode_unnamed<U: Purpose>(&self, purpose: U) -> Result<U::Output> {
@@ -75,41 +56,37 @@ impl Save {
         let start = &self.bytes[..self.bytes.len().min(5)];
         if !start.is_empty() && MAGIC.starts_with(start) {
             let (document, payloads) = parse_binary(&self.bytes)?;
-            purpose.run(&document, Decoder::new(self, &document, payloads)?)
+            purpose.run(Decoder::new(self, &document, payloads)?)
         } else {
             let (document, payloads) = parse_text(&self.bytes)?;
-            purpose.run(&document, Decoder::new(self, &document, payloads)?)
+            purpose.run(Decoder::new(self, &document, payloads)?)
         }
     }
 }
 
-pub(crate) struct Decoder<'a, D> {
+pub(crate) struct Decoder<'a, P, D> {
     pub save: &'a Save,
+    pub document: &'a Document<P>,
     payloads: D,
     /// Where each entity stands in the document. Ids may be huge, so nothing is sized by them.
     positions: HashMap<Entity, u32>,
     pub skipped: Vec<Skipped>,
 }
 
-pub(crate) fn inconsistent(place: impl ToString, problem: impl ToString) -> Error {
-    bad_save(SaveFault::Inconsistent, place, problem)
-}
-
-impl<'a, D> Decoder<'a, D> {
-    fn new<P>(save: &'a Save, document: &Document<P>, payloads: D) -> Result<Self> {
+impl<'a, P, D: Payloads<P>> Decoder<'a, P, D> {
+    fn new(save: &'a Save, document: &'a Document<P>, payloads: D) -> Result<Self> {
         require_format(document.format)?;
         require_at_most(document.entities.len(), Save::MAX_ENTITIES, "entities")?;
         let mut positions = HashMap::with_capacity(document.entities.len());
         for (position, &entity) in (0..).zip(&document.entities) {
             if positions.insert(entity, position).is_some() {
-                return Err(inconsistent(
-                    "its entities",
-                    format!("the id {entity} comes twice"),
-                ));
+                let problem = format!("the id {entity} comes twice");
+                return Err(inconsistent("its entities", problem));
             }
         }
         let decoder = Self {
             save,
+            document,
             payloads,
             positions,
             skipped: Vec::new(),
@@ -118,10 +95,8 @@ impl<'a, D> Decoder<'a, D> {
         for (entity, key) in &document.keys {
             decoder.position(*entity, &"its keys")?;
             if !holders.insert(entity) || !keys.insert(key) {
-                return Err(inconsistent(
-                    "its keys",
-                    format!("the key {key:?} or its entity {entity} comes twice"),
-                ));
+                let problem = format!("the key {key:?} or its entity {entity} comes twice");
+                return Err(inconsistent("its keys", problem));
             }
         }
         Ok(decoder)
@@ -133,29 +108,19 @@ impl<'a, D> Decoder<'a, D> {
     }
 
     /// The document's links, between the entities that `rename` gives for each id and position.
-    pub fn hierarchy<P>(
-        &self,
-        document: &Document<P>,
-        rename: impl Fn(Entity, u32) -> Entity,
-    ) -> Result<Hierarchy> {
+    pub fn hierarchy(&self, rename: impl Fn(Entity, u32) -> Entity) -> Result<Hierarchy> {
         let mut hierarchy = Hierarchy::default();
-        for (parent, children) in &document.children {
+        for (parent, children) in &self.document.children {
             let place = format_args!("the children of {parent}");
-            let renamed = |entity| {
-                self.position(entity, &place)
-                    .map(|position| rename(entity, position))
-            };
+            let renamed = |entity| self.position(entity, &place).map(|at| rename(entity, at));
             for &child in children {
                 if hierarchy.parent(renamed(child)?).is_some() {
                     return Err(inconsistent(place, format!("{child} already has a parent")));
                 }
                 let linked = hierarchy.link(renamed(child)?, renamed(*parent)?, None);
-                linked.map_err(|_| {
-                    inconsistent(
-                        place,
-                        format!("{child} would be its own ancestor, in a cycle of parents"),
-                    )
-                })?;
+                let cycle =
+                    format_args!("{child} would be its own ancestor, in a cycle of parents");
+                linked.map_err(|_| inconsistent(place, cycle))?;
             }
         }
         Ok(hierarchy)
@@ -172,93 +137,55 @@ impl<'a, D> Decoder<'a, D> {
         let Section { name, version, .. } = section;
         let place = format_args!("the {kind} `{name}`");
         let problem = match found {
-            Ok(info) => match info
-                .reflection()
-                .filter(|_| info.persistence == Persistence::Saved)
-            {
-                Some(reflection) if reflection.can_read(*version) => return Ok(Some(info)),
-                Some(reflection) => {
-                    let current = reflection.version;
-                    let lack = if *version > current {
-                        "which is older"
-                    } else {
-                        "with no migration from it"
-                    };
-                    let problem = format!(
-                        "it has version {version}, and this build has version {current}, {lack}"
-                    );
-                    return Err(bad_save(SaveFault::Version, place, problem));
-                }
-                // The game has said that it no longer wants it.
-                None if info.is_transient() => None,
-                None => Some("the world's type of that name is not marked `save`".to_owned()),
+            // A type that has become transient is skipped without an error.
+            Ok(info) if info.is_transient() => None,
+            Ok(info) => match info.require_saved(kind) {
+                Ok(reflection) if reflection.can_read(*version) => return Ok(Some(info)),
+                Ok(reflection) => return Err(wrong_version(place, *version, reflection.version)),
+                Err(_) => Some("the world's type of that name is not marked `save`".to_owned()),
             },
-            Err(Error::UnknownType {
-                nearest: Some(nearest),
-                ..
-            }) => Some(format!("the world does not know it, but knows `{nearest}`")),
-            Err(Error::UnknownType { .. } | Error::NoSuchSystem { .. }) => {
-                Some("the world does not know it".to_owned())
-            }
+            Err(Error::UnknownType { nearest, .. }) => Some(match nearest {
+                Some(nearest) => format!("the world does not know it, but knows `{nearest}`"),
+                None => "the world does not know it".to_owned(),
+            }),
+            Err(Error::NoSuchSystem { .. }) => Some("the world does not know it".to_owned()),
             Err(other) => return Err(other),
         };
-        match problem {
-            Some(problem) if !self.save.skip_unknown => {
-                Err(bad_save(SaveFault::UnknownType, place, problem))
-            }
-            _ => {
-                self.skipped.push(Skipped {
-                    kind,
-                    name: name.clone(),
-                    count,
-                });
-                Ok(None)
-            }
+        if let Some(problem) = problem.filter(|_| !self.save.skip_unknown) {
+            return Err(bad_save(SaveFault::UnknownType, place, problem));
         }
+        let name = name.clone();
+        self.skipped.push(Skipped { kind, name, count });
+        Ok(None)
     }
 
-    /// Makes one value of a type that has been accepted.
-    pub fn value<P>(
+    /// Makes one value. `accept` must have returned its type.
+    pub fn value(
         &self,
         info: &TypeInfo,
         version: u32,
         payload: &P,
         owner: &dyn Display,
-    ) -> Result<AnyBox>
-    where
-        D: Payloads<P>,
-    {
+    ) -> Result<AnyBox> {
         let reflection = info.require_reflection("type")?;
-        let (fault, problem) = match self
-            .payloads
-            .open(payload, |source| reflection.read(version, source))
-        {
+        let read = |source: Source<'_>| reflection.read(version, source);
+        let (fault, problem) = match self.payloads.open(payload, read) {
             Ok(Ok(value)) => return Ok(value),
-            Ok(Err(error)) => (
-                SaveFault::InvalidValue,
-                error.in_type(&info.name).to_string(),
-            ),
+            Ok(Err(why)) => (SaveFault::InvalidValue, why.in_type(&info.name).to_string()),
             Err(failure) => failure,
         };
-        Err(bad_save(
-            fault,
-            format_args!("{}, {owner}", self.payloads.position(payload)),
-            problem,
-        ))
+        let place = format!("{}, {owner}", self.payloads.position(payload));
+        Err(bad_save(fault, place, problem))
     }
 
     /// Makes every component, type by type, and hands each to `store`.
-    pub fn components<P>(
+    pub fn components(
         &mut self,
-        document: &Document<P>,
         storage: &Storage,
         mut store: impl FnMut(ComponentId, Entity, AnyBox),
-    ) -> Result
-    where
-        D: Payloads<P>,
-    {
+    ) -> Result {
         let mut seen = Vec::new();
-        for section in &document.components {
+        for section in &self.document.components {
             let id = storage.lookup(&section.name);
             let found = id.clone().map(|id| storage.set(id).type_info());
             let Some(info) = self.accept("component", section, section.data.len(), found)? else {
@@ -276,18 +203,20 @@ impl<'a, D> Decoder<'a, D> {
                     return Err(inconsistent(place, format!("entity {entity} has it twice")));
                 }
                 owners.insert(position);
-                store(
-                    id,
-                    *entity,
-                    self.value(
-                        info,
-                        section.version,
-                        payload,
-                        &format_args!("entity {entity}"),
-                    )?,
-                );
+                let owner = format_args!("entity {entity}");
+                let value = self.value(info, section.version, payload, &owner)?;
+                store(id, *entity, value);
             }
         }
         Ok(())
     }
+}
+
+fn wrong_version(place: impl Display, saved: u32, current: u32) -> Error {
+    let lack = match saved > current {
+        true => "which is older",
+        false => "with no migration from it",
+    };
+    let problem = format!("it has version {saved}, and this build has version {current}, {lack}");
+    bad_save(SaveFault::Version, place, problem)
 }

@@ -71,7 +71,8 @@ pub(crate) struct SavedSystem<P> {
     pub name: String,
     pub enabled: bool,
     pub initialized: bool,
-    /// If it waits for a resource: for each filter with hooks, who has yet to enter.
+    /// If it waits for a resource: for each filter with hooks, who has yet to enter. The field's
+    /// name is part of the text format.
     pub owed: Option<Vec<Vec<Entity>>>,
     pub unseen_added: Vec<(String, Vec<Entity>)>,
     pub unseen_changed: Vec<(String, Vec<Entity>)>,
@@ -86,27 +87,29 @@ pub(crate) fn bad_save(fault: SaveFault, place: impl ToString, problem: impl ToS
     }
 }
 
+pub(super) fn damaged(place: impl ToString, problem: impl ToString) -> Error {
+    bad_save(SaveFault::Damaged, place, problem)
+}
+
+pub(crate) fn inconsistent(place: impl ToString, problem: impl ToString) -> Error {
+    bad_save(SaveFault::Inconsistent, place, problem)
+}
+
 pub(crate) fn require_format(format: u32) -> Result {
     if format == FORMAT {
         return Ok(());
     }
     let age = if format > FORMAT { "newer" } else { "unknown" };
-    Err(bad_save(
-        SaveFault::Version,
-        "its header",
-        format!("it has the {age} format {format}, and this build reads format {FORMAT}"),
-    ))
+    let problem = format!("it has the {age} format {format}, and this build reads format {FORMAT}");
+    Err(bad_save(SaveFault::Version, "its header", problem))
 }
 
 pub(crate) fn require_at_most(count: usize, limit: usize, what: &str) -> Result {
     if count <= limit {
         return Ok(());
     }
-    Err(bad_save(
-        SaveFault::TooLarge,
-        "its size",
-        format!("it has {count} {what}, and the limit is {limit}"),
-    ))
+    let problem = format!("it has {count} {what}, and the limit is {limit}");
+    Err(bad_save(SaveFault::TooLarge, "its size", problem))
 }
 
 impl<P> Default for Whole<P> {

@@ -17,23 +17,19 @@ impl Save {
         let path = path.as_ref();
         let failed = |error| io_error(path, "read", &error);
         let file = File::open(path).map_err(failed)?;
-        let (length, limit) = (
-            file.metadata().map_err(failed)?.len(),
-            Self::MAX_BYTES as u64,
-        );
+        let length = file.metadata().map_err(failed)?.len();
+        let limit = Self::MAX_BYTES as u64;
         if length > limit {
             let problem = format!("it has {length} bytes, and the limit is {limit}");
             return Err(bad_save(SaveFault::TooLarge, path.display(), problem));
         }
         let mut bytes = Vec::with_capacity(length as usize);
         // A pipe or a device does not know its length.
-        file.take(limit + 1)
-            .read_to_end(&mut bytes)
-            .map_err(failed)?;
-        Ok(Self {
-            path: Some(path.into()),
-            ..Self::from_bytes(bytes)
-        })
+        let mut limited = file.take(limit + 1);
+        limited.read_to_end(&mut bytes).map_err(failed)?;
+        let mut save = Self::from_bytes(bytes);
+        save.path = Some(path.into());
+        Ok(save)
     }
 
     /// Writes a file atomically: whatever happens, the path holds the old save or the new one, whole.
@@ -47,11 +43,10 @@ impl Save {
 }
 
 fn io_error(path: &Path, verb: &str, error: &io::Error) -> Error {
-    let problem = format!("cannot {verb} the save: {error}; check the path and its permissions");
     Error::Io {
         path: path.into(),
         kind: error.kind(),
-        problem,
+        problem: format!("cannot {verb} the save: {error}; check the path and its permissions"),
     }
 }
 
@@ -60,10 +55,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::new(
-            io::ErrorKind::InvalidInput,
-            "it is not a regular file",
-        ));
+        let problem = "it is not a regular file";
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, problem));
     }
     let (draft, mut file) = create_draft(path)?;
     let written = (file.write_all(bytes))
@@ -84,7 +77,6 @@ fn create_draft(path: &Path) -> io::Result<(std::path::PathBuf, File)> {
             other => return other.map(|file| (draft, file)),
         }
     }
-    Err(io::Error::other(
-        "its folder is full of unfinished `.save-*.tmp` files",
-    ))
+    let problem = "its folder is full of unfinished `.save-*.tmp` files";
+    Err(io::Error::other(problem))
 }

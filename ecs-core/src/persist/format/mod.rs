@@ -17,6 +17,6 @@ pub use decode::Skipped;
 
 pub(crate) use binary::BinaryEncoder;
 pub(crate) use codec::{Encoder, Payloads, saved_by_name, section};
-pub(crate) use decode::{Decoder, Purpose, inconsistent};
-pub(crate) use document::{Document, SavedSystem, Whole, bad_save, require_at_most};
+pub(crate) use decode::{Decoder, Purpose};
+pub(crate) use document::{Document, SavedSystem, Whole, bad_save, inconsistent, require_at_most};
 pub(crate) use text::TextEncoder;

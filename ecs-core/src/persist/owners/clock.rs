@@ -1,3 +1,5 @@
+//! The clock in checksums and saves.
+
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::persist::format::{Encoder, Payloads, inconsistent};

@@ -1,3 +1,5 @@
+//! Components in checksums and saves.
+
 use std::sync::Arc;
 
 use super::persistent::{Listing, Loading, Persistent, Saving};
@@ -29,15 +31,14 @@ impl Persistent for SetCopies {
 
     fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
         let (storage, mut sets, mut current) = (&from.live.components, Vec::new(), None);
-        from.decoder
-            .components(from.document, storage, |id, entity, value| {
-                if current.replace(id) != Some(id) {
-                    sets.push(storage.set(id).empty_like());
-                }
-                if let Some(set) = sets.last_mut() {
-                    set.load(entity.index(), value);
-                }
-            })?;
+        from.decoder.components(storage, |id, entity, value| {
+            if current.replace(id) != Some(id) {
+                sets.push(storage.set(id).empty_like());
+            }
+            if let Some(set) = sets.last_mut() {
+                set.load(entity.index(), value);
+            }
+        })?;
         Ok(Self(sets))
     }
 }

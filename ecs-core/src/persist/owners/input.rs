@@ -1,3 +1,5 @@
+//! Waiting input in saves.
+
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::persist::format::{Encoder, Payloads, saved_by_name, section};
@@ -13,11 +15,9 @@ impl Persistent for Inputs {
     fn save(lists: &[Box<dyn InputList>], out: &mut Saving<'_, impl Encoder>) -> Result {
         let waiting: Vec<_> = lists.iter().map(|it| (it.info(), it.values())).collect();
         let waiting = waiting.iter().filter(|(_, values)| !values.is_empty());
-        for (info, values) in saved_by_name("input", waiting.map(|(info, values)| (info, values)))?
-        {
-            let values = values
-                .iter()
-                .map(|&it| out.encoder.value("input", info, it));
+        let waiting = waiting.map(|(info, values)| (info, values.iter()));
+        for (info, values) in saved_by_name("input", waiting)? {
+            let values = values.map(|&it| out.encoder.value("input", info, it));
             let section = section("input", info, values.collect::<Result<_>>()?)?;
             out.document.whole().inputs.push(section);
         }
@@ -25,29 +25,18 @@ impl Persistent for Inputs {
     }
 
     fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
-        let known: Vec<_> = from
-            .live
-            .input
-            .lists()
-            .map(|list| (list.info(), list))
-            .collect();
+        let (lists, decoder) = (from.live.input.lists(), &mut from.decoder);
+        let known: Vec<_> = lists.map(|list| (list.info(), list)).collect();
         let mut inputs = Inputs::default();
         for section in &from.whole.inputs {
             let found = type_named("input", &section.name, known.iter().map(|(info, _)| info));
-            let Some(info) = from
-                .decoder
-                .accept("input", section, section.data.len(), found)?
-            else {
+            let Some(info) = decoder.accept("input", section, section.data.len(), found)? else {
                 continue;
             };
             for (_, list) in known.iter().filter(|(other, _)| other.is_same_type(info)) {
                 for payload in &section.data {
-                    inputs.list_like(*list).push_any(from.decoder.value(
-                        info,
-                        section.version,
-                        payload,
-                        &"waiting input",
-                    )?);
+                    let value = decoder.value(info, section.version, payload, &"waiting input")?;
+                    inputs.list_like(*list).push_any(value);
                 }
             }
         }

@@ -1,3 +1,5 @@
+//! The hierarchy and keys in checksums and saves.
+
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::links::{LinkContents, Links};
@@ -34,11 +36,8 @@ impl Persistent for Links {
     }
 
     fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
-        let hierarchy = from.decoder.hierarchy(from.document, |entity, _| entity)?;
-        Ok(Self::new(
-            hierarchy,
-            &from.document.keys,
-            from.whole.keys_generated,
-        ))
+        let hierarchy = from.decoder.hierarchy(|entity, _| entity)?;
+        let generated = from.whole.keys_generated;
+        Ok(Self::new(hierarchy, &from.decoder.document.keys, generated))
     }
 }

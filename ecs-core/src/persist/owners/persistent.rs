@@ -1,3 +1,5 @@
+//! What each owner implements, and what it is given to work with.
+
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
 use crate::owner::Owner;
@@ -31,9 +33,8 @@ pub(crate) struct Saving<'a, E: Encoder> {
 }
 
 pub(crate) struct Loading<'a, P, D> {
-    pub document: &'a Document<P>,
     pub whole: &'a Whole<P>,
-    pub decoder: Decoder<'a, D>,
+    pub decoder: Decoder<'a, P, D>,
     /// The world's own state, which knows the types and the systems.
     pub live: &'a Live<Systems>,
 }

@@ -1,3 +1,5 @@
+//! Resources and buffers in checksums and saves.
+
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::{Result, in_range};
 use crate::persist::format::{Encoder, Payloads, inconsistent, saved_by_name};
@@ -24,36 +26,24 @@ impl Persistent for ResourceCopies {
     }
 
     fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+        let (whole, decoder) = (from.whole, &mut from.decoder);
         let mut resources: Vec<Stored> = Vec::new();
-        for section in &from.whole.resources {
-            let found = type_named(
-                "resource",
-                &section.name,
-                from.live.resources.iter().map(|(info, _)| info),
-            );
-            let Some(info) = from.decoder.accept("resource", section, 1, found)? else {
+        for section in &whole.resources {
+            let found = type_named("resource", &section.name, from.live.resources.types());
+            let Some(info) = decoder.accept("resource", section, 1, found)? else {
                 continue;
             };
             let place = format_args!("the resource `{}`", section.name);
-            if resources
-                .iter()
-                .any(|earlier| earlier.info.is_same_type(info))
-            {
+            if resources.iter().any(|it| it.info.is_same_type(info)) {
                 return Err(inconsistent(place, "it comes twice"));
             }
-            let value = from
-                .decoder
-                .value(info, section.version, &section.data, &place)?;
+            let value = decoder.value(info, section.version, &section.data, &place)?;
             let last_buffer = (info.highest_handle)(&*value);
-            if let Some(number) = last_buffer.filter(|&number| number > from.whole.buffers_created)
-            {
+            if let Some(number) = last_buffer.filter(|&number| number > whole.buffers_created) {
                 let problem = format!("buffer {number} is past the count of buffers created");
                 return Err(inconsistent(place, problem));
             }
-            resources.push(Stored {
-                info: info.clone(),
-                value: Some(value),
-            });
+            resources.push(Stored::new(info, Some(value)));
         }
         Ok(Self(resources))
     }

@@ -1,3 +1,5 @@
+//! Systems in checksums and saves.
+
 use std::collections::HashMap;
 
 use super::persistent::{Listing, Loading, Persistent, Saving};
@@ -34,10 +36,8 @@ impl Persistent for SystemCopies {
                 info.value_of("system", value)
             });
             let unseen = changes.iter().map(|it| {
-                (
-                    format!("{:?}<{}>", it.kind, it.component.name),
-                    out.ids.of(&it.entities),
-                )
+                let name = format!("{:?}<{}>", it.kind, it.component.name);
+                (name, out.ids.of(&it.entities))
             });
             let fields = [
                 ("enabled", Value::from(*enabled)),
@@ -61,23 +61,18 @@ impl Persistent for SystemCopies {
                 state,
             } = system;
             let ids = |indices| out.ids.of(indices);
-            let unseen = |kind| {
-                let changes = changes.iter().filter(|it| it.kind == kind);
-                changes
-                    .map(|it| (it.component.name.to_string(), ids(&it.entities)))
-                    .collect()
-            };
+            let named = |it: &Unseen| (it.component.name.to_string(), out.ids.of(&it.entities));
+            let unseen = |kind| changes.iter().filter(move |it| it.kind == kind).map(named);
             let state = state.as_ref().and_then(Stored::entry);
+            let state = state.map(|it| out.encoder.single("system", it));
             let saved = SavedSystem {
                 name,
                 enabled: *enabled,
                 initialized: *initialized,
                 owed: not_entered.as_ref().map(|it| it.iter().map(ids).collect()),
-                unseen_added: unseen(ChangeKind::Added),
-                unseen_changed: unseen(ChangeKind::Changed),
-                state: state
-                    .map(|it| out.encoder.single("system", it))
-                    .transpose()?,
+                unseen_added: unseen(ChangeKind::Added).collect(),
+                unseen_changed: unseen(ChangeKind::Changed).collect(),
+                state: state.transpose()?,
             };
             out.document.whole().systems.push(saved);
         }
@@ -91,33 +86,23 @@ impl Persistent for SystemCopies {
         let mut systems: Vec<SystemCopy> = Vec::new();
         for saved in &from.whole.systems {
             let has_alias = |it: &&SystemInfo| {
-                it.meta()
-                    .state
-                    .iter()
-                    .any(|info| info.has_alias(&saved.name))
+                let state = it.meta().state.as_ref();
+                state.is_some_and(|info| info.has_alias(&saved.name))
             };
-            let system = by_label
-                .get(&saved.name)
-                .copied()
-                .or_else(|| known.iter().find(has_alias));
+            let named = by_label.get(&saved.name).copied();
+            let system = named.or_else(|| known.iter().find(has_alias));
             let place = format_args!("the system `{}`", saved.name);
             let mut state = None;
             if let Some(section) = &saved.state {
                 let found = system.and_then(|it| it.meta().state.as_ref());
-                let found = found.ok_or_else(|| Error::NoSuchSystem {
-                    system: saved.name.clone(),
-                });
-                if let Some(info) = from.decoder.accept("system", section, 1, found)? {
-                    let value =
-                        Some(
-                            from.decoder
-                                .value(info, section.version, &section.data, &place)?,
-                        );
-                    let info = info.clone();
-                    state = Some(Stored { info, value });
+                let found = found.ok_or_else(|| Error::no_such_system(&saved.name));
+                let decoder = &mut from.decoder;
+                if let Some(info) = decoder.accept("system", section, 1, found)? {
+                    let value = decoder.value(info, section.version, &section.data, &place)?;
+                    state = Some(Stored::new(info, Some(value)));
                 }
             }
-            // One with no state that the game no longer has leaves nothing behind.
+            // A system that the game no longer has is skipped; any state was reported above.
             let Some(&system) = system else { continue };
             if systems.iter().any(|earlier| earlier.id == *system.id()) {
                 return Err(inconsistent(place, "it comes twice"));
@@ -128,47 +113,41 @@ impl Persistent for SystemCopies {
     }
 }
 
-fn load_system<P, D>(
+fn load_system<P>(
     system: SystemInfo<'_>,
     saved: &SavedSystem<P>,
     state: Option<Stored>,
-    from: &Loading<'_, P, D>,
+    from: &Loading<'_, P, impl Payloads<P>>,
 ) -> Result<SystemCopy> {
+    let place = format_args!("the system `{}`", saved.name);
     let bits = |entities: &Vec<Entity>| {
         let mut bits = Bits::default();
         for &entity in entities {
-            from.decoder
-                .position(entity, &format_args!("the system `{}`", saved.name))?;
+            from.decoder.position(entity, &place)?;
             bits.insert(entity.index());
         }
         Ok(bits)
     };
     let (meta, is_simulation) = (system.meta(), system.step() == Step::Process);
     let not_entered = match &saved.owed {
-        Some(owed) => Some(
-            owed.iter()
-                .take(meta.filters.len())
-                .map(bits)
-                .collect::<Result<_>>()?,
-        ),
+        Some(lists) => {
+            let lists = lists.iter().take(meta.filters.len());
+            Some(lists.map(bits).collect::<Result<_>>()?)
+        }
         None => (!saved.initialized).then(Vec::new),
     };
     let mut changes = Vec::new();
     // Driven by what the system observes now, which an upgrade may have changed.
     for observed in meta.observed.iter().filter(|_| is_simulation) {
         let (kind, set) = (observed.kind, from.live.components.set(observed.component));
-        let component = set.type_info().clone();
+        let component = set.type_info();
         let unseen = match kind {
             ChangeKind::Added => &saved.unseen_added,
             ChangeKind::Changed => &saved.unseen_changed,
         };
         let is_it = |name: &str| component.name == name || component.has_alias(name);
         if let Some((_, entities)) = unseen.iter().find(|(name, _)| is_it(name)) {
-            changes.push(Unseen {
-                component,
-                kind,
-                entities: bits(entities)?,
-            });
+            changes.push(Unseen::new(component, kind, bits(entities)?));
         }
     }
     Ok(SystemCopy {
@@ -194,18 +173,14 @@ fn labelled(systems: &[SystemCopy]) -> impl Iterator<Item = (String, &SystemCopy
 fn system_labels<'a>(systems: impl Iterator<Item = (&'a SystemId, bool)>) -> Vec<String> {
     let mut seen = HashMap::new();
     let labels = systems.map(|(id, is_simulation)| {
-        let unnamed = if is_simulation {
-            "(simulation function)"
-        } else {
-            "(view function)"
+        let name = match id.stable_name() {
+            Some(name) => name,
+            None if is_simulation => "(simulation function)",
+            None => "(view function)",
         };
-        let name = id.stable_name().unwrap_or(unnamed);
-        let count = seen.entry(name).or_insert(0);
-        *count += 1;
-        if *count == 1 {
-            name.to_owned()
-        } else {
-            format!("{name}#{count}")
+        match *seen.entry(name).and_modify(|it| *it += 1).or_insert(1) {
+            1 => name.to_owned(),
+            count => format!("{name}#{count}"),
         }
     });
     labels.collect()

@@ -15,12 +15,10 @@ use crate::world::World;
 
 const KIND: &str = "component";
 
+type Found<'w> = (ComponentId, &'w TypeInfo, &'w dyn Any);
+
 impl<'w> Reader<'w> {
-    fn find_value(
-        self,
-        entity: Entity,
-        component: &str,
-    ) -> Result<(ComponentId, &'w TypeInfo, &'w dyn Any)> {
+    fn find_value(self, entity: Entity, component: &str) -> Result<Found<'w>> {
         let storage = self.view().storage;
         let id = storage.lookup(component)?;
         let set = storage.set(id);
@@ -28,16 +26,11 @@ impl<'w> Reader<'w> {
         if !storage.records().contains(entity) {
             return Err(Error::NoSuchEntity { entity });
         }
-
-        let missing = || Error::MissingComponent {
-            entity,
-            component: component.into(),
+        let Some(value) = set.any(entity.index()) else {
+            let component = component.into();
+            return Err(Error::MissingComponent { entity, component });
         };
-        Ok((
-            id,
-            set.type_info(),
-            set.any(entity.index()).ok_or_else(missing)?,
-        ))
+        Ok((id, set.type_info(), value))
     }
 }
 
@@ -59,9 +52,8 @@ macro_rules! access_by_name {
         pub fn get_field(&self, entity: Entity, component: &str, field: &str) -> Result<Value> {
             let (_, info, value) = self.reader().find_value(entity, component)?;
             let mut value = info.value_of(KIND, value)?;
-            let part = value
-                .find_mut(field)
-                .map_err(|error| error.in_type(&info.name))?;
+            let part = value.find_mut(field);
+            let part = part.map_err(|error| error.in_type(&info.name))?;
             Ok(mem::replace(part, Value::Unit))
         }
 
@@ -93,10 +85,8 @@ macro_rules! access_by_name {
         /// Whether the entity has the component with this stable name.
         pub fn has_by_name(&self, entity: Entity, component: &str) -> bool {
             let storage = self.reader().view().storage;
-            storage.records().contains(entity)
-                && storage
-                    .lookup(component)
-                    .is_ok_and(|id| storage.set(id).index().bits().contains(entity.index()))
+            let has = |id| storage.set(id).index().bits().contains(entity.index());
+            storage.records().contains(entity) && storage.lookup(component).is_ok_and(has)
         }
 
         /// The entities that match a filter written as text, such as `Mana & (Orc | Troll) & !Dead`,

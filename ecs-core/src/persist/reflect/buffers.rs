@@ -30,9 +30,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Buffers<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let entries = Vec::<(u64, Vec<T>)>::deserialize(deserializer)?;
         if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            return Err(D::Error::custom(
-                "buffers must come in ascending order of their numbers",
-            ));
+            let problem = "buffers must come in ascending order of their numbers";
+            return Err(D::Error::custom(problem));
         }
         Ok(Self { entries })
     }
@@ -42,12 +41,11 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Buffers<T> {
 impl<T: Send + Sync + 'static> Description<Buffers<T>> {
     pub fn migrate_elements<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
         self.migrate_by(version, |source| {
-            let entries = read_as::<Buffers<Old>>(source)?.entries.into_iter();
-            let entries =
-                entries.map(|(number, old)| (number, old.into_iter().map(Old::into).collect()));
-            Ok(Box::new(Buffers::<T> {
-                entries: entries.collect(),
-            }))
+            let convert =
+                |(number, old): (_, Vec<Old>)| (number, old.into_iter().map(Old::into).collect());
+            let old = read_as::<Buffers<Old>>(source)?.entries;
+            let entries = old.into_iter().map(convert).collect();
+            Ok(Box::new(Buffers::<T> { entries }))
         })
     }
 }

@@ -1,13 +1,16 @@
+//! Component types and components as values.
+
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 use super::ops::{ComponentOps, unbox};
+use super::resources::type_named;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use crate::change::{Bundle, Commands, Inserter};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::persist::value::{Value, nearest};
+use crate::persist::value::Value;
 use crate::resource::Resources;
 use crate::storage::{
     AnyBox, Component, ComponentId, ComponentInfo, Persistence, Storage, TypeInfo,
@@ -37,11 +40,8 @@ impl ComponentType {
 
     /// The earlier names by which files may know it.
     pub fn aliases(&self) -> impl Iterator<Item = &str> {
-        self.0
-            .reflection()
-            .into_iter()
-            .flat_map(|reflection| &reflection.aliases)
-            .map(String::as_str)
+        let aliases = self.0.reflection().into_iter().flat_map(|it| &it.aliases);
+        aliases.map(String::as_str)
     }
 
     /// What snapshots and saves do with it.
@@ -61,13 +61,11 @@ impl ComponentType {
 
     /// Its default, if it is reflected and has one.
     pub fn default_value(&self) -> Option<Value> {
-        match self.fields() {
-            Some(fields) => Some(RuntimeValue::default_value(fields)),
-            None => self
-                .0
-                .value_of(KIND, &*self.0.reflection()?.default?())
-                .ok(),
+        if let Some(fields) = self.fields() {
+            return Some(RuntimeValue::default_value(fields));
         }
+        let default = self.0.reflection()?.default?();
+        self.0.value_of(KIND, &*default).ok()
     }
 
     /// A component from a tree of values. If the type has a default, that fills in the fields that
@@ -92,10 +90,8 @@ impl ComponentType {
     /// # Errors
     /// As for `make`.
     pub fn make_whole(&self, value: &Value) -> Result<AnyComponent> {
-        Ok(AnyComponent {
-            value: self.0.instance_of(KIND, value)?,
-            ty: self.clone(),
-        })
+        let (ty, value) = (self.clone(), self.0.instance_of(KIND, value)?);
+        Ok(AnyComponent { ty, value })
     }
 
     fn ops(&self) -> Result<ComponentOps> {
@@ -141,11 +137,8 @@ impl AnyComponent {
     /// # Errors
     /// If the type is not reflected.
     pub fn new<T: Component>(value: T) -> Result<Self> {
-        let ty = ComponentType::of::<T>();
-        ty.ops().map(|_| Self {
-            ty,
-            value: Box::new(value),
-        })
+        let (ty, value) = (ComponentType::of::<T>(), Box::new(value));
+        ty.ops().map(|_| Self { ty, value })
     }
 
     /// Its type.
@@ -187,12 +180,10 @@ impl AnyComponent {
         if let Some(copier) = self.ty.0.copier() {
             (copier.clone_into)(&*self.value as &dyn Any, &mut copy);
         }
+        let ty = self.ty.clone();
         match copy {
-            Some(value) => Ok(Self {
-                ty: self.ty.clone(),
-                value,
-            }),
-            None => self.ty.make_whole(&self.value()?),
+            Some(value) => Ok(Self { ty, value }),
+            None => ty.make_whole(&self.value()?),
         }
     }
 }
@@ -224,41 +215,21 @@ impl Inserter<'_> {
 
 impl fmt::Debug for AnyComponent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = self
-            .value()
-            .map_or_else(|error| error.to_string(), |value| value.to_string());
-        write!(f, "{} {value}", self.ty.name())
+        match self.value() {
+            Ok(value) => write!(f, "{} {value}", self.ty.name()),
+            Err(error) => write!(f, "{} {error}", self.ty.name()),
+        }
     }
 }
 
 impl Storage {
     /// The component with this stable name, or else with this alias.
     pub(crate) fn lookup(&self, name: &str) -> Result<ComponentId> {
-        let aliased: Vec<_>;
-        let mut found = self.named(name);
-        if found.is_empty() {
-            let with_alias = self
-                .infos()
-                .map(|info| info.0.type_info())
-                .filter(|info| info.has_alias(name));
-            aliased = with_alias.filter_map(|info| self.find(info)).collect();
-            found = &aliased;
+        if let [id] = *self.named(name) {
+            return Ok(id);
         }
-        match *found {
-            [id] => Ok(id),
-            [] => {
-                let nearest = nearest(name, self.infos().map(ComponentInfo::name));
-                Err(Error::UnknownType {
-                    kind: KIND,
-                    name: name.into(),
-                    nearest,
-                })
-            }
-            _ => Err(Error::DuplicateName {
-                kind: KIND,
-                name: name.into(),
-            }),
-        }
+        let info = type_named(KIND, name, self.infos().map(|it| it.0.type_info()))?;
+        Ok(self.find(info).expect("each set is found by its own type"))
     }
 
     pub(crate) fn component_type(&self, name: &str) -> Result<ComponentType> {
@@ -284,18 +255,10 @@ impl World {
     /// If the type is not reflected, or if another type has its name.
     pub fn register_type(&mut self, ty: &ComponentType) -> Result {
         let ops = ty.ops()?;
-        let same = self.sim().components.find(&ty.0);
-        if self
-            .sim()
-            .components
-            .named(ty.name())
-            .iter()
-            .any(|&id| Some(id) != same)
-        {
-            return Err(Error::DuplicateName {
-                kind: KIND,
-                name: ty.name().into(),
-            });
+        let storage = &self.sim().components;
+        let same = storage.find(&ty.0);
+        if storage.named(ty.name()).iter().any(|&id| Some(id) != same) {
+            return Err(Error::duplicate_name(KIND, ty.name()));
         }
         self.settle();
         (ops.register)(&mut self.parts().sim.components, &ty.0);

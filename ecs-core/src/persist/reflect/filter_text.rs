@@ -28,15 +28,11 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn alternatives(&mut self, depth: usize) -> Result<Expr> {
-        let mut alternatives = self.joined('|', |parser| {
-            parser
-                .joined('&', |parser| parser.term(depth))
-                .map(Expr::all)
-        })?;
-        Ok(if alternatives.len() == 1 {
-            alternatives.remove(0)
-        } else {
-            Expr::Any(alternatives)
+        let all = |parser: &mut Self| parser.joined('&', |it| it.term(depth)).map(Expr::all);
+        let mut alternatives = self.joined('|', all)?;
+        Ok(match alternatives.len() {
+            1 => alternatives.remove(0),
+            _ => Expr::Any(alternatives),
         })
     }
 
@@ -67,11 +63,8 @@ impl Parser<'_> {
                 Err(self.error("expected `)`"))
             };
         }
-        let (name, rest) = self.rest.split_at(
-            self.rest
-                .find(['&', '|', '!', '(', ')'])
-                .unwrap_or(self.rest.len()),
-        );
+        let end = self.rest.find(['&', '|', '!', '(', ')']);
+        let (name, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         if name.trim().is_empty() {
             return Err(self.error("expected a component's name"));
         }
@@ -80,19 +73,15 @@ impl Parser<'_> {
     }
 
     fn eat(&mut self, symbol: char) -> bool {
-        self.rest
-            .trim_start()
-            .strip_prefix(symbol)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let rest = self.rest.trim_start().strip_prefix(symbol);
+        self.rest = rest.unwrap_or(self.rest);
+        rest.is_some()
     }
 
     fn error(&self, problem: &str) -> Error {
         let read = &self.filter[..self.filter.len() - self.rest.trim_start().len()];
         let problem = format!("{problem} at character {}", read.chars().count() + 1);
-        Error::InvalidFilter {
-            filter: self.filter.into(),
-            problem,
-        }
+        let filter = self.filter.into();
+        Error::InvalidFilter { filter, problem }
     }
 }

@@ -18,9 +18,8 @@ type Write<T> = fn(&dyn Any) -> Result<T, ValueError>;
 pub(crate) struct Reflection {
     pub version: u32,
     pub aliases: Vec<String>,
-
-    pub(super) to_value: fn(&dyn Any) -> Result<Value, ValueError>,
-    to_ron: fn(&dyn Any) -> Result<String, ValueError>,
+    pub(super) to_value: Write<Value>,
+    to_ron: Write<String>,
     read: Read,
     migrations: Vec<(u32, Read)>,
     pub(super) probe: fn(Probe<'_>),
@@ -32,9 +31,8 @@ pub(crate) struct Reflection {
 }
 
 fn typed<T: Any>(value: &dyn Any) -> &T {
-    value
-        .downcast_ref()
-        .expect("a type is reflected by its own functions")
+    let value = value.downcast_ref();
+    value.expect("a type is reflected by its own functions")
 }
 
 impl TypeInfo {
@@ -43,10 +41,9 @@ impl TypeInfo {
     }
 
     pub(crate) fn require_reflection(&self, kind: &'static str) -> Result<&Reflection> {
-        self.reflection().ok_or_else(|| Error::NotReflected {
-            kind,
-            name: self.name.to_string(),
-        })
+        let name = || self.name.to_string();
+        let missing = || Error::NotReflected { kind, name: name() };
+        self.reflection().ok_or_else(missing)
     }
 
     pub(crate) fn require_saved(&self, kind: &'static str) -> Result<&Reflection> {
@@ -73,10 +70,8 @@ impl TypeInfo {
         writer: impl Fn(&Reflection) -> Write<T>,
     ) -> Result<T> {
         let reflection = self.require_reflection(kind)?;
-        let record = reflection
-            .fields
-            .as_deref()
-            .zip(value.downcast_ref::<RuntimeValue>());
+        let fields = reflection.fields.as_deref();
+        let record = fields.zip(value.downcast_ref::<RuntimeValue>());
         let refitted = record.and_then(|(fields, record)| record.refitted(fields));
         writer(reflection)(refitted.as_ref().map_or(value, |record| record))
             .map_err(|error| error.in_type(&self.name))
@@ -84,9 +79,8 @@ impl TypeInfo {
 
     pub(crate) fn instance_of(&self, kind: &'static str, value: &Value) -> Result<AnyBox> {
         let reflection = self.require_reflection(kind)?;
-        reflection
-            .read(reflection.version, Source::Tree(value))
-            .map_err(|error| error.in_type(&self.name))
+        let instance = reflection.read(reflection.version, Source::Tree(value));
+        instance.map_err(|error| error.in_type(&self.name))
     }
 
     /// A copy of `old` with the part at `field` overridden.
@@ -98,10 +92,8 @@ impl TypeInfo {
         patch: Value,
     ) -> Result<AnyBox> {
         let mut value = self.value_of(kind, old)?;
-        value
-            .find_mut(field)
-            .map_err(|error| error.in_type(&self.name))?
-            .merge(patch);
+        let part = value.find_mut(field);
+        part.map_err(|why| why.in_type(&self.name))?.merge(patch);
         self.instance_of(kind, &value)
     }
 
@@ -118,12 +110,11 @@ impl Reflection {
     }
 
     fn reader(&self, version: u32) -> Option<Read> {
-        let mut readers = [(self.version, self.read)]
-            .into_iter()
-            .chain(self.migrations.iter().copied());
-        readers
-            .find(|&(known, _)| known == version)
-            .map(|(_, read)| read)
+        if version == self.version {
+            return Some(self.read);
+        }
+        let migration = self.migrations.iter().find(|(old, _)| *old == version);
+        migration.map(|&(_, read)| read)
     }
 
     pub fn read(&self, version: u32, source: Source<'_>) -> Result<AnyBox, ValueError> {
@@ -149,15 +140,13 @@ impl<T: Any + Send + Sync> Description<T> {
         self.info.reflection = Some(Box::new(Reflection {
             version: 1,
             aliases: Vec::new(),
-
             to_value: |value| to_value(typed::<T>(value)),
             to_ron: |value| {
                 // What is too deep to load must not be saved.
                 to_value(typed::<T>(value))?;
                 let one_line = ron::ser::PrettyConfig::new().depth_limit(0);
-                ron_options()
-                    .to_string_pretty(typed::<T>(value), one_line)
-                    .map_err(ValueError::new)
+                let text = ron_options().to_string_pretty(typed::<T>(value), one_line);
+                text.map_err(ValueError::new)
             },
             read: |source| Ok(Box::new(read_as::<T>(source)?)),
             migrations: Vec::new(),
@@ -180,11 +169,8 @@ impl<T: Any + Send + Sync> Description<T> {
     }
 
     pub(super) fn amend(mut self, change: impl FnOnce(&mut Reflection)) -> Self {
-        self.info
-            .reflection
-            .as_mut()
-            .and_then(|it| it.downcast_mut())
-            .map(change);
+        let reflection = self.info.reflection.as_mut();
+        reflection.and_then(|it| it.downcast_mut()).map(change);
         self
     }
 
@@ -219,7 +205,7 @@ impl<T: Any + Send + Sync> Description<T> {
 }
 
 impl SparseSet {
-    /// Stores a value of this set's type, which is reflected.
+    /// Stores a value. It must be of this set's type, and that type must be reflected.
     pub(crate) fn load(&mut self, index: u32, value: AnyBox) {
         if let Some(ops) = self.type_info().reflection().and_then(|it| it.component) {
             (ops.load)(self, index, value);

@@ -57,40 +57,27 @@ pub(crate) fn type_named<'a>(
 ) -> Result<&'a Arc<TypeInfo>> {
     let known: Vec<_> = known.collect();
     let by_name = known.iter().any(|info| info.name == name);
-    let mut found = known.iter().filter(|info| {
-        if by_name {
-            info.name == name
-        } else {
-            info.has_alias(name)
-        }
+    let mut found = known.iter().filter(|info| match by_name {
+        true => info.name == name,
+        false => info.has_alias(name),
     });
     match (found.next(), found.next()) {
         (Some(info), None) => Ok(info),
-        (Some(_), Some(_)) => Err(Error::DuplicateName {
+        (Some(_), Some(_)) => Err(Error::duplicate_name(kind, name)),
+        (None, _) => Err(Error::UnknownType {
             kind,
             name: name.into(),
+            nearest: nearest(name, known.iter().map(|info| &*info.name)),
         }),
-        (None, _) => {
-            let nearest = nearest(name, known.iter().map(|info| &*info.name));
-            Err(Error::UnknownType {
-                kind,
-                name: name.into(),
-                nearest,
-            })
-        }
     }
 }
 
 impl World {
     /// The resources and locals that the world has, sorted by name.
     pub fn resources(&self) -> Vec<ResourceInfo<'_>> {
-        let present = self.sim().resources.iter().filter_map(|(info, value)| {
-            Some(ResourceInfo {
-                info,
-                value: value?,
-            })
-        });
-        let mut resources: Vec<_> = present.collect();
+        let present = self.sim().resources.present();
+        let infos = present.map(|(info, value)| ResourceInfo { info, value });
+        let mut resources: Vec<_> = infos.collect();
         resources.sort_by_key(|resource| resource.name());
         resources
     }
@@ -100,21 +87,11 @@ impl World {
     /// # Errors
     /// If the type is unknown, or the world has no value of it.
     pub fn resource_by_name(&self, name: &str) -> Result<ResourceInfo<'_>> {
-        let info = type_named(
-            KIND,
-            name,
-            self.sim().resources.iter().map(|(info, _)| info),
-        )?;
-        let value = self
-            .sim()
-            .resources
-            .iter()
-            .find(|(other, _)| other.is_same_type(info))
-            .and_then(|(_, value)| value);
-        Ok(ResourceInfo {
-            info,
-            value: value.ok_or_else(|| Error::missing_resource(name))?,
-        })
+        let resources = &self.sim().resources;
+        let info = type_named(KIND, name, resources.types())?;
+        let found = resources.present().find(|(it, _)| it.is_same_type(info));
+        let (info, value) = found.ok_or_else(|| Error::missing_resource(name))?;
+        Ok(ResourceInfo { info, value })
     }
 
     /// Like [`set_field`](Self::set_field), for a resource.

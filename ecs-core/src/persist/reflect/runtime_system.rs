@@ -4,18 +4,16 @@
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
-use std::borrow::Cow;
-use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::filter_text::parse_filter;
-use crate::change::{HookedFilter, Journal, Transition};
+use crate::change::{Journal, Transition};
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::filter::Expr;
 use crate::resource::{Resource, ResourceView, Unavailable};
-use crate::storage::{Description, Storage, SystemNumber};
+use crate::storage::{Storage, SystemNumber};
 use crate::system::{
     Body, Call, CallScope, Context, Declaration, DeclaredFilter, IntoSystem, Pools, Runner, Serial,
     System, SystemConfig, SystemMeta,
@@ -71,6 +69,7 @@ pub struct RuntimeFilter {
 }
 
 opaque_debug!(RuntimeSystem);
+opaque_debug!(RuntimeResources<'_>);
 opaque_debug!(RuntimeFilter);
 
 impl RuntimeSystem {
@@ -97,10 +96,8 @@ impl RuntimeSystem {
         update: impl FnMut(&mut Context<'_, Self>) -> Result + Send + 'static,
     ) -> Self {
         self.captures |= size_of_val(&update) != 0;
-        Self {
-            update: Some(Box::new(update)),
-            ..self
-        }
+        self.update = Some(Box::new(update));
+        self
     }
 }
 
@@ -182,12 +179,6 @@ impl RuntimeResources<'_> {
     }
 }
 
-impl fmt::Debug for RuntimeResources<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RuntimeResources").finish_non_exhaustive()
-    }
-}
-
 // SAFETY: it is serial, and its two types only lend what a borrow of the context covers.
 unsafe impl System for RuntimeSystem {
     type Pools<'w> = RuntimePools<'w>;
@@ -209,10 +200,9 @@ unsafe impl System for RuntimeSystem {
 
 impl IntoSystem<RuntimeSystem> for RuntimeSystem {
     fn into_config(self) -> SystemConfig {
-        SystemConfig::new(
-            self.name.as_str().into(),
-            Box::new(|storage, number, name| self.build(storage, number, name)),
-        )
+        let id = self.name.as_str().into();
+        let build = |storage: &mut Storage, number, name| self.build(storage, number, name);
+        SystemConfig::new(id, Box::new(build))
     }
 }
 
@@ -223,32 +213,17 @@ impl RuntimeSystem {
         number: SystemNumber,
         name: Arc<str>,
     ) -> Result<(SystemMeta, Body)> {
-        let state = self
-            .captures
-            .then(|| Description::<Self>::default().finish(self.name.clone().into()));
-        let mut meta = SystemMeta {
-            state,
-            has_closures: true,
-            ..SystemMeta::default()
-        };
+        let mut meta = SystemMeta::of_closures::<Self>(self.captures, self.name.clone().into());
         let (mut exprs, mut hooked) = (Vec::new(), Vec::new());
         for (position, filter) in self.filters.iter().enumerate() {
             let expr = parse_filter(&filter.text, storage)?;
-            let name = Cow::<str>::Owned(filter.name.clone());
-            if filter.enter.is_some() || filter.exit.is_some() {
-                meta.hooked.push(HookedFilter::new(
-                    name.clone(),
-                    expr.clone(),
-                    filter.enter.is_some(),
-                    filter.exit.is_some(),
-                ));
+            let declared = DeclaredFilter::new(filter.name.clone(), Vec::new(), expr.clone());
+            let (enter, exit) = (filter.enter.is_some(), filter.exit.is_some());
+            if enter || exit {
+                meta.hooked.push(declared.with_hooks(enter, exit));
                 hooked.push(position);
             }
-            meta.filters.push(DeclaredFilter {
-                name,
-                accesses: Vec::new(),
-                expr: expr.clone(),
-            });
+            meta.filters.push(declared);
             exprs.push(expr);
         }
         let running = Running {
@@ -277,13 +252,7 @@ impl Runner for Running {
     fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
         let storage = scope.shared.storage;
         let res = RuntimeSystem::borrow_resources(ResourceView::new(scope.shared.resources))?;
-        let cx = &mut Context::<RuntimeSystem>::new(
-            scope,
-            res,
-            &mut self.journal,
-            self.number,
-            &self.name,
-        );
+        let cx = &mut Context::new(scope, res, &mut self.journal, self.number, &self.name);
         let run = |callback: &mut EntityCallback, entity, cx: &mut Context<'_, RuntimeSystem>| {
             callback(entity, cx).unwrap_or_else(|error| cx.commands.report(error));
         };
@@ -301,10 +270,9 @@ impl Runner for Running {
             }
             Call::Hook(filter, transition, entity) => {
                 let filter = &mut self.system.filters[self.hooked[filter]];
-                let hook = if transition == Transition::Enter {
-                    &mut filter.enter
-                } else {
-                    &mut filter.exit
+                let hook = match transition {
+                    Transition::Enter => &mut filter.enter,
+                    Transition::Exit => &mut filter.exit,
                 };
                 hook.iter_mut().for_each(|hook| run(hook, entity, cx));
             }

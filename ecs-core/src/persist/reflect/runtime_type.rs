@@ -39,20 +39,17 @@ impl ComponentType {
     /// comes twice or its default does not fit; or beyond 256 fields, or lists nested 8 deep.
     pub fn define(name: &str, fields: impl IntoIterator<Item = FieldDefinition>) -> Result<Self> {
         let fields = checked(name, fields.into_iter()).map_err(|error| error.in_type(name))?;
-        let mut description = Description::<RuntimeValue>::default()
-            .save()
-            .amend(|reflection| {
-                reflection.to_value = |record| {
-                    Ok(record
-                        .downcast_ref()
-                        .map_or(Value::Unit, |RuntimeValue(value)| value.clone()))
-                };
-                reflection.fields = Some(fields);
-                reflection.component = Some(ComponentOps {
-                    register: redefine,
-                    ..ComponentOps::of::<RuntimeValue>()
-                });
-            });
+        let saved = Description::<RuntimeValue>::default().save();
+        let mut description = saved.amend(|reflection| {
+            reflection.to_value = |record| match record.downcast_ref() {
+                Some(RuntimeValue(value)) => Ok(value.clone()),
+                None => Ok(Value::Unit),
+            };
+            reflection.fields = Some(fields);
+            let mut ops = ComponentOps::of::<RuntimeValue>();
+            ops.register = redefine;
+            reflection.component = Some(ops);
+        });
         description.info.is_runtime = true;
         Ok(Self(description.finish(name.to_owned().into())))
     }
@@ -63,11 +60,8 @@ fn checked(
     fields: impl Iterator<Item = FieldDefinition>,
 ) -> Result<Vec<FieldDefinition>, ValueError> {
     let is_reserved = |character: char| character.is_control() || "&|!()".contains(character);
-    if name.is_empty()
-        || name.len() > MAX_NAME_BYTES
-        || name.trim() != name
-        || name.contains(is_reserved)
-    {
+    let has_valid_length = |name: &str| (1..=MAX_NAME_BYTES).contains(&name.len());
+    if !has_valid_length(name) || name.trim() != name || name.contains(is_reserved) {
         return Err(ValueError::new(format_args!(
             "a component's name is 1 to {MAX_NAME_BYTES} bytes of visible text, with none of `&|!()`"
         )));
@@ -75,15 +69,10 @@ fn checked(
     let mut checked: Vec<FieldDefinition> = Vec::new();
     for field in fields {
         let name = &field.name;
-        let is_word = name
-            .chars()
-            .all(|character| character.is_alphanumeric() || character == '_');
+        let is_word = name.chars().all(|it| it.is_alphanumeric() || it == '_');
         let problem = if checked.len() == MAX_FIELDS {
             format!("a component can have at most {MAX_FIELDS} fields")
-        } else if !is_word
-            || name.len() > MAX_NAME_BYTES
-            || name.chars().next().is_none_or(char::is_numeric)
-        {
+        } else if !has_valid_length(name) || !is_word || name.starts_with(char::is_numeric) {
             format!(
                 "a field's name is 1 to {MAX_NAME_BYTES} bytes of letters, digits and `_`, with no digit first"
             )
@@ -92,10 +81,8 @@ fn checked(
         } else if field.ty.depth() > MAX_LIST_DEPTH {
             format!("lists can be nested at most {MAX_LIST_DEPTH} deep")
         } else {
-            let default = field
-                .ty
-                .conform(&field.default)
-                .map_err(|error| error.within(name))?;
+            let default = field.ty.conform(&field.default);
+            let default = default.map_err(|error| error.within(name))?;
             checked.push(FieldDefinition { default, ..field });
             continue;
         };
@@ -106,9 +93,7 @@ fn checked(
 
 fn redefine(storage: &mut Storage, info: &Arc<TypeInfo>) {
     let id = storage.register_like(&SparseSet::described::<RuntimeValue>(info.clone()));
-    let fields = info
-        .reflection()
-        .and_then(|reflection| reflection.fields.as_deref())
-        .unwrap_or_default();
+    let fields = info.reflection().and_then(|it| it.fields.as_deref());
+    let fields = fields.unwrap_or_default();
     storage.redefine(id, info, |record: &mut RuntimeValue| record.refit(fields));
 }

@@ -39,16 +39,11 @@ impl FieldType {
             Self::Entity => value.read::<Option<Entity>>().map(Value::from),
             Self::List(item_type) => {
                 let Value::List(items) = value else {
-                    return Err(ValueError::new(format_args!(
-                        "expected a list, found {value}"
-                    )));
+                    return Err(ValueError::new(format!("expected a list, found {value}")));
                 };
                 let items = items.iter().enumerate();
-                let items = items.map(|(position, item)| {
-                    item_type
-                        .conform(item)
-                        .map_err(|error| error.within(position))
-                });
+                let items =
+                    items.map(|(at, item)| item_type.conform(item).map_err(|why| why.within(at)));
                 items.collect::<Result<_, _>>().map(Value::List)
             }
         }
@@ -91,11 +86,8 @@ pub struct FieldDefinition {
 impl FieldDefinition {
     /// A field with these parts.
     pub fn new(name: impl Into<String>, ty: FieldType, default: impl Into<Value>) -> Self {
-        Self {
-            name: name.into(),
-            ty,
-            default: default.into(),
-        }
+        let (name, default) = (name.into(), default.into());
+        Self { name, ty, default }
     }
 }
 
@@ -114,11 +106,8 @@ impl Component for RuntimeValue {
 
 impl RuntimeValue {
     pub fn default_value(fields: &[FieldDefinition]) -> Value {
-        Value::fields(
-            fields
-                .iter()
-                .map(|field| (field.name.clone(), field.default.clone())),
-        )
+        let default = |field: &FieldDefinition| (field.name.clone(), field.default.clone());
+        Value::fields(fields.iter().map(default))
     }
 
     /// Fields that are left out get their defaults.
@@ -131,24 +120,18 @@ impl RuntimeValue {
             Value::Struct(given) => &given[..],
             Value::Unit => &[],
             other => {
-                return Err(ValueError::new(format_args!(
-                    "expected fields by name, found {other}"
-                )));
+                let problem = format!("expected fields by name, found {other}");
+                return Err(ValueError::new(problem));
             }
         };
         let mut record = Self::default_value(fields);
         for (name, value) in given {
             let known = fields.iter().map(|field| &*field.name);
-            let found = fields
-                .iter()
-                .find(|field| field.name == *name)
-                .zip(record.get_mut(name));
-            let (field, slot) =
-                found.ok_or_else(|| ValueError::unknown("field", name, known).within(name))?;
-            *slot = field
-                .ty
-                .conform(value)
-                .map_err(|error| error.within(name))?;
+            let field = fields.iter().find(|field| field.name == *name);
+            let Some((field, slot)) = field.zip(record.get_mut(name)) else {
+                return Err(ValueError::unknown("field", name, known).within(name));
+            };
+            *slot = field.ty.conform(value).map_err(|why| why.within(name))?;
         }
         Ok(Self(record))
     }
@@ -167,14 +150,10 @@ impl RuntimeValue {
 
     pub(super) fn refit(&mut self, fields: &[FieldDefinition]) {
         self.0 = Value::fields(fields.iter().map(|field| {
-            let kept = self
-                .0
-                .get(&field.name)
-                .and_then(|old| field.ty.conform(old).ok());
-            (
-                field.name.clone(),
-                kept.unwrap_or_else(|| field.default.clone()),
-            )
+            let old = self.0.get(&field.name);
+            let kept = old.and_then(|old| field.ty.conform(old).ok());
+            let value = kept.unwrap_or_else(|| field.default.clone());
+            (field.name.clone(), value)
         }));
     }
 }

@@ -53,10 +53,8 @@ impl ResourceInfo<'_> {
 
 impl Shape {
     fn of(root: &Arc<TypeInfo>) -> Self {
-        Self {
-            root: root.clone(),
-            route: Vec::new(),
-        }
+        let (root, route) = (root.clone(), Vec::new());
+        Self { root, route }
     }
 
     /// A field of a [`Value::Struct`].

@@ -31,18 +31,17 @@ pub(super) fn read_as<T: DeserializeOwned>(source: Source<'_>) -> Result<T, Valu
     T::deserialize(Strict(&mut parser)).map_err(|error| {
         let field = field_before(&text[..text.len() - parser.remainder().len()]);
         let is_missing = matches!(error, ron::Error::MissingStructField { .. });
-        field
-            .filter(|_| !is_missing)
-            .into_iter()
-            .fold(ValueError::new(error), ValueError::within)
+        match field {
+            Some(field) if !is_missing => ValueError::new(error).within(field),
+            _ => ValueError::new(error),
+        }
     })
 }
 
 /// The field whose value ron was reading, when it had got through `text`.
 fn field_before(text: &str) -> Option<&str> {
     let (before, _) = text.rsplit_once(':')?;
-    let name = before
-        .rsplit(|character: char| !character.is_alphanumeric() && character != '_')
-        .next();
-    name.filter(|name| !name.is_empty())
+    let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+    let name = before.rsplit(is_separator).next()?;
+    (!name.is_empty()).then_some(name)
 }
