@@ -53,7 +53,6 @@ pub trait Bundle: Sized {
     fn reserve(_: &mut Storage, _additional: usize) {}
 
     /// Lists the set of each component, if the bundle always has the same ones and runs no code.
-
     #[doc(hidden)]
     fn list_sets(_: &mut Storage, _: &mut SetList) -> Option<()> {
         None

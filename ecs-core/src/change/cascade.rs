@@ -83,15 +83,10 @@ impl Cascade {
         }
     }
 
-    /// The error to report, if going on at the current depth would pass a limit.
+    /// The error to report, if going on at the current depth would pass a limit. A callback is
+    /// foreseen for each of the entities that are about to be spawned.
     #[inline]
-    pub fn exceeded(&self, limits: &Limits) -> Option<Error> {
-        self.exceeded_by(0, limits)
-    }
-
-    /// Like `exceeded`, with a callback foreseen for each of the entities that are about to be spawned.
-    #[inline]
-    pub fn exceeded_by(&self, spawns: usize, limits: &Limits) -> Option<Error> {
+    pub fn exceeded(&self, spawns: usize, limits: &Limits) -> Option<Error> {
         let calls = self.calls + spawns as u64;
         if self.depth > limits.cascade_depth.max(1) {
             Some(self.runaway("cascade_depth", limits.cascade_depth))

@@ -32,11 +32,7 @@ pub(super) struct ComponentQueue {
 }
 
 impl ComponentQueue {
-    pub fn new<T: Component>() -> Self {
-        Self::of::<T>(SparseSet::new::<T>())
-    }
-
-    pub fn of<T: Component>(blank: SparseSet) -> Self {
+    pub fn new<T: Component>(blank: SparseSet) -> Self {
         Self {
             inserting: Bits::default(),
             removing: Bits::default(),

@@ -26,8 +26,7 @@ impl<S: HookRunner> Parts<'_, S> {
         let mut cut_off = false;
         while self.next_round().is_some() {
             cascade.depth += 1;
-            if !cut_off
-                && let Some(error) = cascade.exceeded_by(self.queue.spawn_count(), self.limits)
+            if !cut_off && let Some(error) = cascade.exceeded(self.queue.spawn_count(), self.limits)
             {
                 self.queue.errors.report(error);
                 cut_off = true;

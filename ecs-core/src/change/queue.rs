@@ -126,7 +126,8 @@ impl Queue {
     /// The number of the queue for `T`.
     #[inline(always)]
     pub fn of<T: Component>(&mut self) -> usize {
-        (self.queues).position_or_insert(TypeId::of::<T>(), ComponentQueue::new::<T>)
+        let new = || ComponentQueue::new::<T>(SparseSet::new::<T>());
+        self.queues.position_or_insert(TypeId::of::<T>(), new)
     }
 
     /// Like `of`, unless `runtime` is a run-time type whose values are all a `T`.
@@ -140,7 +141,7 @@ impl Queue {
         }
         let number = self.queues.values.len();
         let blank = SparseSet::described::<T>(info.clone());
-        self.queues.values.push(ComponentQueue::of::<T>(blank));
+        self.queues.values.push(ComponentQueue::new::<T>(blank));
         self.runtime_queues.insert(info.name.to_string(), number);
         number
     }

@@ -2,8 +2,6 @@ use std::fmt;
 
 use slotmap::KeyData;
 
-use crate::error::Result;
-
 /// The id of an entity: an index, and a version that tells apart the entities that have used it.
 ///
 /// An id is 8 bytes, and so is an `Option<Entity>`. Once its entity is despawned it finds nothing,

@@ -92,7 +92,11 @@ pub trait Fetch: Sealed<Access> {
     /// # Safety
     /// As for `item`. The fetch is direct, and `first` is the cursor of word 0.
     #[doc(hidden)]
-    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w>;
+    #[inline(always)]
+    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+        // SAFETY: the caller's promise. Only terms that look up slots need another way.
+        unsafe { Self::item(first, index) }
+    }
 
     /// How many of the `len` matches from `bit` upwards form a run. At least 1.
     #[doc(hidden)]
@@ -228,10 +232,6 @@ impl<Q: Fetch> Fetch for Option<Q> {
     #[inline(always)]
     fn is_direct(_: Self::Source<'_>) -> bool {
         false
-    }
-
-    unsafe fn direct_item<'w>(_: Self::Cursor<'w>, _: u32) -> Self::Item<'w> {
-        unreachable!("an option is never direct")
     }
 
     #[inline(always)]

@@ -278,12 +278,6 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
-        // SAFETY: the caller's promise.
-        unsafe { Self::item(first, index) }
-    }
-
-    #[inline(always)]
     fn consecutive(_: Self::Cursor<'_>, _: u32, len: u32) -> u32 {
         len
     }

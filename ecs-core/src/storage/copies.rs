@@ -135,8 +135,9 @@ impl Storage {
             lost,
         } = replacement;
         let survivors = self.records.residents().count() - lost.count();
-        lost.indices()
-            .for_each(|index| self.records.dismiss(index, |_| {}));
+        for (word, &bits) in lost.words() {
+            self.records.dismiss_word(word, bits);
+        }
         if survivors < entities.len() {
             for entity in entities.iter() {
                 if !self.records.contains(entity) {

@@ -7,6 +7,8 @@
 //! slot of bit b = base + table[b]      linear words share the table 0, 1, 2, ...
 //! ```
 
+use std::mem;
+
 use super::bits::{Bits, Ones, WORD_BITS, index_at, locate};
 
 type Table = [u32; WORD_BITS as usize];
@@ -189,17 +191,14 @@ impl Packing {
     }
 
     pub fn copy_from(&mut self, source: &Self) {
-        let Self {
+        let (mut words, mut tables) = (mem::take(&mut self.words), mem::take(&mut self.tables));
+        words.clone_from(&source.words);
+        tables.clone_from(&source.tables);
+        *self = Self {
             words,
             tables,
-            slot_count,
-            highest_slotted,
-            disorder,
-        } = source;
-        self.words.clone_from(words);
-        self.tables.clone_from(tables);
-        (self.slot_count, self.highest_slotted) = (*slot_count, *highest_slotted);
-        self.disorder = *disorder;
+            ..*source
+        };
     }
 
     pub fn shrink_to_fit(&mut self) {

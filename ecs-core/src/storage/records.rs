@@ -91,9 +91,7 @@ impl Records {
     #[inline]
     pub(super) fn admit(&mut self, entity: Entity) {
         let index = entity.index() as usize;
-        if index >= self.records.len() {
-            self.grow(index);
-        }
+        self.reserve(index);
         self.records[index] = Record::of(entity);
         self.residents.insert(entity.index());
     }
@@ -132,27 +130,8 @@ impl Records {
             .resize((index + 1).next_multiple_of(64), Record::default());
     }
 
-    /// Calls `leave` with each set that a resident has joined, and then forgets the resident. After
-    /// a panic there, it can be called again.
-    #[inline(always)]
-    pub(super) fn dismiss(&mut self, index: u32, mut leave: impl FnMut(ComponentId)) {
-        let record = &mut self.records[index as usize];
-        for id in sets_in(0, record.sets() & !IN_PLANES) {
-            leave(id);
-        }
-        if record.sets() & IN_PLANES != 0 {
-            for (plane, masks) in self.planes.iter_mut().enumerate() {
-                if let Some(mask) = masks.get_mut(index) {
-                    sets_in(plane + 1, *mask).for_each(&mut leave);
-                    *mask = 0;
-                }
-            }
-        }
-        *record = Record::default();
-        self.residents.remove(index);
-    }
-
     /// Forgets some of 64 residents, which have left their sets.
+    #[inline]
     pub(super) fn dismiss_word(&mut self, word: usize, bits: u64) {
         let indices = || Ones(bits).map(|bit| index_at(word, bit));
         let sets = indices().fold(0, |sets, index| {
@@ -173,16 +152,14 @@ impl Records {
         let bit = 1 << (set.index() % PLANE_SETS);
         match set.index() / PLANE_SETS {
             0 => self.records[index as usize].join(bit),
-            plane => *self.plane_mask_mut(index, plane - 1) |= bit,
+            plane => self.join_in_plane(index, plane - 1, bit),
         }
     }
 
-    fn plane_mask_mut(&mut self, index: u32, plane: usize) -> &mut u32 {
+    fn join_in_plane(&mut self, index: u32, plane: usize, bit: u32) {
         self.records[index as usize].join(IN_PLANES);
-        if plane >= self.planes.len() {
-            self.planes.resize_with(plane + 1, Paged::default);
-        }
-        self.planes[plane].occupy(index)
+        (self.planes).resize_with(self.planes.len().max(plane + 1), Paged::default);
+        *self.planes[plane].occupy(index) |= bit;
     }
 
     /// The sets that the resident at `index` is in or has been in.
@@ -209,6 +186,7 @@ impl Records {
         sets_in(0, first & !IN_PLANES).chain(further)
     }
 
+    #[inline]
     pub(super) fn reserve(&mut self, entities: usize) {
         if entities >= self.records.len() {
             self.grow(entities);

@@ -186,9 +186,8 @@ impl SparseSet {
         let mut index = mem::take(&mut self.layout.index);
         if let Some(drop) = self.drop {
             // SAFETY: each present slot holds a value, is visited once, and is forgotten by the set.
-            index.for_each_run(|run| {
-                run.for_each(|slot| unsafe { drop(self.layout.column.slot(slot)) })
-            });
+            let drop_slot = |slot| unsafe { drop(self.layout.column.slot(slot)) };
+            index.for_each_run(|run| run.for_each(drop_slot));
         }
         index.clear();
         self.layout.index = index;

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 
-use super::bits::Bits;
+use super::bits::{Bits, locate};
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::prefetch;
 use super::component::{Component, Untracked};
@@ -129,10 +129,6 @@ impl Storage {
         self.sets[1..].iter().map(SparseSet::info)
     }
 
-    pub(crate) fn infos_of(&self, index: u32) -> impl Iterator<Item = ComponentInfo<'_>> {
-        self.sets_of(index).map(|id| self.set(id).info())
-    }
-
     /// The sets that the resident at `index` is in.
     #[inline]
     pub(crate) fn sets_of(&self, index: u32) -> impl Iterator<Item = ComponentId> {
@@ -150,12 +146,11 @@ impl Storage {
     #[inline(always)]
     pub(crate) fn evict(&mut self, entity: Entity) {
         if self.records.contains(entity) {
-            let index = entity.index();
-            self.records.dismiss(
-                index,
-                #[inline(always)]
-                |id| self.sets[id.index()].discard(index),
-            );
+            let (index, (word, bit)) = (entity.index(), locate(entity.index()));
+            self.records
+                .sets_joined(index)
+                .for_each(|id| self.sets[id.index()].discard(index));
+            self.records.dismiss_word(word, 1 << bit);
         }
     }
 

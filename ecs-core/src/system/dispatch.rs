@@ -142,7 +142,7 @@ impl Env<'_, Systems> {
     fn notify(&mut self, system: usize, call: Call<'_>, name: &'static str, depth: u32) {
         self.at_depth(depth, |env| {
             let (queue, limits) = (&mut *env.scope.exclusive.queue, env.scope.shared.limits);
-            if let Some(error) = queue.events.cascade.exceeded(limits) {
+            if let Some(error) = queue.events.cascade.exceeded(0, limits) {
                 return queue.errors.report(error);
             }
             let culprit = || Culprit(env.systems.name(system), "the listener for", name.into());

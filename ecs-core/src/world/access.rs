@@ -26,8 +26,10 @@ impl World {
 
     /// The entity's components, sorted by name, or `None` if it is gone.
     pub fn components_of(&self, entity: Entity) -> Option<Vec<ComponentInfo<'_>>> {
-        if self.sim.components.records().contains(entity) {
-            return Some(sorted(self.sim.components.infos_of(entity.index())));
+        let storage = &self.sim.components;
+        if storage.records().contains(entity) {
+            let sets = storage.sets_of(entity.index());
+            return Some(sorted(sets.map(|id| storage.set(id).info())));
         }
         self.is_alive(entity).then(Vec::new)
     }

@@ -41,7 +41,7 @@ impl World {
         let mut cascade = Cascade::default();
         while !self.queue.deferred.is_empty() {
             cascade.depth += 1;
-            if let Some(error) = cascade.exceeded(&self.limits) {
+            if let Some(error) = cascade.exceeded(0, &self.limits) {
                 self.report(Err(error));
                 return self.queue.deferred.clear();
             }
