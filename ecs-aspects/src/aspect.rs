@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::{Commands, Component, Entity};
+use ecs_core::{Commands, Component, Entity, EntityKind};
 
 use crate::builder::AspectBuilder;
 use crate::children::Children;
@@ -46,6 +46,7 @@ pub(crate) struct Definition {
     pub children: Children,
     /// Whether any factory, here or in a descendant, draws on a resource.
     pub needs_resources: bool,
+    pub entity_kind: EntityKind,
     /// What its instances remember, if it belongs to a library.
     #[cfg(feature = "files")]
     pub baseline: Option<Arc<crate::files::Baseline>>,

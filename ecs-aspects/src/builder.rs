@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::Component;
+use ecs_core::{Component, EntityKind};
 
 use crate::aspect::{Aspect, Definition};
 use crate::children::Children;
@@ -192,7 +192,9 @@ impl AspectBuilder {
         }
         let needs_resources = !children.resources.is_empty()
             || (slots.iter().flat_map(Slot::factories)).any(|write| write.resource.is_some());
+        let kinds = slots.iter().map(|slot| slot.kind().entity_kind());
         let aspect = Aspect(Arc::new(Definition {
+            entity_kind: kinds.fold(EntityKind::default(), |sum, kind| sum + kind),
             name: self.name,
             includes,
             slots,

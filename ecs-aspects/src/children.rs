@@ -3,7 +3,7 @@
 use std::slice;
 use std::sync::Arc;
 
-use ecs_core::{Bundle, ChildOf, Inserter};
+use ecs_core::{Bundle, ChildOf, EntityKind, Inserter};
 
 use crate::aspect::Aspect;
 use crate::factory::ResourceType;
@@ -124,5 +124,9 @@ impl Bundle for Components<'_> {
         #[cfg(feature = "files")]
         entity.insert(crate::files::Provenance::of(self.0.0.baseline.clone()));
         self.0.slots().iter().for_each(|slot| slot.stamp(entity));
+    }
+
+    fn entity_kind_of(Self(aspect): &Self) -> EntityKind {
+        aspect.0.entity_kind
     }
 }

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::borrow::Cow;
 
-use ecs_core::{Commands, Component, Entity, World};
+use ecs_core::{Commands, Component, Entity, EntityKind, World};
 
 #[cfg(feature = "files")]
 use crate::files::Reflector;
@@ -13,6 +13,7 @@ use crate::files::Reflector;
 pub struct RustType {
     pub id: TypeId,
     pub name: fn() -> Cow<'static, str>,
+    entity_kind: fn() -> EntityKind,
     has: fn(&World, Entity) -> bool,
     will_have: fn(&Commands<'_>, Entity) -> bool,
     remove: fn(&mut Commands<'_>, Entity),
@@ -27,6 +28,7 @@ impl RustType {
             &Self {
                 id: TypeId::of::<T>(),
                 name: T::name,
+                entity_kind: EntityKind::of::<T>,
                 has: World::has::<T>,
                 will_have: |commands, entity| commands.will_have::<T>(entity),
                 remove: |commands, entity| commands.remove::<T>(entity),
@@ -69,6 +71,15 @@ impl<'a> Kind<'a> {
             Self::Rust(rust) => (rust.name)(),
             #[cfg(feature = "files")]
             Self::Runtime(ty) => ty.name().to_owned().into(),
+        }
+    }
+
+    #[inline]
+    pub fn entity_kind(self) -> EntityKind {
+        match self {
+            Self::Rust(rust) => (rust.entity_kind)(),
+            #[cfg(feature = "files")]
+            Self::Runtime(ty) => ty.entity_kind(),
         }
     }
 

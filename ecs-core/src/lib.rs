@@ -88,10 +88,10 @@ pub use change::{
     Bundle, Columns, Commands, Hook, Inserter, Limits, Outcome, ParallelCommands, ParallelTarget,
     Placeholder, Recorded, Transition,
 };
-pub use entity::{Entity, ParseEntityError};
+pub use entity::{Entity, EntityKind, Ids, ParseEntityError};
 pub use error::{CustomError, Error, Result, SaveFault};
 pub use filter::{
-    Added, Changed, Condition, EntitySlice, Fetch, Iter, Not, Or, Others, Pool, Query,
+    Added, Changed, Condition, EntitySlice, Fetch, ForEach, Iter, Not, Or, Others, Pool, Query,
     ReadOnlyFetch, Slices, Structural,
 };
 pub use links::{ChildOf, Hierarchy, Key, Keys};
@@ -119,8 +119,8 @@ pub use world::World;
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Added, Behavior, Bundle, Changed, ChildOf, Commands, Component, Context, Entity, Input,
-        IntoSystem, Listen, Not, Or, Resource, Step, System, World,
+        Added, Behavior, Bundle, Changed, ChildOf, Commands, Component, Context, Entity,
+        ForEach as _, Input, IntoSystem, Listen, Not, Or, Resource, Step, System, World,
     };
 }
 

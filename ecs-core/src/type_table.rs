@@ -103,7 +103,9 @@ impl TypeTable {
     }
 }
 
-struct RawBits(u64);
+/// For keys that are hashes already.
+#[derive(Default)]
+pub(crate) struct RawBits(u64);
 
 impl Hasher for RawBits {
     #[inline]

@@ -131,6 +131,7 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         (Kind::Input, _) => (quote!(Input), quote!()),
         (Kind::Element, _) => (quote!(Element), quote!()),
     };
+    let literal = name.literal().filter(|_| kind == Kind::Component).map(|name| quote!(const __NAME: ::core::option::Option<&'static str> = ::core::option::Option::Some(#name);));
     let name = name.expand(&core);
     let (described, role) = match kind {
         Kind::Component => (quote!(Self), Role::Component),
@@ -142,6 +143,7 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         #[automatically_derived]
         impl #impl_generics #core::#derived for #ident #type_generics #where_clause {
             #extra
+            #literal
 
             fn name() -> #core::__private::Cow<'static, str> {
                 #name

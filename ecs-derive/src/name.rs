@@ -63,9 +63,17 @@ impl Name {
         })
     }
 
+    /// The whole name, unless it mentions a generic parameter.
+    pub fn literal(&self) -> Option<&str> {
+        match &self.pieces[..] {
+            [Piece::Text(text)] => Some(text),
+            _ => None,
+        }
+    }
+
     /// An expression of type `Cow<'static, str>`.
     pub fn expand(&self, core: &Path) -> TokenStream {
-        if let [Piece::Text(text)] = &self.pieces[..] {
+        if let Some(text) = self.literal() {
             return quote!(#core::__private::Cow::Borrowed(#text));
         }
         let template = "{}".repeat(self.pieces.len());

@@ -3,8 +3,8 @@
 
 use std::mem;
 
-use ecs_core::Snapshot;
 use ecs_core::prelude::*;
+use ecs_core::{Ids, Snapshot};
 
 use super::{Frame, Library, Rollback, Step};
 use crate::components::*;
@@ -14,14 +14,11 @@ use crate::workloads::parts::Parts;
 use crate::workloads::rules::{self, Counter};
 
 /// Makes every world of ours, with ids by kind or by spawn.
-#[expect(
-    unused_mut,
-    unused_variables,
-    clippy::let_and_return,
-    reason = "the library has one order of ids so far"
-)]
 pub fn new_world(by_kind: bool) -> World {
     let mut world = World::new();
+    if by_kind {
+        world.set_ids(Ids::ByKind);
+    }
     world
 }
 
@@ -104,27 +101,23 @@ impl Library for World {
 
     fn iter2(&mut self) -> Step<Self> {
         Box::new(|world| {
-            let movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
-            movers
-                .into_iter()
-                .for_each(|(position, velocity)| rules::translate(position, velocity));
+            let mut movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
+            movers.for_each(|(position, velocity)| rules::translate(position, velocity));
         })
     }
 
     fn iter_churned(&mut self) -> Step<Self> {
         Box::new(|world| {
             let movers = world.query_mut::<(&mut Position, &Velocity)>().unwrap();
-            let movers = movers.when::<Not<Frozen>>();
-            movers
-                .into_iter()
-                .for_each(|(position, velocity)| rules::translate(position, velocity));
+            let mut movers = movers.when::<Not<Frozen>>();
+            movers.for_each(|(position, velocity)| rules::translate(position, velocity));
         })
     }
 
     fn frag_iter(&mut self) -> Step<Self> {
         Box::new(|world| {
-            let healths = world.query_mut::<&mut Health>().unwrap();
-            healths.into_iter().for_each(rules::scale);
+            let mut healths = world.query_mut::<&mut Health>().unwrap();
+            healths.for_each(rules::scale);
         })
     }
 
@@ -211,7 +204,7 @@ macro_rules! systems {
         impl<const LOOP: bool> Behavior for $name<LOOP> {
             fn update(&mut self, cx: &mut Context<Self>) {
                 if LOOP == FOR_EACH {
-                    cx.pools.rows().iter_mut().for_each(|$row| $rule);
+                    cx.pools.rows().for_each(|$row| $rule);
                 } else {
                     for $row in cx.pools.rows() {
                         $rule;

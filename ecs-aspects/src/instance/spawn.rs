@@ -1,6 +1,6 @@
 //! Checking an instance, and only then changing the world.
 
-use ecs_core::{Bundle, ChildOf, Commands, Entity, Inserter};
+use ecs_core::{Bundle, ChildOf, Commands, Entity, EntityKind, Inserter};
 
 use super::parts::Part;
 use super::{Instance, Overrides, Parts};
@@ -14,7 +14,7 @@ use crate::target::Target;
 ///
 /// ```
 /// # use ecs_aspects::{Aspect, field, spawn_batch};
-/// # use ecs_core::{Component, World};
+/// # use ecs_core::{EntityKind, Component, World};
 /// # #[derive(Component, Clone, Default)] struct Position { x: f32 }
 /// # let invader = Aspect::builder("invader").with_default::<Position>().build()?;
 /// # let mut world = World::new();
@@ -47,15 +47,17 @@ pub(crate) fn spawn_many(
         && aspect.entity_count() == 1
         && stamps().all(|stamp| stamp.is_some())
     {
-        return Ok(world.spawn_columns(count, |columns| {
-            #[cfg(feature = "files")]
-            if let Some(provenance) = aspect.instance().provenance() {
-                columns.insert(|_| provenance.clone());
-            }
-            stamps()
-                .flatten()
-                .for_each(|stamp| stamp.stamp_all(columns));
-        }));
+        return Ok(
+            world.spawn_columns_as(aspect.0.entity_kind, count, |columns| {
+                #[cfg(feature = "files")]
+                if let Some(provenance) = aspect.instance().provenance() {
+                    columns.insert(|_| provenance.clone());
+                }
+                stamps()
+                    .flatten()
+                    .for_each(|stamp| stamp.stamp_all(columns));
+            }),
+        );
     }
     Ok(target.spawn_all(std::iter::repeat_n(Plain(aspect), count)))
 }
@@ -219,6 +221,18 @@ impl<P: Parts, O: Overrides> Bundle for Checked<'_, P, O> {
         }
         entity.insert(Contents(self.0));
     }
+
+    #[inline(always)]
+    fn entity_kind_of(Self(instance): &Self) -> EntityKind {
+        let kind = |part| match part {
+            Part::Aspect(aspect) => aspect.0.entity_kind,
+            Part::Loose(component) => component.entity_kind(),
+        };
+        instance
+            .parts
+            .iter()
+            .fold(EntityKind::default(), |sum, part| sum + kind(part))
+    }
 }
 
 /// The components and children of a checked instance.
@@ -242,5 +256,10 @@ impl Bundle for Plain<'_> {
     #[inline]
     fn insert_into(self, entity: &mut Inserter<'_>) {
         entity.insert(Checked(&mut self.0.instance()));
+    }
+
+    #[inline]
+    fn entity_kind_of(Self(aspect): &Self) -> EntityKind {
+        aspect.0.entity_kind
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::bypass::Route;
 use super::hooks::Hooks;
-use crate::entity::Entity;
+use crate::entity::{Entity, EntityKind};
 use crate::error::Result;
 use crate::links::{ChildOf, Key, LinkChange};
 use crate::resource::Resources;
@@ -20,7 +20,7 @@ use crate::util::{for_tuples, opaque_debug};
 /// bundles, or a type of your own. If a type comes twice, the later value wins.
 ///
 /// ```
-/// # use ecs_core::{Bundle, Component, Inserter, World};
+/// # use ecs_core::{Bundle, Component, EntityKind, Inserter, World};
 /// # #[derive(Component)] struct Health(u32);
 /// # #[derive(Component)] struct Boss;
 /// struct Monster { level: u32 }
@@ -28,6 +28,10 @@ use crate::util::{for_tuples, opaque_debug};
 /// impl Bundle for Monster {
 ///     fn insert_into(self, entity: &mut Inserter) {
 ///         entity.insert((Health(10 * self.level), (self.level > 9).then_some(Boss)));
+///     }
+///
+///     fn entity_kind_of(_: &Self) -> EntityKind {
+///         EntityKind::of::<Health>()
 ///     }
 /// }
 ///
@@ -42,6 +46,13 @@ use crate::util::{for_tuples, opaque_debug};
 pub trait Bundle: Sized {
     /// Hands over the components.
     fn insert_into(self, entity: &mut Inserter<'_>);
+
+    /// The kind of an entity that is spawned with this bundle. The id is issued before `insert_into`
+    /// runs, so a type of your own should say, or all such types share one kind.
+    #[inline(always)]
+    fn entity_kind_of(_bundle: &Self) -> EntityKind {
+        EntityKind::NONE
+    }
 
     /// Whether it is certain that inserting this makes no entity leave a filter with hooks.
     #[doc(hidden)]
@@ -139,6 +150,11 @@ impl<T: Component> Bundle for T {
     }
 
     #[inline(always)]
+    fn entity_kind_of(_: &Self) -> EntityKind {
+        EntityKind::of::<T>()
+    }
+
+    #[inline(always)]
     fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
         !hooks.negates_any() || !hooks.negates(storage.id::<T>())
     }
@@ -184,6 +200,11 @@ macro_rules! bundle_tuple {
             }
 
             #[inline(always)]
+            fn entity_kind_of(($($b,)*): &Self) -> EntityKind {
+                EntityKind::NONE $(+ $B::entity_kind_of($b))*
+            }
+
+            #[inline(always)]
             fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
                 true $(&& $B::never_exits(storage, hooks))*
             }
@@ -211,8 +232,8 @@ for_tuples!(bundle_tuple);
 
 impl Route<'_> {
     #[inline(always)]
-    pub fn spawn_with(&mut self, bundle: impl Bundle) -> Entity {
-        let entity = self.spawn();
+    pub fn spawn_with<B: Bundle>(&mut self, bundle: B) -> Entity {
+        let entity = self.spawn(|| B::entity_kind_of(&bundle));
         self.insert_bundle(entity, bundle);
         entity
     }
@@ -261,5 +282,20 @@ impl Bundle for ChildOf {
 impl Bundle for Key {
     fn insert_into(self, Inserter { entity, route }: &mut Inserter<'_>) {
         route.queue.link(LinkChange::Key(*entity, self));
+    }
+}
+
+/// Names the kind of the entity that is spawned with it. Later, it does nothing.
+impl Bundle for EntityKind {
+    #[inline(always)]
+    fn insert_into(self, _: &mut Inserter<'_>) {}
+
+    #[inline(always)]
+    fn entity_kind_of(kind: &Self) -> Self {
+        *kind
+    }
+
+    fn never_exits(_: &Storage, _: &Hooks) -> bool {
+        true
     }
 }

@@ -6,7 +6,7 @@
 
 use super::hooks::Hooks;
 use super::queue::Queue;
-use crate::entity::{Allocator, Entity};
+use crate::entity::{Allocator, Entity, EntityKind};
 use crate::links::Links;
 use crate::resource::Resources;
 use crate::simulation::Live;
@@ -92,22 +92,27 @@ impl<'a> Route<'a> {
     }
 
     #[inline(always)]
-    pub fn spawn(&mut self) -> Entity {
+    pub fn spawn(&mut self, kind: impl FnOnce() -> EntityKind) -> Entity {
+        let entity = self.entities.allocate(kind);
         let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
-            return self.queue.spawn(self.entities);
+            self.queue.spawn(entity);
+            return entity;
         };
-        let entity = self.entities.allocate();
         storage.admit(entity);
         touch(hooks, self.queue, ComponentId::NONE, [word_of(entity)]);
         entity
     }
 
     /// The new entities, and their stretches if the queue is bypassed.
-    pub fn spawn_many(&mut self, count: usize) -> (Vec<Entity>, Option<Vec<Stretch>>) {
+    pub fn spawn_many(
+        &mut self,
+        kind: EntityKind,
+        count: usize,
+    ) -> (Vec<Entity>, Option<Vec<Stretch>>) {
         let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
-            return ((0..count).map(|_| self.spawn()).collect(), None);
+            return ((0..count).map(|_| self.spawn(|| kind)).collect(), None);
         };
-        let entities = self.entities.allocate_many(count);
+        let entities = self.entities.allocate_many(kind, count);
         let stretches = storage.admit_many(&entities);
         touch(hooks, self.queue, ComponentId::NONE, words_of(&stretches));
         (entities, Some(stretches))
@@ -125,12 +130,18 @@ impl<'a> Route<'a> {
         else {
             return Vec::new();
         };
-        let is_unwatched = |sets: SetList| !sets.ids().iter().any(|&id| hooks.watches(id));
-        if !SetList::of::<R>(storage).is_some_and(is_unwatched) || hooks.watches(ComponentId::NONE)
-        {
+        let is_unwatched = |sets: &SetList| {
+            !sets.ids().iter().any(|&id| hooks.watches(id)) && !hooks.watches(ComponentId::NONE)
+        };
+        let Some(sets) = SetList::of::<R>(storage).filter(is_unwatched) else {
             return Vec::new();
-        }
-        let mut entities = self.entities.allocate_many(count);
+        };
+        let kinds = sets
+            .ids()
+            .iter()
+            .map(|&id| storage.set(id).type_info().kind);
+        let kind = kinds.fold(EntityKind::NONE, |sum, kind| sum + kind);
+        let mut entities = self.entities.allocate_many(kind, count);
         let stretches = storage.admit_many(&entities);
         finally(
             &mut (storage, &mut entities, 0),

@@ -1,6 +1,6 @@
 use super::bundle::Bundle;
 use super::bypass::Route;
-use crate::entity::Entity;
+use crate::entity::{Entity, EntityKind};
 use crate::error::{Error, Result};
 use crate::storage::{Storage, Stretch};
 use crate::util::opaque_debug;
@@ -19,10 +19,11 @@ opaque_debug!(Columns<'_>);
 impl<'w> Columns<'w> {
     pub(crate) fn spawn(
         mut route: Route<'_>,
+        kind: EntityKind,
         count: usize,
         fill: impl FnOnce(&mut Columns<'_>),
     ) -> Vec<Entity> {
-        let (entities, stretches) = route.spawn_many(count);
+        let (entities, stretches) = route.spawn_many(kind, count);
         fill(&mut Columns {
             route,
             entities: &entities,

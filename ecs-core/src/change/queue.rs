@@ -88,11 +88,9 @@ impl Round {
 
 impl Queue {
     #[inline]
-    pub fn spawn(&mut self, entities: &mut Allocator) -> Entity {
-        let entity = entities.allocate();
+    pub fn spawn(&mut self, entity: Entity) {
         self.busy = true;
         self.insertions.entities.push(entity);
-        entity
     }
 
     /// Does nothing for a dead entity.

@@ -1,6 +1,11 @@
+use std::mem;
+
 use slotmap::{DefaultKey, Key, SlotMap};
 
+use super::blocks::{Blocks, KindContents};
 use super::id::Entity;
+use super::kind::{EntityKind, Ids};
+use crate::error::Result;
 use crate::owner::Owner;
 
 /// Decides which ids are alive and which one comes next.
@@ -12,22 +17,30 @@ use crate::owner::Owner;
 /// A dead id keeps its index until it is released, so that its components can still be read.
 pub(crate) struct Allocator {
     slots: SlotMap<DefaultKey, Life>,
+    /// With ids by kind. Every slot then stays occupied, so that slotmap's own order plays no part.
+    blocks: Option<Box<Blocks>>,
+    /// The lowest index that has no slot yet.
+    unused: u32,
     alive: usize,
     last_version: u32,
     max_slots: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Life {
     Alive,
     Dead,
+    /// Set aside in a block, and not issued yet.
+    Ready,
 }
 
 impl Default for Allocator {
     fn default() -> Self {
         Self {
             slots: SlotMap::new(),
+            blocks: None,
+            unused: 1,
             alive: 0,
             last_version: u32::MAX,
             // slotmap keeps the first and the last index for itself.
@@ -39,10 +52,13 @@ impl Default for Allocator {
 /// Together the lists use each index from 1 up once.
 pub(crate) struct IdContents {
     pub alive: Vec<Entity>,
-    /// What `allocate` will give before it takes an index that was never used.
+    /// By spawn: what `allocate` will give before it takes an unused index. By kind: all that is
+    /// set aside, in ascending order.
     pub next: Vec<Entity>,
     /// The ids whose index has run out of versions.
     pub retired: Vec<Entity>,
+    /// With ids by kind.
+    pub kinds: Option<Vec<KindContents>>,
 }
 
 impl Owner for Allocator {
@@ -52,62 +68,163 @@ impl Owner for Allocator {
     fn copy_from(&mut self, source: &Self) {
         let Self {
             slots,
+            blocks,
+            unused,
             alive,
             last_version: _,
             max_slots: _,
         } = source;
         self.slots.clone_from(slots);
-        self.alive = *alive;
+        match blocks {
+            Some(blocks) => self.blocks.get_or_insert_default().copy_from(blocks),
+            None => self.blocks = None,
+        }
+        (self.unused, self.alive) = (*unused, *alive);
     }
 
     fn contents(&self) -> IdContents {
         let Self {
             slots,
+            blocks,
+            unused,
             alive: _,
             last_version: _,
             max_slots: _,
         } = self;
-        // slotmap neither shows nor serialises its free list, so a clone is asked for ids.
-        let mut slots = slots.clone();
-        let next = std::iter::repeat_with(|| Entity(slots.insert(Life::Alive).data()));
+        let (next, kinds) = blocks.as_deref().map(Blocks::contents).unzip();
+        let vacant = || {
+            // slotmap neither shows nor serialises its free list, so a clone is asked for ids.
+            let mut clone = slots.clone();
+            (slots.len() + 1..*unused as usize)
+                .map(|_| Entity(clone.insert(Life::Alive).data()))
+                .collect()
+        };
         IdContents {
             alive: self.iter().collect(),
-            next: next.take_while(|entity| entity.version() > 1).collect(),
+            next: next.unwrap_or_else(vacant),
             // After a flush, no other dead id is waiting to be released.
             retired: self.with_life(Life::Dead).collect(),
+            kinds,
         }
     }
 }
 
 impl Allocator {
-    /// In `slots`, the index of each id in `next` holds the version before it, as dead.
-    pub fn from_slots(slots: SlotMap<DefaultKey, Life>, next: &[Entity]) -> Self {
+    /// Each of `next` must be in `slots`: by spawn as the dead id before it, and by kind as ready.
+    pub fn from_slots(
+        slots: SlotMap<DefaultKey, Life>,
+        next: &[Entity],
+        kinds: Option<&[KindContents]>,
+    ) -> Result<Self, String> {
+        let unused = slots.len() as u32 + 1;
         let mut allocator = Self {
             slots,
+            unused,
             ..Self::default()
         };
         allocator.alive = allocator.iter().count();
-        for entity in next.iter().rev() {
-            allocator.release(Entity::from_parts(entity.index(), entity.version() - 2));
+        match kinds {
+            Some(kinds) => {
+                allocator.blocks = Some(Blocks::from_contents(next, kinds, unused)?.into())
+            }
+            None => {
+                for entity in next.iter().rev() {
+                    allocator.release(Entity::from_parts(entity.index(), entity.version() - 2));
+                }
+            }
         }
-        allocator
+        Ok(allocator)
+    }
+
+    pub fn order(&self) -> Ids {
+        self.blocks.as_ref().map_or(Ids::BySpawn, |_| Ids::ByKind)
+    }
+
+    pub fn set_order(&mut self, order: Ids) {
+        match (self.blocks.take(), order) {
+            (None, Ids::ByKind) => {
+                let mut blocks = Box::<Blocks>::default();
+                while self.slots.len() + 1 < self.unused as usize {
+                    blocks.put(Entity(self.slots.insert(Life::Ready).data()));
+                }
+                self.blocks = Some(blocks);
+            }
+            (Some(blocks), Ids::BySpawn) => {
+                (blocks.contents().0.into_iter().rev()).for_each(|it| self.release(it))
+            }
+            (unchanged, _) => self.blocks = unchanged,
+        }
+    }
+
+    /// `kind` is asked only with ids by kind.
+    #[inline(always)]
+    pub fn allocate(&mut self, kind: impl FnOnce() -> EntityKind) -> Entity {
+        if self.blocks.is_some() {
+            return self.allocate_by_kind(kind());
+        }
+        self.require_room(1);
+        self.alive += 1;
+        let entity = Entity(self.slots.insert(Life::Alive).data());
+        self.unused = self.unused.max(entity.index() + 1);
+        entity
     }
 
     #[inline]
-    pub fn allocate(&mut self) -> Entity {
-        self.require_room(1);
-        self.alive += 1;
-        Entity(self.slots.insert(Life::Alive).data())
+    fn allocate_by_kind(&mut self, kind: EntityKind) -> Entity {
+        let pool = self.blocks().pool_for(kind);
+        self.allocate_from(pool)
     }
 
-    pub fn allocate_many(&mut self, count: usize) -> Vec<Entity> {
-        self.require_room(count);
-        self.alive += count;
-        let mut entities = Vec::with_capacity(count);
-        // Moved to the stack, the map's counters can stay in registers.
-        let mut slots = std::mem::take(&mut self.slots);
-        entities.extend((0..count).map(|_| Entity(slots.insert(Life::Alive).data())));
+    #[inline(always)]
+    fn allocate_from(&mut self, pool: usize) -> Entity {
+        let entity = self.blocks().take(pool).unwrap_or_else(|| self.grow(pool));
+        self.slots[entity.0.into()] = Life::Alive;
+        self.alive += 1;
+        entity
+    }
+
+    #[inline(always)]
+    fn blocks(&mut self) -> &mut Blocks {
+        self.blocks.as_mut().expect("ids are by kind")
+    }
+
+    /// Gives a pool another block, and takes the first id of that.
+    #[cold]
+    fn grow(&mut self, pool: usize) -> Entity {
+        self.require_room(Blocks::MOST_GROWTH as usize);
+        let unused = self.unused;
+        self.unused = self.blocks().grow(pool, unused);
+        let mut slots = mem::take(&mut self.slots);
+        slots.reserve((self.unused - unused) as usize);
+        (unused..self.unused).for_each(|_| _ = slots.insert(Life::Ready));
         self.slots = slots;
+        self.blocks().take(pool).expect("a block is never empty")
+    }
+
+    /// The same ids as `count` calls to `allocate`.
+    pub fn allocate_many(&mut self, kind: EntityKind, count: usize) -> Vec<Entity> {
+        self.require_room(count);
+        let mut entities = Vec::with_capacity(count);
+        if self.blocks.is_none() {
+            // Moved to the stack, the map's counters can stay in registers.
+            let mut slots = mem::take(&mut self.slots);
+            entities.extend((0..count).map(|_| Entity(slots.insert(Life::Alive).data())));
+            self.unused = self.unused.max(slots.len() as u32 + 1);
+            (self.slots, self.alive) = (slots, self.alive + count);
+        }
+        while entities.len() < count {
+            let pool = self.blocks().pool_for(kind);
+            entities.push(self.allocate_from(pool));
+            let (start, fresh) = (
+                entities.len(),
+                self.blocks().take_fresh(pool, count - entities.len()),
+            );
+            entities.extend(fresh.map(|index| Entity::from_parts(index, 1)));
+            for entity in &entities[start..] {
+                self.slots[entity.0.into()] = Life::Alive;
+            }
+            self.alive += entities.len() - start;
+        }
         entities
     }
 
@@ -135,23 +252,25 @@ impl Allocator {
         true
     }
 
-    /// Frees the index of a killed entity.
+    /// Frees the index of an entity, which must have been killed, once.
     #[inline]
     pub fn release(&mut self, entity: Entity) {
         // slotmap would wrap the version around, and old ids would come back to life.
-        if entity.version() != self.last_version {
-            self.slots.remove(entity.0.into());
+        if entity.version() == self.last_version {
+            return self.slots[entity.0.into()] = Life::Dead;
+        }
+        self.slots.remove(entity.0.into());
+        if let Some(blocks) = &mut self.blocks {
+            // The only vacant slot is this one, which comes back with its next version.
+            blocks.put(Entity(self.slots.insert(Life::Ready).data()));
         }
     }
 
-    /// Kills and releases a living entity.
+    /// Kills and releases an entity, which must be alive.
     #[inline]
     pub fn free(&mut self, entity: Entity) {
-        if entity.version() == self.last_version {
-            self.kill(entity);
-        } else if self.slots.remove(entity.0.into()).is_some() {
-            self.alive -= 1;
-        }
+        self.alive -= 1;
+        self.release(entity);
     }
 
     #[inline]
@@ -173,6 +292,12 @@ impl Allocator {
         self.require_room(additional);
         self.slots.reserve(additional);
     }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.blocks
+            .iter_mut()
+            .for_each(|blocks| blocks.shrink_to_fit());
+    }
 }
 
 // The real limits take billions of steps to reach, so these tests lower them.
@@ -188,7 +313,7 @@ mod tests {
         };
         let mut ids = Vec::new();
         for round in 0..7 {
-            let entity = allocator.allocate();
+            let entity = allocator.allocate(EntityKind::default);
             assert!(ids.iter().all(|&old| !allocator.is_alive(old)));
             if round < 3 {
                 allocator.kill(entity);
@@ -203,6 +328,21 @@ mod tests {
     }
 
     #[test]
+    fn a_block_retires_a_slot_too() {
+        let mut allocator = Allocator {
+            last_version: 3,
+            ..Allocator::default()
+        };
+        allocator.set_order(Ids::ByKind);
+        let ids = [(); 5].map(|()| {
+            let entity = allocator.allocate(EntityKind::default);
+            allocator.free(entity);
+            entity
+        });
+        assert_eq!(format!("{ids:?}"), "[1v1, 1v3, 2v1, 2v3, 3v1]");
+    }
+
+    #[test]
     #[should_panic(expected = "run out of entity ids")]
     fn running_out_of_ids_says_so() {
         let mut allocator = Allocator {
@@ -210,7 +350,7 @@ mod tests {
             ..Allocator::default()
         };
         for _ in 0..3 {
-            allocator.allocate();
+            allocator.allocate(EntityKind::default);
         }
     }
 }

@@ -30,7 +30,7 @@ pub use entity_slice::EntitySlice;
 pub use fetch::{Fetch, ReadOnlyFetch};
 pub use iter::{Iter, Slices};
 pub use pairs::Others;
-pub use pool::{Pool, Query};
+pub use pool::{ForEach, Pool, Query};
 
 pub(crate) use access::Access;
 pub(crate) use expr::Expr;

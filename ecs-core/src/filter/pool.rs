@@ -17,7 +17,7 @@ use super::lookup::{Reader, Writer};
 use super::view::View;
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::util::Invariant;
+use crate::util::{Invariant, Sealed};
 
 /// The entities that match a filter, with access to what it fetches.
 ///
@@ -30,7 +30,7 @@ use crate::util::Invariant;
 /// # #[derive(Component)] struct Position(f32);
 /// # #[derive(Component)] struct Velocity(f32);
 /// fn advance(movers: &mut Pool<(&mut Position, &Velocity)>) {
-///     movers.iter_mut().for_each(|(position, velocity)| position.0 += velocity.0);
+///     movers.for_each(|(position, velocity)| position.0 += velocity.0);
 /// }
 ///
 /// let mut world = World::new();
@@ -86,6 +86,13 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     pub fn iter_mut(&mut self) -> Iter<'_, Q, C> {
         // SAFETY: the pool's invariant.
         unsafe { Iter::new(self.view) }
+    }
+
+    /// Visits each row. It is the fastest loop: neighbouring rows go through vectorised code. Use
+    /// `for` where a loop must `break` or `return`.
+    #[inline(always)]
+    pub fn for_each<'a>(&'a mut self, visit: impl FnMut(Q::Item<'a>)) {
+        self.iter_mut().for_each(visit);
     }
 
     /// The rows as read-only slices, one tuple for each run of neighbours.
@@ -167,6 +174,21 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
+}
+
+/// [`Pool::for_each`] for the shared pool of a filter that only reads. The prelude brings it in.
+pub trait ForEach<'a, Q: Fetch>: Sealed<Query<'a, Q>> {
+    /// Visits each row.
+    fn for_each(self, visit: impl FnMut(Q::Item<'a>));
+}
+
+impl<'a, Q, C> Sealed<Query<'a, Q>> for &'a Pool<Q, C> {}
+
+impl<'a, Q: ReadOnlyFetch, C: Condition> ForEach<'a, Q> for &'a Pool<Q, C> {
+    #[inline(always)]
+    fn for_each(self, visit: impl FnMut(Q::Item<'a>)) {
+        self.iter().for_each(visit);
+    }
 }
 
 impl<'a, Q: Fetch, C: Condition> IntoIterator for &'a Pool<Q, C> {

@@ -1,10 +1,10 @@
 //! From a document to new entities in a live world.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::format::{Decoder, Payloads, Purpose, Save, Skipped};
 use super::reflect::AnyComponent;
-use crate::entity::{Allocator, Entity};
+use crate::entity::{Allocator, Entity, EntityKind};
 use crate::error::{Error, Result};
 use crate::owner::Owner;
 use crate::world::World;
@@ -65,15 +65,21 @@ impl Purpose for Merge<'_> {
         // The ids are worked out on a copy, so that a failure below leaves the world as it was.
         let mut allocator = Allocator::default();
         allocator.copy_from(&world.sim().entities);
-        let old_ids = document.entities.iter();
-        let ids: BTreeMap<_, _> = old_ids.map(|&old| (old, allocator.allocate())).collect();
+        let mut kinds = HashMap::<_, EntityKind>::new();
+        for (old, component) in &components {
+            let kind = kinds.entry(*old).or_default();
+            *kind = *kind + component.ty.entity_kind();
+        }
+        let kind_of = |old: &Entity| kinds.get(old).copied().unwrap_or_default();
+        let allocate = |old: &Entity| (*old, allocator.allocate(|| kind_of(old)));
+        let ids: BTreeMap<_, _> = document.entities.iter().map(allocate).collect();
         for (_, component) in &mut components {
             remap(component, &ids)?;
         }
 
         world.apply(|commands| {
             for old in &document.entities {
-                let new = commands.spawn(());
+                let new = commands.spawn(kind_of(old));
                 debug_assert_eq!(new, ids[old]);
             }
             for (old, component) in components {

@@ -1,8 +1,12 @@
+use std::any::TypeId;
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::DerefMut;
 
 use super::changes::{Mark, Mut};
 use super::type_info::Description;
+use crate::entity::EntityKind;
+use crate::type_table::TypeMap;
 use crate::util::Sealed;
 
 /// Data that an entity can have, at most one value of each type.
@@ -34,6 +38,39 @@ pub trait Component: Send + Sync + Sized + 'static {
     fn describe() -> Description<Self> {
         Description::default()
     }
+
+    /// The name, if it is a literal.
+    #[doc(hidden)]
+    const __NAME: Option<&'static str> = None;
+}
+
+impl EntityKind {
+    /// What a `T` adds to the kind of its entity. A tag adds nothing.
+    #[inline(always)]
+    pub fn of<T: Component>() -> Self {
+        let literal = const {
+            match T::__NAME {
+                Some(name) => Some(Self::of_component(name, size_of::<T>())),
+                None => None,
+            }
+        };
+        literal.unwrap_or_else(|| {
+            remembered(TypeId::of::<T>(), || {
+                Self::of_component(&T::name(), size_of::<T>())
+            })
+        })
+    }
+}
+
+/// Putting a generic type's name together would cost more than the spawn that asks for its kind.
+fn remembered(key: TypeId, compute: fn() -> EntityKind) -> EntityKind {
+    thread_local!(static KNOWN: RefCell<TypeMap<EntityKind>> = RefCell::default());
+    let known = KNOWN.try_with(|known| known.borrow().get(key).copied());
+    known.ok().flatten().unwrap_or_else(|| {
+        let kind = compute();
+        _ = KNOWN.try_with(|known| known.borrow_mut().position_or_insert(key, || kind));
+        kind
+    })
 }
 
 /// What mutable access to a `T` yields: `&mut T`, or a [`Mut`] if `T` is tracked.

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::column::{CloneColumn, clone_column};
+use crate::entity::EntityKind;
 use crate::util::{Invariant, opaque_debug};
 
 pub(crate) type AnyBox = Box<dyn Any + Send + Sync>;
@@ -29,6 +30,8 @@ pub enum Persistence {
 pub struct TypeInfo {
     pub(crate) name: Cow<'static, str>,
     pub(crate) persistence: Persistence,
+    /// What a component of this type adds to the kind of its entity.
+    pub(crate) kind: EntityKind,
     /// Run-time components share one Rust type, and are told apart by name.
     pub(crate) is_runtime: bool,
     /// What the reflection layer knows, which this layer does not look into.
@@ -81,6 +84,7 @@ impl<T: 'static> Default for Description<T> {
         let info = TypeInfo {
             name: Cow::default(),
             persistence: Persistence::Undeclared,
+            kind: EntityKind::NONE,
             is_runtime: false,
             reflection: None,
             highest_handle: |_| None,
@@ -119,6 +123,7 @@ impl<T: 'static> Description<T> {
     }
 
     pub(crate) fn finish(mut self, name: Cow<'static, str>) -> Arc<TypeInfo> {
+        self.info.kind = EntityKind::of_component(&name, size_of::<T>());
         self.info.name = name;
         Arc::new(self.info)
     }

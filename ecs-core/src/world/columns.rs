@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::change::{Bundle, Columns};
-use crate::entity::Entity;
+use crate::entity::{Entity, EntityKind};
 use crate::error::Result;
 use crate::storage::Component;
 
@@ -27,8 +27,19 @@ impl World {
         count: usize,
         fill: impl FnOnce(&mut Columns<'_>),
     ) -> Vec<Entity> {
+        self.spawn_columns_as(EntityKind::NONE, count, fill)
+    }
+
+    /// Like [`spawn_columns`](Self::spawn_columns), for entities of this kind. The ids come before the
+    /// components, so their kind cannot be inferred.
+    pub fn spawn_columns_as(
+        &mut self,
+        kind: EntityKind,
+        count: usize,
+        fill: impl FnOnce(&mut Columns<'_>),
+    ) -> Vec<Entity> {
         self.reserve::<()>(count);
-        let entities = Columns::spawn(self.route(), count, fill);
+        let entities = Columns::spawn(self.route(), kind, count, fill);
         self.settle();
         entities
     }

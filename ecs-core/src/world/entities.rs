@@ -2,11 +2,22 @@
 
 use super::World;
 use crate::change::Bundle;
-use crate::entity::Entity;
+use crate::entity::{Entity, Ids};
 use crate::error::{Error, Result};
 use crate::storage::Component;
 
 impl World {
+    /// Chooses the ids of later spawns. [`Ids::ByKind`] is the faster for nearly every game: call it
+    /// once, after `World::new`. The choice is part of the simulation, so snapshots and saves keep it.
+    pub fn set_ids(&mut self, ids: Ids) {
+        self.sim.entities.set_order(ids);
+    }
+
+    /// The order in which ids are issued.
+    pub fn ids(&self) -> Ids {
+        self.sim.entities.order()
+    }
+
     /// Creates an entity with these components.
     ///
     /// # Panics
@@ -149,6 +160,7 @@ impl World {
     /// used, so that stale ids stay stale.
     pub fn shrink_to_fit(&mut self) {
         self.sim.components.shrink_to_fit();
+        self.sim.entities.shrink_to_fit();
         self.sim.links.shrink_to_fit();
         self.queue.shrink_to_fit();
         self.hooks.shrink_to_fit();

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bytes::Save;
 use super::codec::{Encoder, Failure, Kind, Payloads, require_readable};
-use super::document::{Document, FORMAT, damaged, require_at_most, require_format};
+use super::document::{Document, damaged, require_at_most, require_format};
 use crate::entity::Entity;
 use crate::error::{Error, Result, SaveFault, in_range};
 use crate::persist::reflect::Source;
@@ -120,9 +120,12 @@ impl Encoder for BinaryEncoder {
         let mut bytes = postcard::to_extend(&(document, self.shapes), vec![0; HEADER])
             .map_err(Error::custom)?;
         let (header, body) = bytes.split_at_mut(HEADER);
-        let length = (body.len() as u64).to_le_bytes();
-        let crc = crc32fast::hash(body).to_le_bytes();
-        header.copy_from_slice(&[&MAGIC[..], &FORMAT.to_le_bytes(), &length, &crc].concat());
+        let (length, crc) = (
+            (body.len() as u64).to_le_bytes(),
+            crc32fast::hash(body).to_le_bytes(),
+        );
+        header
+            .copy_from_slice(&[&MAGIC[..], &document.format.to_le_bytes(), &length, &crc].concat());
         Ok(bytes)
     }
 }
@@ -159,10 +162,21 @@ pub(crate) fn parse_binary(file: &[u8]) -> Result<(Document<&[u8]>, BinaryPayloa
     if u32::from_le_bytes(crc) != crc32fast::hash(body) {
         return Err(damaged("its contents", "they fail the integrity check"));
     }
-    let ((document, shapes), rest): ((Document<_>, Vec<Vec<&str>>), _) =
-        postcard::take_from_bytes(body).map_err(|error| damaged("its contents", error))?;
-    let mut names = shapes.iter().flatten();
-    if !rest.is_empty() || names.any(|name| name.len() > MAX_NAME_BYTES) {
+    let unreadable = |error| damaged("its contents", error);
+    let (mut document, mut rest): (Document<_>, _) =
+        postcard::take_from_bytes(body).map_err(unreadable)?;
+    if document.format == 2 {
+        (document.kinds, rest) = postcard::take_from_bytes(rest).map_err(unreadable)?;
+    }
+    let (shapes, rest): (Vec<Vec<&str>>, _) =
+        postcard::take_from_bytes(rest).map_err(unreadable)?;
+    if !rest.is_empty()
+        || document.format != u32::from_le_bytes(format)
+        || shapes
+            .iter()
+            .flatten()
+            .any(|name| name.len() > MAX_NAME_BYTES)
+    {
         return Err(damaged("its contents", "they do not follow the format"));
     }
     Ok((document, BinaryPayloads { file, shapes }))

@@ -76,6 +76,12 @@ pub(crate) struct Decoder<'a, P, D> {
 impl<'a, P, D: Payloads<P>> Decoder<'a, P, D> {
     fn new(save: &'a Save, document: &'a Document<P>, payloads: D) -> Result<Self> {
         require_format(document.format)?;
+        if (document.format == 2) != document.kinds.is_some() {
+            return Err(inconsistent(
+                "its header",
+                "format 2 has `kinds`, and format 1 has none",
+            ));
+        }
         require_at_most(document.entities.len(), Save::MAX_ENTITIES, "entities")?;
         let mut positions = HashMap::with_capacity(document.entities.len());
         for (position, &entity) in (0..).zip(&document.entities) {

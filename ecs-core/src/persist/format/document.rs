@@ -3,14 +3,15 @@
 //! Every release must read what an earlier one wrote: any change here needs a new `FORMAT`, and a way
 //! to read the old one.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::entity::Entity;
+use crate::entity::{Entity, KindContents};
 use crate::error::{Error, Result, SaveFault};
 use crate::links::{Hierarchy, Keys};
 use crate::time::ClockContents;
 
-pub(crate) const FORMAT: u32 = 1;
+/// Format 2 adds `kinds`. A save without them is written in format 1, which more builds can read.
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +23,24 @@ pub(crate) struct Document<P> {
     pub components: Vec<ComponentSection<P>>,
     /// Absent from the save of a subtree.
     pub world: Option<Whole<P>>,
+    /// With ids by kind.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "only_in_text"
+    )]
+    pub kinds: Option<Vec<KindContents>>,
+}
+
+/// postcard cannot tell that a field is absent, so the binary parser reads this one by the format.
+fn only_in_text<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    if from.is_human_readable() {
+        Option::deserialize(from)
+    } else {
+        Ok(None)
+    }
 }
 
 pub(crate) type ComponentSection<P> = Section<Vec<(Entity, P)>>;
@@ -96,12 +115,15 @@ pub(crate) fn inconsistent(place: impl ToString, problem: impl ToString) -> Erro
 }
 
 pub(crate) fn require_format(format: u32) -> Result {
-    if format == FORMAT {
+    if (1..=FORMAT).contains(&format) {
         return Ok(());
     }
     let age = if format > FORMAT { "newer" } else { "unknown" };
-    let problem = format!("it has the {age} format {format}, and this build reads format {FORMAT}");
-    Err(bad_save(SaveFault::Version, "its header", problem))
+    Err(bad_save(
+        SaveFault::Version,
+        "its header",
+        format!("it has the {age} format {format}, and this build reads formats 1 to {FORMAT}"),
+    ))
 }
 
 pub(crate) fn require_at_most(count: usize, limit: usize, what: &str) -> Result {
@@ -130,13 +152,19 @@ impl<P> Default for Whole<P> {
 impl<P> Document<P> {
     pub fn of(entities: Vec<Entity>) -> Self {
         Self {
-            format: FORMAT,
+            format: 1,
+            kinds: None,
             entities,
             children: Vec::new(),
             keys: Vec::new(),
             components: Vec::new(),
             world: None,
         }
+    }
+
+    pub fn set_kinds(&mut self, kinds: Option<Vec<KindContents>>) {
+        self.format = if kinds.is_some() { 2 } else { 1 };
+        self.kinds = kinds;
     }
 
     /// What only the save of a whole world has.

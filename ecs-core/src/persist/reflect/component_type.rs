@@ -8,7 +8,7 @@ use super::ops::{ComponentOps, unbox};
 use super::resources::type_named;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use crate::change::{Bundle, Commands, Inserter};
-use crate::entity::Entity;
+use crate::entity::{Entity, EntityKind};
 use crate::error::{Error, Result};
 use crate::persist::value::Value;
 use crate::resource::Resources;
@@ -47,6 +47,11 @@ impl ComponentType {
     /// What snapshots and saves do with it.
     pub fn persistence(&self) -> Persistence {
         self.0.persistence
+    }
+
+    /// What it adds to the kind of its entity, as [`EntityKind::of`] gives for a Rust type.
+    pub fn entity_kind(&self) -> EntityKind {
+        self.0.kind
     }
 
     /// Whether its values can be read and written as a [`Value`].
@@ -193,6 +198,10 @@ impl Bundle for AnyComponent {
         if let Ok(ops) = self.ty.ops() {
             (ops.insert)(entity, &self.ty.0, self.value);
         }
+    }
+
+    fn entity_kind_of(component: &Self) -> EntityKind {
+        component.ty.entity_kind()
     }
 }
 

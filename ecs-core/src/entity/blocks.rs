@@ -1,0 +1,273 @@
+//! Which ids are set aside for which kind.
+//!
+//! ```text
+//! index   1 ...... 63 | 64 .... 127 | 128 ... 191 | 192 .......... 319
+//! pool    common      | orcs        | arrows      | orcs
+//! ```
+//!
+//! A kind takes its first ids from the common pool, so that rare kinds waste nothing. After that,
+//! each of its blocks is as large as all that it has. A freed id returns to the pool that owns its
+//! index, and a pool issues its lowest id first, so holes gather at its end.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::HashMap;
+use std::hash::BuildHasherDefault;
+use std::mem;
+use std::ops::Range;
+
+use super::id::Entity;
+use super::kind::EntityKind;
+use crate::error::Result;
+use crate::type_table::RawBits;
+use crate::util::refill;
+
+/// Blocks are whole groups, which are the words of the presence bits.
+const GROUP: u32 = 64;
+const LARGEST_BLOCK: u32 = 256 * GROUP;
+/// How many spawns of a kind the common pool serves.
+const COMMON_SPAWNS: u32 = 32;
+const COMMON: usize = 0;
+
+pub(super) struct Blocks {
+    pools: Vec<Pool>,
+    /// From a kind's hash to its pool.
+    numbers: HashMap<u64, u32, BuildHasherDefault<RawBits>>,
+    /// The pool of each group. Those past the end are common.
+    owners: Vec<u32>,
+}
+
+#[derive(Default)]
+struct Pool {
+    /// Ids that are ready to be issued, as `index << 32 | version`.
+    freed: BinaryHeap<Reverse<u64>>,
+    /// Indices that have never been issued, all above those in `freed`.
+    fresh: Range<u32>,
+    common_spawns: u32,
+    groups: u32,
+}
+
+/// What a save keeps of one kind. Its fields are part of the format.
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+pub(crate) struct KindContents {
+    pub hash: u64,
+    pub common_spawns: u32,
+    /// The groups of 64 indices that it owns.
+    pub groups: Vec<u32>,
+}
+
+impl Default for Blocks {
+    fn default() -> Self {
+        Self {
+            pools: vec![Pool::default()],
+            numbers: HashMap::default(),
+            owners: Vec::new(),
+        }
+    }
+}
+
+impl Blocks {
+    /// The pool for the next spawn of a kind, which this counts.
+    #[inline]
+    pub fn pool_for(&mut self, kind: EntityKind) -> usize {
+        let number = match self.numbers.get(&kind.hash()) {
+            Some(&number) => number as usize,
+            None => self.add_pool(kind.hash()),
+        };
+        let pool = &mut self.pools[number];
+        if pool.common_spawns >= COMMON_SPAWNS {
+            return number;
+        }
+        pool.common_spawns += 1;
+        COMMON
+    }
+
+    #[cold]
+    fn add_pool(&mut self, hash: u64) -> usize {
+        self.numbers.insert(hash, self.pools.len() as u32);
+        self.pools.push(Pool::default());
+        self.pools.len() - 1
+    }
+
+    /// The lowest id of a pool, unless it needs another block.
+    #[inline]
+    pub fn take(&mut self, pool: usize) -> Option<Entity> {
+        let pool = &mut self.pools[pool];
+        match pool.freed.pop() {
+            Some(Reverse(id)) => Some(unpack(id)),
+            None => Some(Entity::from_parts(pool.fresh.next()?, 1)),
+        }
+    }
+
+    /// Up to `count` neighbouring indices that were never issued, if they are next for a kind that
+    /// has left the common pool.
+    pub fn take_fresh(&mut self, pool: usize, count: usize) -> Range<u32> {
+        let Pool { freed, fresh, .. } = &mut self.pools[pool];
+        let (start, is_next) = (fresh.start, pool != COMMON && freed.is_empty());
+        fresh.start += if is_next {
+            count.min(fresh.len()) as u32
+        } else {
+            0
+        };
+        start..fresh.start
+    }
+
+    /// Makes an id ready to be issued by the pool that owns its index.
+    #[inline]
+    pub fn put(&mut self, entity: Entity) {
+        let pool = self.owner(entity.index());
+        (self.pools[pool].freed).push(Reverse(entity.to_bits().rotate_left(32)));
+    }
+
+    #[inline]
+    fn owner(&self, index: u32) -> usize {
+        (self.owners.get((index / GROUP) as usize)).map_or(COMMON, |&pool| pool as usize)
+    }
+
+    /// Gives a pool that has run dry a block from the first unused index on, and returns the index
+    /// after the last that it has set aside.
+    pub fn grow(&mut self, number: usize, unused: u32) -> u32 {
+        let start = unused.next_multiple_of(GROUP);
+        if number == COMMON {
+            self.pools[COMMON].fresh = unused..(unused + 1).next_multiple_of(GROUP);
+            return self.pools[COMMON].fresh.end;
+        }
+        (unused..start).for_each(|index| self.put(Entity::from_parts(index, 1)));
+        let pool = &mut self.pools[number];
+        pool.fresh = start..start + (pool.groups * GROUP).clamp(GROUP, LARGEST_BLOCK);
+        pool.groups += pool.fresh.len() as u32 / GROUP;
+        self.owners.resize((start / GROUP) as usize, COMMON as u32);
+        self.owners
+            .resize((pool.fresh.end / GROUP) as usize, number as u32);
+        pool.fresh.end
+    }
+
+    /// The most indices that one call to `grow` sets aside.
+    pub const MOST_GROWTH: u32 = LARGEST_BLOCK + GROUP;
+
+    pub fn copy_from(
+        &mut self,
+        Self {
+            pools,
+            numbers,
+            owners,
+        }: &Self,
+    ) {
+        refill(
+            &mut self.pools,
+            pools.iter(),
+            |_| Pool::default(),
+            |pool, source| {
+                let Pool {
+                    freed,
+                    fresh,
+                    common_spawns,
+                    groups,
+                } = source;
+                pool.freed.clone_from(freed);
+                (pool.fresh, pool.common_spawns, pool.groups) =
+                    (fresh.clone(), *common_spawns, *groups);
+            },
+        );
+        self.numbers.clone_from(numbers);
+        self.owners.clone_from(owners);
+    }
+
+    /// The ids that are ready to be issued, and the kinds, both in ascending order. Neither depends
+    /// on the order in which the kinds first came.
+    pub fn contents(&self) -> (Vec<Entity>, Vec<KindContents>) {
+        let Self {
+            pools,
+            numbers,
+            owners,
+        } = self;
+        let (mut ready, mut groups) = (Vec::new(), vec![Vec::new(); pools.len()]);
+        for Pool {
+            freed,
+            fresh,
+            common_spawns: _,
+            groups: _,
+        } in pools
+        {
+            ready.extend(freed.iter().map(|&Reverse(id)| unpack(id)));
+            ready.extend(fresh.clone().map(|index| Entity::from_parts(index, 1)));
+        }
+        ready.sort_unstable();
+        for (group, &pool) in (0..).zip(owners) {
+            groups[pool as usize].push(group);
+        }
+        let mut kinds: Vec<_> = numbers
+            .iter()
+            .map(|(&hash, &pool)| KindContents {
+                hash,
+                common_spawns: pools[pool as usize].common_spawns,
+                groups: mem::take(&mut groups[pool as usize]),
+            })
+            .collect();
+        kinds.sort_unstable_by_key(|kind| kind.hash);
+        (ready, kinds)
+    }
+
+    /// The inverse of `contents`, for a world whose indices end before `unused`.
+    pub fn from_contents(
+        ready: &[Entity],
+        kinds: &[KindContents],
+        unused: u32,
+    ) -> Result<Self, String> {
+        let mut blocks = Self::default();
+        blocks
+            .owners
+            .resize((unused / GROUP) as usize, COMMON as u32);
+        for &KindContents {
+            hash,
+            common_spawns,
+            ref groups,
+        } in kinds
+        {
+            if blocks.numbers.contains_key(&hash) {
+                return Err(format!("the kind {hash} comes twice"));
+            }
+            let number = blocks.add_pool(hash);
+            for &group in groups {
+                let owner = blocks
+                    .owners
+                    .get_mut(group as usize)
+                    .filter(|it| **it == COMMON as u32);
+                *owner.ok_or_else(|| {
+                    format!("the group {group} is past the last id, or comes twice")
+                })? = number as u32;
+            }
+            let pool = &mut blocks.pools[number];
+            (pool.common_spawns, pool.groups) = (common_spawns, groups.len() as u32);
+        }
+        if !ready.is_sorted() {
+            return Err("the ids to come must be in ascending order".into());
+        }
+        for &entity in ready.iter().rev() {
+            let number = blocks.owner(entity.index());
+            let Pool { freed, fresh, .. } = &mut blocks.pools[number];
+            let (index, is_fresh) = (entity.index(), freed.is_empty() && entity.version() == 1);
+            match *fresh {
+                Range { end: 0, .. } if is_fresh => *fresh = index..index + 1,
+                Range { start, .. } if is_fresh && start == index + 1 => fresh.start = index,
+                _ => blocks.put(entity),
+            }
+        }
+        Ok(blocks)
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.pools
+            .iter_mut()
+            .for_each(|pool| pool.freed.shrink_to_fit());
+    }
+}
+
+#[inline]
+fn unpack(id: u64) -> Entity {
+    Entity::from_parts((id >> 32) as u32, id as u32)
+}
