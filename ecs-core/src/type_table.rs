@@ -8,8 +8,13 @@ use std::hash::{Hash, Hasher};
 /// A `TypeId` is already a hash, and a constant in generic code. Its bits are used as the array
 /// index, so nothing is hashed at run time, and unlike a `static` per type it also works for generic
 /// types. A type lies in one of two places, nearly always the first.
+///
+/// `NEAR` types can also lie in the table itself, where finding them takes no pointer and no mask.
+/// That shortens the chain of loads before each change, which is most of its cost.
 #[derive(Clone)]
-pub(crate) struct TypeTable {
+pub(crate) struct TypeTable<const NEAR: usize> {
+    near_types: [TypeId; NEAR],
+    near_values: [u32; NEAR],
     /// A power of two long.
     entries: Box<[Entry]>,
     len: usize,
@@ -21,31 +26,39 @@ enum Vacant {}
 
 const VACANT: Entry = (TypeId::of::<Vacant>(), 0);
 
-impl Default for TypeTable {
+impl<const NEAR: usize> Default for TypeTable<NEAR> {
     fn default() -> Self {
         Self {
+            near_types: [VACANT.0; NEAR],
+            near_values: [0; NEAR],
             entries: Box::new([VACANT]),
             len: 0,
         }
     }
 }
 
-impl TypeTable {
+impl<const NEAR: usize> TypeTable<NEAR> {
     const ENTRIES_PER_TYPE: usize = 8;
     /// How many types a new one may displace before the table grows instead.
     const DISPLACEMENTS: usize = 16;
 
     #[inline(always)]
+    pub fn get_near(&self, key: TypeId) -> Option<u32> {
+        let near = bits_of(key) as usize % NEAR;
+        (self.near_types[near] == key).then(|| self.near_values[near])
+    }
+
+    #[inline(always)]
     pub fn get(&self, key: TypeId) -> Option<u32> {
-        let at = |home: usize| {
-            let (found, value) = self.entry(home);
-            (found == key).then_some(value)
-        };
+        self.get_near(key).or_else(|| self.get_far(key))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn get_far(&self, key: TypeId) -> Option<u32> {
+        let at = |home| Some(self.entry(home)).filter(|it| it.0 == key);
         let [first, second] = self.homes(key);
-        at(first).or_else(|| {
-            std::hint::cold_path();
-            at(second)
-        })
+        at(first).or_else(|| at(second)).map(|it| it.1)
     }
 
     /// Like `get`, with 0 for a type that is not here. It has no branch, so a loop that writes nothing
@@ -66,14 +79,16 @@ impl TypeTable {
 
     #[inline(always)]
     fn homes(&self, key: TypeId) -> [usize; 2] {
-        let mut bits = RawBits(0);
-        key.hash(&mut bits);
-        let mask = self.entries.len() - 1;
-        [bits.0 as usize & mask, (bits.0 >> 32) as usize & mask]
+        let (bits, mask) = (bits_of(key), self.entries.len() - 1);
+        [bits as usize & mask, (bits >> 32) as usize & mask]
     }
 
     /// Adds a type that is not in the table yet.
     pub fn insert(&mut self, key: TypeId, value: u32) {
+        let near = bits_of(key) as usize % NEAR;
+        if self.near_types[near] == VACANT.0 {
+            (self.near_types[near], self.near_values[near]) = (key, value);
+        }
         self.len += 1;
         while self.entries.len() < self.len * Self::ENTRIES_PER_TYPE {
             self.double();
@@ -103,6 +118,13 @@ impl TypeTable {
     }
 }
 
+#[inline(always)]
+fn bits_of(key: TypeId) -> u64 {
+    let mut bits = RawBits(0);
+    key.hash(&mut bits);
+    bits.0
+}
+
 /// For keys that are hashes already.
 #[derive(Default)]
 pub(crate) struct RawBits(u64);
@@ -126,12 +148,12 @@ impl Hasher for RawBits {
 }
 
 /// One value for each type, in the order in which the types came.
-pub(crate) struct TypeMap<V> {
-    positions: TypeTable,
+pub(crate) struct TypeMap<V, const NEAR: usize = 8> {
+    positions: TypeTable<NEAR>,
     pub values: Vec<V>,
 }
 
-impl<V> Default for TypeMap<V> {
+impl<V, const NEAR: usize> Default for TypeMap<V, NEAR> {
     fn default() -> Self {
         Self {
             positions: TypeTable::default(),
@@ -140,7 +162,7 @@ impl<V> Default for TypeMap<V> {
     }
 }
 
-impl<V> TypeMap<V> {
+impl<V, const NEAR: usize> TypeMap<V, NEAR> {
     #[inline(always)]
     pub fn position(&self, key: TypeId) -> Option<usize> {
         self.positions.get(key).map(|position| position as usize)

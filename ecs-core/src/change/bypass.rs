@@ -165,9 +165,13 @@ impl<'a> Route<'a> {
             let number = self.queue.of::<T>();
             return self.queue.insert(number, entity, value);
         };
-        let mut set = storage.writer::<T>();
-        touch(hooks, self.queue, set.id(), [word_of(entity)]);
-        set.insert(entity.index(), value);
+        let left = match storage.near::<T>().filter(|set| !hooks.watches(set.id())) {
+            Some(mut set) => set.try_insert(entity.index(), value),
+            None => Err(value),
+        };
+        if let Err(value) = left {
+            insert(storage, hooks, self.queue, entity, value);
+        }
     }
 
     /// Gives each entity what `make` returns for its position. Returns false, having done nothing,
@@ -197,6 +201,16 @@ impl<'a> Route<'a> {
     #[inline(always)]
     pub fn resources(&mut self) -> Option<&mut Resources> {
         Some(self.bypass.as_mut()?.resources)
+    }
+
+    /// The usual case of a removal.
+    #[inline(always)]
+    pub fn try_take<T: Component>(self, entity: Entity) -> Option<T> {
+        let Bypass { storage, hooks, .. } = self.bypass?;
+        storage
+            .near::<T>()
+            .filter(|set| !hooks.watches(set.id()))?
+            .try_take(entity)
     }
 
     /// The storage, if a `T` may be taken from it with no hook to run.
@@ -262,4 +276,19 @@ fn touch(
         queue.busy = true;
         words.into_iter().for_each(|word| hooks.touch(id, word));
     }
+}
+
+/// Out of line, so that the usual case needs no registers saved.
+#[cold]
+#[inline(never)]
+fn insert<T: Component>(
+    storage: &mut Storage,
+    hooks: &mut Hooks,
+    queue: &mut Queue,
+    entity: Entity,
+    value: T,
+) {
+    let mut set = storage.writer::<T>();
+    touch(hooks, queue, set.id(), [word_of(entity)]);
+    set.insert(entity.index(), value);
 }

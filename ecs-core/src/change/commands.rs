@@ -66,18 +66,11 @@ impl<'w> Commands<'w> {
     /// a warning is logged.
     #[inline]
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
-        self.prefetch_record(entity);
         if self.is_alive(entity) {
             self.route().insert_bundle(entity, bundle);
         } else {
             self.warn_dead(entity, std::any::type_name_of_val(&bundle));
         }
-    }
-
-    /// Starts to load the entity's record, which the flush will write.
-    #[inline(always)]
-    fn prefetch_record(&self, entity: Entity) {
-        self.storage.records().prefetch(entity);
     }
 
     #[cold]
@@ -113,7 +106,6 @@ impl<'w> Commands<'w> {
     /// also takes its descendants. If it is already dead, nothing happens.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
-        self.prefetch_record(entity);
         (self.exclusive.queue).despawn(entity, self.exclusive.entities, self.links);
     }
 

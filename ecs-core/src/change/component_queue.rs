@@ -1,6 +1,7 @@
 //! The insertions and removals that are queued for one component type.
 //!
-//! Invariant: `values` is a `Values<T>` for the `T` whose id is `value_type`.
+//! Invariant: `values` is a `Values<T>` for the `T` whose id is `value_type`, and it has a value or a
+//! factory for each bit of `inserting`.
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
@@ -40,8 +41,15 @@ impl ComponentQueue {
             listed_removing: false,
             values: Box::new(Values::<T> {
                 blank,
-                queued: Insertions::default(),
-                taken: Insertions::default(),
+                queued: Queued {
+                    values: Vec::new(),
+                    factories: Vec::new(),
+                },
+                values: VecDeque::new(),
+                factories: VecDeque::new(),
+                made: VecDeque::new(),
+                stored: 0,
+                has_factories: false,
             }),
             value_type: TypeId::of::<T>(),
         }
@@ -59,19 +67,18 @@ impl ComponentQueue {
 
     #[inline(always)]
     pub fn push<T: Component>(&mut self, entity: Entity, value: T) {
-        self.queued::<T>().values.push_back((entity, Some(value)));
+        self.queued::<T>().values.push((entity, value));
         self.inserting.insert(entity.index());
     }
 
     pub fn push_factory<T: Component>(&mut self, entity: Entity, factory: Factory<T>) {
-        let Insertions { values, factories } = self.queued::<T>();
-        factories.push_back((values.len(), factory));
-        values.push_back((entity, None));
+        let Queued { values, factories } = self.queued::<T>();
+        factories.push((values.len(), entity, factory));
         self.inserting.insert(entity.index());
     }
 
     #[inline(always)]
-    fn queued<T: Component>(&mut self) -> &mut Insertions<T> {
+    fn queued<T: Component>(&mut self) -> &mut Queued<T> {
         assert!(self.value_type == TypeId::of::<T>());
         // SAFETY: checked just now. A downcast would make a virtual call for each command.
         unsafe { &mut (*(&raw mut *self.values).cast::<Values<T>>()).queued }
@@ -82,32 +89,31 @@ struct Values<T> {
     /// An empty set of this queue's type. Describing a type runs user code, which must not panic
     /// while a round is being taken from the queue.
     blank: SparseSet,
-    queued: Insertions<T>,
-    /// Those of the round in progress.
-    taken: Insertions<T>,
+    queued: Queued<T>,
+    // The rest belongs to the round in progress.
+    values: VecDeque<(Entity, T)>,
+    factories: VecDeque<Between<Factory<T>>>,
+    made: VecDeque<Between<T>>,
+    /// How many of the round's `values` have been taken out.
+    stored: usize,
+    has_factories: bool,
 }
 
-struct Insertions<T> {
-    /// `None` until its factory has made it.
-    values: VecDeque<(Entity, Option<T>)>,
-    /// With the position of the value that each makes.
-    factories: VecDeque<(usize, Factory<T>)>,
+struct Queued<T> {
+    values: Vec<(Entity, T)>,
+    factories: Vec<Between<Factory<T>>>,
 }
 
-impl<T> Default for Insertions<T> {
-    fn default() -> Self {
-        Self {
-            values: VecDeque::new(),
-            factories: VecDeque::new(),
-        }
-    }
-}
+/// With the number of plain values that were queued before it, since the later value wins.
+type Between<T> = (usize, Entity, T);
 
 /// The insertions of a round that still hold: not cancelled, and not for an entity that has died.
 #[derive(Clone, Copy)]
 pub(super) struct Wanted<'a> {
     pub indices: &'a Bits,
     pub entities: &'a Allocator,
+    /// Whether no despawn is waiting, so that the residents are exactly the living.
+    pub is_settled: bool,
 }
 
 impl Wanted<'_> {
@@ -122,7 +128,7 @@ pub(super) trait AnyValues: Send {
     fn component(&self, storage: &mut Storage) -> ComponentId;
     fn begin_round(&mut self);
     fn run_next_factory(&mut self, wanted: Wanted, resources: &mut Resources) -> Result;
-    fn store(&mut self, wanted: Wanted, storage: &mut Storage);
+    fn store(&mut self, id: ComponentId, wanted: Wanted, storage: &mut Storage);
     fn discard_queued(&mut self);
     fn shrink_to_fit(&mut self);
 }
@@ -133,44 +139,65 @@ impl<T: Component> AnyValues for Values<T> {
     }
 
     fn begin_round(&mut self) {
-        mem::swap(&mut self.queued, &mut self.taken);
+        trade(&mut self.queued.values, &mut self.values);
+        trade(&mut self.queued.factories, &mut self.factories);
+        (self.stored, self.has_factories) = (0, !self.factories.is_empty());
     }
 
     fn run_next_factory(&mut self, wanted: Wanted, resources: &mut Resources) -> Result {
-        if let Some((position, factory)) = self.taken.factories.pop_front()
-            && let (entity, value) = &mut self.taken.values[position]
-            && wanted.contains(*entity)
+        if let Some((position, entity, factory)) = self.factories.pop_front()
+            && wanted.contains(entity)
         {
-            *value = Some(factory(resources)?);
+            self.made.push_back((position, entity, factory(resources)?));
         }
         Ok(())
     }
 
-    fn store(&mut self, wanted: Wanted, storage: &mut Storage) {
-        let id = self.component(storage);
-        let mut set = storage.writer_of::<T>(id);
-        // In a loop this short the cache misses overlap. Below, each would be waited for in turn.
-        for (entity, _) in &self.taken.values {
-            set.prefetch(entity.index());
+    fn store(&mut self, id: ComponentId, wanted: Wanted, storage: &mut Storage) {
+        let is_untouched = self.stored == 0 && !self.values.is_empty() && !self.has_factories;
+        // SAFETY: a bit is set only with a value or a factory, and all the values are still here.
+        if wanted.is_settled
+            && is_untouched
+            && unsafe { storage.overwrite(id, &mut self.values, wanted.indices) }
+        {
+            return;
         }
-        while let Some((entity, value)) = self.taken.values.pop_front() {
-            if let Some(value) = value
-                && wanted.contains(entity)
-            {
+        let mut set = storage.writer_of::<T>(id);
+        while let Some((entity, value)) = self.next_value() {
+            if wanted.contains(entity) {
                 set.insert(entity.index(), value);
             }
         }
     }
 
     fn discard_queued(&mut self) {
-        self.queued.factories.clear();
+        // In this order, a panic in a factory's destructor leaves no value that nothing wants.
         self.queued.values.clear();
+        self.queued.factories.clear();
     }
 
     fn shrink_to_fit(&mut self) {
-        for Insertions { values, factories } in [&mut self.queued, &mut self.taken] {
-            values.shrink_to_fit();
-            factories.shrink_to_fit();
-        }
+        self.queued.values.shrink_to_fit();
+        self.queued.factories.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self.factories.shrink_to_fit();
+        self.made.shrink_to_fit();
     }
+}
+
+impl<T> Values<T> {
+    /// The values of the round, plain and made, in the order queued.
+    #[inline(always)]
+    fn next_value(&mut self) -> Option<(Entity, T)> {
+        if let Some((_, entity, value)) = self.made.pop_front_if(|it| it.0 <= self.stored) {
+            return Some((entity, value));
+        }
+        self.stored += 1;
+        self.values.pop_front()
+    }
+}
+
+/// Moves the items of `full` to `empty`, and the memory of that to `full`.
+fn trade<T>(full: &mut Vec<T>, empty: &mut VecDeque<T>) {
+    *empty = mem::replace(full, mem::take(empty).into()).into();
 }

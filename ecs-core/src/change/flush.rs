@@ -107,17 +107,22 @@ impl<S: HookRunner> Parts<'_, S> {
         }
         for (id, changing) in queue.round_components() {
             if hooks.watches(id) {
-                changing.words().for_each(|(word, _)| hooks.touch(id, word));
+                changing.for_each_word(|word, _| hooks.touch(id, word));
             }
         }
-        for &entity in queue.round_entities() {
-            let (word, _) = locate(entity.index());
-            hooks.touch(ComponentId::NONE, word);
-            if storage.records().contains(entity) {
-                storage
-                    .sets_of(entity.index())
-                    .for_each(|id| hooks.touch(id, word));
+        if hooks.watches(ComponentId::NONE) {
+            for entity in queue.round_entities() {
+                hooks.touch(ComponentId::NONE, locate(entity.index()).0);
             }
+        }
+        if let Some(despawned) = queue.round_despawns() {
+            despawned.for_each_word(|word, bits| {
+                for id in storage.records().sets_in(word) {
+                    if hooks.watches(id) && storage.set(id).index().word(word) & bits != 0 {
+                        hooks.touch(id, word);
+                    }
+                }
+            });
         }
     }
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::cascade::{Cascade, Culprit};
 use super::queue::RoundKind;
-use super::scope::{Env, Scope};
+use super::scope::{Env, Exclusive, Scope};
 use crate::entity::Entity;
 use crate::filter::Expr;
 use crate::storage::bits::{Bits, index_at};
-use crate::storage::{ComponentId, Storage};
+use crate::storage::{ComponentId, Records, Storage};
 
 /// Whether an entity starts or stops matching a filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -196,35 +196,42 @@ pub(crate) struct DueHooks<'a> {
     members: &'a mut u64,
     word: usize,
     due: u64,
-    transition: Transition,
+    pub transition: Transition,
 }
 
 impl DueHooks<'_> {
-    /// Has `hook` run for one entity after another, until events must be delivered. Returns false if
-    /// a hook could not run; its entity stays due.
+    /// Has `hook` run for one entity after another, until events must be delivered. `exclusive` finds the
+    /// queue in the `state` that the hooks share. Returns false if a hook could not run; its entity stays
+    /// due.
     #[inline(always)]
-    pub fn advance(
+    pub fn advance<S>(
         &mut self,
-        scope: &mut Scope<'_>,
-        mut hook: impl FnMut(Transition, Entity, &mut Scope<'_>) -> bool,
+        records: &Records,
+        state: &mut S,
+        exclusive: impl Fn(&S) -> &Exclusive<'_>,
+        mut hook: impl FnMut(Entity, &mut S) -> bool,
     ) -> bool {
-        let (word, transition) = (self.word, self.transition);
-        let records = scope.shared.storage.records();
-        while self.due != 0 {
-            let mask = self.due & self.due.wrapping_neg();
-            let entity = records.entity_at(index_at(word, self.due.trailing_zeros()));
-            if transition == Transition::Exit || scope.exclusive.entities.is_alive(entity) {
-                *self.members ^= mask;
-                if !hook(transition, entity, scope) {
-                    *self.members ^= mask;
-                    return false;
+        let (members, is_exit) = (&mut *self.members, self.transition == Transition::Exit);
+        let (word, mut due) = (self.word, self.due);
+        while due != 0 {
+            let (entity, mask) = (
+                records.entity_at(index_at(word, due.trailing_zeros())),
+                due & due.wrapping_neg(),
+            );
+            if is_exit || exclusive(state).entities.is_alive(entity) {
+                *members ^= mask;
+                if !hook(entity, state) {
+                    *members ^= mask;
+                    break;
                 }
             }
-            self.due ^= mask;
-            if scope.exclusive.queue.events.is_waiting() {
-                break;
+            due ^= mask;
+            if exclusive(state).queue.events.is_waiting() {
+                self.due = due;
+                return true;
             }
         }
-        true
+        self.due = due;
+        due == 0
     }
 }

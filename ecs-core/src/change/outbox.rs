@@ -39,6 +39,13 @@ impl Outbox {
         self.order.push_back((deliver_oldest, self.cascade.depth));
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        if self.order.is_empty() {
+            self.events = TypeMap::default();
+        }
+        self.order.shrink_to_fit();
+    }
+
     pub fn pop(&mut self) -> Option<(DeliverOldest, u32)> {
         self.order.pop_front()
     }

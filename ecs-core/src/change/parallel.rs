@@ -121,6 +121,10 @@ impl Journal {
         }
     }
 
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+    }
+
     pub(crate) fn replay(&mut self, commands: &mut Commands<'_>) {
         let mut spawned = Vec::with_capacity(std::mem::take(&mut self.spawns));
         for entry in self.entries.drain(..) {

@@ -16,9 +16,6 @@ use crate::storage::bits::{Bits, locate};
 use crate::storage::{Component, ComponentId, SparseSet, Storage, TypeInfo};
 use crate::type_table::TypeMap;
 
-/// So many in one round are worth sorting into words.
-const MANY_DESPAWNS: usize = 64;
-
 /// Changes that wait for a flush. Between flushes it holds no simulation state.
 ///
 /// Entities that are passed to its methods must be alive.
@@ -33,7 +30,7 @@ pub(crate) struct Queue {
     /// round. So a child that is moved away before its parent is despawned survives, and enter hooks
     /// find parents and keys in place.
     links: Vec<LinkChange>,
-    queues: TypeMap<ComponentQueue>,
+    queues: TypeMap<ComponentQueue, 128>,
     /// Run-time types have no `TypeId` to be found by.
     runtime_queues: HashMap<String, usize>,
     insertions: Pending,
@@ -267,6 +264,11 @@ impl Queue {
         &self.round.changes.entities
     }
 
+    /// Those that it despawns.
+    pub fn round_despawns(&self) -> Option<&Bits> {
+        self.round.changing.first()
+    }
+
     /// The components that this round inserts or removes, each with the entities concerned.
     pub fn round_components(&self) -> impl Iterator<Item = (ComponentId, &Bits)> {
         let round = &self.round;
@@ -283,17 +285,13 @@ impl Queue {
     /// Ends a removal round.
     pub fn drop_removed(&mut self, storage: &mut Storage, links: &mut Links) {
         for (id, losers) in self.round_components() {
-            losers
-                .words()
-                .for_each(|(word, &bits)| storage.discard_word(id, word, bits));
+            storage.discard_all(id, losers);
         }
-        let are_all_gone = self.round.changes.entities.len() >= MANY_DESPAWNS && {
-            let words = self.round.changing_mut(ComponentId::NONE).words();
-            words.fold(0, |left, (word, &bits)| {
-                left | storage.evict_plain(word, bits) | bits & links.word(word)
-            }) == 0
-        };
-        if !are_all_gone {
+        let mut left = 0;
+        (self.round.changing_mut(ComponentId::NONE)).for_each_word(|word, bits| {
+            left |= storage.evict_plain(word, bits) | bits & links.word(word);
+        });
+        if left != 0 {
             for &entity in &self.round.changes.entities {
                 links.forget(entity);
                 storage.evict(entity);
@@ -314,6 +312,7 @@ impl Queue {
         let wanted = |id: ComponentId| Wanted {
             indices: &changing[id.index()],
             entities,
+            is_settled: self.removals.entities.is_empty() && self.links.is_empty(),
         };
 
         while let Some(queue) = changes.factories.pop_front() {
@@ -327,7 +326,7 @@ impl Queue {
         (born.filter(|&it| entities.is_alive(it))).for_each(|it| storage.admit(it));
         for (&queue, &id) in changes.queues.iter().zip(&self.round.components) {
             let values = self.queues.values[queue].values();
-            values.store(wanted(id), storage);
+            values.store(id, wanted(id), storage);
         }
         for entity in self.evicted.drain(..) {
             entities.release(entity);
@@ -401,5 +400,8 @@ impl Queue {
         }
         self.round.changing.iter_mut().for_each(Bits::shrink_to_fit);
         self.evicted.shrink_to_fit();
+        self.events.shrink_to_fit();
+        self.deferred.shrink_to_fit();
+        self.links.shrink_to_fit();
     }
 }

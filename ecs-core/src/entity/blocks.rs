@@ -9,13 +9,12 @@
 //! each of its blocks is as large as all that it has. A freed id returns to the pool that owns its
 //! index, and a pool issues its lowest id first, so holes gather at its end.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::collections::HashMap;
 use std::hash::BuildHasherDefault;
 use std::mem;
 use std::ops::Range;
 
+use super::freed::Freed;
 use super::id::Entity;
 use super::kind::EntityKind;
 use crate::error::Result;
@@ -39,8 +38,7 @@ pub(super) struct Blocks {
 
 #[derive(Default)]
 struct Pool {
-    /// Ids that are ready to be issued, as `index << 32 | version`.
-    freed: BinaryHeap<Reverse<u64>>,
+    freed: Freed,
     /// Indices that have never been issued, all above those in `freed`.
     fresh: Range<u32>,
     common_spawns: u32,
@@ -97,10 +95,7 @@ impl Blocks {
     #[inline]
     pub fn take(&mut self, pool: usize) -> Option<Entity> {
         let pool = &mut self.pools[pool];
-        match pool.freed.pop() {
-            Some(Reverse(id)) => Some(unpack(id)),
-            None => Some(Entity::from_parts(pool.fresh.next()?, 1)),
-        }
+        (pool.freed.pop()).or_else(|| Some(Entity::from_parts(pool.fresh.next()?, 1)))
     }
 
     /// Up to `count` neighbouring indices that were never issued, if they are next for a kind that
@@ -120,7 +115,7 @@ impl Blocks {
     #[inline]
     pub fn put(&mut self, entity: Entity) {
         let pool = self.owner(entity.index());
-        (self.pools[pool].freed).push(Reverse(entity.to_bits().rotate_left(32)));
+        self.pools[pool].freed.push(entity);
     }
 
     #[inline]
@@ -168,7 +163,7 @@ impl Blocks {
                     common_spawns,
                     groups,
                 } = source;
-                pool.freed.clone_from(freed);
+                pool.freed.copy_from(freed);
                 (pool.fresh, pool.common_spawns, pool.groups) =
                     (fresh.clone(), *common_spawns, *groups);
             },
@@ -193,7 +188,7 @@ impl Blocks {
             groups: _,
         } in pools
         {
-            ready.extend(freed.iter().map(|&Reverse(id)| unpack(id)));
+            ready.extend(freed.iter());
             ready.extend(fresh.clone().map(|index| Entity::from_parts(index, 1)));
         }
         ready.sort_unstable();
@@ -265,9 +260,4 @@ impl Blocks {
             .iter_mut()
             .for_each(|pool| pool.freed.shrink_to_fit());
     }
-}
-
-#[inline]
-fn unpack(id: u64) -> Entity {
-    Entity::from_parts((id >> 32) as u32, id as u32)
 }

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod blocks;
+mod freed;
 mod id;
 mod kind;
 

@@ -74,9 +74,9 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
     }
 
     /// Counts the matches that follow `word` without a gap, and goes on from the word in which they
-    /// end. Returns the count, that word, and its other matches.
+    /// end. Returns the count, that word, and its other matches. With `whole_words`, a word is not split.
     #[inline(always)]
-    fn skip_unbroken(&mut self, word: usize) -> (u32, usize, u64) {
+    fn skip_unbroken(&mut self, word: usize, whole_words: bool) -> (u32, usize, u64) {
         let mut last = word + 1;
         while self.matches(last) == !0 {
             last += 1;
@@ -86,8 +86,15 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
         self.candidates = self.summary(page) & !1 << (last % PAGE_WORDS);
 
         let matches = self.matches(last);
-        let count = index_at(last - word - 1, matches.trailing_ones());
-        (count, last, matches & (matches + 1))
+        let rest = matches & (matches + 1);
+        if whole_words && rest != 0 {
+            return (index_at(last - word - 1, 0), last, matches);
+        }
+        (
+            index_at(last - word - 1, matches.trailing_ones()),
+            last,
+            rest,
+        )
     }
 
     pub fn count_matches(self) -> usize {
@@ -135,11 +142,12 @@ opaque_debug!(Iter<'_, Q, C> where [Q: Fetch, C: Condition]);
 /// Below this, calling the vectorised loop costs more than it saves.
 const SHORTEST_RUN: u32 = 32;
 
-/// `matches` is not empty.
+/// Whether the matches of a word, of which there are some, are one long run. Splitting a word at
+/// its holes would cost more in mispredicted branches than the vectorised loop saves.
 #[inline(always)]
-fn starts_with_long_run(matches: u64) -> bool {
-    let wanted = span_mask(0, SHORTEST_RUN);
-    matches >> matches.trailing_zeros() & wanted == wanted
+fn is_long_run(matches: u64) -> bool {
+    let run = matches >> matches.trailing_zeros();
+    run & run.wrapping_add(1) == 0 && run >> (SHORTEST_RUN - 1) != 0
 }
 
 impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
@@ -209,7 +217,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     #[inline(always)]
     fn long_run_ahead(&self) -> bool {
         let bit = self.remaining.trailing_zeros();
-        starts_with_long_run(self.remaining)
+        is_long_run(self.remaining)
             && Q::consecutive(self.cursor, bit, SHORTEST_RUN) == SHORTEST_RUN
     }
 
@@ -236,7 +244,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             }
             let Some(next) = next else { return so_far };
             (word, matches) = next;
-            if starts_with_long_run(matches) {
+            if is_long_run(matches) {
                 (self.word, self.remaining) = next;
                 self.cursor = Q::cursor(self.scan.fetch, word);
                 return so_far;
@@ -246,7 +254,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
 
     /// Takes the longest run that starts at the next match. `remaining` is not empty.
     #[inline(always)]
-    fn take_run(&mut self) -> Run<Q::Cursor<'w>> {
+    fn take_run(&mut self, whole_words: bool) -> Run<Q::Cursor<'w>> {
         let mut run = Run {
             cursor: self.cursor,
             bit: self.remaining.trailing_zeros(),
@@ -257,7 +265,8 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             self.remaining &= !span_mask(run.bit, run.len);
             if run.bit + run.len == WORD_BITS {
                 let further;
-                (further, self.word, self.remaining) = self.scan.skip_unbroken(self.word);
+                (further, self.word, self.remaining) =
+                    self.scan.skip_unbroken(self.word, whole_words);
                 self.cursor = Q::cursor(self.scan.fetch, self.word);
                 run.len += further;
             }
@@ -294,7 +303,7 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut so_far: B, mut fold: F) -> B {
         while self.refill().is_some() {
             so_far = if self.long_run_ahead() {
-                let run = self.take_run();
+                let run = self.take_run(true);
                 // SAFETY: the run's rows come only once, and the workers have checked for AVX2.
                 unsafe { Q::fold_run(run, self.workers.use_avx2(), so_far, &mut fold) }
             } else if Q::is_direct(self.scan.fetch) {
@@ -327,7 +336,7 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Slices<'w, Q, C> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.0.refill()?;
-        let Run { cursor, bit, len } = self.0.take_run();
+        let Run { cursor, bit, len } = self.0.take_run(false);
         Q::mark_run(cursor, bit, len);
         // SAFETY: the run's rows come only once; the rest was promised to `Iter::new`.
         Some(unsafe { Q::slice(cursor, bit, len) })

@@ -95,8 +95,9 @@ impl<T> fmt::Debug for Buffer<T> {
 /// # Ok::<(), ecs_core::Error>(())
 /// ```
 pub struct Buffers<T> {
-    /// Sorted by number.
-    pub(crate) entries: Vec<(u64, Vec<T>)>,
+    /// Sorted by number. A removed buffer leaves `None` until half of them are.
+    entries: Vec<(u64, Option<Vec<T>>)>,
+    removed: usize,
 }
 
 impl<T: Element> Resource for Buffers<T> {
@@ -106,56 +107,81 @@ impl<T: Element> Resource for Buffers<T> {
 
     fn describe() -> Description<Self> {
         let mut description = T::describe();
-        description.info.highest_handle = |it| Some(it.downcast_ref::<Self>()?.entries.last()?.0);
+        description.info.highest_handle =
+            |it| Some(it.downcast_ref::<Self>()?.iter().last()?.0.number);
         description
     }
 
     fn when_absent() -> Option<Self> {
-        let entries = Vec::new();
-        Some(Self { entries })
+        Some(Self::from_sorted([]))
     }
 }
 
 impl<T: Clone> Clone for Buffers<T> {
     fn clone(&self) -> Self {
         let entries = self.entries.clone();
-        Self { entries }
+        Self { entries, ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let copy = |target: &mut (u64, Vec<T>), source: &(u64, Vec<T>)| {
+        let copy = |target: &mut (u64, Option<Vec<T>>), source: &(u64, Option<Vec<T>>)| {
             target.0 = source.0;
             target.1.clone_from(&source.1);
         };
-        let empty = |_: &_| (0, Vec::new());
+        let empty = |_: &_| (0, None);
         refill(&mut self.entries, source.entries.iter(), empty, copy);
+        self.removed = source.removed;
     }
 }
 
 impl<T> Buffers<T> {
+    pub(crate) fn from_sorted(entries: impl IntoIterator<Item = (u64, Vec<T>)>) -> Self {
+        let entries = entries.into_iter().map(|(number, it)| (number, Some(it)));
+        Self {
+            entries: entries.collect(),
+            removed: 0,
+        }
+    }
+
+    pub(crate) fn into_sorted(self) -> impl Iterator<Item = (u64, Vec<T>)> {
+        (self.entries.into_iter()).filter_map(|(number, it)| Some((number, it?)))
+    }
+
     fn position(&self, buffer: Buffer<T>) -> Result<usize, usize> {
         self.entries.binary_search_by_key(&buffer.number, |it| it.0)
     }
 
     pub(crate) fn insert(&mut self, buffer: Buffer<T>, elements: Vec<T>) {
-        if let Err(position) = self.position(buffer) {
-            self.entries.insert(position, (buffer.number, elements));
+        match self.position(buffer) {
+            Err(position) => (self.entries).insert(position, (buffer.number, Some(elements))),
+            Ok(position) if self.entries[position].1.is_none() => {
+                self.entries[position].1 = Some(elements);
+                self.removed -= 1;
+            }
+            Ok(_) => {}
         }
     }
 
     pub(crate) fn remove(&mut self, buffer: Buffer<T>) -> Option<Vec<T>> {
-        Some(self.entries.remove(self.position(buffer).ok()?).1)
+        let position = self.position(buffer).ok()?;
+        let elements = self.entries[position].1.take()?;
+        self.removed += 1;
+        if self.removed > self.entries.len() / 2 {
+            self.entries.retain(|(_, elements)| elements.is_some());
+            self.removed = 0;
+        }
+        Some(elements)
     }
 
     /// One buffer's elements.
     pub fn get(&self, buffer: Buffer<T>) -> Option<&[T]> {
-        Some(&self.entries[self.position(buffer).ok()?].1)
+        self.entries[self.position(buffer).ok()?].1.as_deref()
     }
 
     /// One buffer, to write or to resize.
     pub fn get_mut(&mut self, buffer: Buffer<T>) -> Option<&mut Vec<T>> {
         let position = self.position(buffer).ok()?;
-        Some(&mut self.entries[position].1)
+        self.entries[position].1.as_mut()
     }
 
     /// Several buffers at once, such as the one to read and the one to fill.
@@ -171,18 +197,20 @@ impl<T> Buffers<T> {
     {
         let mut positions = [0; N];
         for (position, buffer) in positions.iter_mut().zip(buffers) {
-            *position = self.position(buffer).map_err(|_| no_such_buffer::<T>())?;
+            let found = self.get(buffer).and(self.position(buffer).ok());
+            *position = found.ok_or_else(no_such_buffer::<T>)?;
         }
         let entries = self.entries.get_disjoint_mut(positions);
         let entries = entries.map_err(|_| Error::DuplicateBuffer {
             element: T::name().into(),
         })?;
-        Ok(entries.map(|(_, elements)| elements))
+        Ok(entries.map(|(_, elements)| elements.get_or_insert_default()))
     }
 
     /// Every buffer, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (Buffer<T>, &[T])> {
-        (self.entries.iter()).map(|(number, elements)| (Buffer::new(*number), &**elements))
+        (self.entries.iter())
+            .filter_map(|(number, it)| Some((Buffer::new(*number), it.as_deref()?)))
     }
 }
 

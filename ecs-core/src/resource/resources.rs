@@ -53,7 +53,7 @@ pub trait Resource: Send + Sync + Sized + 'static {
 /// The resources of one world, as a [factory](crate::Inserter::insert_with) sees them.
 #[derive(Default)]
 pub struct Resources {
-    cells: TypeMap<Cell>,
+    cells: TypeMap<Cell, 64>,
 }
 
 /// Invariant: the value is of the type that `info` describes, and under whose `TypeId` it is kept.

@@ -47,6 +47,12 @@ impl History {
         self.spare_inputs.extend(self.inputs.drain(..));
     }
 
+    fn shrink_to_fit(&mut self) {
+        (self.spare_snapshots, self.spare_inputs) = Default::default();
+        // A snapshot keeps the memory of the largest world that it has held.
+        self.snapshots.iter_mut().for_each(|it| *it = it.clone());
+    }
+
     /// Records the tick that is about to run, in place of whatever future was known.
     fn record(&mut self, world: &mut World) -> Result {
         let now = world.time().tick;
@@ -102,6 +108,12 @@ impl World {
         in_range("snapshot interval", snapshot_interval.into(), 1.0, 1e6)?;
         let first = self.snapshot()?;
         self.tick_hooks_mut().before_tick = Some(Self::record_tick);
+        self.tick_hooks_mut().shrink_history = Some(|world| {
+            world
+                .history_mut()
+                .iter_mut()
+                .for_each(History::shrink_to_fit)
+        });
         *self.history_mut() = Some(History {
             length: ticks.into(),
             interval: snapshot_interval.into(),

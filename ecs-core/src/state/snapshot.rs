@@ -183,7 +183,7 @@ impl World {
         let result = body(self, &mut spare);
         spare.drop_values();
         self.tick_hooks_mut().data_mut::<Spare>().0 = Some(spare);
-        self.tick_hooks_mut().shrink_to_fit =
+        self.tick_hooks_mut().free_spare =
             Some(|world| world.tick_hooks_mut().data_mut::<Spare>().0 = None);
         result
     }

@@ -1,11 +1,15 @@
 //! Sets of entity indices, one bit each, on three levels:
 //!
 //! ```text
-//! page     4096 indices; allocated when one of them is first used
+//! page     4096 indices
 //! summary  one per page; bit w is set if word w of the page is not empty
 //! word     64 indices
 //! ```
+//!
+//! The words of the first pages lie in one array, which grows for as long as it is well used. Beyond
+//! it, a page stores only the words that it needs.
 
+use std::mem;
 use std::ops::Range;
 
 pub(crate) const WORD_BITS: u32 = 64;
@@ -70,18 +74,90 @@ impl Word for u64 {
 
 #[derive(Debug)]
 pub struct Bits<W = u64> {
+    /// Whole pages, from the first.
+    flat: Vec<W>,
+    /// One for each page that has ever had a bit, or lies in `flat`.
+    summaries: Vec<u64>,
+    /// By page. Those that lie in `flat` store nothing here.
     pages: Vec<Page<W>>,
 }
 
+/// `flat` takes in pages of which one word in this many has been used.
+const FLAT_SHARE: usize = 8;
+
 #[derive(Debug)]
 struct Page<W> {
-    summary: u64,
-    words: Option<Box<[W; PAGE_WORDS]>>,
+    /// The words that have a place in `words`, where they lie in ascending order.
+    stored: u64,
+    words: Box<[W]>,
+}
+
+impl<W: Word> Page<W> {
+    fn new() -> Self {
+        Self {
+            stored: 0,
+            words: Box::default(),
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.stored.count_ones() as usize
+    }
+
+    /// Where a word of this page lies, or would be put.
+    #[inline(always)]
+    fn rank(&self, word: usize) -> usize {
+        (self.stored & !(!0 << (word % PAGE_WORDS))).count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn position(&self, word: usize) -> Option<usize> {
+        match self.stored {
+            u64::MAX => Some(word % PAGE_WORDS),
+            stored => (stored >> (word % PAGE_WORDS) & 1 != 0).then(|| self.rank(word)),
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, word: usize) -> Option<&W> {
+        self.words.get(self.position(word)?)
+    }
+
+    /// Makes a place for a word that has none, and returns its position.
+    fn store(&mut self, word: usize) -> usize {
+        let (len, position) = (self.len(), self.rank(word));
+        if len == self.words.len() {
+            let padded = self
+                .words
+                .iter()
+                .copied()
+                .chain(std::iter::repeat(*W::EMPTY));
+            self.words = padded.take((2 * len).max(1)).collect();
+        }
+        self.words[position..=len].rotate_right(1);
+        self.stored |= 1 << (word % PAGE_WORDS);
+        position
+    }
+
+    fn copy_from(&mut self, Self { stored, words }: &Self) {
+        match self.words.split_at_mut_checked(words.len()) {
+            Some((front, rest)) => {
+                front.copy_from_slice(words);
+                rest.fill(*W::EMPTY);
+            }
+            None => self.words = words.clone(),
+        }
+        self.stored = *stored;
+    }
 }
 
 impl<W> Default for Bits<W> {
     fn default() -> Self {
-        Self { pages: Vec::new() }
+        Self {
+            flat: Vec::new(),
+            summaries: Vec::new(),
+            pages: Vec::new(),
+        }
     }
 }
 
@@ -94,16 +170,12 @@ impl<W: Word> Clone for Bits<W> {
 
     /// Frees no page, so that copying back and forth stops allocating.
     fn clone_from(&mut self, source: &Self) {
-        if source.pages.len() > self.pages.len() {
-            self.grow(source.pages.len() - 1);
-        }
+        self.flat.clone_from(&source.flat);
+        self.summaries.clone_from(&source.summaries);
+        let (len, empty) = (self.pages.len().max(source.pages.len()), Page::new());
+        self.pages.resize_with(len, Page::new);
         for (number, page) in self.pages.iter_mut().enumerate() {
-            page.summary = source.summary(number);
-            match (source.page(number), &mut page.words) {
-                (Some(words), target) => **target.get_or_insert_with(Self::empty_page) = *words,
-                (None, Some(target)) => target.fill(*W::EMPTY),
-                (None, None) => {}
-            }
+            page.copy_from(source.pages.get(number).unwrap_or(&empty));
         }
     }
 }
@@ -111,23 +183,32 @@ impl<W: Word> Clone for Bits<W> {
 impl<W: Word> Bits<W> {
     #[inline(always)]
     pub fn page_count(&self) -> usize {
-        self.pages.len()
+        self.summaries.len()
     }
 
     #[inline(always)]
     pub fn summary(&self, page: usize) -> u64 {
-        self.pages.get(page).map_or(0, |page| page.summary)
-    }
-
-    #[inline(always)]
-    fn page(&self, page: usize) -> Option<&[W; PAGE_WORDS]> {
-        self.pages.get(page)?.words.as_deref()
+        self.summaries.get(page).copied().unwrap_or(0)
     }
 
     #[inline(always)]
     pub fn word(&self, word: usize) -> &W {
-        let words = self.page(word / PAGE_WORDS);
-        words.map_or(W::EMPTY, |words| &words[word % PAGE_WORDS])
+        if let Some(found) = self.flat.get(word) {
+            return found;
+        }
+        std::hint::cold_path();
+        let page = self.pages.get(word / PAGE_WORDS);
+        page.and_then(|page| page.get(word)).unwrap_or(W::EMPTY)
+    }
+
+    #[inline(always)]
+    fn word_mut(&mut self, word: usize) -> Option<&mut W> {
+        if let Some(found) = self.flat.get_mut(word) {
+            return Some(found);
+        }
+        std::hint::cold_path();
+        let page = self.pages.get_mut(word / PAGE_WORDS)?;
+        page.words.get_mut(page.position(word)?)
     }
 
     #[inline(always)]
@@ -139,75 +220,116 @@ impl<W: Word> Bits<W> {
     /// A word in which the caller is about to set a bit.
     #[inline(always)]
     pub fn occupy(&mut self, word: usize) -> &mut W {
-        let page = word / PAGE_WORDS;
-        let page = if page < self.pages.len() {
-            &mut self.pages[page]
-        } else {
-            self.grow(page)
+        if word >= self.flat.len() {
+            return self.occupy_beyond(word);
+        }
+        self.summaries[word / PAGE_WORDS] |= 1 << (word % PAGE_WORDS);
+        &mut self.flat[word]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn occupy_beyond(&mut self, word: usize) -> &mut W {
+        let number = word / PAGE_WORDS;
+        self.summaries.resize(self.page_count().max(number + 1), 0);
+        self.summaries[number] |= 1 << (word % PAGE_WORDS);
+        if self.should_flatten(word) {
+            let (start, end) = (self.flat.len(), (number + 1) * PAGE_WORDS);
+            for word in start..end {
+                let found = *self.word(word);
+                self.flat.push(found);
+            }
+            self.pages
+                .iter_mut()
+                .take(number + 1)
+                .for_each(|it| *it = Page::new());
+            return &mut self.flat[word];
+        }
+        (self.pages).resize_with(self.pages.len().max(number + 1), Page::new);
+        let page = &mut self.pages[number];
+        let position = page.position(word).unwrap_or_else(|| page.store(word));
+        &mut page.words[position]
+    }
+
+    /// A small world has only its first page, so that one is always flat. The others are counted when
+    /// the word's page is about to double.
+    fn should_flatten(&self, word: usize) -> bool {
+        let (first, last) = (self.flat.len() / PAGE_WORDS, word / PAGE_WORDS);
+        let is_due = |page: &Page<W>| {
+            page.words.len() >= PAGE_WORDS / FLAT_SHARE
+                && page.len() == page.words.len()
+                && page.position(word).is_none()
         };
-        let words = page.words.get_or_insert_with(Self::empty_page);
-        page.summary |= 1 << (word % PAGE_WORDS);
-        &mut words[word % PAGE_WORDS]
+        let stored = || {
+            self.pages[first..=last]
+                .iter()
+                .map(Page::len)
+                .sum::<usize>()
+        };
+        last == 0
+            || self.pages.get(last).is_some_and(is_due)
+                && stored() * FLAT_SHARE >= (last + 1 - first) * PAGE_WORDS
     }
 
-    #[cold]
-    fn grow(&mut self, page: usize) -> &mut Page<W> {
-        self.pages.resize_with(page + 1, || Page {
-            summary: 0,
-            words: None,
-        });
-        &mut self.pages[page]
-    }
-
-    #[cold]
-    fn empty_page() -> Box<[W; PAGE_WORDS]> {
-        Box::new([*W::EMPTY; PAGE_WORDS])
-    }
-
-    /// Sets a bit. Returns whether it was clear.
+    /// Sets a bit. Returns its word as it was.
     #[inline(always)]
-    pub fn insert(&mut self, index: u32) -> bool {
+    pub fn insert(&mut self, index: u32) -> u64 {
         let (word, bit) = locate(index);
         let bits = self.occupy(word).bits_mut();
-        let was_clear = *bits >> bit & 1 == 0;
-        *bits |= 1 << bit;
-        was_clear
+        mem::replace(bits, *bits | 1 << bit)
     }
 
     /// Clears a bit. Returns whether it was set.
     #[inline(always)]
     pub fn remove(&mut self, index: u32) -> bool {
         let (word, bit) = locate(index);
-        self.remove_word(word, 1 << bit) != 0
+        self.remove_word(word, 1 << bit) >> bit & 1 != 0
     }
 
-    /// Clears several bits of one word. Returns those that were set.
+    /// Clears several bits of one word. Returns the word as it was.
     #[inline(always)]
     pub fn remove_word(&mut self, word: usize, bits: u64) -> u64 {
-        let Some(page) = self.pages.get_mut(word / PAGE_WORDS) else {
+        let Some(found) = self.word_mut(word).map(W::bits_mut) else {
             return 0;
         };
-        let Some(words) = &mut page.words else {
-            return 0;
+        let before = mem::replace(found, *found & !bits);
+        // Whether a word of a sparse set ends up empty is hard to predict, so this does not branch.
+        self.summaries[word / PAGE_WORDS] &=
+            !(u64::from(before & !bits == 0) << (word % PAGE_WORDS));
+        before
+    }
+
+    /// Flips a bit that `is_set` or is not, if that leaves the summary as it is. Returns whether it did.
+    #[inline(always)]
+    pub fn try_flip(&mut self, index: u32, is_set: bool) -> bool {
+        let (word, bit) = locate(index);
+        let Some(bits) = self.flat.get_mut(word).map(W::bits_mut) else {
+            return false;
         };
-        let left = words[word % PAGE_WORDS].bits_mut();
-        let removed = *left & bits;
-        *left ^= removed;
-        if *left == 0 {
-            page.summary &= !(1 << (word % PAGE_WORDS));
+        let is_easy = (*bits >> bit & 1 != 0) == is_set && *bits & !(1 << bit) != 0;
+        if is_easy {
+            *bits ^= 1 << bit;
         }
-        removed
+        is_easy
+    }
+
+    /// Like `words`, in a loop that the compiler handles better.
+    #[inline(always)]
+    pub fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
+        for (page, &summary) in self.summaries.iter().enumerate() {
+            for word in Ones(summary).map(|it| page * PAGE_WORDS + it as usize) {
+                visit(word, self.word(word).bits());
+            }
+        }
     }
 
     /// The words that are not empty, with their numbers, in ascending order.
     pub fn words(&self) -> impl Iterator<Item = (usize, &W)> {
-        let pages = self.pages.iter().enumerate();
-        pages.flat_map(move |(number, page)| {
-            Ones(page.summary).map(move |word| {
-                let word = number * PAGE_WORDS + word as usize;
-                (word, self.word(word))
-            })
-        })
+        let pages = self.summaries.iter().enumerate();
+        let numbers = pages.flat_map(|(page, &summary)| {
+            Ones(summary).map(move |word| page * PAGE_WORDS + word as usize)
+        });
+        numbers.map(|word| (word, self.word(word)))
     }
 
     pub fn indices(&self) -> impl Iterator<Item = u32> {
@@ -223,7 +345,7 @@ impl<W: Word> Bits<W> {
     /// From the lowest index to the highest, unless there is none.
     pub fn span(&self) -> Option<Range<u32>> {
         let (first, lowest) = self.words().next()?;
-        let page = self.pages.iter().rposition(|page| page.summary != 0)?;
+        let page = self.summaries.iter().rposition(|&summary| summary != 0)?;
         let last = page * PAGE_WORDS + self.summary(page).ilog2() as usize;
         let start = index_at(first, lowest.bits().trailing_zeros());
         Some(start..index_at(last, self.word(last).bits().ilog2()) + 1)
@@ -231,27 +353,32 @@ impl<W: Word> Bits<W> {
 
     /// Clears every bit and keeps the memory.
     pub fn clear(&mut self) {
-        for page in &mut self.pages {
-            if let Some(words) = &mut page.words {
-                Ones(std::mem::take(&mut page.summary))
-                    .for_each(|word| words[word as usize] = *W::EMPTY);
+        for page in 0..self.summaries.len() {
+            for word in Ones(mem::take(&mut self.summaries[page])) {
+                if let Some(found) = self.word_mut(page * PAGE_WORDS + word as usize) {
+                    *found = *W::EMPTY;
+                }
             }
         }
     }
 
-    /// Frees the pages that have no bit set.
+    /// Stores only the words that are not empty.
     pub fn shrink_to_fit(&mut self) {
-        for page in self.pages.iter_mut().filter(|page| page.summary == 0) {
-            page.words = None;
-        }
-        let used = self.pages.iter().rposition(|page| page.summary != 0);
-        self.pages.truncate(used.map_or(0, |last| last + 1));
-        self.pages.shrink_to_fit();
+        let mut tight = Self::default();
+        self.words()
+            .for_each(|(word, found)| *tight.occupy(word) = *found);
+        tight.flat.shrink_to_fit();
+        tight.summaries.shrink_to_fit();
+        tight.pages.shrink_to_fit();
+        *self = tight;
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let allocated = self.pages.iter().flat_map(|page| &page.words).count();
-        self.pages.capacity() * size_of::<Page<W>>() + allocated * size_of::<[W; PAGE_WORDS]>()
+        let words = self.pages.iter().map(|page| size_of_val(&*page.words));
+        self.flat.capacity() * size_of::<W>()
+            + self.summaries.capacity() * size_of::<u64>()
+            + self.pages.capacity() * size_of::<Page<W>>()
+            + words.sum::<usize>()
     }
 }
 

@@ -6,10 +6,14 @@
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
+use std::any::TypeId;
+use std::collections::VecDeque;
 use std::mem;
+use std::ops::Range;
 use std::ptr;
 
-use super::bits::locate;
+use super::bits::{Bits, locate};
+use super::column::prefetch;
 use super::component::Component;
 use super::id::ComponentId;
 use super::sets::Storage;
@@ -160,8 +164,8 @@ impl Storage {
                     *filled += *written;
                     let bit = |entity: &Entity| 1 << locate(entity.index()).1;
                     let bits = stretch.bits() ^ entities[*written..].iter().map(bit).sum::<u64>();
-                    storage.records.join_word(stretch.word(), bits, sets.ids());
-                    for id in sets.ids().iter().filter(|_| bits != 0) {
+                    for &id in sets.ids().iter().filter(|_| bits != 0) {
+                        storage.records.join(stretch.word(), id);
                         // SAFETY: the values of these indices have just been written.
                         unsafe { storage.sets[id.index()].adopt_word(stretch.word(), bits) };
                     }
@@ -180,13 +184,14 @@ impl Storage {
     ) {
         let id = self.id::<T>();
         for (stretch, entities) in Stretch::split(entities) {
-            // With a destructor, a panic in `take` would leak the values after it.
-            if !mem::needs_drop::<T>()
-                && entities.len() > 1
+            // Values with a destructor go one at a time: a panic in `take` would leak those after it.
+            if entities.len() > 1
                 && let Some(column) = self.set(id).column_for(stretch, stretch.bits())
                 && self.records.contains_all(stretch, entities)
+                && self.sets[id.index()]
+                    .forget_word(stretch.word(), stretch.bits())
+                    .is_some()
             {
-                self.sets[id.index()].disown_word(stretch.word(), stretch.bits());
                 stretch.try_for_each(entities, |position, index| {
                     // SAFETY: the set is that of `T`, and has given up this value.
                     let value = unsafe { column.cast::<T>().wrapping_add(index).read() };
@@ -203,20 +208,71 @@ impl Storage {
         }
     }
 
-    /// Ends the residence of those among 64 entities whose components have no destructors, so that
-    /// nobody can tell the order. Returns those that still reside.
-    pub(crate) fn evict_plain(&mut self, word: usize, entities: u64) -> u64 {
-        let mut plain = entities & self.records.residents().word(word);
-        for id in self.records.sets_joined_by(word, plain) {
-            let set = &self.sets[id.index()];
-            if set.has_destructor() {
-                plain &= !set.index().word(word);
+    /// Gives the residents among `indices` their `values`, of which the last for each index wins.
+    /// Returns false, having done nothing, if that cannot be done without looking at each one.
+    ///
+    /// Any other entity in `values` must have no `T`.
+    ///
+    /// # Safety
+    /// Each of `indices` has a value.
+    pub(crate) unsafe fn overwrite<T: Component>(
+        &mut self,
+        id: ComponentId,
+        values: &mut VecDeque<(Entity, T)>,
+        indices: &Bits,
+    ) -> bool {
+        let set = &mut self.sets[id.index()];
+        assert_eq!(set.type_info().rust_type(), TypeId::of::<T>());
+        let window = set.index().window;
+        let is_covered = |span: Range<u32>| window.slot(span.start).and(window.slot(span.end - 1));
+        if mem::needs_drop::<T>() || indices.span().and_then(is_covered).is_none() {
+            return false;
+        }
+        let column = set.values::<T>();
+        let slot_of = |entity: &Entity| Some(column.wrapping_add(window.slot(entity.index())?));
+        if size_of::<T>() != 0 {
+            // In a loop this short the cache misses overlap. Stores would wait for them in turn.
+            if values.len() < 4096 {
+                values
+                    .iter()
+                    .filter_map(|it| slot_of(&it.0))
+                    .for_each(|it| prefetch(it));
+            }
+            for (entity, value) in values.drain(..) {
+                if let Some(slot) = slot_of(&entity) {
+                    // SAFETY: the column has the slots of the window, and no `T` needs to be dropped.
+                    unsafe { slot.write(value) }
+                }
             }
         }
-        for id in self.records.sets_joined_by(word, plain) {
-            self.sets[id.index()].discard_word(word, plain);
-        }
-        self.records.dismiss_word(word, plain);
-        entities & self.records.residents().word(word)
+        values.clear();
+        indices.for_each_word(|word, bits| {
+            let bits = bits & self.records.residents().word(word);
+            // SAFETY: they are in the window, and their values have just been written.
+            if bits != 0 && unsafe { set.adopt_word(word, bits) } == 0 {
+                self.records.join(word, id);
+            }
+        });
+        true
+    }
+
+    /// Takes from some of 64 entities the components that need no destructor, so that nobody can tell
+    /// the order, and evicts those that have no others. Returns those that still reside.
+    #[inline]
+    pub(crate) fn evict_plain(&mut self, word: usize, entities: u64) -> u64 {
+        let mut left = 0;
+        self.records.retain_sets(word, |id| {
+            let set = &mut self.sets[id.index()];
+            match set.forget_word(word, entities) {
+                Some(before) => before & !entities != 0,
+                None => {
+                    left |= set.index().word(word) & entities;
+                    set.index().word(word) != 0
+                }
+            }
+        });
+        self.records
+            .dismiss_word(word, entities & !left & self.records.residents().word(word));
+        left
     }
 }

@@ -139,6 +139,11 @@ impl Changes {
         (self.observers.iter()).find(|it| it.system == system && it.kind == kind)
     }
 
+    #[inline(always)]
+    pub(super) fn is_observed(&self) -> bool {
+        !self.observers.is_empty()
+    }
+
     pub(super) fn record_insertion(&mut self, word: usize, bits: u64, is_new: bool) {
         for observer in &mut self.observers {
             if is_new || observer.kind == ChangeKind::Changed {

@@ -1,6 +1,6 @@
 //! The components in a snapshot, and how they take the place of those in a storage.
 
-use super::bits::{Bits, Ones, index_at};
+use super::bits::{Bits, locate};
 use super::changes::{ChangeKind, SystemNumber};
 use super::id::ComponentId;
 use super::set::SparseSet;
@@ -112,7 +112,7 @@ impl Storage {
     /// Drops the transient components of the entities that will not survive.
     pub(crate) fn drop_lost_transients(&mut self, replacement: &Replacement<'_>) {
         for index in replacement.lost.indices() {
-            for id in self.records.sets_joined(index) {
+            for id in self.records.sets_in(locate(index).0) {
                 if replacement.position(id).is_none() {
                     self.sets[id.index()].discard(index);
                 }
@@ -151,9 +151,7 @@ impl Storage {
             let id = ComponentId(id as u32);
             set.swap_values(old);
             let kept = |word| old.index().word(word) & !lost.word(word);
-            for (word, &now) in set.index().bits().words() {
-                Ones(now & !kept(word)).for_each(|bit| self.records.join(index_at(word, bit), id));
-            }
+            (set.index().bits()).for_each_word(|word, _| self.records.join(word, id));
             set.restore_changes(kept, |system, kind| pending(old, system, kind));
         }
     }

@@ -5,6 +5,7 @@
 //! packed   slot = looked up          for a rare type; see `packing`
 //! ```
 
+use std::mem;
 use std::ops::Range;
 
 use super::bits::{Bits, Ones, index_at, locate};
@@ -91,34 +92,54 @@ impl SparseIndex {
         (self.window.slot(index)).unwrap_or_else(|| self.packing.slots(word).of(bit))
     }
 
-    /// Marks present an index that has a slot. Returns whether it was absent.
+    /// Marks present an index that has a slot. Returns its word as it was.
     #[inline(always)]
-    pub(super) fn insert(&mut self, index: u32) -> bool {
-        let is_new = self.present.insert(index);
-        self.len += usize::from(is_new);
-        is_new
+    pub(super) fn insert(&mut self, index: u32) -> u64 {
+        let before = self.present.insert(index);
+        self.len += usize::from(before >> locate(index).1 & 1 == 0);
+        before
     }
 
-    /// Marks present some indices of one word, which have slots and are absent.
-    #[inline]
-    pub(super) fn insert_word(&mut self, word: usize, bits: u64) {
-        *self.present.occupy(word) |= bits;
-        self.len += bits.count_ones() as usize;
+    /// The usual case of `insert` or `remove`, which takes no call: an index of the window whose word
+    /// has others. Returns its slot, or does nothing.
+    #[inline(always)]
+    pub(super) fn try_flip(&mut self, index: u32, is_present: bool) -> Option<usize> {
+        let slot = self.window.slot(index)?;
+        self.present.try_flip(index, is_present).then(|| {
+            self.len = if is_present {
+                self.len - 1
+            } else {
+                self.len + 1
+            };
+            slot
+        })
+    }
+
+    /// Marks present some indices of one word, which have slots. Returns the word as it was.
+    #[inline(always)]
+    pub(super) fn insert_word(&mut self, word: usize, bits: u64) -> u64 {
+        let present = self.present.occupy(word);
+        let before = mem::replace(present, *present | bits);
+        self.len += count_few(bits & !before);
+        before
     }
 
     /// Marks an index absent, and leaves it its slot. Returns whether it was present.
     #[inline(always)]
     pub(super) fn remove(&mut self, index: u32) -> bool {
         let was_present = self.present.remove(index);
-        self.len -= usize::from(was_present);
+        if was_present {
+            self.len -= 1;
+        }
         was_present
     }
 
-    /// Marks absent some indices of one word, all of which are present.
+    /// Marks absent some indices of one word. Returns the word as it was.
     #[inline(always)]
-    pub(super) fn remove_word(&mut self, word: usize, bits: u64) {
-        self.present.remove_word(word, bits);
-        self.len -= bits.count_ones() as usize;
+    pub(super) fn remove_word(&mut self, word: usize, bits: u64) -> u64 {
+        let before = self.present.remove_word(word, bits);
+        self.len -= count_few(before & bits);
+        before
     }
 
     /// Untidiness that is not worth a rearrangement, which visits every page whatever it holds.
@@ -144,6 +165,21 @@ impl SparseIndex {
         match self.present.span() {
             Some(span) if self.is_direct() => (span.end - self.window.origin) as usize,
             _ => self.packing.slot_count(),
+        }
+    }
+
+    /// How many slots it takes to add so many values behind those.
+    pub(super) fn slots_needed(&self, additional: usize) -> usize {
+        self.slots_in_use()
+            .saturating_add(additional.saturating_sub(self.packing.vacancies()))
+    }
+
+    /// Makes a direct set packed, with each value in the slot that it has.
+    pub(super) fn pack_in_place(&mut self) {
+        if self.is_direct() {
+            let slots = self.slots_in_use();
+            let origin = mem::take(&mut self.window).origin;
+            self.packing.adopt(&self.present, origin, slots);
         }
     }
 
@@ -198,5 +234,15 @@ impl SparseIndex {
 
     pub(super) fn heap_bytes(&self) -> usize {
         self.present.heap_bytes() + self.packing.heap_bytes()
+    }
+}
+
+/// Baseline x86-64 has no instruction for counting bits, and most changes concern one entity a word.
+#[inline(always)]
+fn count_few(bits: u64) -> usize {
+    if bits & bits.wrapping_sub(1) == 0 {
+        usize::from(bits != 0)
+    } else {
+        bits.count_ones() as usize
     }
 }

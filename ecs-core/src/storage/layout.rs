@@ -20,8 +20,15 @@ pub(super) struct Tidying {
     pub is_due: bool,
 }
 
+/// Values of this many bytes gain little from lying in order, and cost much to move. Once their set
+/// is packed they stay where they are, and new ones take the slots of those that have gone.
+pub(super) const LARGE: usize = 256;
+
+/// A rearrangement that needs more scratch memory gets its own, and gives it back.
+const MAX_SCRATCH: usize = 256 << 10;
+
 /// In a direct set, each value may be joined by holes of its own size and this many bytes more.
-const SPARE_BYTES: u64 = 64;
+const SPARE_BYTES: u128 = 64;
 
 /// A set's index and its column, without the type of the values.
 #[derive(Debug)]
@@ -42,6 +49,17 @@ impl Layout {
         self.column.slot(self.index.slot(index))
     }
 
+    #[inline(always)]
+    pub fn is_large(&self) -> bool {
+        self.column.value_size() >= LARGE
+    }
+
+    /// Lets any index have the slot of a large value that has been removed.
+    #[inline(never)]
+    pub fn vacate(&mut self, index: u32) {
+        self.index.packing.vacate(index);
+    }
+
     /// The slot of an index, which gets one if it has none. Any value may move.
     #[inline(always)]
     pub fn slot_for(&mut self, index: u32, tidying: &mut Tidying) -> usize {
@@ -56,11 +74,17 @@ impl Layout {
         if let Some(slot) = self.index.packing.slot(index) {
             return slot;
         }
+        if let Some(slot) = self.index.packing.reuse(index) {
+            return slot;
+        }
         let packed = self.index.packing.slot_count();
         // A burst of insertions is tidied once, later. A half bounds the disorder until then.
-        if packed == 0 || packed == self.column.capacity() || self.index.is_disordered(2) {
+        if packed == 0 || packed == self.column.capacity() || self.is_disordered(2) {
             self.make_room(index, tidying);
             if let Some(slot) = self.index.window.slot(index) {
+                return slot;
+            }
+            if let Some(slot) = self.index.packing.reuse(index) {
                 return slot;
             }
         }
@@ -77,16 +101,20 @@ impl Layout {
         let (len, origin) = (self.index.len() + 1, self.index.window.origin);
         let span = self.index.bits().span().unwrap_or(index..index);
         let span = span.start.min(index)..span.end.max(index + 1);
-        if self.index.is_direct() && index > origin && self.fills(len, origin..span.end) {
+        if self.index.is_direct() && index > origin && self.fills(len, (origin..span.end).len()) {
             return self.grow((span.end - origin) as usize);
         }
-        if self.index.is_direct() && index > origin || !self.fills(len, span.clone()) {
+        let stays_packed = self.is_large() && !self.index.is_direct() && self.index.len() > 0;
+        if self.index.is_direct() && index > origin || stays_packed || !self.fills(len, span.len())
+        {
             // Going packed even if a new window would do keeps a wandering value from coming here
             // with every step.
-            if self.index.is_direct() || self.index.is_hollow() || self.is_untidy() {
+            if self.is_large() {
+                self.index.pack_in_place();
+            } else if self.index.is_direct() || self.index.is_hollow() || self.is_untidy() {
                 self.rearrange(None, tidying);
             }
-            return self.grow(self.index.packing.slot_count() + 1);
+            return self.grow(self.index.slots_needed(1));
         }
         // A set that has grown downwards once is likely to do so again.
         let margin = if index == span.start {
@@ -98,10 +126,10 @@ impl Layout {
         self.rearrange(Some(start.min(span.start)..span.end), tidying);
     }
 
-    /// Whether so many values are enough to give every index in `span` a slot.
-    fn fills(&self, len: usize, span: Range<u32>) -> bool {
-        let size = self.column.value_size() as u64;
-        span.len() as u64 * size <= len as u64 * (2 * size + SPARE_BYTES)
+    /// Whether so many values are enough for so many slots.
+    fn fills(&self, len: usize, slots: usize) -> bool {
+        let size = self.column.value_size() as u128;
+        slots as u128 * size <= len as u128 * (2 * size + SPARE_BYTES)
     }
 
     /// Makes sure of so many slots. The window takes all that there are.
@@ -118,29 +146,40 @@ impl Layout {
 
     /// Moves the values into a window that covers `span`, which covers them, or else packs them.
     fn rearrange(&mut self, span: Option<Range<u32>>, tidying: &mut Tidying) {
-        self.column.grow(span.as_ref().map_or(0, Range::len));
-        let window = span.map(|span| Window::new(span.start, self.column.capacity()));
-        if let Some(window) = window
+        let slots = span.as_ref().map_or(0, Range::len);
+        if let Some(span) = &span
             && self.index.is_direct()
         {
-            return self.slide_to(window);
+            self.column.grow(slots);
+            return self.slide_to(Window::new(span.start, self.column.capacity()));
         }
-
-        let size = self.column.value_size();
-        tidying.scratch.reserve(self.index.len() * size);
-        let scratch = tidying.scratch.as_mut_ptr().cast::<u8>();
-        let (column, mut next) = (self.column.start(), scratch);
-        // SAFETY: the runs are the filled slots, and the scratch memory has room for all of them.
+        let (size, len) = (self.column.value_size(), self.index.len());
+        let is_much = len * size > MAX_SCRATCH;
+        let mut packed = self.column.empty_like();
+        let start = if is_much {
+            packed.resize(len + len / 4);
+            packed.start()
+        } else {
+            tidying.scratch.reserve(len * size);
+            tidying.scratch.as_mut_ptr().cast::<u8>()
+        };
+        let mut next = start;
+        // SAFETY: the runs are the filled slots, and there is room for all of them.
         self.index.for_each_run(|run| unsafe {
-            ptr::copy_nonoverlapping(column.add(run.start * size), next, run.len() * size);
+            ptr::copy_nonoverlapping(self.column.slot(run.start), next, run.len() * size);
             next = next.add(run.len() * size);
         });
-        self.index.lay_out(window);
-        next = scratch;
+        if is_much && span.is_none() {
+            self.column = packed;
+            return self.index.lay_out(None);
+        }
+        self.column.grow(slots);
+        (self.index).lay_out(span.map(|span| Window::new(span.start, self.column.capacity())));
+        next = start;
         // SAFETY: the same values in the same order. Their new slots are in the window, which the
         // column covers, or are the first ones of the column that held them.
         self.index.for_each_run(|run| unsafe {
-            ptr::copy_nonoverlapping(next, column.add(run.start * size), run.len() * size);
+            ptr::copy_nonoverlapping(next, self.column.slot(run.start), run.len() * size);
             next = next.add(run.len() * size);
         });
     }
@@ -157,21 +196,39 @@ impl Layout {
     }
 
     #[inline(always)]
+    fn is_disordered(&self, one_in: usize) -> bool {
+        self.index.is_disordered(one_in) && !self.is_large()
+    }
+
+    #[inline(always)]
     pub fn is_untidy(&self) -> bool {
-        self.index.is_disordered(10)
+        self.is_disordered(10)
     }
 
     /// Puts the values in index order, in the layout that suits them.
     pub fn tidy(&mut self, tidying: &mut Tidying) {
         if self.column.value_size() != 0 {
             let span = self.index.bits().span();
-            let span = span.filter(|span| self.fills(self.index.len(), span.clone()));
+            let span = span.filter(|span| self.fills(self.index.len(), span.len()));
             self.rearrange(span, tidying);
         }
     }
 
-    pub fn reserve(&mut self, additional: usize) {
-        self.grow(self.index.slots_in_use().saturating_add(additional));
+    /// Makes room for values whose indices will probably follow those that are present.
+    pub fn reserve(&mut self, additional: usize, tidying: &mut Tidying) {
+        let (slots, len) = (
+            self.index.slots_needed(additional),
+            self.index.len().saturating_add(additional),
+        );
+        // Room that is mostly holes would go on growing with the world.
+        if slots > self.column.capacity() && !self.fills(len, slots) {
+            if self.is_large() {
+                self.index.pack_in_place();
+            } else {
+                self.tidy(tidying);
+            }
+        }
+        self.grow(self.index.slots_needed(additional));
     }
 
     pub fn shrink_to_fit(&mut self, tidying: &mut Tidying) {

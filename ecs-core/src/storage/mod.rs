@@ -32,7 +32,7 @@ pub(crate) use copies::{Replacement, SetCopies};
 pub(crate) use id::ComponentId;
 pub(crate) use packing::Slots;
 pub(crate) use paged::Paged;
-pub(crate) use records::Record;
+pub(crate) use records::{Record, Records};
 pub(crate) use set::SparseSet;
 pub(crate) use sets::Storage;
 pub(crate) use stretch::Stretch;

@@ -25,6 +25,13 @@ static LINEAR: Table = {
 
 const NO_TABLE: u32 = u32::MAX;
 
+#[derive(Debug, Default)]
+struct Tables {
+    all: Vec<Table>,
+    /// The positions of those that no word uses.
+    spare: Vec<u32>,
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Word {
     /// The indices that own a slot: the present ones, and the holes.
@@ -54,9 +61,9 @@ impl super::bits::Word for Word {
 impl Word {
     /// Gives `slot` to a bit that has none.
     #[inline(always)]
-    fn assign(&mut self, bit: u32, slot: usize, tables: &mut Vec<Table>) {
+    fn assign(&mut self, bit: u32, slot: usize, tables: &mut Tables) {
         let base = slot as isize - bit as isize;
-        if let Some(table) = tables.get_mut(self.table as usize) {
+        if let Some(table) = tables.all.get_mut(self.table as usize) {
             table[bit as usize] = slot as u32;
         } else if self.slotted == 0 {
             self.base = base;
@@ -67,13 +74,15 @@ impl Word {
     }
 
     #[inline(never)]
-    fn tabulate<'a>(&mut self, tables: &'a mut Vec<Table>) -> &'a mut Table {
-        let position = tables.len();
-        tables.push(std::array::from_fn(|bit| {
-            bit.wrapping_add_signed(self.base) as u32
-        }));
-        (self.base, self.table) = (0, position as u32);
-        &mut tables[position]
+    fn tabulate<'a>(&mut self, tables: &'a mut Tables) -> &'a mut Table {
+        let position = tables.spare.pop().unwrap_or_else(|| {
+            tables.all.push(LINEAR);
+            tables.all.len() as u32 - 1
+        });
+        let table = &mut tables.all[position as usize];
+        *table = std::array::from_fn(|bit| bit.wrapping_add_signed(self.base) as u32);
+        (self.base, self.table) = (0, position);
+        table
     }
 }
 
@@ -117,7 +126,9 @@ impl Slots<'_> {
 #[derive(Debug, Default)]
 pub(super) struct Packing {
     words: Bits<Word>,
-    tables: Vec<Table>,
+    tables: Tables,
+    /// Slots that no index owns. Only large values give theirs up.
+    vacant: Vec<u32>,
     /// Slots handed out, holes included.
     slot_count: usize,
     highest_slotted: u32,
@@ -141,7 +152,7 @@ impl Packing {
         let word = self.words.word(word);
         Slots {
             base: word.base,
-            table: self.tables.get(word.table as usize).unwrap_or(&LINEAR),
+            table: self.tables.all.get(word.table as usize).unwrap_or(&LINEAR),
         }
     }
 
@@ -163,10 +174,61 @@ impl Packing {
         slot
     }
 
+    pub fn vacancies(&self) -> usize {
+        self.vacant.len()
+    }
+
+    /// Takes an index's slot away, if it has one.
+    pub fn vacate(&mut self, index: u32) {
+        let Some(slot) = self.slot(index) else { return };
+        self.vacant.push(slot as u32);
+        let (number, bit) = locate(index);
+        let word = self.words.occupy(number);
+        word.slotted ^= 1 << bit;
+        if word.slotted == 0 {
+            // Otherwise the tables would grow with every word that was ever used.
+            self.tables
+                .spare
+                .extend((word.table != NO_TABLE).then_some(word.table));
+            *word = *<Word as super::bits::Word>::EMPTY;
+            self.words.remove_word(number, 0);
+        }
+    }
+
+    /// Gives a vacant slot, if there is one, to an index that owns none.
+    #[inline(always)]
+    pub fn reuse(&mut self, index: u32) -> Option<usize> {
+        let ((word, bit), slot) = (locate(index), self.vacant.pop()? as usize);
+        self.words.occupy(word).assign(bit, slot, &mut self.tables);
+        self.disorder += 1;
+        Some(slot)
+    }
+
+    /// Gives each present index the slot `index - origin`. The other `slots` become vacant.
+    pub fn adopt(&mut self, present: &Bits, origin: u32, slots: usize) {
+        for (number, &slotted) in present.words() {
+            let base = index_at(number, 0) as isize - origin as isize;
+            *self.words.occupy(number) = Word {
+                slotted,
+                base,
+                table: NO_TABLE,
+            };
+            self.highest_slotted = index_at(number, slotted.ilog2());
+        }
+        self.vacant.extend(
+            (0..slots as u32)
+                .rev()
+                .filter(|&slot| !present.contains(origin + slot)),
+        );
+        self.slot_count = slots;
+    }
+
     /// Takes every slot back, and keeps the memory.
     pub fn clear(&mut self) {
         self.words.clear();
-        self.tables.clear();
+        self.tables.all.clear();
+        self.tables.spare.clear();
+        self.vacant.clear();
         (self.slot_count, self.highest_slotted, self.disorder) = (0, 0, 0);
     }
 
@@ -191,22 +253,33 @@ impl Packing {
     }
 
     pub fn copy_from(&mut self, source: &Self) {
-        let (mut words, mut tables) = (mem::take(&mut self.words), mem::take(&mut self.tables));
-        words.clone_from(&source.words);
-        tables.clone_from(&source.tables);
+        self.words.clone_from(&source.words);
+        self.tables.all.clone_from(&source.tables.all);
+        self.tables.spare.clone_from(&source.tables.spare);
+        self.vacant.clone_from(&source.vacant);
+        let Self {
+            words,
+            tables,
+            vacant,
+            ..
+        } = mem::take(self);
         *self = Self {
             words,
             tables,
+            vacant,
             ..*source
         };
     }
 
     pub fn shrink_to_fit(&mut self) {
         self.words.shrink_to_fit();
-        self.tables.shrink_to_fit();
+        self.tables.all.shrink_to_fit();
+        self.tables.spare.shrink_to_fit();
+        self.vacant.shrink_to_fit();
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.words.heap_bytes() + self.tables.capacity() * size_of::<Table>()
+        let lists = (self.vacant.capacity() + self.tables.spare.capacity()) * size_of::<u32>();
+        self.words.heap_bytes() + self.tables.all.capacity() * size_of::<Table>() + lists
     }
 }

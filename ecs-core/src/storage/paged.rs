@@ -10,13 +10,6 @@ impl<T: Clone + Default + PartialEq, const PAGE: usize> Paged<T, PAGE> {
         Some(&page[index as usize % PAGE])
     }
 
-    /// `None` if no page holds the index.
-    #[inline]
-    pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
-        let page = self.0.get_mut(index as usize / PAGE)?.as_mut()?;
-        Some(&mut page[index as usize % PAGE])
-    }
-
     pub fn occupy(&mut self, index: u32) -> &mut T {
         let page = index as usize / PAGE;
         if page >= self.0.len() {

@@ -17,12 +17,13 @@ use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
 use super::index::SparseIndex;
-use super::layout::{Layout, Tidying};
+use super::layout::{LARGE, Layout, Tidying};
 use super::stretch::Stretch;
 use super::type_info::TypeInfo;
 
 /// The values of one component type.
 #[derive(Debug)]
+#[repr(align(64))]
 pub struct SparseSet {
     layout: Layout,
     pub(crate) changes: Changes,
@@ -86,7 +87,8 @@ impl SparseSet {
         })
     }
 
-    /// Stores a value, and returns the one that it replaces.
+    /// Stores a value, and returns the one that it replaces. Calls `join` if no other index of the word
+    /// was present.
     ///
     /// # Safety
     /// `T` is this set's type.
@@ -96,22 +98,36 @@ impl SparseSet {
         index: u32,
         value: T,
         tidying: &mut Tidying,
+        join: impl FnOnce(),
     ) -> Option<T> {
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         let slot = self.layout.slot_for(index, tidying);
-        let is_new = self.layout.index.insert(index);
+        let slot = self.values::<T>().wrapping_add(slot);
+        let (before, (word, bit)) = (self.layout.index.insert(index), locate(index));
+        let is_new = before >> bit & 1 == 0;
         // SAFETY: the column has the slot, which holds a value exactly if the index was present.
         let replaced = unsafe {
-            let slot = self.values::<T>().add(slot);
             let replaced = (!is_new).then(|| slot.read());
             slot.write(value);
             replaced
         };
+        if before == 0 {
+            join();
+        }
         if T::Tracking::TRACKED {
-            let (word, bit) = locate(index);
             self.changes.record_insertion(word, 1 << bit, is_new);
         }
         replaced
+    }
+
+    /// The slot of an index that has just been marked, if [that was easy](SparseIndex::try_flip).
+    ///
+    /// # Safety
+    /// The caller takes the value if it `is_present`, or else writes one. `T` is this set's type.
+    #[inline(always)]
+    pub(super) unsafe fn try_flip<T>(&mut self, index: u32, is_present: bool) -> Option<*mut T> {
+        let values = self.values::<T>();
+        Some(values.wrapping_add(self.layout.index.try_flip(index, is_present)?))
     }
 
     /// Where index 0 would lie, if the indices of the stretch are all in the window, and of them just
@@ -125,12 +141,18 @@ impl SparseSet {
         fits.then(|| column.start().wrapping_sub(offset))
     }
 
+    /// Marks some indices of one word present. Returns the word as it was.
+    ///
     /// # Safety
-    /// These indices are in the window and absent, and values have been written to their slots.
-    #[inline]
-    pub(super) unsafe fn adopt_word(&mut self, word: usize, bits: u64) {
-        self.layout.index.insert_word(word, bits);
-        self.changes.record_insertion(word, bits, true);
+    /// They are in the window, and values have been written to their slots.
+    #[inline(always)]
+    pub(super) unsafe fn adopt_word(&mut self, word: usize, bits: u64) -> u64 {
+        let before = self.layout.index.insert_word(word, bits);
+        if self.changes.is_observed() {
+            self.changes.record_insertion(word, bits & !before, true);
+            self.changes.record_insertion(word, bits & before, false);
+        }
+        before
     }
 
     /// # Safety
@@ -141,39 +163,46 @@ impl SparseSet {
             return None;
         }
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
+        let slot = self
+            .values::<T>()
+            .wrapping_add(self.layout.index.slot(index));
+        if size_of::<T>() >= LARGE {
+            self.layout.vacate(index);
+        }
         // SAFETY: the index was present, and now that it is not, nothing reads the slot again.
-        Some(unsafe { self.values::<T>().add(self.layout.index.slot(index)).read() })
-    }
-
-    /// Marks some present indices of one word absent. Their values are the caller's to take.
-    #[inline(always)]
-    pub(super) fn disown_word(&mut self, word: usize, bits: u64) {
-        self.layout.index.remove_word(word, bits);
-    }
-
-    pub(super) fn has_destructor(&self) -> bool {
-        self.drop.is_some()
+        Some(unsafe { slot.read() })
     }
 
     /// Drops the value at `index`, if there is one.
     #[inline(always)]
     pub(super) fn discard(&mut self, index: u32) {
-        if self.layout.index.remove(index)
-            && let Some(drop) = self.drop
-        {
+        if !self.layout.index.remove(index) {
+            return;
+        }
+        let value = self.layout.address(index);
+        if self.layout.is_large() {
+            self.layout.vacate(index);
+        }
+        if let Some(drop) = self.drop {
             // SAFETY: as in `take`; `drop` was made for this set's type.
-            unsafe { drop(self.layout.address(index)) }
+            unsafe { drop(value) }
         }
     }
 
+    /// Drops the values of some of 64 indices, if clearing their bits is all that it takes. Returns the
+    /// word as it was, or else `None`.
+    #[inline(always)]
+    pub(super) fn forget_word(&mut self, word: usize, indices: u64) -> Option<u64> {
+        let is_plain = self.drop.is_none() && !self.layout.is_large();
+        is_plain.then(|| self.layout.index.remove_word(word, indices))
+    }
+
     /// Drops the values of those among 64 indices that have one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn discard_word(&mut self, word: usize, indices: u64) {
-        let losers = indices & self.layout.index.word(word);
-        if self.drop.is_none() {
-            self.layout.index.remove_word(word, losers);
-        } else {
-            Ones(losers).for_each(|bit| self.discard(index_at(word, bit)));
+        if self.forget_word(word, indices).is_none() {
+            Ones(indices & self.index().word(word))
+                .for_each(|bit| self.discard(index_at(word, bit)));
         }
     }
 
@@ -263,7 +292,7 @@ impl SparseSet {
     pub(crate) fn insert_checked<T: Component>(&mut self, index: u32, value: T) {
         assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         // SAFETY: checked just now.
-        drop(unsafe { self.insert(index, value, &mut Tidying::default()) });
+        drop(unsafe { self.insert(index, value, &mut Tidying::default(), || {}) });
     }
 
     pub(super) fn tidy(&mut self, tidying: &mut Tidying) {
@@ -272,8 +301,8 @@ impl SparseSet {
         }
     }
 
-    pub(super) fn reserve(&mut self, additional: usize) {
-        self.layout.reserve(additional);
+    pub(super) fn reserve(&mut self, additional: usize, tidying: &mut Tidying) {
+        self.layout.reserve(additional, tidying);
     }
 
     pub(super) fn shrink_to_fit(&mut self, tidying: &mut Tidying) {

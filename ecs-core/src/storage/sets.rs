@@ -11,8 +11,7 @@ use std::marker::PhantomData;
 
 use super::bits::{Bits, locate};
 use super::changes::{ChangeKind, Changes, SystemNumber};
-use super::column::prefetch;
-use super::component::{Component, Untracked};
+use super::component::{Component, Tracking, Untracked};
 use super::id::ComponentId;
 use super::info::ComponentInfo;
 use super::layout::Tidying;
@@ -20,6 +19,7 @@ use super::records::Records;
 use super::set::SparseSet;
 use super::type_info::TypeInfo;
 use crate::entity::Entity;
+use crate::error::Result;
 use crate::type_table::TypeTable;
 use crate::util::{Invariant, opaque_debug};
 
@@ -35,7 +35,7 @@ impl Component for Nothing {
 
 /// The components of one world.
 pub struct Storage {
-    pub(super) ids: TypeTable,
+    pub(super) ids: TypeTable<256>,
     /// Several types may share a name, which matters only where they are looked up by it.
     pub(super) names: HashMap<Cow<'static, str>, Vec<ComponentId>>,
     pub(super) sets: Vec<SparseSet>,
@@ -132,7 +132,7 @@ impl Storage {
     /// The sets that the resident at `index` is in.
     #[inline]
     pub(crate) fn sets_of(&self, index: u32) -> impl Iterator<Item = ComponentId> {
-        let joined = self.records.sets_joined(index);
+        let joined = self.records.sets_in(locate(index).0);
         joined.filter(move |&id| self.set(id).index().bits().contains(index))
     }
 
@@ -146,10 +146,11 @@ impl Storage {
     #[inline(always)]
     pub(crate) fn evict(&mut self, entity: Entity) {
         if self.records.contains(entity) {
-            let (index, (word, bit)) = (entity.index(), locate(entity.index()));
-            self.records
-                .sets_joined(index)
-                .for_each(|id| self.sets[id.index()].discard(index));
+            let (word, bit) = locate(entity.index());
+            self.records.retain_sets(word, |id| {
+                self.sets[id.index()].discard_word(word, 1 << bit);
+                true
+            });
             self.records.dismiss_word(word, 1 << bit);
         }
     }
@@ -182,13 +183,20 @@ impl Storage {
         let id = self.id::<T>();
         let index = self.records.contains(entity).then(|| entity.index())?;
         // SAFETY: the set is that of `T`, or the empty one, from which nothing is read.
-        unsafe { self.sets[id.index()].take::<T>(index) }
+        unsafe { self.sets.get_unchecked_mut(id.index()).take::<T>(index) }
     }
 
-    /// Drops one component of those among 64 entities that have it.
-    #[inline]
-    pub(crate) fn discard_word(&mut self, id: ComponentId, word: usize, entities: u64) {
-        self.sets[id.index()].discard_word(word, entities);
+    /// The set of `T`, if it can be found at once.
+    #[inline(always)]
+    pub(crate) fn near<T: Component>(&mut self) -> Option<SetWriter<'_, T>> {
+        let id = ComponentId(self.ids.get_near(TypeId::of::<T>())?);
+        Some(SetWriter(self, id, PhantomData))
+    }
+
+    /// Drops one component of those entities that have it.
+    pub(crate) fn discard_all(&mut self, id: ComponentId, entities: &Bits) {
+        let set = &mut self.sets[id.index()];
+        entities.for_each_word(|word, bits| set.discard_word(word, bits));
     }
 
     /// Puts in order the sets that need it. Called wherever a loop is likely to follow.
@@ -247,7 +255,7 @@ impl Storage {
 
     pub(crate) fn reserve<T: Component>(&mut self, additional: usize) {
         let id = self.register::<T>();
-        self.sets[id.index()].reserve(additional);
+        self.sets[id.index()].reserve(additional, &mut self.tidying);
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
@@ -269,22 +277,49 @@ impl<T: Component> SetWriter<'_, T> {
         self.1
     }
 
-    /// Starts to load the slot that `index` has, if it has one.
     #[inline(always)]
-    pub fn prefetch(&self, index: u32) {
-        if size_of::<T>() != 0 {
-            let set = self.0.set(self.1);
-            prefetch(set.values::<T>().wrapping_add(set.index().slot(index)));
+    fn set(&mut self) -> &mut SparseSet {
+        // SAFETY: the writer was made for a set that exists.
+        unsafe { self.0.sets.get_unchecked_mut(self.1.index()) }
+    }
+
+    /// The usual case of `insert`. Otherwise it gives the value back.
+    #[inline(always)]
+    pub fn try_insert(&mut self, index: u32, value: T) -> Result<(), T> {
+        // SAFETY: the set is of `T`, and the slot of an absent index is empty.
+        unsafe {
+            match (!T::Tracking::TRACKED).then(|| self.set().try_flip::<T>(index, false)) {
+                Some(Some(slot)) => {
+                    slot.write(value);
+                    Ok(())
+                }
+                _ => Err(value),
+            }
         }
+    }
+
+    /// The usual case of `Storage::take`.
+    #[inline(always)]
+    pub fn try_take(&mut self, entity: Entity) -> Option<T> {
+        let index = self.0.records.contains(entity).then(|| entity.index())?;
+        // SAFETY: the set is of `T`, and the slot of a present index has a value.
+        unsafe { Some(self.set().try_flip::<T>(index, true)?.read()) }
     }
 
     /// Gives the resident at `index` a value, and drops the one that it had.
     #[inline(always)]
     pub fn insert(&mut self, index: u32, value: T) {
-        self.0.records.join(index, self.1);
-        let set = &mut self.0.sets[self.1.index()];
-        // SAFETY: the writer was made for the set of `T`.
-        let replaced = unsafe { set.insert(index, value, &mut self.0.tidying) };
-        drop(replaced);
+        let Storage {
+            sets,
+            records,
+            tidying,
+            ..
+        } = self.0;
+        let join = || records.join(locate(index).0, self.1);
+        // SAFETY: the writer was made for a set that exists, and holds `T`.
+        drop(unsafe {
+            sets.get_unchecked_mut(self.1.index())
+                .insert(index, value, tidying, join)
+        });
     }
 }

@@ -27,16 +27,24 @@ impl Env<'_, Systems> {
     /// Like [`run`](Self::run), for `before_update` and then `update`.
     #[inline(always)]
     pub(super) fn update(&mut self, system: usize) -> bool {
-        let outcome = self.with_runner(system, |runner, scope, peers| runner.update(scope, peers));
-        if let Some(Err(why)) = outcome {
+        let mut skipped = None;
+        let is_done = self.with_runner(system, |runner, scope, peers| {
+            runner.update(scope, peers, &mut skipped)
+        });
+        if is_done == Some(false) {
+            return self.finish_update(system, skipped);
+        }
+        self.deliver_waiting(system);
+        true
+    }
+
+    #[inline(never)]
+    fn finish_update(&mut self, system: usize, skipped: Option<Unavailable>) -> bool {
+        if let Some(why) = skipped {
             self.report_missing(system, Call::Update, why);
         }
         self.deliver_waiting(system);
-        match outcome {
-            Some(Err(_)) => false,
-            Some(Ok(false)) => self.run(system, Call::Update),
-            Some(Ok(true)) | None => true,
-        }
+        skipped.is_none() && self.run(system, Call::Update)
     }
 
     /// Runs one callback of a derived system, unless a resource is missing. Returns whether it ran.

@@ -15,6 +15,12 @@ pub trait Mode: Sealed<Serial> + 'static {
     #[doc(hidden)]
     const PARALLEL: bool;
 
+    /// Panics in a parallel system.
+    #[doc(hidden)]
+    fn serial<'a, 'w>(_: &'a Self::Commands<'w>) -> &'a Commands<'w> {
+        unreachable!("a parallel system has only a journal")
+    }
+
     /// `None` if a serial system is asked to run beside others.
     #[doc(hidden)]
     fn open<'w>(
@@ -48,6 +54,11 @@ impl Mode for Serial {
     type Reach<'w> = Reach<'w>;
 
     const PARALLEL: bool = false;
+
+    #[inline(always)]
+    fn serial<'a, 'w>(commands: &'a Self::Commands<'w>) -> &'a Commands<'w> {
+        commands
+    }
 
     #[inline(always)]
     fn open<'w>(

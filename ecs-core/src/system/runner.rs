@@ -18,26 +18,27 @@ pub(crate) trait Runner {
     fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable>;
 
     /// Runs `before_update`, and then `update` unless events must be delivered between the two.
-    /// Returns whether it ran both.
-    fn update(&mut self, scope: &mut Scope, peers: &mut dyn Peers) -> Result<bool, Unavailable> {
-        self.call(&Call::BeforeUpdate, CallScope::alone(scope, peers))?;
-        if scope.exclusive.queue.events.is_waiting() {
-            return Ok(false);
-        }
-        self.call(&Call::Update, CallScope::alone(scope, peers))?;
-        Ok(true)
+    /// Returns whether it ran both. A `Result` would come back through memory, which stalls the caller.
+    fn update(
+        &mut self,
+        scope: &mut Scope,
+        peers: &mut dyn Peers,
+        skipped: &mut Option<Unavailable>,
+    ) -> bool {
+        let mut run = || {
+            self.call(&Call::BeforeUpdate, CallScope::alone(scope, peers))?;
+            if scope.exclusive.queue.events.is_waiting() {
+                return Ok(false);
+            }
+            self.call(&Call::Update, CallScope::alone(scope, peers))?;
+            Ok(true)
+        };
+        run().map_err(|why| *skipped = Some(why)) == Ok(true)
     }
 
-    /// See [`DueHooks::advance`]. Being a method here, the loop calls the system directly.
+    /// See [`DueHooks::advance`].
     fn run_due(&mut self, due: &mut DueHooks, scope: &mut Scope, peers: &mut dyn Peers) -> bool {
-        due.advance(
-            scope,
-            #[inline(always)]
-            |transition, entity, scope| {
-                let call = Call::Hook(0, transition, entity);
-                self.call(&call, CallScope::alone(scope, peers)).is_ok()
-            },
-        )
+        run_each(self, due, scope, peers)
     }
 
     /// What a parallel system has queued.
@@ -104,6 +105,35 @@ impl<S: Behavior> Runner for Derived<S> {
         Ok(())
     }
 
+    /// Building a context costs more than most hooks, so they share one.
+    fn run_due(&mut self, due: &mut DueHooks, scope: &mut Scope, peers: &mut dyn Peers) -> bool {
+        if S::Mode::PARALLEL {
+            return run_each(self, due, scope, peers);
+        }
+        let hook = match (self.callbacks.hooks.first(), due.transition) {
+            (Some((enter, _)), Transition::Enter) => *enter,
+            (Some((_, exit)), Transition::Exit) => *exit,
+            (None, _) => return false,
+        };
+        let (records, time) = (scope.shared.storage.records(), scope.shared.time);
+        let Ok(res) = S::borrow_resources(ResourceView::new(scope.shared.resources)) else {
+            return false;
+        };
+        let scope = CallScope::alone(scope, peers);
+        let cx = &mut Context::<S>::new(scope, res, &mut self.journal, self.number, &self.name);
+        due.advance(
+            records,
+            cx,
+            |cx| &S::Mode::serial(&cx.commands).exclusive,
+            |entity, cx| {
+                hook(&mut self.system, entity, cx);
+                // The field is public, and the next hook must not see what this one wrote there.
+                cx.time = *time;
+                true
+            },
+        )
+    }
+
     fn journal(&mut self) -> Option<&mut Journal> {
         Some(&mut self.journal)
     }
@@ -140,4 +170,23 @@ impl<S: Behavior> Runner for ThreadBound<Derived<S>> {
     fn value_mut(&mut self) -> Option<&mut dyn Any> {
         self.get_mut()?.value_mut()
     }
+}
+
+/// Runs due hooks, each with a context of its own.
+fn run_each(
+    runner: &mut (impl Runner + ?Sized),
+    due: &mut DueHooks,
+    scope: &mut Scope,
+    peers: &mut dyn Peers,
+) -> bool {
+    let (records, transition) = (scope.shared.storage.records(), due.transition);
+    due.advance(
+        records,
+        scope,
+        |it| &it.exclusive,
+        |entity, scope| {
+            let call = Call::Hook(0, transition, entity);
+            runner.call(&call, CallScope::alone(scope, peers)).is_ok()
+        },
+    )
 }

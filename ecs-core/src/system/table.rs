@@ -9,6 +9,7 @@ use super::id::SystemId;
 use super::meta::SystemMeta;
 use super::runner::Runner;
 use super::timing::Timing;
+use crate::change::Journal;
 use crate::error::{Error, Result};
 use crate::resource::Unavailable;
 use crate::storage::{Storage, SystemNumber};
@@ -128,6 +129,18 @@ impl Systems {
         self.is_timing = enabled;
         for slot in &mut self.slots {
             slot.timing = Timing::default();
+        }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        for slot in &mut self.slots {
+            slot.inbox.shrink_to_fit();
+            if let Body::Derived(Some(runner)) = &mut slot.body {
+                runner
+                    .journal()
+                    .into_iter()
+                    .for_each(Journal::shrink_to_fit);
+            }
         }
     }
 

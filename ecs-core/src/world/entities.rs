@@ -64,6 +64,7 @@ impl World {
         Ok(())
     }
 
+    #[cold]
     #[inline(never)]
     fn insert_queued(&mut self, entity: Entity, bundle: impl Bundle) -> Result {
         self.require_alive(entity)?;
@@ -74,14 +75,15 @@ impl World {
     /// Takes a component from an entity, after the exit hooks have seen it. `None` if it has none.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Option<T> {
-        match self.route().unwatched::<T>() {
-            Some(storage) => storage.take(entity),
-            None => self.remove_queued(entity),
-        }
+        (self.route().try_take(entity)).or_else(|| self.remove_slowly(entity))
     }
 
+    #[cold]
     #[inline(never)]
-    fn remove_queued<T: Component>(&mut self, entity: Entity) -> Option<T> {
+    fn remove_slowly<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        if let Some(storage) = self.route().unwatched::<T>() {
+            return storage.take(entity);
+        }
         self.require_alive(entity).ok()?;
         let mut taken = None;
         self.remove_column(&[entity], |_, value| taken = Some(value));
@@ -164,8 +166,8 @@ impl World {
         self.sim.links.shrink_to_fit();
         self.queue.shrink_to_fit();
         self.hooks.shrink_to_fit();
-        if let Some(shrink_to_fit) = self.tick_hooks.shrink_to_fit {
-            shrink_to_fit(self);
-        }
+        self.sim.systems.shrink_to_fit();
+        let above = [self.tick_hooks.free_spare, self.tick_hooks.shrink_history];
+        above.into_iter().flatten().for_each(|shrink| shrink(self));
     }
 }

@@ -202,7 +202,8 @@ pub(crate) struct TickHooks {
     pub run_tick: Option<fn(&mut World)>,
     /// Runs at the start of each step but Process with no names, and after its systems with theirs.
     pub check_view: Option<CheckView>,
-    pub shrink_to_fit: Option<fn(&mut World)>,
+    pub free_spare: Option<fn(&mut World)>,
+    pub shrink_history: Option<fn(&mut World)>,
     data: TypeMap<Box<dyn Any + Send>>,
 }
 

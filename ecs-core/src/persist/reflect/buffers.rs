@@ -22,7 +22,8 @@ impl<'de, T> Deserialize<'de> for Buffer<T> {
 
 impl<T: Serialize> Serialize for Buffers<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.entries.serialize(serializer)
+        let entries: Vec<_> = self.iter().collect();
+        entries.serialize(serializer)
     }
 }
 
@@ -33,7 +34,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Buffers<T> {
             let problem = "buffers must come in ascending order of their numbers";
             return Err(D::Error::custom(problem));
         }
-        Ok(Self { entries })
+        Ok(Self::from_sorted(entries))
     }
 }
 
@@ -43,9 +44,8 @@ impl<T: Send + Sync + 'static> Description<Buffers<T>> {
         self.migrate_by(version, |source| {
             let convert =
                 |(number, old): (_, Vec<Old>)| (number, old.into_iter().map(Old::into).collect());
-            let old = read_as::<Buffers<Old>>(source)?.entries;
-            let entries = old.into_iter().map(convert).collect();
-            Ok(Box::new(Buffers::<T> { entries }))
+            let old = read_as::<Buffers<Old>>(source)?.into_sorted();
+            Ok(Box::new(Buffers::<T>::from_sorted(old.map(convert))))
         })
     }
 }
