@@ -87,15 +87,23 @@ pub trait Fetch: Sealed<Access> {
     #[doc(hidden)]
     fn is_direct(source: Self::Source<'_>) -> bool;
 
-    /// Like `item`, with no slot to look up.
-    ///
-    /// # Safety
-    /// As for `item`. The fetch is direct, and `first` is the cursor of word 0.
+    /// A cursor for `linear_item`, which reaches the run that starts at `bit`. In a direct fetch, the
+    /// cursor of word 0 reaches every match.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+    fn linear<'w>(cursor: Self::Cursor<'w>, _bit: u32) -> Self::Cursor<'w> {
+        cursor
+    }
+
+    /// Like `item`, with no slot to look up. `bit` may lie past the cursor's word.
+    ///
+    /// # Safety
+    /// As for `item`, and the cursor reaches `bit`, as `linear` says.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn linear_item<'w>(cursor: Self::Cursor<'w>, bit: usize) -> Self::Item<'w> {
         // SAFETY: the caller's promise. Only terms that look up slots need another way.
-        unsafe { Self::item(first, index) }
+        unsafe { Self::item(cursor, bit as u32) }
     }
 
     /// How many of the `len` matches from `bit` upwards form a run. At least 1.
@@ -232,6 +240,17 @@ impl<Q: Fetch> Fetch for Option<Q> {
     #[inline(always)]
     fn is_direct(_: Self::Source<'_>) -> bool {
         false
+    }
+
+    #[inline(always)]
+    fn linear<'w>((cursor, present): Self::Cursor<'w>, bit: u32) -> Self::Cursor<'w> {
+        (Q::linear(cursor, bit), present >> bit & 1)
+    }
+
+    #[inline(always)]
+    unsafe fn linear_item<'w>((cursor, present): Self::Cursor<'w>, bit: usize) -> Self::Item<'w> {
+        // SAFETY: `Q` matches on all of a run or on none of it; the rest is the caller's promise.
+        (present != 0).then(|| unsafe { Q::linear_item(cursor, bit) })
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::iter::FusedIterator;
+use std::mem;
 use std::ops::Range;
 
 use super::condition::Condition;
@@ -134,6 +135,11 @@ pub struct Iter<'w, Q: Fetch, C: Condition = ()> {
     /// The matches of `word` that have not been handed out.
     remaining: u64,
     cursor: Q::Cursor<'w>,
+    /// What `next` has taken from the scan and not handed out: a run of rows or scattered ones,
+    /// and the linear cursor that reaches them.
+    run: Range<usize>,
+    scattered: Ones,
+    linear: Q::Cursor<'w>,
     pub(super) workers: &'w Workers,
 }
 
@@ -163,6 +169,9 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             word: 0,
             remaining: 0,
             cursor,
+            run: 0..0,
+            scattered: Ones(0),
+            linear: cursor,
             workers: view.workers,
         }
     }
@@ -175,6 +184,8 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     pub(super) unsafe fn fork(&self) -> Self {
         Self {
             scan: self.scan.clone(),
+            run: self.run.clone(),
+            scattered: Ones(self.scattered.0),
             ..*self
         }
     }
@@ -189,7 +200,30 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
         Some(())
     }
 
-    /// Steps to the next match. Returns its entity index.
+    /// Takes the next match, and with it all that the same linear cursor reaches.
+    #[inline(always)]
+    fn take_rows(&mut self) -> Option<usize> {
+        self.refill()?;
+        let bit = self.remaining.trailing_zeros();
+        self.linear = Q::linear(self.cursor, bit);
+        if self.long_run_ahead() {
+            self.run = bit as usize + 1..bit as usize + self.take_run(true).len as usize;
+        } else {
+            self.remaining &= self.remaining - 1;
+            if Q::is_direct(self.scan.fetch) {
+                self.scattered = Ones(mem::take(&mut self.remaining));
+            }
+        }
+        Some(bit as usize)
+    }
+
+    #[inline(always)]
+    fn next_taken(&mut self) -> Option<usize> {
+        let scattered = self.scattered.next().map(|bit| bit as usize);
+        scattered.or_else(|| self.run.next())
+    }
+
+    /// Steps to the next match, in a loop that never calls `next`. Returns its entity index.
     #[inline(always)]
     pub(super) fn next_index(&mut self) -> Option<u32> {
         self.refill()?;
@@ -232,14 +266,14 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
         fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
     ) -> B {
         let first = Q::cursor(self.scan.fetch, 0);
-        let (mut word, mut matches) = (self.word, std::mem::take(&mut self.remaining));
+        let (mut word, mut matches) = (self.word, mem::take(&mut self.remaining));
         loop {
             // The end of a word's rows is mispredicted. What follows should be ready by then.
             let next = self.scan.next();
             for bit in Ones(matches) {
                 // SAFETY: these rows match, and come only once.
                 so_far = fold(so_far, unsafe {
-                    Q::direct_item(first, index_at(word, bit))
+                    Q::linear_item(first, index_at(word, bit) as usize)
                 });
             }
             let Some(next) = next else { return so_far };
@@ -294,13 +328,20 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let index = self.next_index()?;
-        // SAFETY: each index comes only once.
-        Some(unsafe { self.item(index) })
+        let bit = match self.next_taken() {
+            Some(bit) => bit,
+            None => self.take_rows()?,
+        };
+        // SAFETY: each row comes only once.
+        Some(unsafe { Q::linear_item(self.linear, bit) })
     }
 
     #[inline]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut so_far: B, mut fold: F) -> B {
+        while let Some(bit) = self.next_taken() {
+            // SAFETY: each row comes only once.
+            so_far = fold(so_far, unsafe { Q::linear_item(self.linear, bit) });
+        }
         while self.refill().is_some() {
             so_far = if self.long_run_ahead() {
                 let run = self.take_run(true);
@@ -310,7 +351,7 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
                 // SAFETY: checked just now.
                 unsafe { self.fold_scattered(so_far, &mut fold) }
             } else {
-                let matches = std::mem::take(&mut self.remaining);
+                let matches = mem::take(&mut self.remaining);
                 // SAFETY: these rows match, and come only once.
                 unsafe { fold_word::<Q, B>(self.cursor, matches, so_far, &mut fold) }
             };
@@ -319,7 +360,9 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
     }
 
     fn count(self) -> usize {
-        self.remaining.count_ones() as usize + self.scan.count_matches()
+        self.run.len()
+            + (self.scattered.0 | self.remaining).count_ones() as usize
+            + self.scan.count_matches()
     }
 }
 

@@ -61,6 +61,16 @@ impl<'w, T> ValueCursor<'w, T> {
         value
     }
 
+    /// # Safety
+    /// As for `Fetch::linear_item`.
+    #[inline(always)]
+    unsafe fn linear_value(self, bit: usize) -> *mut T {
+        let value = self.values.wrapping_add(bit);
+        // SAFETY: as in `present_value`.
+        unsafe { std::hint::assert_unchecked(!value.is_null()) };
+        value
+    }
+
     #[inline(always)]
     fn mark(self, offset: u32) -> Mark<'w> {
         Mark {
@@ -137,6 +147,12 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
+        fn linear<'w>(cursor: Self::Cursor<'w>, bit: u32) -> Self::Cursor<'w> {
+            let values = cursor.value(bit).wrapping_sub(bit as usize);
+            ValueCursor { values, ..cursor }
+        }
+
+        #[inline(always)]
         fn consecutive(cursor: Self::Cursor<'_>, bit: u32, len: u32) -> u32 {
             cursor.slots.consecutive(bit, len)
         }
@@ -165,9 +181,9 @@ impl<T: Component> Fetch for &T {
     }
 
     #[inline(always)]
-    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
-        // SAFETY: as for `item`; in a direct set, slots follow indices.
-        unsafe { &*first.values.wrapping_add(index as usize) }
+    unsafe fn linear_item<'w>(cursor: Self::Cursor<'w>, bit: usize) -> Self::Item<'w> {
+        // SAFETY: as for `item`; here, slots follow bits.
+        unsafe { &*cursor.linear_value(bit) }
     }
 
     #[inline(always)]
@@ -204,10 +220,10 @@ impl<'a, T: Component> Fetch for &'a mut T {
     }
 
     #[inline(always)]
-    unsafe fn direct_item<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
-        // SAFETY: as for `item`; in a direct set, slots follow indices.
-        let value = unsafe { &mut *first.values.wrapping_add(index as usize) };
-        T::Tracking::guard(value, first.mark(index))
+    unsafe fn linear_item<'w>(cursor: Self::Cursor<'w>, bit: usize) -> Self::Item<'w> {
+        // SAFETY: as for `item`; here, slots follow bits.
+        let value = unsafe { &mut *cursor.linear_value(bit) };
+        T::Tracking::guard(value, cursor.mark(bit as u32))
     }
 
     #[inline(always)]

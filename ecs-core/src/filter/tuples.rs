@@ -102,9 +102,14 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
-            unsafe fn direct_item<'w>(($($q,)*): Self::Cursor<'w>, index: u32) -> Self::Item<'w> {
+            fn linear<'w>(($($q,)*): Self::Cursor<'w>, bit: u32) -> Self::Cursor<'w> {
+                ($($Q::linear($q, bit),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn linear_item<'w>(($($q,)*): Self::Cursor<'w>, bit: usize) -> Self::Item<'w> {
                 // SAFETY: what holds for the tuple holds for each term.
-                unsafe { ($($Q::direct_item($q, index),)*) }
+                unsafe { ($($Q::linear_item($q, bit),)*) }
             }
 
             #[inline(always)]
