@@ -17,6 +17,7 @@ use crate::entity::Entity;
 use crate::simulation::Live;
 use crate::storage::bits::locate;
 use crate::storage::{Component, ComponentId, Stretch};
+use crate::util::finally;
 
 impl<S: HookRunner> Parts<'_, S> {
     /// Applies all that is queued for entities, and what the hooks queue in turn.
@@ -35,9 +36,16 @@ impl<S: HookRunner> Parts<'_, S> {
                 self.queue
                     .abandon_changes(&mut self.sim.entities, &self.sim.links);
             }
-            if let Some(kind) = self.next_round() {
-                self.begin_round(kind);
-                self.finish_round(kind, cascade);
+            match self.next_round() {
+                // All that is left of a removal, or of an insertion that bypassed the queue.
+                Some(RoundKind::Insertion) if !self.queue.has_insertions() => {
+                    self.run_enter_hooks(cascade)
+                }
+                Some(kind) => {
+                    self.begin_round(kind);
+                    self.finish_round(kind, cascade);
+                }
+                None => {}
             }
         }
     }
@@ -65,6 +73,36 @@ impl<S: HookRunner> Parts<'_, S> {
         self.queue.drop_removed(components, links);
     }
 
+    /// Like `take_after_hooks`, for one entity while nothing is queued. Its time does not depend on
+    /// the size of the world.
+    #[inline]
+    pub fn take_one_after_hooks<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        let storage = &self.sim.components;
+        let id = storage.id::<T>();
+        if !storage.records().contains(entity)
+            || !storage.set(id).index().bits().contains(entity.index())
+        {
+            return None;
+        }
+        self.hooks.touch(id, locate(entity.index()).0);
+        self.queue.begin_single_removal(id, entity);
+        finally(
+            self,
+            #[inline(always)]
+            |parts| {
+                parts.run_exit_hooks(RoundKind::Removal, &mut Cascade::default());
+                parts.queue.end_single_removal(id, entity);
+                if !parts.hooks.negates(id) {
+                    parts.hooks.forget_due();
+                }
+            },
+            // Entities may have to enter, or a hook has panicked and left the round to the next flush.
+            #[inline(always)]
+            |parts| parts.queue.busy |= parts.hooks.any_due(),
+        );
+        self.sim.components.take(entity)
+    }
+
     fn begin_removal(&mut self) {
         let cascade = &mut Cascade::default();
         self.finish_interrupted_work(cascade);
@@ -73,12 +111,16 @@ impl<S: HookRunner> Parts<'_, S> {
         self.run_exit_hooks(RoundKind::Removal, cascade);
     }
 
+    #[inline(always)]
     fn apply_links(&mut self) {
-        self.queue
-            .apply_links(&mut self.sim.links, &mut self.sim.entities);
+        if self.queue.has_links() {
+            self.queue
+                .apply_links(&mut self.sim.links, &mut self.sim.entities);
+        }
     }
 
     /// Delivers events sent from outside a callback, and ends a round that a panic broke off.
+    #[inline(always)]
     fn finish_interrupted_work(&mut self, cascade: &mut Cascade) {
         if self.queue.events.has_sent() {
             S::deliver_sent(&mut self.env().0);
@@ -88,6 +130,7 @@ impl<S: HookRunner> Parts<'_, S> {
         }
     }
 
+    #[inline(always)]
     fn next_round(&mut self) -> Option<RoundKind> {
         self.apply_links();
         if self.queue.has_removals() {
@@ -133,12 +176,18 @@ impl<S: HookRunner> Parts<'_, S> {
             RoundKind::Removal => queue.drop_removed(&mut sim.components, &mut sim.links),
             RoundKind::Insertion => {
                 queue.store_inserted(&mut sim.entities, &mut sim.components, &mut sim.resources);
-                let (mut env, hooks) = self.env();
-                hooks.run_enters(&mut env, cascade);
+                self.run_enter_hooks(cascade);
             }
         }
     }
 
+    #[inline]
+    fn run_enter_hooks(&mut self, cascade: &mut Cascade) {
+        let (mut env, hooks) = self.env();
+        hooks.run_enters(&mut env, cascade);
+    }
+
+    #[inline]
     fn run_exit_hooks(&mut self, kind: RoundKind, cascade: &mut Cascade) {
         let (mut env, hooks) = self.env();
         hooks.run_exits(Moment::After(kind), &mut env, cascade);

@@ -170,6 +170,7 @@ impl Hooks {
 
     /// Runs `exit` for the members that will not match. The words stay dirty, since a removal can
     /// also make an entity enter.
+    #[inline(always)]
     pub(super) fn run_exits(
         &mut self,
         moment: Moment,
@@ -182,13 +183,20 @@ impl Hooks {
     }
 
     /// Runs `enter` for what matches and is no member.
+    #[inline(always)]
     pub(super) fn run_enters(&mut self, env: &mut Env<'_, impl HookRunner>, cascade: &mut Cascade) {
         self.run_due(Moment::Now, env, cascade);
-        for system in self.due.drain(..) {
+        self.forget_due();
+    }
+
+    #[inline]
+    pub(super) fn forget_due(&mut self) {
+        while let Some(system) = self.due.pop() {
             self.systems[system].dirty.clear();
         }
     }
 
+    #[inline(always)]
     fn run_due(
         &mut self,
         moment: Moment,
@@ -214,8 +222,10 @@ impl Hooks {
             _ => Transition::Exit,
         };
         let SystemHooks { filters, dirty } = &mut self.systems[system];
-        dirty.sort_unstable();
-        dirty.dedup();
+        if dirty.len() > 1 {
+            dirty.sort_unstable();
+            dirty.dedup();
+        }
         for &word in &*dirty {
             // The common case, which has no order among filters to work out for each entity.
             if let [filter] = &mut filters[..]

@@ -75,6 +75,7 @@ struct Round {
 }
 
 impl Round {
+    #[inline]
     fn changing_mut(&mut self, id: ComponentId) -> &mut Bits {
         if id.index() >= self.changing.len() {
             self.changing.resize_with(id.index() + 1, Bits::default);
@@ -109,7 +110,11 @@ impl Queue {
         self.links.push(change);
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn has_links(&self) -> bool {
+        !self.links.is_empty()
+    }
+
     pub fn apply_links(&mut self, links: &mut Links, entities: &mut Allocator) {
         for change in self.links.drain(..) {
             if let Err(error) = links.apply(change, entities, &mut self.removals.entities) {
@@ -257,6 +262,22 @@ impl Queue {
             }
             *round.changing_mut(ComponentId::NONE) = despawned;
         }
+    }
+
+    /// Begins a round that removes one component from one entity.
+    #[inline]
+    pub fn begin_single_removal(&mut self, id: ComponentId, entity: Entity) {
+        self.round.kind = Some(RoundKind::Removal);
+        self.round.components.push(id);
+        self.round.changing_mut(id).insert(entity.index());
+    }
+
+    /// The value is the caller's to take.
+    #[inline]
+    pub fn end_single_removal(&mut self, id: ComponentId, entity: Entity) {
+        self.round.changing_mut(id).remove(entity.index());
+        self.round.components.clear();
+        self.round.kind = None;
     }
 
     /// The entities that this round spawns or despawns.

@@ -5,7 +5,6 @@ use slotmap::{DefaultKey, Key, SlotMap};
 use super::blocks::{Blocks, KindContents};
 use super::id::Entity;
 use super::kind::{EntityKind, Ids};
-use crate::error::Result;
 use crate::owner::Owner;
 
 /// Decides which ids are alive and which one comes next.

@@ -17,7 +17,6 @@ use std::ops::Range;
 use super::freed::Freed;
 use super::id::Entity;
 use super::kind::EntityKind;
-use crate::error::Result;
 use crate::type_table::RawBits;
 use crate::util::refill;
 

@@ -84,6 +84,11 @@ impl World {
         if let Some(storage) = self.route().unwatched::<T>() {
             return storage.take(entity);
         }
+        if !self.queue.busy {
+            let taken = self.parts().take_one_after_hooks(entity);
+            self.settle();
+            return taken;
+        }
         self.require_alive(entity).ok()?;
         let mut taken = None;
         self.remove_column(&[entity], |_, value| taken = Some(value));
