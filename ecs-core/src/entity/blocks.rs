@@ -241,14 +241,19 @@ impl Blocks {
         if !ready.is_sorted() {
             return Err("the ids to come must be in ascending order".into());
         }
+        // Fresh indices are issued last, so they must lie above all that their pool can get back.
+        for (&pool, group) in blocks.owners.iter().zip(1..) {
+            if pool != COMMON as u32 || unused.is_multiple_of(GROUP) {
+                blocks.pools[pool as usize].fresh = group * GROUP..group * GROUP;
+            }
+        }
         for &entity in ready.iter().rev() {
             let number = blocks.owner(entity.index());
-            let Pool { freed, fresh, .. } = &mut blocks.pools[number];
-            let (index, is_fresh) = (entity.index(), freed.is_empty() && entity.version() == 1);
-            match *fresh {
-                Range { end: 0, .. } if is_fresh => *fresh = index..index + 1,
-                Range { start, .. } if is_fresh && start == index + 1 => fresh.start = index,
-                _ => blocks.put(entity),
+            let fresh = &mut blocks.pools[number].fresh;
+            if entity.version() == 1 && fresh.start == entity.index() + 1 {
+                fresh.start -= 1;
+            } else {
+                blocks.put(entity);
             }
         }
         Ok(blocks)
