@@ -6,6 +6,8 @@ use ecs_core::prelude::*;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
+use crate::support::{under_both_ids, world_with};
+
 #[derive(Component)]
 #[component(track)]
 struct Value(u32);
@@ -191,8 +193,8 @@ fn act_as_host(world: &mut World) {
 
 #[test]
 fn every_observer_sees_what_the_model_does() {
-    for seed in 0..12 {
-        let mut world = World::new();
+    for (seed, ids) in under_both_ids(0..12) {
+        let mut world = world_with(ids);
         world.insert_resource(Model {
             rng: Pcg32::seed_from_u64(seed),
             holders: BTreeSet::new(),

@@ -4,8 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 
-use ecs_core::Snapshot;
 use ecs_core::prelude::*;
+use ecs_core::{Ids, Snapshot};
+
+use crate::support::world_with;
 
 thread_local! {
     /// How many more calls succeed before one panics.
@@ -130,8 +132,8 @@ struct Scene {
     earlier: Snapshot,
 }
 
-fn scene() -> Scene {
-    let mut world = World::new();
+fn scene(ids: Ids) -> Scene {
+    let mut world = world_with(ids);
     world.limits_mut().cascade_depth = 4;
     world.add_system(Viewer::default()).unwrap();
     world.add_system(Gardener).unwrap();
@@ -182,8 +184,14 @@ fn assert_whole(world: &mut World) {
 
 #[track_caller]
 fn panic_at_each_call(operation: fn(&mut Scene)) {
+    panic_at_each_call_with(Ids::BySpawn, operation);
+    panic_at_each_call_with(Ids::ByKind, operation);
+}
+
+#[track_caller]
+fn panic_at_each_call_with(ids: Ids, operation: fn(&mut Scene)) {
     for fuse in 0.. {
-        let mut scene = scene();
+        let mut scene = scene(ids);
         FUSE.set(Some(fuse));
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| operation(&mut scene)));
         let has_burnt = FUSE.take().is_none();

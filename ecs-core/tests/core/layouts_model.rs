@@ -9,7 +9,7 @@ use ecs_core::prelude::*;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
-use crate::support::bytes_of;
+use crate::support::{bytes_of, under_both_ids, world_with};
 
 trait Numbered: Component + Clone {
     /// Its position in a row of the model.
@@ -267,8 +267,8 @@ impl Trial {
 fn sets_agree_with_the_model_in_and_between_both_layouts() {
     // By type: the moves to the packed layout, and those to the direct one.
     let mut moves = [[0; 2]; 2];
-    for seed in 0..6 {
-        let mut world = World::new();
+    for (seed, ids) in under_both_ids(0..6) {
+        let mut world = world_with(ids);
         let entities = world.spawn_batch([(); 6000]);
         let model = Model::from_iter(entities.into_iter().map(|entity| (entity, [None; 3])));
         let mut trial = Trial {

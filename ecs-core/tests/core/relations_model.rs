@@ -6,6 +6,8 @@ use ecs_core::prelude::*;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
+use crate::support::{under_both_ids, world_with};
+
 #[derive(Component)]
 struct Node;
 
@@ -272,8 +274,8 @@ fn compare(world: &mut World) {
 #[test]
 fn links_and_keys_follow_the_model() {
     let mut despawned = 0;
-    for seed in 0..40 {
-        let mut world = World::new();
+    for (seed, ids) in under_both_ids(0..40) {
+        let mut world = world_with(ids);
         world.insert_resource(Model {
             rng: Pcg32::seed_from_u64(seed),
             children: BTreeMap::new(),
@@ -299,5 +301,5 @@ fn links_and_keys_follow_the_model() {
         }
         despawned += model(&mut world).spawned.len() - world.len();
     }
-    assert!(despawned > 1000);
+    assert!(despawned > 1350);
 }

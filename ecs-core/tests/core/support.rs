@@ -1,9 +1,11 @@
 //! Components and probes that several topics use.
 
 use std::mem;
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
+use ecs_core::Ids;
 use ecs_core::prelude::*;
 
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -45,6 +47,20 @@ impl Log {
         let log = self.clone();
         (move |_: &mut World| log.push(line)).named(line)
     }
+}
+
+/// Each seed with ids by spawn, and a third of them with ids by kind too.
+pub fn under_both_ids(seeds: Range<u64>) -> impl Iterator<Item = (u64, Ids)> {
+    let some = seeds.clone().take(seeds.clone().count().div_ceil(3));
+    let by_kind = some.map(|seed| (seed, Ids::ByKind));
+    let all = seeds.map(|seed| (seed, Ids::BySpawn)).chain(by_kind);
+    all.inspect(|(seed, ids)| println!("seed {seed}, {ids:?}"))
+}
+
+pub fn world_with(ids: Ids) -> World {
+    let mut world = World::new();
+    world.set_ids(ids);
+    world
 }
 
 /// A world with a log as a resource.

@@ -1,9 +1,11 @@
 //! Random games give the same bits at any number of threads, and with plain loops.
 
 use ecs_core::prelude::*;
-use ecs_core::{Key, ParallelCommands};
+use ecs_core::{Ids, Key, ParallelCommands};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
+
+use crate::support::{under_both_ids, world_with};
 
 #[derive(Component)]
 #[component(track)]
@@ -169,8 +171,8 @@ impl Listen<Split> for Witness {
 }
 
 /// Plays a game, and describes each tick.
-fn play(seed: u64, threads: usize, plain: bool) -> Vec<String> {
-    let (mut world, mut rng) = (World::new(), Pcg32::seed_from_u64(seed));
+fn play(seed: u64, ids: Ids, threads: usize, plain: bool) -> Vec<String> {
+    let (mut world, mut rng) = (world_with(ids), Pcg32::seed_from_u64(seed));
     world.set_threads(threads).unwrap();
     world.insert_resource(Trace::default());
     world.insert_resource(Total::default());
@@ -220,13 +222,13 @@ fn describe(world: &mut World) -> String {
 
 #[test]
 fn neither_threads_nor_parallel_loops_change_a_bit() {
-    for seed in 0..12 {
-        let serial = play(seed, 1, true);
+    for (seed, ids) in under_both_ids(0..12) {
+        let serial = play(seed, ids, 1, true);
         for sign_of_life in ["spark#", "split", "exit"] {
             assert!(serial[3].contains(sign_of_life), "seed {seed}");
         }
         for (threads, plain) in [(1, false), (2, false), (3, false), (8, false), (3, true)] {
-            let same = play(seed, threads, plain) == serial;
+            let same = play(seed, ids, threads, plain) == serial;
             assert!(same, "seed {seed} differs at {threads} threads");
         }
     }
@@ -255,8 +257,8 @@ fn waves_give_the_result_of_running_the_systems_in_order() {
         (to ^ from.rotate_left(5)).wrapping_mul(0x9e37_79b9)
     }
 
-    for seed in 0..40 {
-        let (mut world, mut rng) = (World::new(), Pcg32::seed_from_u64(seed));
+    for (seed, ids) in under_both_ids(0..40) {
+        let (mut world, mut rng) = (world_with(ids), Pcg32::seed_from_u64(seed));
         world.set_threads([1, 2, 3, 8][seed as usize % 4]).unwrap();
         world
             .spawn_batch((0..50).map(|_| (Lane::<0>(1), Lane::<1>(2), Lane::<2>(3), Lane::<3>(4))));

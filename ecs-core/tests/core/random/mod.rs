@@ -5,12 +5,12 @@ mod subject;
 
 use std::mem;
 
-use ecs_core::Structural;
 use ecs_core::prelude::*;
+use ecs_core::{Ids, Structural};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::SeedableRng;
 
-use crate::support::{A, B, Tag};
+use crate::support::{A, B, Tag, under_both_ids, world_with};
 use model::{Change, Model, Values, below, random_values};
 use subject::{Boxed, Everything, First, Journal, Second};
 
@@ -26,9 +26,8 @@ struct Trial {
 }
 
 impl Trial {
-    fn new(seed: u64, reach: usize) -> Self {
-        println!("seed {seed}");
-        let mut world = World::new();
+    fn new(seed: u64, ids: Ids, reach: usize) -> Self {
+        let mut world = world_with(ids);
         world.insert_resource(Journal::default());
         world.set_simd(seed.is_multiple_of(2));
         let (model, rng) = (Model::default(), Pcg32::seed_from_u64(seed));
@@ -316,8 +315,8 @@ impl Trial {
 #[test]
 fn small_worlds_agree_with_the_model_after_every_step() {
     let mut hook_calls = 0;
-    for seed in 0..60 {
-        let mut trial = Trial::new(seed, 6);
+    for (seed, ids) in under_both_ids(0..60) {
+        let mut trial = Trial::new(seed, ids, 6);
         trial.spawn_batch(4);
         for _ in 0..150 {
             trial.step();
@@ -331,8 +330,8 @@ fn small_worlds_agree_with_the_model_after_every_step() {
 /// These span several pages of 4096 indices, and their sets get compacted.
 #[test]
 fn large_worlds_agree_with_the_model() {
-    for seed in 100..103 {
-        let mut trial = Trial::new(seed, 2500);
+    for (seed, ids) in under_both_ids(100..103) {
+        let mut trial = Trial::new(seed, ids, 2500);
         (0..5).for_each(|_| trial.spawn_batch(2000));
         for step in 1..=80 {
             trial.step();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use ecs_core::prelude::*;
-use ecs_core::{Bundle, Transition};
+use ecs_core::{Bundle, EntityKind, Transition};
 
 use super::model::{Calls, Change, Values};
 use crate::support::{A, B, Tag};
@@ -30,6 +30,8 @@ pub fn values((a, b, boxed, tag): Everything) -> Values {
 
 pub fn bundle([a, b, boxed, tag]: Values) -> impl Bundle {
     (
+        // Options alone would all be of one kind.
+        EntityKind::named(if b.is_some() { "with b" } else { "without" }),
         a.map(A),
         b.map(B),
         boxed.map(|n| Boxed(n.into())),
