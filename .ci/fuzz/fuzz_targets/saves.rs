@@ -6,7 +6,7 @@
 #[path = "../../../ecs-core/tests/fixtures/game.rs"]
 mod game;
 
-use ecs_core::{Encoding, Key, Result, Save, World};
+use ecs_core::{Encoding, EntityKind, Key, Result, Save, World};
 use game::fixture_world;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -54,6 +54,8 @@ fn check(read: impl FnOnce(&mut World) -> Result) -> Result {
 
 fn future(mut world: World) -> Result<u64> {
     world.spawn_batch([(); 4].map(|()| Key::generated("wing")));
+    // Enough for the kind to need a block of its own.
+    world.spawn_batch([EntityKind::named("orc"); 100]);
     world.create_buffer(vec![7_u16]);
     // A system may lack its resource.
     _ = world.tick();

@@ -136,18 +136,18 @@ fn what_is_no_save() {
 #[test]
 fn a_newer_format() {
     refused(
-        &edited("format: 1", "format: 2"),
+        &edited("format: 1", "format: 99"),
         Version,
-        &["newer format 2"],
+        &["newer format 99"],
     );
     refused(
-        &Save::from_bytes("(format: 2, chunks: {1: [2]})"),
+        &Save::from_bytes("(format: 99, chunks: {1: [2]})"),
         Version,
         &["newer"],
     );
     let mut bytes = good_binary();
-    bytes[8] = 2;
-    refused(&Save::from_bytes(bytes), Version, &["newer format 2"]);
+    bytes[8] = 99;
+    refused(&Save::from_bytes(bytes), Version, &["newer format 99"]);
 }
 
 #[test]
@@ -245,6 +245,75 @@ fn a_save_that_contradicts_itself() {
         ),
     ] {
         not_loaded(&edited(from, to), Inconsistent, &[word]);
+    }
+}
+
+/// Like `GOOD`, with ids by kind and the indices up to 191.
+fn good_by_kind() -> String {
+    let next = Vec::from_iter((3..192).map(|index| format!("\"{index}v1\"")));
+    let kinds = "kinds: Some([(hash: 7, common_spawns: 32, groups: [1]),
+        (hash: 8, common_spawns: 32, groups: [2])]), world:";
+    (GOOD
+        .replace("format: 1", "format: 2")
+        .replace("world:", kinds))
+    .replace("\"3v3\"", &next.join(", "))
+}
+
+#[test]
+fn damaged_kinds() {
+    let good = good_by_kind();
+    live_world().0.load(&Save::from_bytes(&*good)).unwrap();
+    for (from, to, fault, word) in [
+        ("hash: 8", "hash: 7", Inconsistent, "kind 7 comes twice"),
+        ("[2]", "[1]", Inconsistent, "group 1"),
+        ("[2]", "[2, 2]", Inconsistent, "group 2"),
+        ("[2]", "[3]", Inconsistent, "group 3"),
+        ("[2]", "[4294967295]", Inconsistent, "group 4294967295"),
+        (r#", "191v1""#, "", Inconsistent, "group 2"),
+        (
+            r#""4v1", "5v1""#,
+            r#""5v1", "4v1""#,
+            Inconsistent,
+            "ascending",
+        ),
+        (r#""4v1""#, r#""2v3""#, Inconsistent, "twice"),
+        ("format: 2", "format: 1", Inconsistent, "kinds"),
+        ("hash: 8", "hash: -8", Damaged, "line 14"),
+        ("hash: 8", "hush: 8", Damaged, "hush"),
+        (", groups: [2]", "", Damaged, "groups"),
+    ] {
+        assert!(good.contains(from), "{from}");
+        not_loaded(
+            &Save::from_bytes(good.replacen(from, to, 1)),
+            fault,
+            &[word],
+        );
+    }
+    refused(&edited("format: 1", "format: 2"), Inconsistent, &["kinds"]);
+}
+
+#[test]
+fn damaged_kinds_in_binary() {
+    let (mut world, _) = live_world();
+    world.load(&Save::from_bytes(good_by_kind())).unwrap();
+    let good = world.save(Encoding::Binary).unwrap().into_bytes();
+    let (body, kinds) = (&good[HEADER..], [1, 2, 7, 32, 1, 1, 8, 32, 1, 2]);
+    let start = body
+        .windows(kinds.len())
+        .position(|it| it == kinds)
+        .unwrap();
+    for (offset, byte, word) in [(6, 7, "kind 7"), (9, 1, "group 1"), (9, 3, "group 3")] {
+        let mut body = body.to_vec();
+        body[start + offset] = byte;
+        not_loaded(&sealed(&body), Inconsistent, &[word]);
+    }
+    for end in start..start + kinds.len() {
+        refused(&sealed(&body[..end]), Damaged, &[]);
+    }
+    // The integrity check does not cover the header.
+    for (mut bytes, format) in [(good.clone(), 1), (good_binary(), 2)] {
+        bytes[8] = format;
+        refused(&Save::from_bytes(bytes), Damaged, &[]);
     }
 }
 

@@ -91,14 +91,14 @@ fn a_link_and_the_permissions_stay() -> Result {
 fn continuing_in_a_second_process_equals_never_having_stopped() -> Result {
     const VARIABLE: &str = "ECS_TEST_CONTINUE_FROM";
     if let Some(path) = std::env::var_os(VARIABLE).map(std::path::PathBuf::from) {
-        let mut game = Game::new(true);
+        let mut game = Game::new(Ids::BySpawn, true);
         game.world.load(&Save::read(&path)?)?;
         fs::write(path.with_extension("future"), game.play(2, 100).join("\n")).unwrap();
         return Ok(());
     }
     let folder = scratch_folder("process");
     for name in ["binary.sav", "text.ron"] {
-        let (path, mut game) = (folder.join(name), Game::new(false));
+        let (path, mut game) = (folder.join(name), Game::new(Ids::BySpawn, false));
         game.play(1, 200);
         game.world.save(Encoding::for_path(&path))?.write(&path)?;
         let output = Command::new(std::env::current_exe().unwrap())

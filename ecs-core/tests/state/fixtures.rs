@@ -1,9 +1,9 @@
-//! Saves of format 1, which every later version must load. Never write these files again.
+//! Saves of each format, which every later version must load. Never write these files again.
 
 #[path = "../fixtures/game.rs"]
 mod game;
 
-use ecs_core::Buffers;
+use ecs_core::{Buffers, EntityKind, Ids};
 pub use game::fixture_world;
 use game::{Diary, Fuel, Guests, Host, Level, Sample, sample};
 
@@ -11,12 +11,12 @@ use crate::support::{Key, Result, Save, System};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
-pub fn binary_fixture() -> Vec<u8> {
-    std::fs::read(format!("{FOLDER}/format-1.sav")).unwrap()
+pub fn binary_fixture(format: u32) -> Vec<u8> {
+    std::fs::read(format!("{FOLDER}/format-{format}.sav")).unwrap()
 }
 
-pub fn text_fixture() -> String {
-    std::fs::read_to_string(format!("{FOLDER}/format-1.ron")).unwrap()
+pub fn text_fixture(format: u32) -> String {
+    std::fs::read_to_string(format!("{FOLDER}/format-{format}.ron")).unwrap()
 }
 
 fn check(bytes: impl Into<Vec<u8>>) -> Result {
@@ -64,17 +64,17 @@ fn check(bytes: impl Into<Vec<u8>>) -> Result {
 
 #[test]
 fn the_binary_fixture_loads() -> Result {
-    check(binary_fixture())
+    check(binary_fixture(1))
 }
 
 #[test]
 fn the_text_fixture_loads() -> Result {
-    check(text_fixture())
+    check(text_fixture(1))
 }
 
 #[test]
 fn text_loads_as_editors_leave_it() -> Result {
-    let text = text_fixture();
+    let text = text_fixture(1);
     check(text.replace('\n', "\r\n"))?;
     check(format!("\u{feff}{text}"))?;
     check(format!("\u{feff}{}", text.replace('\n', "\r\n").trim_end()))?;
@@ -82,4 +82,25 @@ fn text_loads_as_editors_leave_it() -> Result {
         "// Before the boss.\n\n{}",
         text.replace('\n', " \t// note\n")
     ))
+}
+
+/// They hold the world of format 1 after a switch, 34 spawns with `Fuel`, 33 of the kind "orc" and
+/// the despawn of most of these.
+#[test]
+fn the_fixtures_with_ids_by_kind_load() -> Result {
+    for bytes in [binary_fixture(2), text_fixture(2).into()] {
+        let mut world = fixture_world()?;
+        assert_eq!(world.load(&Save::from_bytes(bytes))?.skipped, []);
+        assert_eq!((world.ids(), world.len()), (Ids::ByKind, 6));
+        assert_eq!(world.checksum()?, 0x7331_18d8_3fb7_fdce);
+        assert_eq!(world.get::<Fuel>("65v1".parse().unwrap()).unwrap().0, 33);
+        let next = [
+            world.spawn(Fuel(0)),
+            world.spawn(Fuel(0)),
+            world.spawn(EntityKind::named("orc")),
+            world.spawn(()),
+        ];
+        assert_eq!(format!("{next:?}"), "[64v3, 66v1, 193v1, 6v5]");
+    }
+    Ok(())
 }

@@ -15,15 +15,15 @@ fn assert_same(seen: &[String], expected: &[String], seed: u64) {
 }
 
 fn the_future_repeats(way: Option<Encoding>, seeds: std::ops::Range<u64>) -> Result {
-    for seed in seeds {
-        let mut game = Game::new(false);
+    for (seed, ids) in under_both_ids(seeds) {
+        let mut game = Game::new(ids, false);
         game.play(seed, below(&mut Pcg32::seed_from_u64(seed), 250));
         let kept = Kept::take(&mut game.world, way)?;
         let future = game.play(!seed, 60);
 
-        let mut used = Game::new(true);
+        let mut used = Game::new(ids, true);
         used.play(seed + 1000, 60);
-        for mut game in [game, Game::new(true), used] {
+        for mut game in [game, Game::new(Ids::BySpawn, true), used] {
             kept.put_into(&mut game.world)?;
             assert_same(&game.play(!seed, 60), &future, seed);
         }
@@ -48,9 +48,14 @@ fn after_a_text_load() -> Result {
 
 #[test]
 fn keeping_a_state_and_the_order_of_first_use_change_nothing() -> Result {
-    let (mut kept, mut plain) = (Game::new(false), Game::new(true));
+    keeping_changes_nothing(Ids::BySpawn, 8)?;
+    keeping_changes_nothing(Ids::ByKind, 5)
+}
+
+fn keeping_changes_nothing(ids: Ids, rounds: u64) -> Result {
+    let (mut kept, mut plain) = (Game::new(ids, false), Game::new(ids, true));
     kept.world.keep_history(8, 3)?;
-    for seed in 0..8 {
+    for seed in 0..rounds {
         assert_same(&kept.play(seed, 30), &plain.play(seed, 30), seed);
         for encoding in ENCODINGS {
             let (ours, theirs) = (kept.world.save(encoding)?, plain.world.save(encoding)?);
@@ -62,8 +67,8 @@ fn keeping_a_state_and_the_order_of_first_use_change_nothing() -> Result {
 
 #[test]
 fn after_a_rewind() -> Result {
-    for seed in 0..15 {
-        let (mut game, dice) = (Game::new(false), &mut Pcg32::seed_from_u64(seed));
+    for (seed, ids) in under_both_ids(0..15) {
+        let (mut game, dice) = (Game::new(ids, false), &mut Pcg32::seed_from_u64(seed));
         game.play(seed, 100);
         game.world.tick()?;
         game.world.keep_history(30, 1 + below(dice, 7) as u32)?;
@@ -93,8 +98,8 @@ fn after_a_rewind() -> Result {
 
 #[test]
 fn the_sync_test_passes_and_changes_no_outcome() -> Result {
-    for seed in 0..4 {
-        let (mut tested, mut plain) = (Game::new(false), Game::new(false));
+    for (seed, ids) in under_both_ids(0..4) {
+        let (mut tested, mut plain) = (Game::new(ids, false), Game::new(ids, false));
         tested.world.set_sync_test(true)?;
         let seen = tested.play(seed, 100);
         assert!(!seen.iter().any(|line| line.contains("Desync")));

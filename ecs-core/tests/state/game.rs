@@ -116,8 +116,9 @@ pub struct Game {
 
 impl Game {
     /// With `reversed`, the world meets its types and its systems in another order.
-    pub fn new(reversed: bool) -> Self {
+    pub fn new(ids: Ids, reversed: bool) -> Self {
         let mut world = World::new();
+        world.set_ids(ids);
         let log = Log::add_to(&mut world);
         let mut steps: [fn(&mut World) -> Result; 7] = [
             |world| {

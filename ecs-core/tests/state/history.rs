@@ -30,6 +30,30 @@ fn every_kept_tick_can_be_reached_in_any_order() -> Result {
 }
 
 #[test]
+fn a_rewind_crosses_a_switch_of_ids_in_both_directions() -> Result {
+    let mut world = new_world();
+    let churn = |world: &mut World| {
+        let tick = world.time().tick as usize;
+        world.set_ids([Ids::ByKind, Ids::BySpawn][tick / 4 % 2]);
+        let heated = world.spawn_batch([Heat(0); 20]);
+        world.spawn_batch([health(0); 15]);
+        world.despawn(heated[tick])
+    };
+    world.add_system(churn.stateless())?;
+    world.keep_history(12, 3)?;
+    let mut states = vec![(world.ids(), world.checksum()?)];
+    for _ in 0..12 {
+        world.tick()?;
+        states.push((world.ids(), world.checksum()?));
+    }
+    for tick in (0..=12).rev().chain(0..=12) {
+        world.rewind_to(tick)?;
+        assert_eq!((world.ids(), world.checksum()?), states[tick as usize]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_tick_out_of_reach_is_refused() -> Result {
     error_naming(World::new().rewind_to(0), &["keep_history"]);
     error_naming(World::new().keep_history(0, 1), &["length"]);

@@ -8,6 +8,7 @@ mod fixtures;
 mod futures;
 mod game;
 mod history;
+mod kinds;
 mod memory;
 mod merge;
 mod mutations;

@@ -75,8 +75,13 @@ fn mutate(rounds: u64, damaged: impl Fn(&mut Pcg32) -> Save) {
 
 #[test]
 fn binary_with_its_integrity_check_repaired() {
-    let file = binary_fixture();
-    mutate(2_500, |dice| {
+    mutate_binary(1, 2_500);
+    mutate_binary(2, 400);
+}
+
+fn mutate_binary(format: u32, rounds: u64) {
+    let file = binary_fixture(format);
+    mutate(rounds, |dice| {
         let mut body = file[HEADER..].to_vec();
         for _ in 0..=below(dice, 2) {
             let at = below(dice, body.len());
@@ -96,11 +101,16 @@ fn binary_with_its_integrity_check_repaired() {
 
 #[test]
 fn text() {
+    mutate_text(1, 1_200);
+    mutate_text(2, 200);
+}
+
+fn mutate_text(format: u32, rounds: u64) {
     let pieces =
         "( ) [ ] { } \" ' , : \\ /* // r#\" - . NaN None Some( é 4294967295 1e999 #![enable(";
     let pieces = Vec::from_iter(pieces.split(' ').map(str::as_bytes));
-    let text = text_fixture();
-    mutate(1_200, |dice| {
+    let text = text_fixture(format);
+    mutate(rounds, |dice| {
         let mut lines = Vec::from_iter(text.split_inclusive('\n'));
         let (from, to) = (below(dice, lines.len()), below(dice, lines.len()));
         let kind = below(dice, 6);

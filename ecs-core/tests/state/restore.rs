@@ -4,8 +4,10 @@ use crate::support::*;
 
 #[test]
 fn every_part_of_a_world_comes_back() -> Result {
-    for way in Kept::WAYS {
+    let both = |way| [(way, Ids::BySpawn), (way, Ids::ByKind)];
+    for (way, ids) in Kept::WAYS.into_iter().flat_map(both) {
         let mut world = new_world();
+        world.set_ids(ids);
         world.add_system(Keypad::default())?;
         world.add_system((|_: &mut World| {}).named("idle"))?;
         let [root, a, b, x, y] = [1, 2, 3, 4, 5].map(|now| world.spawn((health(now), Tag)));

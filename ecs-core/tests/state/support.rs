@@ -1,12 +1,13 @@
 //! Types and probes that several topics use.
 
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, mem};
 
 pub use ecs_core::prelude::*;
-pub use ecs_core::{Encoding, Error, Key, Result, Save, SaveFault, Snapshot, Value};
+pub use ecs_core::{Encoding, Error, Ids, Key, Result, Save, SaveFault, Snapshot, Value};
 pub use serde::{Deserialize, Serialize};
 
 pub const ENCODINGS: [Encoding; 2] = [Encoding::Binary, Encoding::Text];
@@ -55,6 +56,14 @@ pub fn new_world() -> World {
     world
 }
 
+/// Each seed with ids by spawn, and a third of them with ids by kind too.
+pub fn under_both_ids(seeds: Range<u64>) -> impl Iterator<Item = (u64, Ids)> {
+    let some = seeds.clone().take(seeds.clone().count().div_ceil(3));
+    let by_kind = some.map(|seed| (seed, Ids::ByKind));
+    let all = seeds.map(|seed| (seed, Ids::BySpawn)).chain(by_kind);
+    all.inspect(|(seed, ids)| println!("seed {seed}, {ids:?}"))
+}
+
 /// One of the ways to keep a state and to come back to it.
 #[derive(Debug)]
 pub enum Kept {
@@ -91,8 +100,18 @@ pub fn text_of(world: &mut World) -> String {
 /// A binary save of this body, with a header that fits it.
 pub fn sealed(body: &[u8]) -> Save {
     let (length, crc) = (body.len() as u64, crc32fast::hash(body));
-    let start = b"\xECSAVE\r\n\0\x01\0\0\0";
-    Save::from_bytes([&start[..], &length.to_le_bytes(), &crc.to_le_bytes(), body].concat())
+    // The body starts with the format too.
+    let format = [body.first().copied().unwrap_or(1), 0, 0, 0];
+    Save::from_bytes(
+        [
+            &b"\xECSAVE\r\n\0"[..],
+            &format,
+            &length.to_le_bytes(),
+            &crc.to_le_bytes(),
+            body,
+        ]
+        .concat(),
+    )
 }
 
 pub const HEADER: usize = 24;
