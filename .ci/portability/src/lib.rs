@@ -1,9 +1,9 @@
 //! A small simulation that must end with the same checksum on every platform: sparks that fall,
-//! split and die, across a rollback and a save in each encoding.
+//! split and die, across a rollback and a save in each encoding, with ids by spawn and by kind.
 
 use ecs_aspects::{Library, field};
 use ecs_core::prelude::*;
-use ecs_core::{Encoding, Result};
+use ecs_core::{Encoding, EntityKind, Ids, Result};
 use serde::{Deserialize, Serialize};
 
 const ASPECTS: &str = r#"
@@ -77,7 +77,7 @@ fn new_world(library: &Library) -> Result<World> {
     Ok(world)
 }
 
-fn simulate() -> Result<u64> {
+fn simulate(ids: Ids) -> Result<u64> {
     let library = Library::builder()
         .register::<Height>()
         .register::<Flight>()
@@ -87,7 +87,13 @@ fn simulate() -> Result<u64> {
     let run = |world: &mut World| (0..100).try_for_each(|_| world.update(0.025));
 
     let mut world = new_world(&library)?;
-    library.aspect("comet")?.spawn_many(&mut world, 200)?;
+    world.set_ids(ids);
+    // A comet and its spark have the same components, so bare heights and a marker make other kinds.
+    for _ in 0..4 {
+        library.aspect("comet")?.spawn_many(&mut world, 50)?;
+        world.spawn_batch((0..30).map(|_| Height(1.0)));
+        world.spawn(EntityKind::named("marker"));
+    }
     for encoding in [Encoding::Binary, Encoding::Text] {
         run(&mut world)?;
         let snapshot = world.snapshot()?;
@@ -101,9 +107,11 @@ fn simulate() -> Result<u64> {
     world.checksum()
 }
 
-/// Runs the simulation.
+/// Runs the simulation under both settings, and mixes the checksums.
 // SAFETY: nothing else in a program has this name.
 #[unsafe(no_mangle)]
 pub extern "C" fn ecs_portability_checksum() -> u64 {
-    simulate().expect("the simulation has no faults")
+    let [by_spawn, by_kind] =
+        [Ids::BySpawn, Ids::ByKind].map(|ids| simulate(ids).expect("the simulation has no faults"));
+    by_spawn ^ by_kind.rotate_left(1)
 }
