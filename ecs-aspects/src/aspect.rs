@@ -205,6 +205,11 @@ impl Aspect {
         (self.slots().iter()).find(|slot| slot.is(component))
     }
 
+    /// Whether instances can be made one component type at a time, with nobody able to tell.
+    pub(crate) fn is_columnar(&self) -> bool {
+        self.entity_count() == 1 && (self.slots().iter()).all(|it| it.stamp.as_column().is_some())
+    }
+
     /// How a component that it has gets here.
     pub(crate) fn route(&self, component: Kind<'_>) -> Route {
         let chain = std::iter::successors(Some(self), |aspect| {

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::{Component, Inserter};
+use ecs_core::{Columns, Component, Inserter};
 
 use crate::field::Path;
 #[cfg(feature = "files")]
@@ -80,10 +80,22 @@ impl Slot {
         recipe.expect("slots are looked up by their type")
     }
 
+    /// Like [`recipe`](Self::recipe), to keep.
+    pub(crate) fn shared_recipe<T: Component>(&self) -> Arc<Recipe<T>> {
+        let recipe = self.recipe.clone().downcast().ok();
+        recipe.expect("slots are looked up by their type")
+    }
+
     /// Gives the entity the component, with no overrides.
     #[inline]
     pub fn stamp(&self, entity: &mut Inserter<'_>) {
         self.stamp.stamp(entity);
+    }
+
+    /// The same for each row. The slot is from a columnar aspect.
+    pub fn stamp_all(&self, columns: &mut Columns<'_>) {
+        let stamp = self.stamp.as_column();
+        stamp.expect("the slot has no factory").stamp_all(columns);
     }
 
     pub fn factories(&self) -> impl Iterator<Item = &Entry> {

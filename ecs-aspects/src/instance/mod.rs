@@ -1,5 +1,6 @@
 //! One entity on its way from an aspect into a world.
 
+mod batch;
 mod overrides;
 mod parts;
 #[cfg(feature = "files")]
@@ -10,9 +11,9 @@ use std::fmt;
 
 use ecs_core::{Component, Resources};
 
+pub use batch::spawn_batch;
 pub use overrides::Overrides;
 pub use parts::Parts;
-pub use spawn::spawn_batch;
 pub(crate) use spawn::spawn_many;
 
 use crate::aspect::Aspect;
@@ -21,7 +22,7 @@ use crate::field::{Field, Path};
 use crate::kind::{Kind, RustType};
 use crate::origin::{Layer, Origin, Write};
 use overrides::Override;
-use parts::Part;
+use parts::{Loose, Part};
 
 /// An entity that is yet to be spawned: an aspect, with overrides, further aspects and loose
 /// components. Start one with [`Aspect::instance`]. Describing it allocates nothing.
@@ -76,14 +77,18 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     /// Adds a component that none of the aspects has.
     #[inline]
     pub fn with<T: Component>(self, value: T) -> Instance<impl Parts, O> {
-        self.maybe_with(Some(value))
+        Instance {
+            parts: (self.parts, Loose::<T, true>(Some(value))),
+            overrides: self.overrides,
+        }
     }
 
-    /// Like [`with`](Self::with), but `None` does nothing.
+    /// Like [`with`](Self::with), but `None` does nothing. As with an `Option` in a bundle, the
+    /// entity's [kind](ecs_core::EntityKind) is the same either way.
     #[inline]
     pub fn maybe_with<T: Component>(self, value: Option<T>) -> Instance<impl Parts, O> {
         Instance {
-            parts: (self.parts, value),
+            parts: (self.parts, Loose::<T, false>(value)),
             overrides: self.overrides,
         }
     }

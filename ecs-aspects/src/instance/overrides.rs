@@ -5,12 +5,16 @@
 
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use ecs_core::{Component, Inserter, Resources, Result};
+use ecs_core::{Columns, Component, Inserter, Resources, Result};
 
+use super::batch::fill_from;
+use super::parts::{Part, PartList};
 use crate::field::Path;
-use crate::kind::RustType;
+use crate::kind::{Kind, RustType};
 use crate::origin::Write;
+use crate::recipe::Recipe;
 use crate::slot::Slot;
 
 /// The overrides of an [`Instance`](crate::Instance). Write `impl Overrides` to pass one around.
@@ -20,6 +24,9 @@ impl<O: OverrideList> Overrides for O {}
 
 /// The private side of [`Overrides`].
 pub trait OverrideList: Send + Sized + 'static {
+    /// The overridden components of a batch, except the loose ones.
+    type Values;
+
     /// The last `Some` that `visit` gives for an override.
     fn last<R>(&self, visit: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R>;
 
@@ -39,6 +46,22 @@ pub trait OverrideList: Send + Sized + 'static {
     /// Inserts the slot's component with the overrides in `all`, if this list knows its type.
     fn intercept(all: &mut impl OverrideList, slot: &Slot, entity: &mut Inserter<'_>) -> bool;
 
+    /// Whether it has a place for an override of `T`, used or not.
+    fn mentions<T: Component>() -> bool;
+
+    /// Starts a batch. `None` if the parts lack a component that it mentions.
+    fn values(&self, parts: &impl PartList, capacity: usize) -> Option<Self::Values>;
+
+    /// Whether it writes to the same places as the list that started the batch.
+    #[cfg(feature = "files")]
+    fn has_paths_of(&self, values: &Self::Values) -> bool;
+
+    /// Adds a row with the overrides in `all`, none of which is a factory.
+    fn push(all: &mut impl OverrideList, values: &mut Self::Values);
+
+    /// Gives the rows the slot's component, if this list knows its type.
+    fn fill(values: &mut Self::Values, slot: &Slot, columns: &mut Columns<'_>) -> bool;
+
     /// Whether one override replaces all that is at `path`.
     #[inline]
     fn covers(&self, id: TypeId, path: Path) -> bool {
@@ -54,6 +77,8 @@ pub trait OverrideList: Send + Sized + 'static {
 }
 
 impl OverrideList for () {
+    type Values = ();
+
     #[inline]
     fn last<R>(&self, _: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R> {
         None
@@ -74,6 +99,37 @@ impl OverrideList for () {
     fn intercept(_: &mut impl OverrideList, _: &Slot, _: &mut Inserter<'_>) -> bool {
         false
     }
+
+    #[inline]
+    fn mentions<T>() -> bool {
+        false
+    }
+
+    fn values(&self, _: &impl PartList, _: usize) -> Option<()> {
+        Some(())
+    }
+
+    #[cfg(feature = "files")]
+    #[inline]
+    fn has_paths_of(&self, (): &()) -> bool {
+        true
+    }
+
+    #[inline]
+    fn push(_: &mut impl OverrideList, (): &mut ()) {}
+
+    fn fill((): &mut (), _: &Slot, _: &mut Columns<'_>) -> bool {
+        false
+    }
+}
+
+/// What a batch keeps for one override.
+#[expect(missing_debug_implementations, reason = "no other crate can name it")]
+pub struct Overridden<C> {
+    #[cfg(feature = "files")]
+    path: Option<&'static str>,
+    /// Only for the first override of a component of an aspect.
+    column: Option<(Arc<Recipe<C>>, Vec<C>)>,
 }
 
 /// One write to a `C`.
@@ -97,12 +153,20 @@ where
             component: PhantomData,
         }
     }
+
+    #[cfg(feature = "files")]
+    #[inline]
+    fn path(&self) -> Option<&'static str> {
+        self.run.as_ref().map(|_| self.write.path.0)
+    }
 }
 
 impl<Earlier: OverrideList, C: Component, F> OverrideList for (Earlier, Override<C, F>)
 where
     F: FnOnce(&mut Option<C>, Option<&mut Resources>) -> Result + Send + 'static,
 {
+    type Values = (Earlier::Values, Overridden<C>);
+
     #[inline]
     fn last<R>(&self, visit: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R> {
         let (earlier, this) = self;
@@ -149,6 +213,50 @@ where
             return Earlier::intercept(all, slot, entity);
         }
         insert_slot::<C>(slot, all, entity);
+        true
+    }
+
+    #[inline]
+    fn mentions<T: Component>() -> bool {
+        same::<C, T>() || Earlier::mentions::<T>()
+    }
+
+    fn values(&self, parts: &impl PartList, capacity: usize) -> Option<Self::Values> {
+        let slot = match parts.find(Kind::of::<C>())? {
+            Part::Aspect(aspect) if !Earlier::mentions::<C>() => aspect.slot(Kind::of::<C>()),
+            _ => None,
+        };
+        let own = Overridden {
+            #[cfg(feature = "files")]
+            path: self.1.path(),
+            column: slot.map(|slot| (slot.shared_recipe(), Vec::with_capacity(capacity))),
+        };
+        Some((self.0.values(parts, capacity)?, own))
+    }
+
+    #[cfg(feature = "files")]
+    #[inline(always)]
+    fn has_paths_of(&self, (earlier, own): &Self::Values) -> bool {
+        self.1.path() == own.path && self.0.has_paths_of(earlier)
+    }
+
+    #[inline(always)]
+    fn push(all: &mut impl OverrideList, (earlier, own): &mut Self::Values) {
+        Earlier::push(all, earlier);
+        if !Earlier::mentions::<C>()
+            && let Some((recipe, values)) = &mut own.column
+        {
+            let template =
+                (recipe.template()).filter(|_| !all.covers(TypeId::of::<C>(), Path::WHOLE));
+            push_value(template.map(|it| it.copy()), all, values);
+        }
+    }
+
+    fn fill((earlier, own): &mut Self::Values, slot: &Slot, columns: &mut Columns<'_>) -> bool {
+        match own.column.take_if(|_| slot.id == TypeId::of::<C>()) {
+            Some((_, values)) => fill_from(values, columns),
+            None => return Earlier::fill(earlier, slot, columns),
+        }
         true
     }
 }
@@ -211,6 +319,17 @@ pub fn insert_value<T: Component>(
         debug_assert!(applied.is_ok(), "only factories can fail");
         entity.insert(value);
     }
+}
+
+/// Like [`insert_value`] for a row of a batch, whose overrides have no factories.
+#[inline(always)]
+pub fn push_value<T: Component>(
+    mut value: Option<T>,
+    overrides: &mut impl OverrideList,
+    values: &mut Vec<T>,
+) {
+    (overrides.apply(&mut value, None)).expect("only factories can fail");
+    values.push(value.expect("either the aspect or an override gives the whole value"));
 }
 
 fn finish<T: Component>(

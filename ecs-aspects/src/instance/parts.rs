@@ -1,8 +1,11 @@
 //! The aspects and loose components of an instance, as nested pairs: `((&aspect, second), third)`.
 
-use ecs_core::{Component, Inserter};
+use std::sync::Arc;
 
-use super::overrides::{OverrideList, insert_value};
+use ecs_core::{Columns, Component, EntityKind, Inserter};
+
+use super::batch::fill_from;
+use super::overrides::{OverrideList, insert_value, push_value};
 use crate::aspect::Aspect;
 use crate::error::{Error, Result, Route};
 use crate::kind::Kind;
@@ -46,16 +49,40 @@ impl<'a> Part<'a> {
     }
 }
 
+/// One part, or a list of them.
+pub trait Piece: Sized {
+    /// What a batch keeps: the aspects, and the values of the loose components.
+    type Values;
+
+    fn entity_kind(&self) -> EntityKind;
+
+    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>);
+
+    /// Starts a batch.
+    fn values(&self, capacity: usize) -> Self::Values;
+
+    /// Whether it has the same aspects and loose types as what started the batch.
+    fn fits(&self, values: &Self::Values) -> bool;
+
+    /// Adds a row.
+    fn push(&mut self, overrides: &mut impl OverrideList, values: &mut Self::Values);
+
+    /// Gives the rows their components, in the order of `insert`.
+    fn fill<O: OverrideList>(
+        values: Self::Values,
+        overridden: &mut O::Values,
+        columns: &mut Columns<'_>,
+    );
+}
+
 /// The private side of [`Parts`].
-pub trait PartList: Sized {
+pub trait PartList: Piece {
     /// The aspect that the instance was started from.
     fn first(&self) -> &Aspect;
 
     fn iter(&self) -> impl Iterator<Item = Part<'_>>;
 
     fn check_duplicates(&self) -> Result;
-
-    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>);
 
     /// The part that has this component.
     #[inline]
@@ -97,6 +124,15 @@ impl PartList for &Aspect {
     fn check_duplicates(&self) -> Result {
         Ok(())
     }
+}
+
+impl Piece for &Aspect {
+    type Values = Aspect;
+
+    #[inline]
+    fn entity_kind(&self) -> EntityKind {
+        self.0.entity_kind
+    }
 
     #[inline(always)]
     fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
@@ -106,12 +142,35 @@ impl PartList for &Aspect {
             }
         }
     }
+
+    fn values(&self, _: usize) -> Aspect {
+        Aspect::clone(self)
+    }
+
+    #[inline]
+    fn fits(&self, first: &Aspect) -> bool {
+        Arc::ptr_eq(&self.0, &first.0)
+    }
+
+    #[inline]
+    fn push(&mut self, _: &mut impl OverrideList, _: &mut Aspect) {}
+
+    fn fill<O: OverrideList>(
+        aspect: Aspect,
+        overridden: &mut O::Values,
+        columns: &mut Columns<'_>,
+    ) {
+        for slot in aspect.slots() {
+            if !O::fill(overridden, slot, columns) {
+                slot.stamp_all(columns);
+            }
+        }
+    }
 }
 
 /// A part that can follow the first.
-pub trait Further {
+pub trait Further: Piece {
     fn part(&self) -> Option<Part<'_>>;
-    fn insert_part(&mut self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>);
 }
 
 impl Further for &Aspect {
@@ -119,23 +178,57 @@ impl Further for &Aspect {
     fn part(&self) -> Option<Part<'_>> {
         Some(Part::Aspect(self))
     }
+}
 
+/// A loose component, which counts towards the entity's kind unless it is optional.
+#[derive(Debug)]
+pub struct Loose<T, const IS_REQUIRED: bool>(pub Option<T>);
+
+impl<T: Component, const IS_REQUIRED: bool> Further for Loose<T, IS_REQUIRED> {
     #[inline]
-    fn insert_part(&mut self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>) {
-        self.insert(overrides, entity);
+    fn part(&self) -> Option<Part<'_>> {
+        self.0.as_ref().map(|_| Part::Loose(Kind::of::<T>()))
     }
 }
 
-impl<T: Component> Further for Option<T> {
+impl<T: Component, const IS_REQUIRED: bool> Piece for Loose<T, IS_REQUIRED> {
+    type Values = Option<Vec<T>>;
+
     #[inline]
-    fn part(&self) -> Option<Part<'_>> {
-        self.as_ref().map(|_| Part::Loose(Kind::of::<T>()))
+    fn entity_kind(&self) -> EntityKind {
+        if IS_REQUIRED {
+            EntityKind::of::<T>()
+        } else {
+            EntityKind::default()
+        }
     }
 
     #[inline]
-    fn insert_part(&mut self, overrides: &mut impl OverrideList, entity: &mut Inserter<'_>) {
-        if self.is_some() {
-            insert_value(self.take(), overrides, entity);
+    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
+        if self.0.is_some() {
+            insert_value(self.0.take(), overrides, entity);
+        }
+    }
+
+    fn values(&self, capacity: usize) -> Self::Values {
+        self.0.as_ref().map(|_| Vec::with_capacity(capacity))
+    }
+
+    #[inline]
+    fn fits(&self, values: &Self::Values) -> bool {
+        self.0.is_some() == values.is_some()
+    }
+
+    #[inline(always)]
+    fn push(&mut self, overrides: &mut impl OverrideList, values: &mut Self::Values) {
+        if let Some(values) = values {
+            push_value(self.0.take(), overrides, values);
+        }
+    }
+
+    fn fill<O: OverrideList>(values: Self::Values, _: &mut O::Values, columns: &mut Columns<'_>) {
+        if let Some(values) = values {
+            fill_from(values, columns);
         }
     }
 }
@@ -156,10 +249,43 @@ impl<Earlier: PartList, Last: Further> PartList for (Earlier, Last) {
         self.0.check_duplicates()?;
         self.1.part().map_or(Ok(()), |last| self.0.admit(last))
     }
+}
+
+impl<Earlier: Piece, Last: Piece> Piece for (Earlier, Last) {
+    type Values = (Earlier::Values, Last::Values);
+
+    #[inline]
+    fn entity_kind(&self) -> EntityKind {
+        self.0.entity_kind() + self.1.entity_kind()
+    }
 
     #[inline(always)]
     fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
         self.0.insert(overrides, entity);
-        self.1.insert_part(overrides, entity);
+        self.1.insert(overrides, entity);
+    }
+
+    fn values(&self, capacity: usize) -> Self::Values {
+        (self.0.values(capacity), self.1.values(capacity))
+    }
+
+    #[inline(always)]
+    fn fits(&self, (earlier, last): &Self::Values) -> bool {
+        self.0.fits(earlier) && self.1.fits(last)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, overrides: &mut impl OverrideList, (earlier, last): &mut Self::Values) {
+        self.0.push(overrides, earlier);
+        self.1.push(overrides, last);
+    }
+
+    fn fill<O: OverrideList>(
+        (earlier, last): Self::Values,
+        overridden: &mut O::Values,
+        columns: &mut Columns<'_>,
+    ) {
+        Earlier::fill::<O>(earlier, overridden, columns);
+        Last::fill::<O>(last, overridden, columns);
     }
 }

@@ -10,42 +10,14 @@ use crate::factory::ResourceType;
 use crate::kind::{Kind, RustType};
 use crate::target::Target;
 
-/// Creates an entity for each instance, and then runs the hooks for all of them.
-///
-/// ```
-/// # use ecs_aspects::{Aspect, field, spawn_batch};
-/// # use ecs_core::{EntityKind, Component, World};
-/// # #[derive(Component, Clone, Default)] struct Position { x: f32 }
-/// # let invader = Aspect::builder("invader").with_default::<Position>().build()?;
-/// # let mut world = World::new();
-/// let row = [10.0, 20.0, 30.0].map(|x| invader.instance().set(field!(Position.x), x));
-/// assert_eq!(spawn_batch(&mut world, row)?.len(), 3);
-/// # Ok::<(), ecs_aspects::Error>(())
-/// ```
-///
-/// # Errors
-/// The first that [`Instance::spawn`] would give. Then none of them is spawned.
-pub fn spawn_batch<P: Parts, O: Overrides>(
-    target: &mut impl Target,
-    instances: impl IntoIterator<Item = Instance<P, O>>,
-) -> Result<Vec<Entity>> {
-    let mut instances: Vec<_> = instances.into_iter().collect();
-    for instance in &instances {
-        instance.check(target)?;
-    }
-    Ok(target.spawn_all(instances.iter_mut().map(Checked)))
-}
-
 pub(crate) fn spawn_many(
     aspect: &Aspect,
     target: &mut impl Target,
     count: usize,
 ) -> Result<Vec<Entity>> {
     aspect.instance().check(target)?;
-    let stamps = || aspect.slots().iter().map(|slot| slot.stamp.as_column());
     if let Some(world) = target.as_world()
-        && aspect.entity_count() == 1
-        && stamps().all(|stamp| stamp.is_some())
+        && aspect.is_columnar()
     {
         return Ok(
             world.spawn_columns_as(aspect.0.entity_kind, count, |columns| {
@@ -53,9 +25,7 @@ pub(crate) fn spawn_many(
                 if let Some(provenance) = aspect.instance().provenance() {
                     columns.insert(|_| provenance.clone());
                 }
-                stamps()
-                    .flatten()
-                    .for_each(|stamp| stamp.stamp_all(columns));
+                (aspect.slots().iter()).for_each(|slot| slot.stamp_all(columns));
             }),
         );
     }
@@ -120,7 +90,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     }
 
     #[inline]
-    fn check(&self, target: &mut impl Target) -> Result {
+    pub(super) fn check(&self, target: &mut impl Target) -> Result {
         self.parts.check_duplicates()?;
         let stray =
             |of: &'static RustType, _| self.parts.find(Kind::Rust(of)).is_none().then_some(of);
@@ -139,6 +109,14 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             Part::Aspect(aspect) => Some(aspect),
             Part::Loose(_) => None,
         })
+    }
+
+    #[inline]
+    pub(super) fn overrides_by_factory(&self) -> bool {
+        (self
+            .overrides
+            .last(&|_, write| write.is_factory.then_some(())))
+        .is_some()
     }
 
     #[inline]
@@ -210,7 +188,7 @@ fn missing_resource(aspect: &str, resource: &ResourceType) -> Error {
 ///
 /// It borrows the instance, because reading a copy of freshly written overrides stalls the
 /// processor.
-struct Checked<'a, P, O>(&'a mut Instance<P, O>);
+pub(super) struct Checked<'a, P, O>(pub &'a mut Instance<P, O>);
 
 impl<P: Parts, O: Overrides> Bundle for Checked<'_, P, O> {
     #[inline(always)]
@@ -224,14 +202,7 @@ impl<P: Parts, O: Overrides> Bundle for Checked<'_, P, O> {
 
     #[inline(always)]
     fn entity_kind_of(Self(instance): &Self) -> EntityKind {
-        let kind = |part| match part {
-            Part::Aspect(aspect) => aspect.0.entity_kind,
-            Part::Loose(component) => component.entity_kind(),
-        };
-        instance
-            .parts
-            .iter()
-            .fold(EntityKind::default(), |sum, part| sum + kind(part))
+        instance.parts.entity_kind()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Aspects, through the public API.
 
+mod batches;
 mod children;
 mod entities;
 mod errors;

@@ -1,5 +1,6 @@
 //! Aspect files, export and live reload, through the public API.
 
+mod batches;
 mod disk;
 mod export;
 mod fixtures;
