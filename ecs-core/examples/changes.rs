@@ -15,12 +15,12 @@ struct Poison;
 
 impl Behavior for Poison {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for mut health in cx.pools.victims() {
+        cx.pools.victims().for_each(|mut health| {
             // Only the ticks that write count as a change.
             if cx.time.tick.is_multiple_of(2) {
                 health.0 = health.0.saturating_sub(3);
             }
-        }
+        });
     }
 }
 
@@ -31,10 +31,10 @@ struct HealthBars;
 
 impl Behavior for HealthBars {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (entity, health) in cx.pools.stale() {
+        cx.pools.stale().for_each(|(entity, health)| {
             let bar = "#".repeat(health.0);
             println!("tick {}: {entity} [{bar:6}]", cx.time.tick);
-        }
+        });
     }
 }
 

@@ -18,9 +18,8 @@ struct Gravity;
 
 impl Behavior for Gravity {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for velocity in cx.pools.falling() {
-            velocity.0 -= 9.8 * cx.time.delta;
-        }
+        let falling = cx.pools.falling();
+        falling.for_each(|velocity| velocity.0 -= 9.8 * cx.time.delta);
     }
 }
 
@@ -31,9 +30,8 @@ struct Move;
 
 impl Behavior for Move {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (position, velocity) in cx.pools.movers() {
-            position.0 += velocity.0 * cx.time.delta;
-        }
+        let movers = cx.pools.movers();
+        movers.for_each(|(position, velocity)| position.0 += velocity.0 * cx.time.delta);
     }
 }
 

@@ -54,8 +54,7 @@ fn main() -> ecs_core::Result {
 
     world.clear_parent(pod)?;
     world.despawn(ship)?;
-    for name in world.query::<&Name>() {
-        println!("{} survives", name.0);
-    }
+    let names = world.query::<&Name>();
+    names.for_each(|name| println!("{} survives", name.0));
     Ok(())
 }

@@ -27,14 +27,14 @@ impl Behavior for Juggle {
         for &Throw(speed) in cx.inputs.get() {
             cx.commands.spawn(Ball { height: 0.0, speed });
         }
-        for (entity, ball) in cx.pools.balls() {
+        cx.pools.balls().for_each(|(entity, ball)| {
             ball.speed -= 9.8 * cx.time.delta;
             ball.height += ball.speed * cx.time.delta;
             if ball.height < 0.0 {
                 self.dropped += 1;
                 cx.commands.despawn(entity);
             }
-        }
+        });
     }
 }
 

@@ -43,9 +43,8 @@ fn main() -> ecs_core::Result {
     for _ in 0..2 {
         println!("merged:   {:?}", second.merge(&template)?.ids);
     }
-    for (guard, Guards(castle)) in second.query::<(Entity, &Guards)>() {
-        println!("{guard} guards {castle}");
-    }
+    let guards = second.query::<(Entity, &Guards)>();
+    guards.for_each(|(guard, Guards(castle))| println!("{guard} guards {castle}"));
 
     if let Err(error) = second.merge(&Save::from_bytes(&template.as_bytes()[..40])) {
         println!("{error}");

@@ -44,14 +44,14 @@ impl Ballistics {
 impl Behavior for Ballistics {
     fn update(&mut self, cx: &mut Context<Self>) {
         let (bullets, targets) = cx.pools.split(|f| (f.bullets, f.targets));
-        for (bullet, position, velocity) in bullets {
+        bullets.for_each(|(bullet, position, velocity)| {
             position.0 += velocity.0 * cx.time.delta;
             for (target, stand) in targets {
                 if (stand.0 - position.0).abs() < self.reach {
                     cx.commands.send(Hit { bullet, target });
                 }
             }
-        }
+        });
     }
 }
 

@@ -103,8 +103,7 @@ pub struct Fly;
 
 impl Behavior for Fly {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (position, velocity) in cx.pools.birds() {
-            position.0 += velocity.0 * cx.time.delta;
-        }
+        let birds = cx.pools.birds();
+        birds.for_each(|(position, velocity)| position.0 += velocity.0 * cx.time.delta);
     }
 }

@@ -25,7 +25,8 @@ pub struct Hunt;
 
 impl Behavior for Hunt {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (&Position(at), velocity, wings, hunter) in cx.pools.hawks() {
+        let hawks = cx.pools.hawks();
+        hawks.for_each(|(&Position(at), velocity, wings, hunter)| {
             hunter.sated_for = (hunter.sated_for - cx.time.delta).max(0.0);
             let mut wish = cx.res.sky.turn_back(at);
             if hunter.sated_for == 0.0
@@ -39,7 +40,7 @@ impl Behavior for Hunt {
                 }
             }
             wings.steer(velocity, wish, cx.time.delta);
-        }
+        });
     }
 }
 
@@ -77,11 +78,11 @@ pub struct Fade;
 
 impl Behavior for Fade {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (entity, ripple) in cx.pools.ripples() {
+        cx.pools.ripples().for_each(|(entity, ripple)| {
             ripple.progress += cx.time.delta / RIPPLE_SECONDS;
             if ripple.progress >= 1.0 {
                 cx.commands.despawn(entity);
             }
-        }
+        });
     }
 }

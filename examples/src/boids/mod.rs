@@ -14,8 +14,8 @@ mod view;
 use std::num::NonZero;
 use std::thread;
 
-use ecs_core::Result;
 use ecs_core::prelude::*;
+use ecs_core::{Ids, Result};
 use glam::{Vec2, vec2};
 
 pub use self::aviary::Aviary;
@@ -38,6 +38,7 @@ const MIX: [Species; 7] = {
 /// Sets up a sky with `count` birds that flock, and some hawks.
 pub fn new(seed: u64, count: u32) -> Result<Game> {
     let mut world = World::new();
+    world.set_ids(Ids::ByKind);
     world.set_threads(thread::available_parallelism().map_or(1, NonZero::get))?;
 
     let (aviary, sky) = (Aviary::new()?, Sky::for_birds(count));

@@ -48,22 +48,24 @@ impl Behavior for Birds {
             (at, velocity.0.normalize_or(Vec2::X) * length)
         };
 
-        for (entity, position, velocity, plumage) in cx.pools.flocks() {
+        let flocks = cx.pools.flocks();
+        flocks.for_each(|(entity, position, velocity, plumage)| {
             let (at, body) = pose(position, velocity, plumage);
             draw.dart(at, body, plumage.color);
             draw.entity(entity, at, body.length() / 2.0);
-        }
-        for (entity, position, velocity, plumage) in cx.pools.hawks() {
+        });
+        let hawks = cx.pools.hawks();
+        hawks.for_each(|(entity, position, velocity, plumage)| {
             let (at, body) = pose(position, velocity, plumage);
             let pose = Affine2::from_cols(body, body.perp(), at);
             draw.glow(at, body.length() * 2.5, plumage.color.faded(0.5));
             draw.polygon(HAWK, pose, plumage.color);
             draw.entity(entity, at, body.length() / 2.0);
-        }
-        for (position, ripple) in cx.pools.ripples() {
+        });
+        cx.pools.ripples().for_each(|(position, ripple)| {
             let (radius, color) = (30.0 * ripple.progress, DANGER.faded(1.0 - ripple.progress));
             draw.ring(position.0 / scale, radius / scale, 1.5, color);
-        }
+        });
     }
 }
 

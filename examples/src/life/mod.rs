@@ -10,8 +10,8 @@ mod patterns;
 mod rules;
 mod view;
 
-use ecs_core::Result;
 use ecs_core::prelude::*;
+use ecs_core::{Ids, Result};
 use glam::{Vec2, vec2};
 
 pub use self::board::{Board, SIDE};
@@ -26,6 +26,7 @@ pub const FIELD: Vec2 = vec2(1024.0, 640.0);
 /// Sets up a board that is filled at random.
 pub fn new(seed: u64) -> Result<Game> {
     let mut world = World::new();
+    world.set_ids(Ids::ByKind);
 
     let colony = Colony::new(&mut world);
     world.insert_resource(colony);

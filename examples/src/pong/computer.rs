@@ -42,9 +42,9 @@ pub struct Opponent;
 impl Behavior for Opponent {
     fn update(&mut self, cx: &mut Context<Self>) {
         let (paddles, balls) = cx.pools.split(|f| (f.paddles, f.balls));
-        for paddle in paddles {
+        paddles.for_each(|paddle| {
             paddle.steer = plan(paddle.side, balls.single());
-        }
+        });
     }
 }
 
@@ -62,8 +62,8 @@ impl Behavior for Autopilot {
             cx.commands.send(NewMatch);
         }
         let (paddles, balls) = cx.pools.split(|f| (f.paddles, f.balls));
-        for paddle in paddles {
+        paddles.for_each(|paddle| {
             paddle.steer = plan(paddle.side, balls.single());
-        }
+        });
     }
 }

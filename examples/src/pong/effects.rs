@@ -22,18 +22,18 @@ pub struct Effects;
 
 impl Behavior for Effects {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (entity, flare, velocity) in cx.pools.flares() {
+        cx.pools.flares().for_each(|(entity, flare, velocity)| {
             flare.age += cx.time.delta;
             if flare.age >= flare.lifetime {
                 cx.commands.despawn(entity);
             } else if let Some(velocity) = velocity {
                 velocity.0 *= 1.0 - 3.0 * cx.time.delta;
             }
-        }
-        for (position, Trail(points)) in cx.pools.trails() {
+        });
+        cx.pools.trails().for_each(|(position, Trail(points))| {
             points.insert(0, position.before);
             points.truncate(TRAIL_TICKS);
-        }
+        });
     }
 }
 

@@ -100,7 +100,7 @@ impl Behavior for ReadControls {
         }
 
         let humans = cx.pools.humans();
-        for paddle in humans.iter() {
+        humans.for_each(|paddle| {
             let wish = match humans.len() {
                 1 => Some(solo(controls)),
                 _ => LAYOUTS[paddle.side.index()].shared(controls),
@@ -108,7 +108,7 @@ impl Behavior for ReadControls {
             if let Some(steer) = wish.filter(|&steer| steer != paddle.steer) {
                 cx.commands.queue_input(Order::Steer(paddle.side, steer));
             }
-        }
+        });
     }
 }
 
@@ -123,21 +123,21 @@ impl Behavior for Obey {
         for &order in cx.inputs.get::<Order>() {
             match order {
                 Order::Steer(side, steer) => {
-                    for (_, paddle) in cx.pools.paddles() {
+                    cx.pools.paddles().for_each(|(_, paddle)| {
                         if paddle.side == side {
                             paddle.steer = steer;
                         }
-                    }
+                    });
                 }
                 Order::NewMatch { against_computer } => {
-                    for (entity, paddle) in cx.pools.paddles() {
+                    cx.pools.paddles().for_each(|(entity, paddle)| {
                         paddle.steer = Steer::Stay;
                         if against_computer && paddle.side == Side::Right {
                             cx.commands.insert(entity, Computer);
                         } else {
                             cx.commands.remove::<Computer>(entity);
                         }
-                    }
+                    });
                     cx.commands.send(NewMatch);
                 }
             }

@@ -15,6 +15,7 @@ mod view;
 
 use std::time::Duration;
 
+use ecs_core::Ids;
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
@@ -67,6 +68,7 @@ pub fn networked(
 /// The rules and the picture.
 fn court(seed: u64, phase: Phase) -> ecs_core::Result<World> {
     let mut world = World::new();
+    world.set_ids(Ids::ByKind);
 
     world.insert_resource(resources::Dice::new(seed));
     world.insert_resource(phase);

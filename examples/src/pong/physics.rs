@@ -26,7 +26,8 @@ pub struct Drive;
 impl Behavior for Drive {
     fn update(&mut self, cx: &mut Context<Self>) {
         let delta = cx.time.delta;
-        for (paddle, position, Velocity(velocity)) in cx.pools.paddles() {
+        let paddles = cx.pools.paddles();
+        paddles.for_each(|(paddle, position, Velocity(velocity))| {
             let y = position.now.y;
             let throttle = match paddle.steer {
                 Steer::Stay => 0.0,
@@ -38,7 +39,7 @@ impl Behavior for Drive {
             *velocity = velocity.move_towards(wanted, PADDLE_SPEED * delta / PADDLE_RUN_UP);
             let (top, bottom) = (Paddle::HALF.y - y, FIELD.y - Paddle::HALF.y - y);
             velocity.y = velocity.y.max(top / delta).min(bottom / delta);
-        }
+        });
     }
 }
 
@@ -51,14 +52,14 @@ pub struct Advance;
 impl Behavior for Advance {
     fn update(&mut self, cx: &mut Context<Self>) {
         let delta = cx.time.delta;
-        for (ball, velocity) in cx.pools.spinning() {
+        cx.pools.spinning().for_each(|(ball, velocity)| {
             velocity.0.y += ball.spin * delta;
             ball.spin *= 1.0 - SPIN_DECAY * delta;
-        }
-        for (position, velocity) in cx.pools.movers() {
+        });
+        cx.pools.movers().for_each(|(position, velocity)| {
             position.before = position.now;
             position.now += velocity.0 * delta;
-        }
+        });
     }
 }
 

@@ -44,9 +44,7 @@ impl Behavior for Referee {
 
 impl Listen<NewMatch> for Referee {
     fn on(&mut self, _: &NewMatch, cx: &mut Context<Self>) {
-        for ball in cx.pools.balls() {
-            cx.commands.despawn(ball);
-        }
+        cx.pools.balls().for_each(|ball| cx.commands.despawn(ball));
         *cx.res.score = Score::default();
         *cx.res.phase = Phase::OPENING;
     }

@@ -72,20 +72,20 @@ pub fn check(library: &Library) -> Result {
     for aspect in library.aspects() {
         let root = aspect.spawn(&mut trial)?;
         let place = |field| format!("`{field}` in `{}`", aspect.name());
-        for gun in trial.query::<&Gun>() {
+        trial.query::<&Gun>().for_each(|gun| {
             bodies.push((place("Gun.ammo"), gun.ammo.clone()));
-        }
-        for brood in trial.query::<&Brood>() {
+        });
+        trial.query::<&Brood>().for_each(|brood| {
             bodies.push((place("Brood.aspect"), brood.aspect.clone()));
-        }
+        });
         for name in trial.query::<&Loot>().iter().flat_map(|loot| &loot.pickups) {
             bodies.push((place("Loot.pickups"), name.clone()));
         }
-        for prize in trial.query::<&Prize>() {
+        trial.query::<&Prize>().for_each(|prize| {
             if let Prize::Weapon(name) = prize {
                 weapons.push((place("Prize"), name.clone()));
             }
-        }
+        });
         trial.despawn(root)?;
     }
 

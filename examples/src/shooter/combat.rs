@@ -17,7 +17,8 @@ pub struct Collide;
 
 impl Behavior for Collide {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (entity, &Position(at), hitbox, shot) in cx.pools.our_shots() {
+        let our_shots = cx.pools.our_shots();
+        our_shots.for_each(|(entity, &Position(at), hitbox, shot)| {
             let touched = cx.pools.enemies().iter().find(|(_, enemy, body)| {
                 // An enemy is safe until all of it can be seen.
                 enemy.0.y > body.radius && enemy.0.distance(at) < body.radius + hitbox.radius
@@ -30,14 +31,15 @@ impl Behavior for Collide {
                 });
                 cx.commands.despawn(entity);
             }
-        }
+        });
 
         let Some((ship, position, body)) = cx.pools.ships().single() else {
             return;
         };
-        for (entity, &Position(at), hitbox, shot) in cx.pools.dangers() {
+        let dangers = cx.pools.dangers();
+        dangers.for_each(|(entity, &Position(at), hitbox, shot)| {
             if position.0.distance(at) >= body.radius + hitbox.radius {
-                continue;
+                return;
             }
             let damage = shot.map_or(RAMMING_DAMAGE, |shot| shot.damage);
             cx.commands.send(Hit {
@@ -53,7 +55,7 @@ impl Behavior for Collide {
                     at,
                 }),
             }
-        }
+        });
     }
 }
 

@@ -32,7 +32,7 @@ impl Behavior for Effects {
         cx.res.shake.0 = (cx.res.shake.0 - 24.0 * cx.time.delta).max(0.0);
 
         if cx.time.tick.is_multiple_of(2) {
-            for (position, heading, look) in cx.pools.engines() {
+            cx.pools.engines().for_each(|(position, heading, look)| {
                 let nozzle = position.0 - heading.0 * look.size * 0.7;
                 let velocity = cx.res.dice.direction() * 25.0 - heading.0 * look.size * 10.0;
                 cx.commands.spawn(particle(
@@ -41,7 +41,7 @@ impl Behavior for Effects {
                     0.25,
                     Look::new(Figure::Streak, BLUE, 4.0),
                 ));
-            }
+            });
         }
     }
 }

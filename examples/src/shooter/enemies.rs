@@ -29,7 +29,8 @@ impl Behavior for Fly {
         let delta = cx.time.delta;
         let ship = cx.pools.ships().single().copied();
 
-        for (flight, &Position(at), hitbox, velocity, heading) in cx.pools.fliers() {
+        let fliers = cx.pools.fliers();
+        fliers.for_each(|(flight, &Position(at), hitbox, velocity, heading)| {
             let speed = flight.speed * cx.res.wave.pace();
             let to_ship = ship.map_or(Vec2::Y, |ship| (ship.0 - at).normalize_or(Vec2::Y));
             let wanted = match flight.path {
@@ -59,7 +60,7 @@ impl Behavior for Fly {
                 }
             };
             velocity.0 = velocity.0.lerp(wanted, (6.0 * delta).min(1.0));
-        }
+        });
     }
 }
 
@@ -84,11 +85,11 @@ impl Behavior for Turrets {
         let Some(&Position(ship)) = cx.pools.ships().single() else {
             return;
         };
-        for (position, heading) in cx.pools.turrets() {
+        cx.pools.turrets().for_each(|(position, heading)| {
             heading.0 = heading
                 .0
                 .rotate_towards(ship - position.0, 2.0 * cx.time.delta);
-        }
+        });
     }
 }
 

@@ -24,6 +24,7 @@ mod waves;
 mod weapons;
 
 use ecs_aspects::Library;
+use ecs_core::Ids;
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
@@ -54,6 +55,7 @@ pub fn with_aspects(seed: u64, path: &std::path::Path) -> ecs_core::Result<Game>
 
 fn set_up(seed: u64, library: &Library) -> ecs_core::Result<Game> {
     let mut world = World::new();
+    world.set_ids(Ids::ByKind);
 
     library.apply(&mut world)?;
     world.insert_resource(resources::Dice::new(seed));

@@ -16,7 +16,8 @@ pub struct Remember;
 impl Behavior for Remember {
     fn update(&mut self, cx: &mut Context<Self>) {
         let tick = cx.time.tick;
-        for (entity, &Position(position), &Age(age), previous) in cx.pools.placed() {
+        let placed = cx.pools.placed();
+        placed.for_each(|(entity, &Position(position), &Age(age), previous)| {
             let now = Previous {
                 tick,
                 position,
@@ -27,7 +28,7 @@ impl Behavior for Remember {
                 // An enter hook would miss the entities that a rewind or a load brings back.
                 None => cx.commands.insert(entity, now),
             }
-        }
+        });
     }
 }
 
@@ -41,15 +42,11 @@ pub struct Advance;
 impl Behavior for Advance {
     fn update(&mut self, cx: &mut Context<Self>) {
         let delta = cx.time.delta;
-        for (position, velocity) in cx.pools.movers() {
-            position.0 += velocity.0 * delta;
-        }
-        for (velocity, drag) in cx.pools.slowing() {
-            velocity.0 *= (1.0 - drag.0 * delta).max(0.0);
-        }
-        for age in cx.pools.ageing() {
-            age.0 += delta;
-        }
+        let movers = cx.pools.movers();
+        movers.for_each(|(position, velocity)| position.0 += velocity.0 * delta);
+        let slowing = cx.pools.slowing();
+        slowing.for_each(|(velocity, drag)| velocity.0 *= (1.0 - drag.0 * delta).max(0.0));
+        cx.pools.ageing().for_each(|age| age.0 += delta);
     }
 }
 
@@ -63,22 +60,22 @@ pub struct Expire;
 
 impl Behavior for Expire {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (entity, age, lifetime) in cx.pools.mortal() {
+        cx.pools.mortal().for_each(|(entity, age, lifetime)| {
             if age.0 >= lifetime.0 {
                 cx.commands.despawn(entity);
             }
-        }
-        for (entity, position) in cx.pools.enemies() {
+        });
+        cx.pools.enemies().for_each(|(entity, position)| {
             // Enemies queue up well above the playfield.
             if !in_field(position.0, 500.0) || position.0.y > FIELD.y + 40.0 {
                 cx.commands.despawn(entity);
             }
-        }
-        for (entity, position) in cx.pools.others() {
+        });
+        cx.pools.others().for_each(|(entity, position)| {
             if !in_field(position.0, 20.0) {
                 cx.commands.despawn(entity);
             }
-        }
+        });
     }
 }
 

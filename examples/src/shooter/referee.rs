@@ -40,9 +40,8 @@ impl Behavior for Referee {
 
 impl Listen<NewGame> for Referee {
     fn on(&mut self, _: &NewGame, cx: &mut Context<Self>) {
-        for entity in cx.pools.everything() {
-            cx.commands.despawn(entity);
-        }
+        let everything = cx.pools.everything();
+        everything.for_each(|entity| cx.commands.despawn(entity));
         *cx.res.phase = Phase::Playing;
         *cx.res.supplies = Supplies::default();
         self.respawn_in = 0.0;

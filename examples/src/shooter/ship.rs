@@ -24,7 +24,7 @@ pub struct Steer;
 impl Behavior for Steer {
     fn update(&mut self, cx: &mut Context<Self>) {
         let delta = cx.time.delta;
-        for (position, velocity) in cx.pools.ships() {
+        cx.pools.ships().for_each(|(position, velocity)| {
             let wanted = match cx.res.helm.course {
                 Course::Hold => Vec2::ZERO,
                 Course::Along(direction) => direction * TOP_SPEED,
@@ -39,7 +39,7 @@ impl Behavior for Steer {
                 .0
                 .move_towards(wanted, ACCELERATION * delta)
                 .clamp(min, max);
-        }
+        });
     }
 }
 
@@ -81,11 +81,11 @@ pub struct Shields;
 
 impl Behavior for Shields {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (entity, shield) in cx.pools.shielded() {
+        cx.pools.shielded().for_each(|(entity, shield)| {
             shield.seconds -= cx.time.delta;
             if shield.seconds <= 0.0 {
                 cx.commands.remove::<Shield>(entity);
             }
-        }
+        });
     }
 }

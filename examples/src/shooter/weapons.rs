@@ -32,7 +32,8 @@ impl Behavior for Shoot {
             gun.fire(ship, heading.0, &cx.res.library, &mut cx.commands);
         }
 
-        for (gun, cooldown, &Position(at), heading, age) in cx.pools.theirs() {
+        let theirs = cx.pools.theirs();
+        theirs.for_each(|(gun, cooldown, &Position(at), heading, age)| {
             if in_field(at, 0.0) && cooldown.is_over(cx.time.delta * cx.res.wave.pace()) {
                 cooldown.0 = gun.interval;
                 let direction = match gun.aim {
@@ -42,7 +43,7 @@ impl Behavior for Shoot {
                 };
                 gun.fire(at, direction, &cx.res.library, &mut cx.commands);
             }
-        }
+        });
     }
 }
 
@@ -78,7 +79,7 @@ pub struct Home;
 impl Behavior for Home {
     fn update(&mut self, cx: &mut Context<Self>) {
         let (missiles, enemies) = cx.pools.split(|f| (f.missiles, f.enemies));
-        for (homing, &Position(at), heading, velocity) in missiles {
+        missiles.for_each(|(homing, &Position(at), heading, velocity)| {
             let in_sight = enemies
                 .iter()
                 .map(|enemy| enemy.0)
@@ -89,7 +90,7 @@ impl Behavior for Home {
                     .rotate_towards(target - at, homing.turn_rate * cx.time.delta);
                 velocity.0 = heading.0 * velocity.0.length();
             }
-        }
+        });
     }
 }
 
@@ -119,14 +120,14 @@ impl Listen<DropBomb> for Bombs {
 
 impl Behavior for Bombs {
     fn update(&mut self, cx: &mut Context<Self>) {
-        for (blast, center, age) in cx.pools.blasts() {
+        cx.pools.blasts().for_each(|(blast, center, age)| {
             let reaches = |point: Vec2| center.0.distance(point) < blast.speed * age.0;
-            for (shot, &Position(at)) in cx.pools.shots() {
+            cx.pools.shots().for_each(|(shot, &Position(at))| {
                 if reaches(at) {
                     cx.commands.despawn(shot);
                 }
-            }
-            for (target, &Position(at)) in cx.pools.enemies() {
+            });
+            cx.pools.enemies().for_each(|(target, &Position(at))| {
                 if reaches(at) && in_field(at, 0.0) && cx.time.tick.is_multiple_of(BLAST_PULSE) {
                     cx.commands.send(Hit {
                         target,
@@ -134,7 +135,7 @@ impl Behavior for Bombs {
                         at,
                     });
                 }
-            }
-        }
+            });
+        });
     }
 }

@@ -69,7 +69,7 @@ impl Behavior for Pieces {
     fn update(&mut self, cx: &mut Context<Self>) {
         let (draw, alpha) = (&mut *cx.res.draw, cx.time.alpha);
 
-        for (flare, position, velocity) in cx.pools.flares() {
+        cx.pools.flares().for_each(|(flare, position, velocity)| {
             let (at, left) = (position.blend(alpha), 1.0 - flare.age / flare.lifetime);
             let color = color_of(flare.side).faded(left);
             if let Some(velocity) = velocity {
@@ -79,9 +79,9 @@ impl Behavior for Pieces {
                 draw.ring(at, reach * (1.0 - left * left), 2.0, color.faded(left));
                 draw.glow(at, reach * 2.2, color.faded(0.6));
             }
-        }
+        });
 
-        for (entity, paddle, position) in cx.pools.paddles() {
+        cx.pools.paddles().for_each(|(entity, paddle, position)| {
             let (at, color) = (position.blend(alpha), color_of(paddle.side));
             draw.entity(entity, at, Paddle::HALF.y);
             draw.rect(at - Paddle::HALF, at + Paddle::HALF, color);
@@ -89,9 +89,10 @@ impl Behavior for Pieces {
                 let center = at + Vec2::Y * Paddle::HALF.y * offset;
                 draw.glow(center, 80.0, color.faded(0.25));
             }
-        }
+        });
 
-        for (entity, position, velocity, Trail(points)) in cx.pools.balls() {
+        let balls = cx.pools.balls();
+        balls.for_each(|(entity, position, velocity, Trail(points))| {
             let at = position.blend(alpha);
             let color = color_of(receiver(velocity.0).other());
             let mut from = at;
@@ -103,7 +104,7 @@ impl Behavior for Pieces {
             draw.entity(entity, at, Ball::RADIUS);
             draw.glow(at, 110.0, color.faded(0.55));
             draw.disc(at, Ball::RADIUS, Color::WHITE);
-        }
+        });
 
         if let Phase::Serve { to, wait } = *cx.res.phase {
             let (center, color) = (FIELD / 2.0, color_of(to.other()));

@@ -29,7 +29,8 @@ impl Behavior for Sprites {
             fresh(previous).map_or(to, |from| from.position.lerp(to, time.alpha)) + tremor
         };
 
-        for (&look, previous, position, heading, age, lifetime) in cx.pools.particles() {
+        let particles = cx.pools.particles();
+        particles.for_each(|(&look, previous, position, heading, age, lifetime)| {
             let age = fresh(previous).map_or(age.0, |from| from.age.lerp(age.0, time.alpha));
             let spent = age / lifetime.0;
             let color = look.color.faded(1.6 * (1.0 - spent));
@@ -49,7 +50,7 @@ impl Behavior for Sprites {
                 heading.0,
                 age,
             );
-        }
+        });
 
         for (entity, &look, previous, position, heading, age, flash) in
             cx.pools.hulls().iter().chain(cx.pools.on_top())
@@ -70,7 +71,7 @@ impl Behavior for Sprites {
             );
         }
 
-        for (label, position) in cx.pools.labels() {
+        cx.pools.labels().for_each(|(label, position)| {
             draw.text(
                 position.0 + vec2(0.0, 50.0),
                 Align::Center,
@@ -78,14 +79,14 @@ impl Behavior for Sprites {
                 GREY,
                 &label.0,
             );
-        }
+        });
 
-        for (shield, previous, position) in cx.pools.shields() {
+        cx.pools.shields().for_each(|(shield, previous, position)| {
             let failing = shield.seconds < 1.2 && time.tick % 12 < 6;
             let color = BLUE.faded(if failing { 0.2 } else { 0.9 });
             draw.glow(place(previous, position), 70.0, color.faded(0.5));
             draw.ring(place(previous, position), 29.0, 1.5, color);
-        }
+        });
     }
 }
 
