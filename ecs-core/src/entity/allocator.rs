@@ -214,11 +214,8 @@ impl Allocator {
         while entities.len() < count {
             let pool = self.blocks().pool_for(kind);
             entities.push(self.allocate_from(pool));
-            let (start, fresh) = (
-                entities.len(),
-                self.blocks().take_fresh(pool, count - entities.len()),
-            );
-            entities.extend(fresh.map(|index| Entity::from_parts(index, 1)));
+            let start = entities.len();
+            self.blocks().take_many(pool, &mut entities, count);
             for entity in &entities[start..] {
                 self.slots[entity.0.into()] = Life::Alive;
             }
@@ -289,7 +286,12 @@ impl Allocator {
 
     pub fn reserve(&mut self, additional: usize) {
         self.require_room(additional);
-        self.slots.reserve(additional);
+        // The last block may be nearly unused.
+        let spare = self
+            .blocks
+            .as_ref()
+            .map_or(0, |_| additional.min(Blocks::MOST_GROWTH as usize));
+        self.slots.reserve(additional + spare);
     }
 
     pub fn shrink_to_fit(&mut self) {

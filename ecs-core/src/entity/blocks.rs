@@ -6,12 +6,13 @@
 //! ```
 //!
 //! A kind takes its first ids from the common pool, so that rare kinds waste nothing. After that,
-//! each of its blocks is as large as all that it has. A freed id returns to the pool that owns its
+//! each of its blocks is as large as all that it has, up to a limit. A freed id returns to the pool that owns its
 //! index, and a pool issues its lowest id first, so holes gather at its end.
 
 use std::collections::HashMap;
 use std::hash::BuildHasherDefault;
 use std::mem;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use super::freed::Freed;
@@ -22,10 +23,11 @@ use crate::util::refill;
 
 /// Blocks are whole groups, which are the words of the presence bits.
 const GROUP: u32 = 64;
-const LARGEST_BLOCK: u32 = 256 * GROUP;
+const LARGEST_BLOCK: u32 = 32 * GROUP;
 /// How many spawns of a kind the common pool serves.
 const COMMON_SPAWNS: u32 = 32;
 const COMMON: usize = 0;
+const RECENT: usize = 64;
 
 pub(super) struct Blocks {
     pools: Vec<Pool>,
@@ -33,6 +35,8 @@ pub(super) struct Blocks {
     numbers: HashMap<u64, u32, BuildHasherDefault<RawBits>>,
     /// The pool of each group. Those past the end are common.
     owners: Vec<u32>,
+    /// A cache of `numbers`, for kinds that have left the common pool.
+    recent: [Option<(u64, NonZeroU32)>; RECENT],
 }
 
 #[derive(Default)]
@@ -63,20 +67,31 @@ impl Default for Blocks {
             pools: vec![Pool::default()],
             numbers: HashMap::default(),
             owners: Vec::new(),
+            recent: [None; RECENT],
         }
     }
 }
 
 impl Blocks {
     /// The pool for the next spawn of a kind, which this counts.
-    #[inline]
+    #[inline(always)]
     pub fn pool_for(&mut self, kind: EntityKind) -> usize {
+        match self.recent[kind.hash() as usize % RECENT] {
+            Some((hash, number)) if hash == kind.hash() => number.get() as usize,
+            _ => self.find_pool(kind),
+        }
+    }
+
+    #[inline(never)]
+    fn find_pool(&mut self, kind: EntityKind) -> usize {
         let number = match self.numbers.get(&kind.hash()) {
             Some(&number) => number as usize,
             None => self.add_pool(kind.hash()),
         };
         let pool = &mut self.pools[number];
         if pool.common_spawns >= COMMON_SPAWNS {
+            self.recent[kind.hash() as usize % RECENT] =
+                NonZeroU32::new(number as u32).map(|number| (kind.hash(), number));
             return number;
         }
         pool.common_spawns += 1;
@@ -97,17 +112,16 @@ impl Blocks {
         (pool.freed.pop()).or_else(|| Some(Entity::from_parts(pool.fresh.next()?, 1)))
     }
 
-    /// Up to `count` neighbouring indices that were never issued, if they are next for a kind that
-    /// has left the common pool.
-    pub fn take_fresh(&mut self, pool: usize, count: usize) -> Range<u32> {
-        let Pool { freed, fresh, .. } = &mut self.pools[pool];
-        let (start, is_next) = (fresh.start, pool != COMMON && freed.is_empty());
-        fresh.start += if is_next {
-            count.min(fresh.len()) as u32
-        } else {
-            0
-        };
-        start..fresh.start
+    /// Adds the next ids of a pool to `entities`, until there are `count` or the pool runs dry. The
+    /// common pool gives none, since a kind may be about to leave it.
+    pub fn take_many(&mut self, pool: usize, entities: &mut Vec<Entity>, count: usize) {
+        if pool != COMMON {
+            let Pool { freed, fresh, .. } = &mut self.pools[pool];
+            freed.pop_many(entities, count);
+            let start = fresh.start;
+            fresh.start += (count - entities.len()).min(fresh.len()) as u32;
+            entities.extend((start..fresh.start).map(|index| Entity::from_parts(index, 1)));
+        }
     }
 
     /// Makes an id ready to be issued by the pool that owns its index.
@@ -143,14 +157,13 @@ impl Blocks {
     /// The most indices that one call to `grow` sets aside.
     pub const MOST_GROWTH: u32 = LARGEST_BLOCK + GROUP;
 
-    pub fn copy_from(
-        &mut self,
-        Self {
+    pub fn copy_from(&mut self, source: &Self) {
+        let Self {
             pools,
             numbers,
             owners,
-        }: &Self,
-    ) {
+            recent,
+        } = source;
         refill(
             &mut self.pools,
             pools.iter(),
@@ -169,6 +182,7 @@ impl Blocks {
         );
         self.numbers.clone_from(numbers);
         self.owners.clone_from(owners);
+        self.recent = *recent;
     }
 
     /// The ids that are ready to be issued, and the kinds, both in ascending order. Neither depends
@@ -178,6 +192,7 @@ impl Blocks {
             pools,
             numbers,
             owners,
+            recent: _,
         } = self;
         let (mut ready, mut groups) = (Vec::new(), vec![Vec::new(); pools.len()]);
         for Pool {

@@ -36,6 +36,15 @@ impl Freed {
         .map(unpack)
     }
 
+    /// Pops into `entities` until there are `count`.
+    pub fn pop_many(&mut self, entities: &mut Vec<Entity>, count: usize) {
+        while entities.len() < count && self.recent.len() + self.stragglers.len() > 0 {
+            entities.extend(self.pop());
+        }
+        let staying = self.sorted.len().saturating_sub(count - entities.len());
+        entities.extend(self.sorted.drain(staying..).rev().map(unpack));
+    }
+
     #[inline(never)]
     fn file_recent(&mut self) {
         if self.recent.len() < self.sorted.len() / 4 {
@@ -43,10 +52,6 @@ impl Freed {
         }
         self.sorted.append(&mut self.recent);
         self.sorted.sort_unstable();
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.iter().next().is_none()
     }
 
     /// In no order.
@@ -59,14 +64,12 @@ impl Freed {
         all.copied().map(unpack)
     }
 
-    pub fn copy_from(
-        &mut self,
-        Self {
+    pub fn copy_from(&mut self, source: &Self) {
+        let Self {
             recent,
             sorted,
             stragglers,
-        }: &Self,
-    ) {
+        } = source;
         self.recent.clone_from(recent);
         self.sorted.clone_from(sorted);
         self.stragglers.clone_from(stragglers);

@@ -266,7 +266,10 @@ impl<W: Word> Bits<W> {
                 .map(Page::len)
                 .sum::<usize>()
         };
+        let follows_a_full_page =
+            || last == first && self.summary(last - 1).count_ones() >= WORD_BITS / 2;
         last == 0
+            || follows_a_full_page()
             || self.pages.get(last).is_some_and(is_due)
                 && stored() * FLAT_SHARE >= (last + 1 - first) * PAGE_WORDS
     }

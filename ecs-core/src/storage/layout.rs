@@ -9,6 +9,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr;
 
+use super::bits::WORD_BITS;
 use super::column::Column;
 use super::index::{SparseIndex, Window};
 
@@ -228,7 +229,9 @@ impl Layout {
                 self.tidy(tidying);
             }
         }
-        self.grow(self.index.slots_needed(additional));
+        // A kind's first block starts with a word, which leaves a gap.
+        let gap = (additional / 8).min(WORD_BITS as usize);
+        self.grow(self.index.slots_needed(additional.saturating_add(gap)));
     }
 
     pub fn shrink_to_fit(&mut self, tidying: &mut Tidying) {

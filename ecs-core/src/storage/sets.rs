@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 
-use super::bits::{Bits, locate};
+use super::bits::{Bits, WORD_BITS, locate};
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::component::{Component, Tracking, Untracked};
 use super::id::ComponentId;
@@ -250,7 +250,7 @@ impl Storage {
 
     /// Makes room for this many entities in all.
     pub(crate) fn reserve_entities(&mut self, entities: usize) {
-        self.records.reserve(entities);
+        self.records.reserve(entities + WORD_BITS as usize);
     }
 
     pub(crate) fn reserve<T: Component>(&mut self, additional: usize) {

@@ -172,14 +172,14 @@ fn every_way_to_spawn_fills_the_same_holes() {
 fn blocks_double_up_to_a_limit() {
     let mut world = world_with(Ids::ByKind);
     let mut entities = Vec::new();
-    for _ in 0..32 + 1024 {
+    for _ in 0..128 {
         entities.extend(world.spawn_columns_as(EntityKind::named("a"), 64, |_| {}));
         world.spawn_columns_as(EntityKind::named("b"), 64, |_| {});
     }
     let lengths = Vec::from_iter(runs(entities).iter().map(Range::len));
     assert_eq!(
         lengths[lengths.len() - 7..][..6],
-        [2048, 4096, 8192, 16384, 16384, 16384]
+        [256, 512, 1024, 2048, 2048, 2048]
     );
 }
 
