@@ -1,29 +1,34 @@
 //! Small helpers with no subject of their own.
 
-/// Runs `body`, then `cleanup`, even if `body` panics.
+/// Runs `body`, then `cleanup`, even if `body` panics. Both get the state, which is taken by value
+/// so that it can stay in registers.
 #[inline(always)]
 pub(crate) fn finally<T, R>(
-    state: &mut T,
+    state: T,
     body: impl FnOnce(&mut T) -> R,
     cleanup: impl FnOnce(&mut T),
 ) -> R {
-    struct Guard<'a, T, F: FnOnce(&mut T)>(&'a mut T, Option<F>);
+    struct Guard<T, F: FnOnce(&mut T)>(Option<(T, F)>);
 
-    impl<T, F: FnOnce(&mut T)> Drop for Guard<'_, T, F> {
+    impl<T, F: FnOnce(&mut T)> Guard<T, F> {
         #[inline(always)]
-        fn drop(&mut self) {
-            if let Some(cleanup) = self.1.take() {
-                cleanup(self.0);
+        fn finish(&mut self) {
+            if let Some((mut state, cleanup)) = self.0.take() {
+                cleanup(&mut state);
             }
         }
     }
 
-    let mut guard = Guard(state, Some(cleanup));
-    let result = body(guard.0);
-    // Dropping the guard would do the same, but in a call that the compiler does not inline.
-    if let Some(cleanup) = guard.1.take() {
-        cleanup(guard.0);
+    impl<T, F: FnOnce(&mut T)> Drop for Guard<T, F> {
+        fn drop(&mut self) {
+            self.finish();
+        }
     }
+
+    let mut guard = Guard(None);
+    let result = body(&mut guard.0.insert((state, cleanup)).0);
+    // Dropping the guard would do the same, but in a call that the compiler does not inline.
+    guard.finish();
     std::mem::forget(guard);
     result
 }

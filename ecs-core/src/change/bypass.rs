@@ -144,7 +144,7 @@ impl<'a> Route<'a> {
         let mut entities = self.entities.allocate_many(kind, count);
         let stretches = storage.admit_many(&entities);
         finally(
-            &mut (storage, &mut entities, 0),
+            (storage, &mut entities, 0),
             |(storage, entities, filled)| {
                 storage.fill(entities, &stretches, filled, |_| rows.next())
             },
@@ -238,7 +238,7 @@ impl<'a> Route<'a> {
         }
         links.forget(entity);
         finally(
-            &mut false,
+            false,
             #[inline(always)]
             |has_finished| {
                 storage.evict(entity);

@@ -87,7 +87,7 @@ impl<S: HookRunner> Parts<'_, S> {
         self.hooks.touch(id, locate(entity.index()).0);
         self.queue.begin_single_removal(id, entity);
         finally(
-            self,
+            &mut *self,
             #[inline(always)]
             |parts| {
                 parts.run_exit_hooks(RoundKind::Removal, &mut Cascade::default());

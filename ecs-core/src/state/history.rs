@@ -195,7 +195,7 @@ impl World {
         self.kept_history().ok_or(no_history)?.require(tick)?;
         let mut waiting = Inputs::default();
         waiting.swap(&mut self.parts().sim.input);
-        let put_back = |world: &mut Self| world.parts().sim.input.swap(&mut waiting);
+        let put_back = |world: &mut &mut Self| world.parts().sim.input.swap(&mut waiting);
         self.reporting(|world| finally(world, |world| world.with_history(go), put_back))
     }
 
@@ -215,7 +215,7 @@ impl World {
     fn with_history(&mut self, body: impl FnOnce(&mut Self, &mut History) -> Result) {
         let history = self.history_mut().take();
         let result = finally(
-            &mut (&mut *self, history),
+            (&mut *self, history),
             |(world, history)| history.as_mut().map_or(Ok(()), |it| body(world, it)),
             |(world, history)| *world.history_mut() = history.take(),
         );

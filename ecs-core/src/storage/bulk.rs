@@ -144,7 +144,7 @@ impl Storage {
                 continue;
             }
             finally(
-                &mut (&mut *self, 0),
+                (&mut *self, 0),
                 #[inline(always)]
                 |(_, written)| {
                     stretch.try_for_each(

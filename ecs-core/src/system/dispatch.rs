@@ -70,11 +70,11 @@ impl Env<'_, Systems> {
         // Out of its slot, the system is marked as running, and out of reach of the others.
         let runner = home.take();
         finally(
-            &mut (self, runner),
+            (self, runner),
             #[inline(always)]
             |(env, runner)| Some(body(runner.as_deref_mut()?, &mut env.scope, env.systems)),
             #[inline(always)]
-            |(env, runner)| {
+            move |(env, runner)| {
                 if let Some(runner) = runner.take()
                     && let Body::Derived(home) = &mut env.systems.slots[system].body
                 {
@@ -161,7 +161,11 @@ impl Env<'_, Systems> {
 
     fn at_depth(&mut self, depth: u32, body: impl FnOnce(&mut Self)) {
         let outer = mem::replace(&mut self.outbox().cascade.depth, depth);
-        finally(self, body, |env| env.outbox().cascade.depth = outer);
+        finally(
+            self,
+            |env| body(env),
+            |env| env.outbox().cascade.depth = outer,
+        );
     }
 }
 

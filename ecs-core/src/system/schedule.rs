@@ -95,11 +95,12 @@ impl Parts<'_, Systems> {
         let (mut env, _) = self.env();
         let step = env.systems.slots[position].rank.step;
         loop {
+            let goes_on = |next: &Slot| next.rank.step == step && next.is_plain && next.enabled;
+            // Only a flush can change this, and asked now it need not wait for the update.
+            let is_last = !env.systems.slots.get(position + 1).is_some_and(goes_on);
             let _span = Stopwatch::start(false, &env.systems.slots[position].name);
             env.update(position);
-            let goes_on = |next: &Slot| next.rank.step == step && next.is_plain && next.enabled;
-            let next = env.systems.slots.get(position + 1);
-            if env.scope.exclusive.queue.busy || !next.is_some_and(goes_on) {
+            if env.scope.exclusive.queue.busy || is_last {
                 return position;
             }
             position += 1;

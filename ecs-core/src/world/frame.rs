@@ -121,7 +121,7 @@ impl World {
 
     fn update_function(&mut self, turn: Turn, running: RunningFunction) {
         finally(
-            &mut (self, Some(running)),
+            (self, Some(running)),
             |(world, running)| {
                 let Some(running) = running else { return };
                 world.lend_to(running.name.clone(), false, |world| {
@@ -147,8 +147,10 @@ impl World {
 
     pub(crate) fn replay_tick(&mut self) {
         self.sim.clock.set_replaying(true);
-        finally(self, Self::simulate, |world| {
-            world.sim.clock.set_replaying(false)
-        });
+        finally(
+            self,
+            |world| world.simulate(),
+            |world| world.sim.clock.set_replaying(false),
+        );
     }
 }

@@ -166,7 +166,7 @@ impl World {
             is_deferred_command: is_deferred,
         };
         let outer = mem::replace(&mut self.caller, caller);
-        finally(self, body, |world| world.caller = outer);
+        finally(self, |world| body(world), |world| world.caller = outer);
     }
 
     /// Runs `body`, and returns what was reported. The host gets everything that is outstanding; a

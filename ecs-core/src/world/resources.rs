@@ -36,9 +36,8 @@ impl World {
         &mut self,
         body: impl FnOnce(&mut Self, &mut R) -> T,
     ) -> Result<T> {
-        let mut lent = (self.remove_resource::<R>(), self);
         finally(
-            &mut lent,
+            (self.remove_resource::<R>(), self),
             |(value, world)| value.as_mut().map(|value| body(world, value)),
             |(value, world)| drop(value.take().map(|value| world.insert_resource(value))),
         )
