@@ -64,7 +64,7 @@ impl<'w> Commands<'w> {
 
     /// Adds components, or replaces their values. If the entity is not alive, they are dropped and
     /// a warning is logged.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
         if self.is_alive(entity) {
             self.route().insert_bundle(entity, bundle);
@@ -83,7 +83,7 @@ impl<'w> Commands<'w> {
 
     /// Removes a component, and cancels an insertion of it that is still queued. If there is
     /// neither, nothing happens.
-    #[inline]
+    #[inline(always)]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
         self.remove_as::<T>(None, entity);
     }
@@ -104,7 +104,7 @@ impl<'w> Commands<'w> {
 
     /// Destroys an entity. It is not alive from now on, but filters visit it until the flush, which
     /// also takes its descendants. If it is already dead, nothing happens.
-    #[inline]
+    #[inline(always)]
     pub fn despawn(&mut self, entity: Entity) {
         (self.exclusive.queue).despawn(entity, self.exclusive.entities, self.links);
     }

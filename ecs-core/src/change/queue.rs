@@ -92,7 +92,7 @@ impl Queue {
     }
 
     /// Does nothing for a dead entity.
-    #[inline]
+    #[inline(always)]
     pub fn despawn(&mut self, entity: Entity, entities: &mut Allocator, links: &Links) {
         if !entities.kill(entity) {
             return;
@@ -101,10 +101,11 @@ impl Queue {
         if self.links.is_empty() && !links.has_relatives(entity) {
             self.removals.entities.push(entity);
         } else {
-            self.links.push(LinkChange::Despawn(entity));
+            self.link(LinkChange::Despawn(entity));
         }
     }
 
+    #[inline(never)]
     pub fn link(&mut self, change: LinkChange) {
         self.busy = true;
         self.links.push(change);

@@ -17,8 +17,9 @@ use crate::owner::Owner;
 pub(crate) struct Allocator {
     slots: SlotMap<DefaultKey, Life>,
     /// With ids by kind. Every slot then stays occupied, so that slotmap's own order plays no part.
+    /// The newest block gets its slots when it is first used.
     blocks: Option<Box<Blocks>>,
-    /// The lowest index that has no slot yet.
+    /// The lowest index that has been neither issued nor set aside.
     unused: u32,
     alive: usize,
     last_version: u32,
@@ -149,6 +150,7 @@ impl Allocator {
                 self.blocks = Some(blocks);
             }
             (Some(blocks), Ids::BySpawn) => {
+                self.add_slots(self.unused, Life::Ready);
                 (blocks.contents().0.into_iter().rev()).for_each(|it| self.release(it))
             }
             (unchanged, _) => self.blocks = unchanged,
@@ -177,9 +179,26 @@ impl Allocator {
     #[inline(always)]
     fn allocate_from(&mut self, pool: usize) -> Entity {
         let entity = self.blocks().take(pool).unwrap_or_else(|| self.grow(pool));
-        self.slots[entity.0.into()] = Life::Alive;
+        self.issue(entity);
         self.alive += 1;
         entity
+    }
+
+    #[inline(always)]
+    fn issue(&mut self, entity: Entity) {
+        if !self.slots.contains_key(entity.0.into()) {
+            self.add_slots(self.unused, Life::Ready);
+        }
+        self.slots[entity.0.into()] = Life::Alive;
+    }
+
+    /// Adds the slots that are missing below an index.
+    #[cold]
+    fn add_slots(&mut self, end: u32, life: Life) {
+        // Moved to the stack, the map's counters can stay in registers.
+        let mut slots = mem::take(&mut self.slots);
+        (slots.len() + 1..end as usize).for_each(|_| _ = slots.insert(life));
+        self.slots = slots;
     }
 
     #[inline(always)]
@@ -190,13 +209,10 @@ impl Allocator {
     /// Gives a pool another block, and takes the first id of that.
     #[cold]
     fn grow(&mut self, pool: usize) -> Entity {
-        self.require_room(Blocks::MOST_GROWTH as usize);
         let unused = self.unused;
+        self.add_slots(unused, Life::Ready);
+        self.require_room(Blocks::MOST_GROWTH as usize);
         self.unused = self.blocks().grow(pool, unused);
-        let mut slots = mem::take(&mut self.slots);
-        slots.reserve((self.unused - unused) as usize);
-        (unused..self.unused).for_each(|_| _ = slots.insert(Life::Ready));
-        self.slots = slots;
         self.blocks().take(pool).expect("a block is never empty")
     }
 
@@ -205,23 +221,30 @@ impl Allocator {
         self.require_room(count);
         let mut entities = Vec::with_capacity(count);
         if self.blocks.is_none() {
-            // Moved to the stack, the map's counters can stay in registers.
+            // As in `add_slots`.
             let mut slots = mem::take(&mut self.slots);
             entities.extend((0..count).map(|_| Entity(slots.insert(Life::Alive).data())));
             self.unused = self.unused.max(slots.len() as u32 + 1);
             (self.slots, self.alive) = (slots, self.alive + count);
         }
         while entities.len() < count {
-            let pool = self.blocks().pool_for(kind);
-            entities.push(self.allocate_from(pool));
-            let start = entities.len();
+            let (pool, start) = (self.blocks().pool_for(kind), entities.len());
+            entities.push(self.blocks().take(pool).unwrap_or_else(|| self.grow(pool)));
             self.blocks().take_many(pool, &mut entities, count);
-            for entity in &entities[start..] {
-                self.slots[entity.0.into()] = Life::Alive;
-            }
-            self.alive += entities.len() - start;
+            self.issue_ascending(&entities[start..]);
         }
         entities
+    }
+
+    fn issue_ascending(&mut self, entities: &[Entity]) {
+        let [first, last] = [0, entities.len() - 1].map(|it| entities[it].index());
+        if first as usize > self.slots.len() && (last - first) as usize == entities.len() - 1 {
+            self.add_slots(first, Life::Ready);
+            self.add_slots(last + 1, Life::Alive);
+        } else {
+            entities.iter().for_each(|&entity| self.issue(entity));
+        }
+        self.alive += entities.len();
     }
 
     #[inline]

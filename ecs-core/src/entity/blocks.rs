@@ -106,7 +106,7 @@ impl Blocks {
     }
 
     /// The lowest id of a pool, unless it needs another block.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, pool: usize) -> Option<Entity> {
         let pool = &mut self.pools[pool];
         (pool.freed.pop()).or_else(|| Some(Entity::from_parts(pool.fresh.next()?, 1)))
