@@ -155,9 +155,10 @@ impl<T: Component> AnyValues for Values<T> {
 
     fn store(&mut self, id: ComponentId, wanted: Wanted, storage: &mut Storage) {
         let is_untouched = self.stored == 0 && !self.values.is_empty() && !self.has_factories;
-        // SAFETY: a bit is set only with a value or a factory, and all the values are still here.
         if wanted.is_settled
             && is_untouched
+// SAFETY: a bit is set only with a value or a factory, and all the values are still here.
+
             && unsafe { storage.overwrite(id, &mut self.values, wanted.indices) }
         {
             return;
