@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ecs_core::Snapshot;
 use ecs_core::prelude::*;
+use ecs_core::{Ids, Snapshot};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
@@ -34,6 +34,17 @@ struct Large(
 #[derive(Component, Clone)]
 #[component(copy)]
 struct Flag;
+
+/// The smallest size that stays where it is packed, and reuses the slots of others.
+#[derive(Component, Clone)]
+#[component(copy, track)]
+struct Huge([u32; 64]);
+
+/// Like `Huge`, with a destructor.
+#[derive(Component, Clone)]
+#[component(copy)]
+#[repr(align(128))]
+struct HugeOwner(Huge, Large);
 
 impl Numbered for Small {
     const KIND: usize = 0;
@@ -69,17 +80,72 @@ impl Numbered for Flag {
     }
 }
 
-type Model = BTreeMap<Entity, [Option<u32>; 3]>;
+impl Numbered for Huge {
+    const KIND: usize = 3;
+
+    fn new(number: u32, _: &Arc<()>) -> Self {
+        Self([number; 64])
+    }
+    fn number(&self) -> u32 {
+        assert_eq!(self.0[0], self.0[63]);
+        self.0[0]
+    }
+}
+
+impl Numbered for HugeOwner {
+    const KIND: usize = 4;
+
+    fn new(number: u32, owner: &Arc<()>) -> Self {
+        Self(Huge::new(number, owner), Large::new(number, owner))
+    }
+    fn number(&self) -> u32 {
+        assert_eq!(self.0.number(), self.1.number());
+        self.0.number()
+    }
+}
+
+type Model = BTreeMap<Entity, [Option<u32>; 5]>;
 
 struct Trial {
     world: World,
     model: Model,
+    bystanders: usize,
     rng: Pcg32,
     owner: Arc<()>,
     kept: (Snapshot, Model),
 }
 
 impl Trial {
+    /// Only the entities that `takes_part` picks ever get a component.
+    fn new(seed: u64, ids: Ids, size: usize, takes_part: impl Fn(&Entity) -> bool) -> Self {
+        let mut world = world_with(ids);
+        let entities = world.spawn_batch(vec![(); size]).into_iter();
+        let model = Model::from_iter(entities.filter(takes_part).map(|it| (it, [None; 5])));
+        Self {
+            kept: (world.snapshot().unwrap(), model.clone()),
+            bystanders: size - model.len(),
+            world,
+            model,
+            rng: Pcg32::seed_from_u64(seed),
+            owner: Arc::new(()),
+        }
+    }
+
+    /// Takes a step with `T` and `U`, and compares all loops with the model.
+    fn step_and_check<T: Numbered, U: Numbered>(&mut self) {
+        self.step::<T, U>();
+        assert_eq!(self.world.len(), self.model.len() + self.bystanders);
+        self.check::<T, U>();
+        self.check::<U, Flag>();
+        self.check::<Flag, T>();
+    }
+
+    fn check_that_all_is_dropped(self) {
+        let owner = self.owner.clone();
+        drop(self);
+        assert_eq!(Arc::strong_count(&owner), 1);
+    }
+
     fn below(&mut self, limit: usize) -> usize {
         self.rng.next_u32() as usize % limit
     }
@@ -186,20 +252,20 @@ impl Trial {
             })
         };
         for (row, entity) in entities.into_iter().enumerate() {
-            let mut numbers = [None; 3];
+            let mut numbers = [None; 5];
             numbers[T::KIND] = Some(first(row).number());
             numbers[U::KIND] = Some(second(row).number());
             assert_eq!(self.model.insert(entity, numbers), None);
         }
     }
 
-    fn step(&mut self) {
+    fn step<T: Numbered, U: Numbered>(&mut self) {
         match self.below(20) {
-            0..=4 => self.change::<Small>(),
-            5..=9 => self.change::<Large>(),
+            0..=4 => self.change::<T>(),
+            5..=9 => self.change::<U>(),
             10 => self.change::<Flag>(),
-            11 => self.spawn::<Small, Large>(),
-            12 => self.spawn::<Flag, Small>(),
+            11 => self.spawn::<T, U>(),
+            12 => self.spawn::<Flag, T>(),
             13 | 14 => self.despawn(),
             15 | 16 => self.world.shrink_to_fit(),
             17 => {
@@ -216,11 +282,13 @@ impl Trial {
                 self.model.clone_from(&self.kept.1);
             }
             _ => {
-                let rows = self.world.query_mut::<(&mut Small, &Large)>().unwrap();
-                (rows.into_iter()).for_each(|(mut small, large)| small.0 ^= large.number());
+                let rows = self.world.query_mut::<(&mut T, &U)>().unwrap();
+                rows.into_iter().for_each(|(mut t, u)| {
+                    *t = T::new(t.number() ^ u.number(), &self.owner);
+                });
                 for row in self.model.values_mut() {
-                    if let [Some(small), Some(large), _] = row {
-                        *small ^= *large;
+                    if let (Some(t), Some(u)) = (row[T::KIND], row[U::KIND]) {
+                        row[T::KIND] = Some(t ^ u);
                     }
                 }
             }
@@ -268,37 +336,57 @@ fn sets_agree_with_the_model_in_and_between_both_layouts() {
     // By type: the moves to the packed layout, and those to the direct one.
     let mut moves = [[0; 2]; 2];
     for (seed, ids) in under_both_ids(0..6) {
-        let mut world = world_with(ids);
-        let entities = world.spawn_batch([(); 6000]);
-        let model = Model::from_iter(entities.into_iter().map(|entity| (entity, [None; 3])));
-        let mut trial = Trial {
-            kept: (world.snapshot().unwrap(), model.clone()),
-            world,
-            model,
-            rng: Pcg32::seed_from_u64(seed),
-            owner: Arc::new(()),
-        };
+        let mut trial = Trial::new(seed, ids, 6000, |_| true);
         let mut layouts = [None; 2];
         for _ in 0..100 {
-            trial.step();
-            assert_eq!(trial.world.len(), trial.model.len());
-            trial.check::<Small, Large>();
-            trial.check::<Large, Flag>();
-            trial.check::<Flag, Small>();
+            trial.step_and_check::<Small, Large>();
             let now = [trial.is_direct::<Small>(), trial.is_direct::<Large>()];
             for ((now, before), moves) in now.into_iter().zip(&mut layouts).zip(&mut moves) {
                 let Some(now) = now else { continue };
                 moves[usize::from(now)] += u32::from(before.replace(now) == Some(!now));
             }
         }
-        let owner = trial.owner.clone();
-        drop(trial);
-        assert_eq!(Arc::strong_count(&owner), 1);
+        trial.check_that_all_is_dropped();
     }
     assert!(
         moves.as_flattened().iter().all(|&count| count >= 5),
         "{moves:?}"
     );
+}
+
+#[test]
+fn sets_of_huge_values_agree_with_the_model() {
+    let mut layouts = [0; 2];
+    for (seed, ids) in under_both_ids(0..3) {
+        let mut trial = Trial::new(seed, ids, 1500, |_| true);
+        for _ in 0..100 {
+            trial.step_and_check::<Huge, HugeOwner>();
+            for is_direct in [trial.is_direct::<Huge>(), trial.is_direct::<HugeOwner>()] {
+                is_direct.inspect(|&it| layouts[usize::from(it)] += 1);
+            }
+        }
+        trial.check_that_all_is_dropped();
+    }
+    assert!(layouts.iter().all(|&count| count >= 20), "{layouts:?}");
+}
+
+/// Beyond the first 4,096 indices, a page stores only the words that it needs, until it and those
+/// before it are well used.
+#[test]
+fn sets_that_span_many_pages_agree_with_the_model() {
+    let takes_part = |entity: &Entity| {
+        let one_in = [
+            1500, 4096, 700, 5000, 90, 1000, 1000, 3000, 2000, 2000, 2000, 11,
+        ];
+        (entity.index()).is_multiple_of(one_in[entity.index() as usize / 4096])
+    };
+    for (seed, ids) in under_both_ids(0..3) {
+        let mut trial = Trial::new(seed, ids, 49_000, takes_part);
+        for _ in 0..50 {
+            trial.step_and_check::<Small, HugeOwner>();
+        }
+        trial.check_that_all_is_dropped();
+    }
 }
 
 #[test]
