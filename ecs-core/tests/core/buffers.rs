@@ -1,7 +1,7 @@
 //! Large arrays that belong to no entity.
 
 use ecs_core::prelude::*;
-use ecs_core::{Buffer, Buffers, Element};
+use ecs_core::{Buffer, Buffers, Element, Encoding};
 
 use crate::support::error_naming;
 
@@ -35,6 +35,46 @@ fn a_removed_buffer_is_never_found_again() {
         &["`u8`", "not in the world"],
     );
     error_naming(buffers.get_many_mut([new, new]), &["`u8`", "twice"]);
+}
+
+/// If each removal closed its gap, removing the oldest first would take quadratic time.
+#[test]
+fn removing_a_buffer_seldom_moves_the_others() {
+    let mut world = World::new();
+    let buffers = Vec::from_iter((0..1024u32).map(|n| world.create_buffer(vec![n])));
+    let mut places = Vec::new();
+    for (n, &buffer) in (0..1023).zip(&buffers) {
+        assert_eq!(world.remove_buffer(buffer), Some(vec![n]));
+        assert_eq!(world.remove_buffer(buffer), None);
+        let left = world.resource::<Buffers<u32>>().unwrap().iter();
+        assert!(left.map(|(_, elements)| elements[0]).eq(n + 1..1024));
+        places.push(std::ptr::from_mut(world.buffer_mut(buffers[1023]).unwrap()));
+    }
+    places.dedup();
+    // With no move at all, the gaps would never be closed.
+    assert!((2..=11).contains(&places.len()), "{}", places.len());
+}
+
+#[test]
+fn a_removed_buffer_leaves_no_trace_in_snapshots_or_saves() -> ecs_core::Result {
+    let mut world = World::new();
+    let [first, gone, last] = [1u8, 2, 3].map(|value| world.create_buffer(vec![value]));
+    let mut snapshot = world.snapshot()?;
+    world.remove_buffer(gone);
+    world.snapshot_into(&mut snapshot)?;
+    let (save, checksum) = (world.save(Encoding::Binary)?, world.checksum()?);
+    for is_loaded in [false, true] {
+        world.remove_buffer(first);
+        match is_loaded {
+            true => _ = world.load(&save)?,
+            false => world.restore(&snapshot)?,
+        }
+        assert_eq!(world.checksum()?, checksum);
+        let buffers = world.resource_mut::<Buffers<u8>>().unwrap();
+        assert!(buffers.iter().eq([(first, &[1][..]), (last, &[3])]));
+        error_naming(buffers.get_many_mut([last, gone]), &["not in the world"]);
+    }
+    Ok(())
 }
 
 #[test]
