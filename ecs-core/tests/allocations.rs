@@ -384,3 +384,15 @@ fn shrinking_gives_back_the_spare_memory_of_a_history() -> Result {
     assert_eq!(value.map(|it| it.0), Some([7; 1024]));
     Ok(())
 }
+
+#[test]
+fn removed_buffers_give_back_their_places() {
+    let mut world = World::new();
+    let kept = bytes_kept_by(|| {
+        let buffers = Vec::from_iter((0..BURST).map(|_| world.create_buffer(vec![0u8])));
+        for &buffer in &buffers[10..] {
+            world.remove_buffer(buffer);
+        }
+    });
+    assert!(kept < 8 * KIB, "{kept}");
+}

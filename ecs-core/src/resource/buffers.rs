@@ -168,6 +168,8 @@ impl<T> Buffers<T> {
         self.removed += 1;
         if self.removed > self.entries.len() / 2 {
             self.entries.retain(|(_, elements)| elements.is_some());
+            // Steady churn needs twice the length, so it never comes to shrink and grow in turn.
+            self.entries.shrink_to(4 * self.entries.len().max(4));
             self.removed = 0;
         }
         Some(elements)
