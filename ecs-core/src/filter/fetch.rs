@@ -87,8 +87,8 @@ pub trait Fetch: Sealed<Access> {
     #[doc(hidden)]
     fn is_direct(source: Self::Source<'_>) -> bool;
 
-    /// A cursor for `linear_item`, which reaches the run that starts at `bit`. In a direct fetch, the
-    /// cursor of word 0 reaches every match.
+    /// A cursor for `linear_item`, which reaches the run that starts at `bit`. In a direct fetch, any
+    /// cursor reaches every match of its own and all later words.
     #[doc(hidden)]
     #[inline(always)]
     fn linear<'w>(cursor: Self::Cursor<'w>, _bit: u32) -> Self::Cursor<'w> {
@@ -206,7 +206,7 @@ impl<Q: Fetch> Fetch for Option<Q> {
     type Slice<'w> = Option<Q::Slice<'w>>;
     type ReadOnly = Option<Q::ReadOnly>;
     type Source<'w> = Q::Source<'w>;
-    /// With the bits at which `Q` matches.
+    /// With the bits at which `Q` matches. After `linear`, with 1 if it matches the run, or else 0.
     type Cursor<'w> = (Q::Cursor<'w>, u64);
 
     const BOUNDED: bool = false;

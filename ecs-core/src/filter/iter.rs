@@ -271,7 +271,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             // The end of a word's rows is mispredicted. What follows should be ready by then.
             let next = self.scan.next();
             for bit in Ones(matches) {
-                // SAFETY: these rows match, and come only once.
+                // SAFETY: these rows match and come only once, and in a direct fetch `first` reaches them.
                 so_far = fold(so_far, unsafe {
                     Q::linear_item(first, index_at(word, bit) as usize)
                 });
@@ -332,14 +332,14 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
             Some(bit) => bit,
             None => self.take_rows()?,
         };
-        // SAFETY: each row comes only once.
+        // SAFETY: `linear` reaches all that `take_rows` took, and each row comes only once.
         Some(unsafe { Q::linear_item(self.linear, bit) })
     }
 
     #[inline]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut so_far: B, mut fold: F) -> B {
         while let Some(bit) = self.next_taken() {
-            // SAFETY: each row comes only once.
+            // SAFETY: as in `next`.
             so_far = fold(so_far, unsafe { Q::linear_item(self.linear, bit) });
         }
         while self.refill().is_some() {

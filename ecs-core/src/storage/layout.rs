@@ -22,7 +22,8 @@ pub(super) struct Tidying {
 }
 
 /// Values of this many bytes gain little from lying in order, and cost much to move. Once their set
-/// is packed they stay where they are, and new ones take the slots of those that have gone.
+/// is packed they keep their slots until `shrink_to_fit`, and new ones take the slots of those that
+/// have gone.
 pub(super) const LARGE: usize = 256;
 
 /// A rearrangement that needs more scratch memory gets its own, and gives it back.
