@@ -31,12 +31,19 @@ const RECENT: usize = 64;
 
 pub(super) struct Blocks {
     pools: Vec<Pool>,
-    /// From a kind's hash to its pool.
-    numbers: HashMap<u64, u32, BuildHasherDefault<RawBits>>,
+    /// By hash.
+    kinds: HashMap<u64, Kind, BuildHasherDefault<RawBits>>,
     /// The pool of each group. Those past the end are common.
     owners: Vec<u32>,
-    /// A cache of `numbers`, for kinds that have left the common pool.
+    /// A cache of `kinds`, for kinds that have left the common pool.
     recent: [Option<(u64, NonZeroU32)>; RECENT],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Kind {
+    common_spawns: u32,
+    /// It gets one when it leaves the common pool.
+    pool: Option<NonZeroU32>,
 }
 
 #[derive(Default)]
@@ -44,7 +51,6 @@ struct Pool {
     freed: Freed,
     /// Indices that have never been issued, all above those in `freed`.
     fresh: Range<u32>,
-    common_spawns: u32,
     groups: u32,
 }
 
@@ -65,7 +71,7 @@ impl Default for Blocks {
     fn default() -> Self {
         Self {
             pools: vec![Pool::default()],
-            numbers: HashMap::default(),
+            kinds: HashMap::default(),
             owners: Vec::new(),
             recent: [None; RECENT],
         }
@@ -78,31 +84,20 @@ impl Blocks {
     pub fn pool_for(&mut self, kind: EntityKind) -> usize {
         match self.recent[kind.hash() as usize % RECENT] {
             Some((hash, number)) if hash == kind.hash() => number.get() as usize,
-            _ => self.find_pool(kind),
+            _ => self.find_pool(kind.hash()),
         }
     }
 
     #[inline(never)]
-    fn find_pool(&mut self, kind: EntityKind) -> usize {
-        let number = match self.numbers.get(&kind.hash()) {
-            Some(&number) => number as usize,
-            None => self.add_pool(kind.hash()),
-        };
-        let pool = &mut self.pools[number];
-        if pool.common_spawns >= COMMON_SPAWNS {
-            self.recent[kind.hash() as usize % RECENT] =
-                NonZeroU32::new(number as u32).map(|number| (kind.hash(), number));
-            return number;
+    fn find_pool(&mut self, hash: u64) -> usize {
+        let kind = self.kinds.entry(hash).or_default();
+        if kind.common_spawns < COMMON_SPAWNS {
+            kind.common_spawns += 1;
+            return COMMON;
         }
-        pool.common_spawns += 1;
-        COMMON
-    }
-
-    #[cold]
-    fn add_pool(&mut self, hash: u64) -> usize {
-        self.numbers.insert(hash, self.pools.len() as u32);
-        self.pools.push(Pool::default());
-        self.pools.len() - 1
+        let pool = *kind.pool.get_or_insert_with(|| add_pool(&mut self.pools));
+        self.recent[hash as usize % RECENT] = Some((hash, pool));
+        pool.get() as usize
     }
 
     /// The lowest id of a pool, unless it needs another block.
@@ -160,7 +155,7 @@ impl Blocks {
     pub fn copy_from(&mut self, source: &Self) {
         let Self {
             pools,
-            numbers,
+            kinds,
             owners,
             recent,
         } = source;
@@ -172,15 +167,13 @@ impl Blocks {
                 let Pool {
                     freed,
                     fresh,
-                    common_spawns,
                     groups,
                 } = source;
                 pool.freed.copy_from(freed);
-                (pool.fresh, pool.common_spawns, pool.groups) =
-                    (fresh.clone(), *common_spawns, *groups);
+                (pool.fresh, pool.groups) = (fresh.clone(), *groups);
             },
         );
-        self.numbers.clone_from(numbers);
+        self.kinds.clone_from(kinds);
         self.owners.clone_from(owners);
         self.recent = *recent;
     }
@@ -190,7 +183,7 @@ impl Blocks {
     pub fn contents(&self) -> (Vec<Entity>, Vec<KindContents>) {
         let Self {
             pools,
-            numbers,
+            kinds,
             owners,
             recent: _,
         } = self;
@@ -198,7 +191,7 @@ impl Blocks {
         for Pool {
             freed,
             fresh,
-            common_spawns: _,
+
             groups: _,
         } in pools
         {
@@ -209,14 +202,20 @@ impl Blocks {
         for (group, &pool) in (0..).zip(owners) {
             groups[pool as usize].push(group);
         }
-        let mut kinds: Vec<_> = numbers
-            .iter()
-            .map(|(&hash, &pool)| KindContents {
-                hash,
-                common_spawns: pools[pool as usize].common_spawns,
-                groups: mem::take(&mut groups[pool as usize]),
-            })
-            .collect();
+        let describe = |(
+            &hash,
+            &Kind {
+                common_spawns,
+                pool,
+            },
+        )| KindContents {
+            hash,
+            common_spawns,
+            groups: pool.map_or(Vec::new(), |pool| {
+                mem::take(&mut groups[pool.get() as usize])
+            }),
+        };
+        let mut kinds = Vec::from_iter(kinds.iter().map(describe));
         kinds.sort_unstable_by_key(|kind| kind.hash);
         (ready, kinds)
     }
@@ -237,10 +236,23 @@ impl Blocks {
             ref groups,
         } in kinds
         {
-            if blocks.numbers.contains_key(&hash) {
+            let pool = (!groups.is_empty()).then(|| add_pool(&mut blocks.pools));
+            if blocks
+                .kinds
+                .insert(
+                    hash,
+                    Kind {
+                        common_spawns,
+                        pool,
+                    },
+                )
+                .is_some()
+            {
                 return Err(format!("the kind {hash} comes twice"));
             }
-            let number = blocks.add_pool(hash);
+            let Some(number) = pool.map(|pool| pool.get() as usize) else {
+                continue;
+            };
             for &group in groups {
                 let owner = blocks
                     .owners
@@ -250,8 +262,7 @@ impl Blocks {
                     format!("the group {group} is past the last id, or comes twice")
                 })? = number as u32;
             }
-            let pool = &mut blocks.pools[number];
-            (pool.common_spawns, pool.groups) = (common_spawns, groups.len() as u32);
+            blocks.pools[number].groups = groups.len() as u32;
         }
         if !ready.is_sorted() {
             return Err("the ids to come must be in ascending order".into());
@@ -279,4 +290,10 @@ impl Blocks {
             .iter_mut()
             .for_each(|pool| pool.freed.shrink_to_fit());
     }
+}
+
+fn add_pool(pools: &mut Vec<Pool>) -> NonZeroU32 {
+    let number = NonZeroU32::new(pools.len() as u32).expect("the common pool comes first");
+    pools.push(Pool::default());
+    number
 }

@@ -172,7 +172,7 @@ fn every_way_to_spawn_fills_the_same_holes() {
 fn blocks_double_up_to_a_limit() {
     let mut world = world_with(Ids::ByKind);
     let mut entities = Vec::new();
-    for _ in 0..128 {
+    for _ in 0..32 + 128 {
         entities.extend(world.spawn_columns_as(EntityKind::named("a"), 64, |_| {}));
         world.spawn_columns_as(EntityKind::named("b"), 64, |_| {});
     }
