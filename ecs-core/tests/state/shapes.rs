@@ -270,3 +270,45 @@ fn what_would_not_load_is_not_saved() {
         );
     }
 }
+
+#[test]
+fn no_sequence_is_reordered() {
+    /// A list with the name of a set.
+    #[derive(Clone, Debug, PartialEq, Deserialize)]
+    #[serde(transparent)]
+    struct LinkedHashSet(Vec<u8>);
+
+    impl<'a> IntoIterator for &'a LinkedHashSet {
+        type Item = &'a u8;
+        type IntoIter = std::slice::Iter<'a, u8>;
+
+        fn into_iter(self) -> Self::IntoIter {
+            self.0.iter()
+        }
+    }
+
+    impl Serialize for LinkedHashSet {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(self)
+        }
+    }
+
+    let bags = ["sword", "apple"].map(|item| HashMap::from([(item.to_owned(), 1)]));
+    let sets = [9, 1].map(|item| HashSet::from([item]));
+    survives(Box::<[_]>::from(bags.clone()));
+    survives(Box::<[_]>::from(sets.clone()));
+    survives(Box::<[_]>::from([
+        (9, bags[0].clone()),
+        (1, bags[1].clone()),
+    ]));
+    survives((Vec::from(bags.clone()), VecDeque::from(sets), bags.clone()));
+    survives(LinkedHashSet(vec![3, 1, 2]));
+
+    let sum = |value: Box<[_]>| {
+        let mut world = World::new();
+        world.spawn(Holder { value });
+        world.checksum().unwrap()
+    };
+    let swapped = [bags[1].clone(), bags[0].clone()];
+    assert_ne!(sum(bags.into()), sum(swapped.into()));
+}

@@ -42,11 +42,13 @@ impl Writer {
     }
 }
 
-/// serde does not tell a hash set from a list, so the type's name has to. Should it ever stop
-/// matching, only the order becomes arbitrary.
-fn has_arbitrary_order<I>() -> bool {
-    let outer = type_name::<I>().split('<').next().unwrap_or_default();
-    outer.ends_with("HashSet") || outer.ends_with("HashMap")
+/// Whether a collection is walked by an iterator of std's or hashbrown's hash tables.
+///
+/// serde does not tell a hash set from a list. The collection's own name cannot either, since a
+/// `LinkedHashSet` has an order. Should these paths stop matching, only the order becomes arbitrary.
+fn has_arbitrary_order<I: IntoIterator>() -> bool {
+    let iterator = type_name::<I::IntoIter>();
+    iterator.starts_with("std::collections::hash::") || iterator.starts_with("hashbrown::")
 }
 
 fn position_name(position: usize) -> Name {
