@@ -227,6 +227,12 @@ impl Clock {
         self.pause_if_due();
     }
 
+    /// Undoes what replayed ticks have done to the pace, which was that of `before`.
+    pub(crate) fn keep_pace(&mut self, before: &Self) {
+        let replayed = std::mem::replace(self, before.clone());
+        self.restore(&replayed, false);
+    }
+
     pub(crate) fn begin_tick(&mut self) {
         self.tick_requested &= self.time.replaying;
         self.time.tick += 1;

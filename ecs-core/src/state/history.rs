@@ -167,7 +167,8 @@ impl World {
     }
 
     /// Runs the ticks from the current one up to this one again, each with its recorded input. Unlike
-    /// rewinding forwards, it keeps whatever has been corrected since the rewind.
+    /// rewinding forwards, it keeps whatever has been corrected since the rewind. The pause and the
+    /// time scale stay as they are.
     ///
     /// # Errors
     /// As for [`rewind_to`](Self::rewind_to), and if the tick is in the past.
@@ -195,7 +196,12 @@ impl World {
         self.kept_history().ok_or(no_history)?.require(tick)?;
         let mut waiting = Inputs::default();
         waiting.swap(&mut self.parts().sim.input);
-        let put_back = |world: &mut &mut Self| world.parts().sim.input.swap(&mut waiting);
+        let clock = self.sim().clock.clone();
+        let put_back = |world: &mut &mut Self| {
+            let sim = world.parts().sim;
+            sim.input.swap(&mut waiting);
+            sim.clock.keep_pace(&clock);
+        };
         self.reporting(|world| finally(world, |world| world.with_history(go), put_back))
     }
 

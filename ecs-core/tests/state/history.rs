@@ -125,3 +125,38 @@ fn replayed_ticks_say_so() -> Result {
     log.expect(&["1 false", "2 false", "1 true", "2 false"]);
     Ok(())
 }
+
+#[test]
+fn replayed_ticks_leave_the_pace_alone() -> Result {
+    fn cutscene(world: &mut World) -> Result {
+        if world.time().tick == 3 {
+            world.commands().set_paused(true);
+            world.clock_mut().set_time_scale(0.25)?;
+            world.clock_mut().pause_at(10);
+            world.clock_mut().request_tick();
+        }
+        Ok(())
+    }
+    for interval in [1, 10] {
+        let mut world = World::new();
+        world.add_system(cutscene)?;
+        world.keep_history(100, interval)?;
+        ticks(&mut world, 9)?;
+        world.clock_mut().set_paused(false);
+        world.clock_mut().set_time_scale(2.0)?;
+        world.clock_mut().pause_at(11);
+        let pace = |world: &World| (world.clock().is_paused(), world.clock().time_scale());
+
+        world.rewind_to(7)?;
+        assert_eq!(pace(&world), (false, 2.0));
+        world.rewind_to(1)?;
+        world.replay_to(9)?;
+        assert_eq!(pace(&world), (false, 2.0));
+        assert_eq!(world.begin_frame(0.0)?, 0);
+        world.tick()?;
+        assert!(!world.clock().is_paused());
+        world.tick()?;
+        assert!(world.clock().is_paused());
+    }
+    Ok(())
+}
