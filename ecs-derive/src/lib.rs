@@ -73,7 +73,7 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
 /// | `#[system(parallel)]` | It may run beside its parallel neighbours. It reaches only what it declares, and gets `ParallelCommands`. |
 /// | `#[system(name = "Physics")]` | Its name in errors and reports. The default is the type's own. |
 /// | `#[system(copy)]`, `#[system(save)]` | Its fields are state, for snapshots or for saves too. `alias`, `version` and `migrate` work as for a component. |
-/// | `#[system(config)]`, `#[system(transient)]` | Its fields are configuration, or no part of the simulation, and are left out. |
+/// | `#[system(config)]`, `#[system(transient)]` | Its fields are configuration, or no part of the simulation, and are left out. Outside `Process`, `transient` also leaves out whether it is enabled. |
 /// | `#[system(crate = path)]` | Where `ecs_core` is, if it is renamed or re-exported. |
 /// | `#[filter(movers: (&mut Position, &Velocity))]` | A filter, whose pool is `cx.pools.movers()`. |
 /// | `#[filter(foes: Entity if (Orc \| Troll) & !Dead)]` | One with a condition. `!` binds tightest, then `&`, then `\|`. |

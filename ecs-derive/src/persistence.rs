@@ -92,7 +92,7 @@ impl Persistence {
         Ok(true)
     }
 
-    fn is(&self, level: &str) -> bool {
+    pub fn is(&self, level: &str) -> bool {
         self.level.as_ref().is_some_and(|said| said == level)
     }
 

@@ -20,6 +20,8 @@ use crate::util::refill;
 pub(crate) struct SystemCopy {
     pub id: SystemId,
     pub is_simulation: bool,
+    /// A transient view system. Its copy is not saved, and only tells its namesakes apart.
+    pub is_left_out: bool,
     pub enabled: bool,
     pub initialized: bool,
     /// If the system waits for a resource: for each filter with hooks, who matches and has not
@@ -46,11 +48,18 @@ impl Unseen {
     }
 }
 
+impl Slot {
+    fn is_left_out(&self) -> bool {
+        self.meta.is_transient && !self.is_simulation()
+    }
+}
+
 impl SystemCopy {
     pub fn new(id: &SystemId) -> Self {
         Self {
             id: id.clone(),
             is_simulation: true,
+            is_left_out: false,
             enabled: true,
             initialized: true,
             not_entered: None,
@@ -78,7 +87,7 @@ impl SystemCopy {
             name: _,
         } = slot;
         self.id.clone_from(id);
-        self.is_simulation = slot.is_simulation();
+        (self.is_simulation, self.is_left_out) = (slot.is_simulation(), slot.is_left_out());
         (self.enabled, self.initialized) = (*enabled, *initialized);
         self.not_entered = waiting.then(not_entered);
 
@@ -101,6 +110,7 @@ impl SystemCopy {
         let Self {
             id,
             is_simulation,
+            is_left_out,
             enabled,
             initialized,
             not_entered,
@@ -108,7 +118,7 @@ impl SystemCopy {
             state,
         } = source;
         self.id.clone_from(id);
-        self.is_simulation = *is_simulation;
+        (self.is_simulation, self.is_left_out) = (*is_simulation, *is_left_out);
         (self.enabled, self.initialized) = (*enabled, *initialized);
         self.not_entered.clone_from(not_entered);
         let new = |it: &&Unseen| Unseen::new(&it.component, it.kind, Bits::default());
@@ -245,6 +255,9 @@ impl Parts<'_, Systems> {
         for (saved, &position) in saved.iter_mut().zip(positions) {
             let Some(position) = position else { continue };
             let slot = &mut self.sim.systems.slots[position];
+            if slot.is_left_out() || saved.is_left_out {
+                continue;
+            }
             let was_enabled = mem::replace(&mut slot.enabled, saved.enabled);
             if was_enabled != saved.enabled && !slot.is_simulation() {
                 switched.push(position);

@@ -53,6 +53,10 @@ impl<'a, S: System> Declaration<'a, S> {
         self.meta.state = (size_of::<S>() != 0).then(|| description.finish(S::NAME.into()));
     }
 
+    pub fn transient(&mut self) {
+        self.meta.is_transient = true;
+    }
+
     pub fn step(&mut self, step: Step) {
         self.meta.step = step;
     }

@@ -18,6 +18,8 @@ pub(crate) struct SystemMeta {
     pub order: Option<i32>,
     pub parallel: bool,
     pub has_closures: bool,
+    /// Whether it says `transient`. Unlike `config`, that covers a view system's `enabled` too.
+    pub is_transient: bool,
     /// What the system has said about its fields. `None` if there is nothing to keep.
     pub state: Option<Arc<TypeInfo>>,
     pub filters: Vec<DeclaredFilter>,

@@ -134,3 +134,37 @@ fn exit_hooks_cannot_change_what_is_restored() -> Result {
     assert_eq!(world.find("Sound | Health")?, [bystander]);
     Ok(())
 }
+
+#[test]
+fn a_transient_view_system_stays_switched_as_it_is() -> Result {
+    #[derive(System)]
+    #[system(transient)]
+    struct Overlay;
+    impl Behavior for Overlay {}
+
+    #[derive(System)]
+    #[system(config, step = Render)]
+    struct Fog(#[expect(dead_code, reason = "only its presence matters")] u8);
+    impl Behavior for Fog {}
+
+    for way in Kept::WAYS {
+        let mut world = World::new();
+        let systems = [
+            world.add_system(Overlay.in_step(Step::Render).disabled())?,
+            world.add_system(Overlay.named("in the simulation").disabled())?,
+            world.add_system(Fog(1).disabled())?,
+        ];
+        assert!(!text_of(&mut world).contains("Overlay"));
+        let kept = Kept::take(&mut world, way)?;
+        systems.iter().try_for_each(|it| world.enable_system(it))?;
+        match &kept {
+            Kept::Snapshot(snapshot) => world.roll_back(snapshot)?,
+            Kept::Save(_) => kept.put_into(&mut world)?,
+        }
+        assert_eq!(
+            systems.map(|it| world.is_system_enabled(it)),
+            [true, false, false]
+        );
+    }
+    Ok(())
+}

@@ -304,6 +304,8 @@ impl<'a> Expander<'a> {
             .unwrap_or_else(|| self.ident.unraw().to_string());
         let declarations = self.declarations();
         let description = self.system.persistence.expand(core, Role::Other);
+        let transient =
+            (self.system.persistence.is("transient")).then(|| quote!(__declaration.transient();));
         let mode = if self.system.parallel.is_some() {
             quote!(Parallel)
         } else {
@@ -325,6 +327,7 @@ impl<'a> Expander<'a> {
 
                 fn declare(__declaration: &mut #core::__private::Declaration<'_, Self>) {
                     __declaration.fields(#description);
+                    #transient
                     #declarations
                 }
 

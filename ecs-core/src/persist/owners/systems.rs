@@ -20,6 +20,7 @@ impl Persistent for SystemCopies {
             let SystemCopy {
                 id: _,
                 is_simulation,
+                is_left_out: _,
                 enabled,
                 initialized: _,
                 not_entered: _,
@@ -54,12 +55,16 @@ impl Persistent for SystemCopies {
             let SystemCopy {
                 id: _,
                 is_simulation: _,
+                is_left_out,
                 enabled,
                 initialized,
                 not_entered,
                 changes,
                 state,
             } = system;
+            if *is_left_out {
+                continue;
+            }
             let ids = |indices| out.ids.of(indices);
             let named = |it: &Unseen| (it.component.name.to_string(), out.ids.of(&it.entities));
             let unseen = |kind| changes.iter().filter(move |it| it.kind == kind).map(named);
@@ -153,6 +158,7 @@ fn load_system<P>(
     Ok(SystemCopy {
         id: system.id().clone(),
         is_simulation,
+        is_left_out: false,
         enabled: saved.enabled,
         initialized: saved.initialized,
         not_entered,
