@@ -12,6 +12,7 @@ use crate::world::World;
 #[non_exhaustive]
 pub struct Loaded {
     /// Types that have become transient, and with [`Save::skip_unknown`] those that are unknown.
+    /// Also each saved system that could not be told from others of its name, and so reached none.
     pub skipped: Vec<Skipped>,
 }
 

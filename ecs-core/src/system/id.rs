@@ -16,7 +16,8 @@ pub struct SystemId(Identity);
 
 #[derive(Clone, Debug)]
 enum Identity {
-    Type(TypeId, &'static str),
+    /// With its stable name, and what gives its Rust path.
+    Type(TypeId, &'static str, fn() -> &'static str),
     /// Its label may differ between builds.
     Function(TypeId, &'static str),
     Name(Arc<str>),
@@ -24,7 +25,7 @@ enum Identity {
 
 impl SystemId {
     pub(super) fn of<T: 'static>(label: &'static str) -> Self {
-        Self(Identity::Type(TypeId::of::<T>(), label))
+        Self(Identity::Type(TypeId::of::<T>(), label, type_name::<T>))
     }
 
     pub(super) fn of_function<F: 'static>() -> Self {
@@ -33,15 +34,25 @@ impl SystemId {
 
     pub(crate) fn stable_name(&self) -> Option<&str> {
         match &self.0 {
-            Identity::Type(_, name) => Some(name),
+            Identity::Type(_, name, _) => Some(name),
             Identity::Function(..) => None,
             Identity::Name(name) => Some(name),
         }
     }
 
+    /// The Rust path, unless it was added under a name. It may differ between builds.
+    #[cfg(feature = "serde")]
+    pub(crate) fn path(&self) -> Option<&'static str> {
+        match self.0 {
+            Identity::Type(_, _, path) => Some(path()),
+            Identity::Function(_, path) => Some(path),
+            Identity::Name(_) => None,
+        }
+    }
+
     fn key(&self) -> Result<TypeId, &str> {
         match &self.0 {
-            Identity::Type(type_id, _) | Identity::Function(type_id, _) => Ok(*type_id),
+            Identity::Type(type_id, ..) | Identity::Function(type_id, _) => Ok(*type_id),
             Identity::Name(name) => Err(name),
         }
     }
@@ -76,7 +87,7 @@ impl From<&SystemId> for SystemId {
 impl fmt::Display for SystemId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match &self.0 {
-            Identity::Type(_, label) | Identity::Function(_, label) => label,
+            Identity::Type(_, label, _) | Identity::Function(_, label) => label,
             Identity::Name(name) => name,
         })
     }

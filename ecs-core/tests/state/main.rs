@@ -18,5 +18,6 @@ mod restore;
 mod runtime;
 mod shapes;
 mod support;
+mod system_names;
 mod upgrades;
 mod view;

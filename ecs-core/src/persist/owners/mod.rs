@@ -10,6 +10,7 @@ mod input;
 mod links;
 mod persistent;
 mod resources;
+mod system_names;
 mod systems;
 
 pub(crate) use all::{load_owners, visit_facts, visit_owners};

@@ -1,25 +1,29 @@
 //! Systems in checksums and saves.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use super::persistent::{Listing, Loading, Persistent, Saving};
+use super::system_names::{Meaning, labels, meanings, saved_names};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::persist::format::{Encoder, Payloads, SavedSystem, inconsistent};
+use crate::persist::format::{Encoder, Payloads, SavedSystem, Skipped, inconsistent};
 use crate::persist::subject::Subject;
 use crate::persist::value::Value;
 use crate::resource::Stored;
 use crate::storage::ChangeKind;
 use crate::storage::bits::Bits;
-use crate::system::{SystemCopies, SystemCopy, SystemId, SystemInfo, Unseen};
+use crate::system::{SystemCopies, SystemCopy, SystemInfo, Unseen};
 use crate::time::Step;
 
 impl Persistent for SystemCopies {
     fn facts(systems: &[SystemCopy], out: &mut Listing<'_>) -> Result {
-        for (label, system) in labelled(systems) {
+        // A view system must not change the number in a namesake's label.
+        let systems = systems.iter().filter(|it| it.is_simulation);
+        let labels = labels(systems.clone().map(|it| (&it.id, true)));
+        for (label, system) in labels.into_iter().zip(systems) {
             let SystemCopy {
                 id: _,
-                is_simulation,
+                is_simulation: _,
                 is_left_out: _,
                 enabled,
                 initialized: _,
@@ -29,7 +33,7 @@ impl Persistent for SystemCopies {
             } = system;
             let state = state.as_ref().and_then(Stored::entry);
             // Adding a system that has nothing to tell does not change the checksum.
-            if !is_simulation || *enabled && state.is_none() && changes.is_empty() {
+            if *enabled && state.is_none() && changes.is_empty() {
                 continue;
             }
             let state = state.map(|(info, value)| {
@@ -51,7 +55,8 @@ impl Persistent for SystemCopies {
     }
 
     fn save(systems: &[SystemCopy], out: &mut Saving<'_, impl Encoder>) -> Result {
-        for (name, system) in labelled(systems) {
+        let names = saved_names(systems.iter().map(|it| (&it.id, it.is_simulation)));
+        for (name, system) in names.into_iter().zip(systems) {
             let SystemCopy {
                 id: _,
                 is_simulation: _,
@@ -86,16 +91,23 @@ impl Persistent for SystemCopies {
 
     fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
         let known: Vec<_> = from.live.systems.infos(&from.live.components).collect();
-        let labels = system_labels(known.iter().map(|it| (it.id(), it.step() == Step::Process)));
-        let by_label: HashMap<_, _> = labels.iter().zip(&known).collect();
+        let mut names = HashSet::new();
+        if let Some(saved) = from.whole.systems.iter().find(|it| !names.insert(&it.name)) {
+            let place = format_args!("the system `{}`", saved.name);
+            return Err(inconsistent(place, "it comes twice"));
+        }
+        let meanings = meanings(from.whole.systems.iter().map(|it| &*it.name), &known);
         let mut systems: Vec<SystemCopy> = Vec::new();
-        for saved in &from.whole.systems {
-            let has_alias = |it: &&SystemInfo| {
-                let state = it.meta().state.as_ref();
-                state.is_some_and(|info| info.has_alias(&saved.name))
+        for (saved, meaning) in from.whole.systems.iter().zip(meanings) {
+            let system = match meaning {
+                Meaning::System(position) => Some(&known[position]),
+                Meaning::Gone => None,
+                Meaning::Unsure => {
+                    let (kind, name, count) = ("system", saved.name.clone(), 1);
+                    from.decoder.skipped.push(Skipped { kind, name, count });
+                    continue;
+                }
             };
-            let named = by_label.get(&saved.name).copied();
-            let system = named.or_else(|| known.iter().find(has_alias));
             let place = format_args!("the system `{}`", saved.name);
             let mut state = None;
             if let Some(section) = &saved.state {
@@ -165,29 +177,4 @@ fn load_system<P>(
         changes,
         state,
     })
-}
-
-fn labelled(systems: &[SystemCopy]) -> impl Iterator<Item = (String, &SystemCopy)> {
-    let labels = system_labels(systems.iter().map(|it| (&it.id, it.is_simulation)));
-    labels.into_iter().zip(systems)
-}
-
-/// A name for each system that is the same in every build, for systems in running order.
-///
-/// A function that was given no name has only its place. Namesakes, such as two instances of a
-/// generic system, are numbered.
-fn system_labels<'a>(systems: impl Iterator<Item = (&'a SystemId, bool)>) -> Vec<String> {
-    let mut seen = HashMap::new();
-    let labels = systems.map(|(id, is_simulation)| {
-        let name = match id.stable_name() {
-            Some(name) => name,
-            None if is_simulation => "(simulation function)",
-            None => "(view function)",
-        };
-        match *seen.entry(name).and_modify(|it| *it += 1).or_insert(1) {
-            1 => name.to_owned(),
-            count => format!("{name}#{count}"),
-        }
-    });
-    labels.collect()
 }
