@@ -44,7 +44,7 @@ pub enum AsLocal {}
 pub trait ResourceParam<'w, Kind>: Sealed<Unavailable> + Sized {
     fn access() -> Access;
 
-    fn provide(_: &mut Resources) {}
+    fn provide(_: &mut Resources, _is_for_view: bool) {}
 
     /// # Safety
     /// The result goes straight into a declared field of the running system's resources.
@@ -60,8 +60,8 @@ macro_rules! param {
                 Access::new::<R>(R::name, $writes)
             }
 
-            fn provide(resources: &mut Resources) {
-                resources.provide::<R>();
+            fn provide(resources: &mut Resources, is_for_view: bool) {
+                resources.provide::<R>(is_for_view);
             }
 
             #[inline(always)]
@@ -97,8 +97,8 @@ impl<'w, Kind, L: ResourceParam<'w, Kind>> ResourceParam<'w, Kind> for Optional<
         L::access()
     }
 
-    fn provide(resources: &mut Resources) {
-        L::provide(resources);
+    fn provide(resources: &mut Resources, is_for_view: bool) {
+        L::provide(resources, is_for_view);
     }
 
     #[inline(always)]

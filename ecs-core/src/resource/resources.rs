@@ -60,14 +60,22 @@ pub struct Resources {
 struct Cell {
     info: Arc<TypeInfo>,
     value: Option<Box<UnsafeCell<dyn Any + Send + Sync>>>,
+    /// Whether the value is there only because a view system declares it. A world without that
+    /// system has none, so snapshots leave it out.
+    is_for_view: bool,
 }
 
 impl Cell {
     fn empty(info: Arc<TypeInfo>) -> Self {
-        Self { info, value: None }
+        Self {
+            info,
+            value: None,
+            is_for_view: false,
+        }
     }
 
     fn replace(&mut self, value: Option<AnyBox>) -> Option<AnyBox> {
+        self.is_for_view = false;
         let expected = self.info.rust_type();
         assert!(value.as_deref().is_none_or(|it| it.type_id() == expected));
         // SAFETY: an `UnsafeCell` has the layout of its contents.
@@ -121,11 +129,13 @@ impl Resources {
     }
 
     /// Makes the type known, and gives it a value if it is one that is always there.
-    pub(crate) fn provide<R: Resource>(&mut self) {
-        if self.cell::<R>().value.is_none()
-            && let Some(value) = R::when_absent()
-        {
-            self.insert(value);
+    pub(crate) fn provide<R: Resource>(&mut self, is_for_view: bool) {
+        let cell = self.cell::<R>();
+        if cell.value.is_some() {
+            cell.is_for_view &= is_for_view;
+        } else if let Some(value) = R::when_absent() {
+            cell.replace(Some(Box::new(value)));
+            cell.is_for_view = is_for_view;
         }
     }
 
@@ -144,7 +154,7 @@ impl Resources {
 
     /// Every known type, with its value if it has one. No system may be running.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Arc<TypeInfo>, Option<&dyn Any>)> {
-        self.cells.values.iter().map(|Cell { info, value }| {
+        self.cells.values.iter().map(|Cell { info, value, .. }| {
             // SAFETY: as in `get`.
             let value = value.as_ref().map(|it| unsafe { &*it.get() as &dyn Any });
             (info, value)
@@ -183,7 +193,13 @@ impl Resources {
     }
 
     pub(crate) fn copy_into(&self, copies: &mut ResourceCopies) {
-        let Self { cells: _ } = self;
-        copies.copy(self.iter().filter(|(info, _)| !info.is_transient()));
+        let Self { cells } = self;
+        let values = self.iter().zip(&cells.values).map(|((info, value), cell)| {
+            // The host can swap full buffers into the place of empty ones.
+            let is_state =
+                |it: &&dyn Any| !cell.is_for_view || (info.highest_handle)(*it).is_some();
+            (info, value.filter(is_state))
+        });
+        copies.copy(values.filter(|(info, _)| !info.is_transient()));
     }
 }

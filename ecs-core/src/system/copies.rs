@@ -282,7 +282,7 @@ impl Parts<'_, Systems> {
     /// Gives the world the resources that its systems always have.
     pub fn provide_resources(&mut self) {
         for slot in &self.sim.systems.slots {
-            slot.meta.provide(&mut self.sim.resources);
+            slot.meta.provide(&mut self.sim.resources, slot.rank.step);
         }
     }
 }

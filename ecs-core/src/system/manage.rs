@@ -25,7 +25,8 @@ impl Parts<'_, Systems> {
         let (storage, number) = (&mut self.sim.components, self.sim.systems.next_number());
         let (mut meta, body) = (config.build)(storage, number, name.clone())?;
 
-        meta.provide(&mut self.sim.resources);
+        let step = config.step.unwrap_or(meta.step);
+        meta.provide(&mut self.sim.resources, step);
         meta.state.take_if(|_| config.stateless);
         let hooked = mem::take(&mut meta.hooked);
         for observed in &meta.observed {
@@ -36,7 +37,7 @@ impl Parts<'_, Systems> {
             is_plain: is_derived && !meta.parallel && meta.observed.is_empty(),
             body,
             rank: Rank {
-                step: config.step.unwrap_or(meta.step),
+                step,
                 order: config.order.or(meta.order).unwrap_or(DEFAULT_ORDER),
                 number,
             },

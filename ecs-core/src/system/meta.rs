@@ -25,7 +25,7 @@ pub(crate) struct SystemMeta {
     pub filters: Vec<DeclaredFilter>,
     pub hooked: Vec<HookedFilter>,
     pub resources: Vec<(&'static str, Access)>,
-    pub providers: Vec<fn(&mut Resources)>,
+    pub providers: Vec<fn(&mut Resources, bool)>,
     pub events: Vec<TypeId>,
     pub observed: Vec<Observed>,
     /// The component of each `#[on_change]`.
@@ -65,8 +65,10 @@ impl SystemMeta {
     }
 
     /// Makes the system's resource types known, and adds those that are always there.
-    pub fn provide(&self, resources: &mut Resources) {
-        self.providers.iter().for_each(|provide| provide(resources));
+    pub fn provide(&self, resources: &mut Resources, step: Step) {
+        self.providers
+            .iter()
+            .for_each(|provide| provide(resources, step != Step::Process));
     }
 
     pub fn conflict_with<'a>(&'a self, other: &'a Self) -> Option<Conflict<'a>> {

@@ -14,7 +14,7 @@ impl World {
     }
 
     fn store_buffer<T: Element>(&mut self, buffer: Buffer<T>, elements: Vec<T>) {
-        self.sim.resources.provide::<Buffers<T>>();
+        self.sim.resources.provide::<Buffers<T>>(false);
         if let Some(buffers) = self.resource_mut::<Buffers<T>>() {
             buffers.insert(buffer, elements);
         }

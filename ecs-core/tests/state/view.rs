@@ -168,3 +168,39 @@ fn a_transient_view_system_stays_switched_as_it_is() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn buffers_that_only_the_view_declares_are_no_state() -> Result {
+    #[derive(System)]
+    #[resource(decals: &ecs_core::Buffers<u8>)]
+    struct Draw;
+    impl Behavior for Draw {}
+
+    fn agree(server: &mut World, client: &mut World) -> Result {
+        for _ in 0..2 {
+            assert_eq!(client.checksum()?, server.checksum()?);
+            server.load(&client.save(Encoding::Binary)?)?;
+            client.restore(&server.snapshot()?)?;
+            client.run_step(Step::Render)?;
+        }
+        Ok(())
+    }
+
+    let uses: [fn(&mut World); 3] = [
+        |world| _ = world.add_system(Draw.named("simulated")),
+        |world| _ = world.create_buffer(vec![1u8]),
+        |world| {
+            let buffer = world.create_buffer(vec![1u8]);
+            world.remove_buffer(buffer);
+        },
+    ];
+    for use_buffers in uses {
+        let (mut server, mut client) = (World::new(), World::new());
+        client.add_system(Draw.in_step(Step::Render))?;
+        agree(&mut server, &mut client)?;
+        use_buffers(&mut server);
+        use_buffers(&mut client);
+        agree(&mut server, &mut client)?;
+    }
+    Ok(())
+}
