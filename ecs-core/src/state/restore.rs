@@ -105,13 +105,14 @@ impl World {
         sim.components.replace(replacement, |set, number, kind| {
             sim.systems.unseen((systems, &positions), set, number, kind)
         });
+        sim.components.restore_lists(&systems.lists);
         sim.clock.restore(clock, pace == Pace::OfSnapshot);
         mem::swap(&mut sim.entities, entities);
         mem::swap(&mut sim.links, links);
         mem::swap(&mut sim.buffers, buffers);
         sim.input.swap(input);
         let old_resources = sim.resources.replace_lasting(resources);
-        let switched = parts.swap_systems(&mut systems.0, &positions);
+        let switched = parts.swap_systems(&mut systems.systems, &positions);
         parts.queue.busy = true;
 
         if pace == Pace::OfSnapshot {

@@ -72,7 +72,11 @@ impl Snapshot {
         self.sim.components.0.iter_mut().for_each(SparseSet::clear);
         self.sim.resources.0.clear();
         self.sim.input.clear();
-        self.sim.systems.0.iter_mut().for_each(|it| it.state = None);
+        self.sim
+            .systems
+            .systems
+            .iter_mut()
+            .for_each(|it| it.state = None);
     }
 
     /// Copies the owners that a world and a snapshot hold alike, and returns the others.

@@ -46,6 +46,9 @@ struct Observer {
     pending: SharedBits,
     /// What its current update sees. Empty between updates.
     visible: Bits,
+    /// For a host's observer: whether its list has been taken during a tick. From then on the list
+    /// decides the simulation's future.
+    is_simulation: bool,
 }
 
 impl Changes {
@@ -68,7 +71,38 @@ impl Changes {
             kind,
             pending,
             visible: Bits::default(),
+            is_simulation: false,
         });
+    }
+
+    /// Notes that the host's list of this kind belongs to the simulation.
+    pub(super) fn give_to_simulation(&mut self, kind: ChangeKind) {
+        (self.observers_mut(SystemNumber::host(kind))).for_each(|it| it.is_simulation = true);
+    }
+
+    /// Whether the host's list of this kind belongs to the simulation, if there is such a list.
+    pub(super) fn is_of_simulation(&self, kind: ChangeKind) -> Option<bool> {
+        Some(self.observer(SystemNumber::host(kind), kind)?.is_simulation)
+    }
+
+    /// Makes `entities` the host's list of this kind, and gives it to the simulation. With `None`,
+    /// all that is present is new, as for a list that was never taken.
+    pub(super) fn restore_list(
+        &mut self,
+        kind: ChangeKind,
+        present: &SparseIndex,
+        entities: Option<&Bits>,
+    ) {
+        let host = SystemNumber::host(kind);
+        self.observe(host, kind, present);
+        for observer in self.observers_mut(host) {
+            observer.is_simulation = true;
+            observer.pending.drain(|_, _| {});
+            for (word, found) in present.bits().words() {
+                let listed = entities.map_or(!0, |it| *it.word(word));
+                observer.pending.insert(word, found & listed);
+            }
+        }
     }
 
     /// Gives each observer its `pending` changes back, or else shows it all that is `present` as

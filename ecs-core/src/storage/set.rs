@@ -262,6 +262,11 @@ impl SparseSet {
         self.changes.restore(&self.layout.index, kept, pending);
     }
 
+    pub(super) fn restore_list(&mut self, kind: ChangeKind, entities: Option<&Bits>) {
+        self.changes
+            .restore_list(kind, &self.layout.index, entities);
+    }
+
     /// Like `value`, with the type erased.
     pub(crate) fn any_pointer(&self, index: u32) -> Option<*mut dyn Any> {
         let is_present = self.layout.index.bits().contains(index);

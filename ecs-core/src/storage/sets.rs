@@ -235,9 +235,16 @@ impl Storage {
     }
 
     /// Like `marked_entities`, for an observer that has no updates. It then forgets them.
-    pub(crate) fn take_marked<T: Component>(&mut self, kind: ChangeKind) -> Vec<Entity> {
+    pub(crate) fn take_marked<T: Component>(
+        &mut self,
+        kind: ChangeKind,
+        in_tick: bool,
+    ) -> Vec<Entity> {
         let (id, host) = (self.register::<T>(), SystemNumber::host(kind));
         self.observe(id, host, kind);
+        if in_tick {
+            self.changes_mut(id).give_to_simulation(kind);
+        }
         self.changes_mut(id).begin_update(host);
         let entities = self.marked_entities(id, host, kind).collect();
         self.changes_mut(id).end_update(host);

@@ -13,7 +13,7 @@ use crate::owner::Owner;
 use crate::resource::{Stored, Unavailable};
 use crate::storage::bits::Bits;
 use crate::storage::{
-    ChangeKind, Persistence, Replacement, SparseSet, Storage, SystemNumber, TypeInfo,
+    ChangeKind, ListCopy, Persistence, Replacement, SparseSet, Storage, SystemNumber, TypeInfo,
 };
 use crate::util::refill;
 
@@ -140,19 +140,30 @@ impl SystemCopy {
 }
 
 #[derive(Default)]
-pub(crate) struct SystemCopies(pub Vec<SystemCopy>);
+pub(crate) struct SystemCopies {
+    pub systems: Vec<SystemCopy>,
+    /// The unseen changes of function systems, which share them.
+    pub lists: Vec<ListCopy>,
+}
 
 impl Owner for SystemCopies {
-    type Contents<'a> = &'a [SystemCopy];
+    type Contents<'a> = (&'a [SystemCopy], &'a [ListCopy]);
 
-    fn copy_from(&mut self, Self(systems): &Self) {
+    fn copy_from(&mut self, Self { systems, lists }: &Self) {
         let new = |it: &&SystemCopy| SystemCopy::new(&it.id);
-        refill(&mut self.0, systems.iter(), new, SystemCopy::copy_from);
+        refill(
+            &mut self.systems,
+            systems.iter(),
+            new,
+            SystemCopy::copy_from,
+        );
+        let new = |it: &&ListCopy| ListCopy::new(&it.component, it.kind);
+        refill(&mut self.lists, lists.iter(), new, ListCopy::copy_from);
     }
 
-    fn contents(&self) -> &[SystemCopy] {
-        let Self(systems) = self;
-        systems
+    fn contents(&self) -> Self::Contents<'_> {
+        let Self { systems, lists } = self;
+        (systems, lists)
     }
 }
 
@@ -169,7 +180,8 @@ impl Systems {
         let capture = |copy: &mut SystemCopy, (position, slot)| {
             copy.capture(slot, storage, || hooks.not_entered(position, storage));
         };
-        refill(&mut copies.0, slots.iter().enumerate(), new, capture);
+        refill(&mut copies.systems, slots.iter().enumerate(), new, capture);
+        storage.copy_lists_into(&mut copies.lists);
     }
 
     /// Why a snapshot cannot take or restore some of the systems.
@@ -204,7 +216,7 @@ impl Systems {
                 _ => Err(Error::no_such_system(&copy.id)),
             }
         };
-        copies.0.iter().enumerate().map(find).collect()
+        copies.systems.iter().enumerate().map(find).collect()
     }
 
     /// The changes to a set that the system with this number had not seen when it was copied.
@@ -216,7 +228,9 @@ impl Systems {
         kind: ChangeKind,
     ) -> Option<&'a Bits> {
         let is_it = |at: &Option<usize>| at.is_some_and(|at| self.slots[at].rank.number == number);
-        let mut changes = copies.0[positions.iter().position(is_it)?].changes.iter();
+        let mut changes = copies.systems[positions.iter().position(is_it)?]
+            .changes
+            .iter();
         let found =
             changes.find(|it| it.kind == kind && it.component.is_same_type(set.type_info()));
         found.map(|unseen| &unseen.entities)

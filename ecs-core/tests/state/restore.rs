@@ -212,3 +212,55 @@ fn a_deep_chain_and_a_wide_family_need_no_recursion() -> Result {
     assert_eq!(world.hierarchy().child_count(merged.ids[&leaf]), 5_000);
     Ok(())
 }
+
+#[test]
+fn changes_taken_in_a_tick_come_back_as_they_were() -> Result {
+    fn count(world: &mut World) {
+        let seen = 100 * world.take_added::<Heat>().len() + world.take_changed::<Heat>().len();
+        world.insert_resource(Score(seen as i32));
+    }
+    let game = || {
+        let mut world = new_world();
+        world.add_system(count).unwrap();
+        world
+    };
+    let next = |world: &mut World| world.tick().map(|()| world.resource::<Score>().unwrap().0);
+
+    for way in Kept::WAYS {
+        let mut world = game();
+        let ids = world.spawn_batch((0..10).map(Heat));
+        let start = Kept::take(&mut world, way)?;
+        assert_eq!(next(&mut world)?, 1010);
+        world.insert(ids[3], Heat(0))?;
+        world.spawn(Heat(1));
+        let later = Kept::take(&mut world, way)?;
+        assert_eq!(next(&mut world)?, 102);
+
+        for world in [&mut world, &mut game()] {
+            for (kept, seen) in [(&later, 102), (&start, 1010)] {
+                kept.put_into(world)?;
+                assert_eq!([next(world)?, next(world)?], [seen, 0]);
+            }
+        }
+    }
+
+    // The host may empty the lists before the first tick.
+    let mut world = game();
+    world.spawn(Heat(1));
+    world.take_changed::<Heat>();
+    world.set_sync_test(true)?;
+    assert_eq!([next(&mut world)?, next(&mut world)?], [100, 0]);
+    Ok(())
+}
+
+#[test]
+fn changes_taken_by_the_host_list_all_that_is_restored() -> Result {
+    for way in Kept::WAYS {
+        let mut world = new_world();
+        let entity = world.spawn(Heat(1));
+        world.take_changed::<Heat>();
+        Kept::take(&mut world, way)?.put_into(&mut world)?;
+        assert_eq!(world.take_changed::<Heat>(), [entity]);
+    }
+    Ok(())
+}

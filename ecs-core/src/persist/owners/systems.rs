@@ -10,13 +10,18 @@ use crate::persist::format::{Encoder, Payloads, SavedSystem, Skipped, inconsiste
 use crate::persist::subject::Subject;
 use crate::persist::value::Value;
 use crate::resource::Stored;
-use crate::storage::ChangeKind;
 use crate::storage::bits::Bits;
+use crate::storage::{ChangeKind, ListCopy};
 use crate::system::{SystemCopies, SystemCopy, SystemInfo, Unseen};
 use crate::time::Step;
 
+/// The lists of `take_added` and `take_changed` are saved as the unseen changes of a system of this
+/// name. A build that does not know it passes over it, as over any system that has no state.
+const LISTS: &str = "(taken changes)";
+
 impl Persistent for SystemCopies {
-    fn facts(systems: &[SystemCopy], out: &mut Listing<'_>) -> Result {
+    /// The lists are not summed, since released checksums do not have them.
+    fn facts((systems, _lists): Self::Contents<'_>, out: &mut Listing<'_>) -> Result {
         // A view system must not change the number in a namesake's label.
         let systems = systems.iter().filter(|it| it.is_simulation);
         let labels = labels(systems.clone().map(|it| (&it.id, true)));
@@ -54,7 +59,7 @@ impl Persistent for SystemCopies {
         Ok(())
     }
 
-    fn save(systems: &[SystemCopy], out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save((systems, lists): Self::Contents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result {
         let names = saved_names(systems.iter().map(|it| (&it.id, it.is_simulation)));
         for (name, system) in names.into_iter().zip(systems) {
             let SystemCopy {
@@ -86,6 +91,7 @@ impl Persistent for SystemCopies {
             };
             out.document.whole().systems.push(saved);
         }
+        save_lists(lists, out);
         Ok(())
     }
 
@@ -126,7 +132,8 @@ impl Persistent for SystemCopies {
             }
             systems.push(load_system(system, saved, state, from)?);
         }
-        Ok(Self(systems))
+        let lists = load_lists(from)?;
+        Ok(Self { systems, lists })
     }
 }
 
@@ -136,15 +143,7 @@ fn load_system<P>(
     state: Option<Stored>,
     from: &Loading<'_, P, impl Payloads<P>>,
 ) -> Result<SystemCopy> {
-    let place = format_args!("the system `{}`", saved.name);
-    let bits = |entities: &Vec<Entity>| {
-        let mut bits = Bits::default();
-        for &entity in entities {
-            from.decoder.position(entity, &place)?;
-            bits.insert(entity.index());
-        }
-        Ok(bits)
-    };
+    let bits = |entities: &Vec<Entity>| bits_of(entities, saved, from);
     let (meta, is_simulation) = (system.meta(), system.step() == Step::Process);
     let not_entered = match &saved.owed {
         Some(lists) => {
@@ -177,4 +176,70 @@ fn load_system<P>(
         changes,
         state,
     })
+}
+
+fn bits_of<P>(
+    entities: &[Entity],
+    saved: &SavedSystem<P>,
+    from: &Loading<'_, P, impl Payloads<P>>,
+) -> Result<Bits> {
+    let place = format_args!("the system `{}`", saved.name);
+    let mut bits = Bits::default();
+    for &entity in entities {
+        from.decoder.position(entity, &place)?;
+        bits.insert(entity.index());
+    }
+    Ok(bits)
+}
+
+fn save_lists(lists: &[ListCopy], out: &mut Saving<'_, impl Encoder>) {
+    let mut lists: Vec<_> = lists.iter().filter(|it| it.is_simulation).collect();
+    if lists.is_empty() {
+        return;
+    }
+    lists.sort_by_key(|&it| &it.component.name);
+    let named = |it: &&ListCopy| (it.component.name.to_string(), out.ids.of(&it.entities));
+    let unseen = |kind| lists.iter().filter(move |it| it.kind == kind).map(named);
+    let saved = SavedSystem {
+        name: LISTS.into(),
+        enabled: true,
+        initialized: true,
+        owed: None,
+        unseen_added: unseen(ChangeKind::Added).collect(),
+        unseen_changed: unseen(ChangeKind::Changed).collect(),
+        state: None,
+    };
+    out.document.whole().systems.push(saved);
+}
+
+fn load_lists<P>(from: &Loading<'_, P, impl Payloads<P>>) -> Result<Vec<ListCopy>> {
+    let (storage, mut lists) = (&from.live.components, Vec::<ListCopy>::new());
+    let Some(saved) = from.whole.systems.iter().find(|it| it.name == LISTS) else {
+        return Ok(lists);
+    };
+    let added = saved.unseen_added.iter().map(|it| (ChangeKind::Added, it));
+    let changed = saved
+        .unseen_changed
+        .iter()
+        .map(|it| (ChangeKind::Changed, it));
+    for (kind, (name, entities)) in added.chain(changed) {
+        // No values of an unknown type are loaded, so its list would be empty.
+        let Ok(id) = storage.lookup(name) else {
+            continue;
+        };
+        let component = storage.set(id).type_info();
+        if lists
+            .iter()
+            .any(|it| it.kind == kind && it.component.is_same_type(component))
+        {
+            return Err(inconsistent(
+                format_args!("the changes of `{name}`"),
+                "they come twice",
+            ));
+        }
+        let mut list = ListCopy::new(component, kind);
+        list.entities = bits_of(entities, saved, from)?;
+        lists.push(list);
+    }
+    Ok(lists)
 }
