@@ -312,3 +312,65 @@ fn no_sequence_is_reordered() {
     let swapped = [bags[1].clone(), bags[0].clone()];
     assert_ne!(sum(bags.into()), sum(swapped.into()));
 }
+
+#[test]
+fn what_would_load_as_another_variant_is_not_saved() {
+    macro_rules! second_is_refused {
+        ($First:ty = $first:expr, $Second:ty = $second:expr) => {{
+            #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+            #[serde(untagged)]
+            enum Either {
+                First($First),
+                Second($Second),
+            }
+            survives(Either::First($first));
+            let mut world = World::new();
+            let value = vec![Either::First($first), Either::Second($second)];
+            world.spawn(Holder { value });
+            for encoding in ENCODINGS {
+                error_naming(world.save(encoding), &["Holder", "another variant"]);
+            }
+        }};
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Wounded {
+        now: i32,
+    }
+    let id: Entity = "1v1".parse().unwrap();
+    second_is_refused!(String = "1v1".into(), Entity = id);
+    second_is_refused!(Entity = id, String = "1v1".into());
+    second_is_refused!(u8 = 1, u32 = 1);
+    second_is_refused!(f32 = 0.5, f64 = 0.1);
+    second_is_refused!(f64 = 0.5, i32 = 1);
+    second_is_refused!(Wounded = Wounded { now: 1 }, Health = health(1));
+    second_is_refused!(Vec<u8> = vec![1], (u8, u8) = (1, 2));
+
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save)]
+    #[serde(untagged)]
+    enum Length {
+        Metres(f32),
+        Feet(f32),
+    }
+    let mut world = World::new();
+    world.spawn(Length::Feet(1.0));
+    for encoding in ENCODINGS {
+        error_naming(world.save(encoding), &["Length", "another variant"]);
+    }
+}
+
+#[test]
+fn a_type_may_drop_a_part_on_purpose() {
+    fn forget<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Entity>, D::Error> {
+        Vec::<Entity>::deserialize(from).map(|_| Vec::new())
+    }
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    struct Cache(#[serde(deserialize_with = "forget")] Vec<Entity>);
+
+    let mut world = World::new();
+    let value = (Cache(vec![Entity::DANGLING]), Value::F64(0.5));
+    world.spawn(Holder { value });
+    for encoding in ENCODINGS {
+        world.save(encoding).unwrap();
+    }
+}

@@ -108,7 +108,7 @@ impl Encoder for BinaryEncoder {
     fn value(&mut self, kind: Kind, info: &TypeInfo, value: &dyn Any) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let tree = info.value_of(kind, value)?;
-        require_readable(info, kind, Source::Tree(&tree))?;
+        require_readable(info, kind, value, Source::Tree(&tree))?;
         self.write(&tree, &mut bytes).map_err(Error::custom)?;
         Ok(bytes)
     }

@@ -7,6 +7,7 @@ use super::document::{ComponentSection, Document, Section};
 use crate::entity::Entity;
 use crate::error::{Error, Result, SaveFault};
 use crate::persist::reflect::Source;
+use crate::persist::value::{ValueError, with_guesses};
 use crate::storage::TypeInfo;
 
 /// What errors call a type: `component`, `resource`, `input` or `system`.
@@ -38,16 +39,35 @@ pub(crate) trait Encoder {
     }
 }
 
-/// serde lets a type write what it cannot read. That has to show now, and not when the player loads.
-pub(crate) fn require_readable(info: &TypeInfo, kind: Kind, source: Source<'_>) -> Result {
+/// serde lets a type write what it cannot read, or reads as something else. That has to show now, and
+/// not when the player loads. `source` is what `value` has been written as.
+pub(crate) fn require_readable(
+    info: &TypeInfo,
+    kind: Kind,
+    value: &dyn Any,
+    source: Source<'_>,
+) -> Result {
     let reflection = info.require_reflection(kind)?;
     let remedy = match source {
         Source::Tree(_) => "make its `Deserialize` accept what its `Serialize` writes",
         Source::Ron(_) => "save in binary, or change how the type is serialised",
     };
     let reword = |problem: &str| format!("it would not load again ({problem}); {remedy}");
-    let read = reflection.read(reflection.version, source).map(drop);
-    read.map_err(|error| error.reworded(reword).in_type(&info.name))
+    let (read, has_guessed) = with_guesses(|| reflection.read(reflection.version, source));
+    let copy = read.map_err(|error| error.reworded(reword).in_type(&info.name))?;
+    // A type that does not guess reads what its author meant, even if that drops something.
+    if has_guessed && !(reflection.is_same_form)(value, &*copy) {
+        let (was, is) = (info.value_of(kind, value)?, info.value_of(kind, &*copy)?);
+        let mut error = ValueError::new(
+            "it would load as another variant or type; give its untagged enum a tag, or put the \
+             narrower variant first, and do not flatten what is ambiguous",
+        );
+        if let Some((field, ..)) = was.differences(&is).first().filter(|it| !it.0.is_empty()) {
+            error = error.within(field);
+        }
+        return Err(error.in_type(&info.name));
+    }
+    Ok(())
 }
 
 /// Why a value cannot be opened.

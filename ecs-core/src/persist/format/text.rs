@@ -18,7 +18,7 @@ impl Encoder for TextEncoder {
 
     fn value(&mut self, kind: Kind, info: &TypeInfo, value: &dyn Any) -> Result<Box<RawValue>> {
         let text = info.ron_of(kind, value)?;
-        require_readable(info, kind, Source::Ron(&text))?;
+        require_readable(info, kind, value, Source::Ron(&text))?;
         let name = &info.name;
         let too_deep = format_args!("a `{name}` is nested too deep for text; save in binary");
         RawValue::from_boxed_ron(text.into()).map_err(|_| Error::custom(too_deep.to_string()))

@@ -1,6 +1,7 @@
 //! What `save` and `reflect` add to a type's description.
 
 use std::any::Any;
+use std::mem::discriminant;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -9,7 +10,7 @@ use super::ops::ComponentOps;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::source::{Source, read_as, ron_options};
 use crate::error::{Error, Result};
-use crate::persist::value::{MAX_DEPTH, Probe, Value, ValueError, to_value};
+use crate::persist::value::{Form, MAX_DEPTH, Probe, Value, ValueError, to_value};
 use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
 type Read = fn(Source<'_>) -> Result<AnyBox, ValueError>;
@@ -21,6 +22,8 @@ pub(crate) struct Reflection {
     pub(super) to_value: Write<Value>,
     to_ron: Write<String>,
     read: Read,
+    /// Whether two values are made of the same types and variants.
+    pub is_same_form: fn(&dyn Any, &dyn Any) -> bool,
     migrations: Vec<(u32, Read)>,
     pub(super) probe: fn(Probe<'_>),
     pub(super) swap: fn(&mut dyn Any, &mut dyn Any),
@@ -149,6 +152,11 @@ impl<T: Any + Send + Sync> Description<T> {
                 text.map_err(ValueError::new)
             },
             read: |source| Ok(Box::new(read_as::<T>(source)?)),
+            is_same_form: |a, b| {
+                let (a, b) = (typed::<T>(a), typed::<T>(b));
+                // serde does not say which variant of an untagged enum it writes.
+                discriminant(a) == discriminant(b) && Form::of(a).ok() == Form::of(b).ok()
+            },
             migrations: Vec::new(),
             probe: |probe| _ = T::deserialize(probe),
             swap: swap_any::<T>,

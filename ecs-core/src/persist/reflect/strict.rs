@@ -9,7 +9,7 @@ use serde::de::{
 };
 
 use crate::error::Result;
-use crate::persist::value::Names;
+use crate::persist::value::{Names, note_guess};
 
 /// Wraps each part of serde's protocol in turn, to stay in between at every depth.
 pub(super) struct Strict<T>(pub T);
@@ -25,12 +25,17 @@ macro_rules! pass_visitor {
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for Strict<D> {
     type Error = D::Error;
 
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        note_guess::<V>();
+        self.0.deserialize_any(Strict(visitor))
+    }
+
     fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, D::Error> {
         Err(Error::custom("there is no such field"))
     }
 
     pass_visitor! { D::Error:
-        deserialize_any() deserialize_bool() deserialize_char() deserialize_f32() deserialize_f64()
+        deserialize_bool() deserialize_char() deserialize_f32() deserialize_f64()
         deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
         deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
         deserialize_str() deserialize_string() deserialize_bytes() deserialize_byte_buf()

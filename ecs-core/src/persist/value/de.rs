@@ -4,6 +4,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 
 use super::error::{ValueError, short_name};
+use super::guess::note_guess;
 use super::path::position_named;
 use super::tree::{Name, Names, Value, is_positional};
 
@@ -40,10 +41,9 @@ fn read_fields<'de, V: Visitor<'de>>(fields: &[(Name, Value)], visitor: V) -> Re
     read_entries(entries, visitor)
 }
 
-impl<'de> Deserializer<'de> for Reader<'_> {
-    type Error = ValueError;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+impl Reader<'_> {
+    /// Shows the visitor what there is, whatever it has asked for.
+    fn visit<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.0 {
             Value::Unit => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(*value),
@@ -66,9 +66,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 read_entries(entries, visitor)
             }
             Value::Struct(fields) if !is_positional(fields) => read_fields(fields, visitor),
-            Value::Struct(fields) if fields.len() == 1 => {
-                Reader(&fields[0].1).deserialize_any(visitor)
-            }
+            Value::Struct(fields) if fields.len() == 1 => Reader(&fields[0].1).visit(visitor),
             Value::Struct(fields) => read_items(fields.iter().map(|(_, value)| value), visitor),
             Value::Variant(name, inner) if matches!(**inner, Value::Unit) => {
                 visitor.visit_str(name)
@@ -78,6 +76,23 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             }
         }
     }
+}
+
+macro_rules! visit_as_it_is {
+    ($($method:ident)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+            self.visit(visitor)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Reader<'_> {
+    type Error = ValueError;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        note_guess::<V>();
+        self.visit(visitor)
+    }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match *self.0 {
@@ -85,7 +100,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::F64(number) if number.is_finite() && (number as f32).is_infinite() => Err(
                 ValueError::new(format_args!("{number:e} is too large for an f32")),
             ),
-            _ => self.deserialize_any(visitor),
+            _ => self.visit(visitor),
         }
     }
 
@@ -95,7 +110,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.0 {
-            Value::Option(_) => self.deserialize_any(visitor),
+            Value::Option(_) => self.visit(visitor),
             _ => visitor.visit_some(self),
         }
     }
@@ -106,7 +121,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 Some((name, _)) => Err(ValueError::unknown_field(name, &[])),
                 None => visitor.visit_unit(),
             },
-            _ => self.deserialize_any(visitor),
+            _ => self.visit(visitor),
         }
     }
 
@@ -121,7 +136,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
         let Value::Struct(fields) = self.0 else {
-            return self.deserialize_any(visitor);
+            return self.visit(visitor);
         };
         let mut items = vec![None; len];
         for (name, value) in fields {
@@ -160,14 +175,14 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 }
             }
             Value::Unit => read_fields(&[], visitor),
-            _ => self.deserialize_any(visitor),
+            _ => self.visit(visitor),
         }
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.0 {
             Value::Struct(fields) => read_fields(fields, visitor),
-            _ => self.deserialize_any(visitor),
+            _ => self.visit(visitor),
         }
     }
 
@@ -181,13 +196,16 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::Map(entries) if let [(Value::String(name), inner)] = &entries[..] => {
                 visitor.visit_enum(Variant(name, Reader(inner)))
             }
-            _ => self.deserialize_any(visitor),
+            _ => self.visit(visitor),
         }
     }
 
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f64 char str string bytes byte_buf seq
-        identifier ignored_any
+    visit_as_it_is! {
+        deserialize_bool deserialize_char deserialize_f64 deserialize_seq
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
+        deserialize_str deserialize_string deserialize_bytes deserialize_byte_buf
+        deserialize_identifier deserialize_ignored_any
     }
 }
 

@@ -3,6 +3,8 @@
 mod compare;
 mod de;
 mod error;
+mod form;
+mod guess;
 mod path;
 mod probe;
 mod ser;
@@ -13,6 +15,8 @@ pub use tree::Value;
 
 pub(crate) use compare::Digest;
 pub(crate) use error::{ValueError, nearest};
+pub(crate) use form::Form;
+pub(crate) use guess::{note_guess, with_guesses};
 pub(crate) use probe::{Findings, Probe, Turn};
 pub(crate) use ser::to_value;
 pub(crate) use tree::{MAX_DEPTH, Name, Names};

@@ -1,0 +1,159 @@
+//! What a value is made of, apart from its numbers, its text and its order.
+
+use std::any::type_name;
+
+use serde::ser::{self, Serialize};
+
+use super::compare::Digest;
+use super::error::ValueError;
+use super::tree::Value;
+
+type Result<T = ()> = std::result::Result<T, ValueError>;
+
+/// A sum over the types, fields and variants in a value. It tells apart what a [`Value`] does not,
+/// such as a `u8` and a `u32`, or two structs with the same fields.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Form(u64);
+
+impl Form {
+    /// The value must be known to be within the limit on nesting.
+    pub fn of<T: Serialize>(value: &T) -> Result<Self> {
+        let mut form = Self::default();
+        form.part(value).map(|()| form)
+    }
+
+    fn note(&mut self, what: &str, name: &str) -> &mut Self {
+        let mut digest = Digest::default();
+        digest.bytes(what.as_bytes());
+        digest.bytes(name.as_bytes());
+        self.0 = self.0.wrapping_add(digest.0);
+        self
+    }
+
+    fn leaf(&mut self, what: &str, name: &str) -> Result {
+        self.note(what, name);
+        Ok(())
+    }
+
+    fn part<T: Serialize + ?Sized>(&mut self, part: &T) -> Result {
+        // A `Value` does not promise to keep its form.
+        if type_name::<T>().trim_start_matches('&') == type_name::<Value>() {
+            return Ok(());
+        }
+        part.serialize(self)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident $ty:ty,)*) => {$(
+        fn $method(self, _: $ty) -> Result {
+            self.leaf(stringify!($ty), "")
+        }
+    )*};
+}
+
+impl ser::Serializer for &mut Form {
+    type Ok = ();
+    type Error = ValueError;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    scalars! {
+        serialize_bool bool, serialize_char char, serialize_str &str, serialize_bytes &[u8],
+        serialize_f32 f32, serialize_f64 f64,
+        serialize_i8 i8, serialize_i16 i16, serialize_i32 i32, serialize_i64 i64, serialize_i128 i128,
+        serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64, serialize_u128 u128,
+    }
+
+    fn serialize_none(self) -> Result {
+        self.leaf("none", "")
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result {
+        self.note("some", "").part(value)
+    }
+
+    fn serialize_unit(self) -> Result {
+        self.leaf("unit", "")
+    }
+
+    fn serialize_unit_struct(self, name: &'static str) -> Result {
+        self.leaf("struct", name)
+    }
+
+    fn serialize_unit_variant(self, name: &str, _: u32, variant: &'static str) -> Result {
+        self.leaf(name, variant)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result {
+        self.note("struct", name).part(value)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        name: &str,
+        _: u32,
+        variant: &str,
+        value: &T,
+    ) -> Result {
+        self.note(name, variant).part(value)
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self> {
+        Ok(self.note("list", ""))
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Self> {
+        Ok(self.note("tuple", ""))
+    }
+
+    fn serialize_tuple_struct(self, name: &str, _: usize) -> Result<Self> {
+        Ok(self.note("struct", name))
+    }
+
+    fn serialize_tuple_variant(self, name: &str, _: u32, variant: &str, _: usize) -> Result<Self> {
+        Ok(self.note(name, variant))
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Self> {
+        Ok(self.note("map", ""))
+    }
+
+    fn serialize_struct(self, name: &str, _: usize) -> Result<Self> {
+        Ok(self.note("struct", name))
+    }
+
+    fn serialize_struct_variant(self, name: &str, _: u32, variant: &str, _: usize) -> Result<Self> {
+        Ok(self.note(name, variant))
+    }
+}
+
+macro_rules! compound {
+    ($Trait:ident: $($method:ident($($name:ident)?)),*) => {
+        impl ser::$Trait for &mut Form {
+            type Ok = ();
+            type Error = ValueError;
+
+            $(fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? part: &T) -> Result {
+                $(self.note("field", $name);)?
+                self.part(part)
+            })*
+
+            fn end(self) -> Result {
+                Ok(())
+            }
+        }
+    };
+}
+compound!(SerializeSeq: serialize_element());
+compound!(SerializeTuple: serialize_element());
+compound!(SerializeTupleVariant: serialize_field());
+compound!(SerializeTupleStruct: serialize_field());
+compound!(SerializeStruct: serialize_field(name));
+compound!(SerializeStructVariant: serialize_field(name));
+compound!(SerializeMap: serialize_key(), serialize_value());
