@@ -374,3 +374,79 @@ fn a_type_may_drop_a_part_on_purpose() {
         world.save(encoding).unwrap();
     }
 }
+
+#[test]
+fn a_set_named_hash_set_is_summed_without_its_order_and_saved_with_it() {
+    #[derive(Clone, Debug, PartialEq, Deserialize)]
+    #[serde(transparent)]
+    struct HashSet([u8; 2]);
+
+    impl IntoIterator for &HashSet {
+        type Item = u8;
+        type IntoIter = std::array::IntoIter<u8, 2>;
+
+        fn into_iter(self) -> Self::IntoIter {
+            self.0.into_iter()
+        }
+    }
+
+    impl Serialize for HashSet {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(self)
+        }
+    }
+
+    let value = Value::of(&HashSet([2, 1])).unwrap();
+    assert_eq!(value.to::<HashSet>(), Ok(HashSet([2, 1])));
+    let [first, second] = [[1, 2], [2, 1]].map(|items| {
+        let mut world = World::new();
+        world.spawn(Holder {
+            value: HashSet(items),
+        });
+        world.checksum()
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
+fn only_the_order_of_a_hash_set_is_ignored_in_a_flattened_variant() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    enum Mode<T> {
+        Hunt { seen: T, route: Vec<u8> },
+        Flee(u8, Vec<T>),
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Brain<T> {
+        #[serde(flatten)]
+        mode: Mode<T>,
+    }
+    fn sum<T: Shape>(seen: impl Fn() -> T, route: [u8; 2]) -> u64 {
+        let hunt = Mode::Hunt {
+            seen: seen(),
+            route: route.into(),
+        };
+        let value = [hunt, Mode::Flee(1, vec![seen(), seen()])].map(|mode| Brain { mode });
+        let mut world = World::new();
+        world.spawn(Holder { value });
+        world.checksum().unwrap()
+    }
+    for len in [2, 20] {
+        let sums = (0..10).map(|_| sum(|| HashSet::<_>::from_iter(0..len), [1, 2]));
+        assert_eq!(HashSet::<_>::from_iter(sums).len(), 1);
+    }
+    let set = || HashSet::from([1, 2]);
+    assert_ne!(sum(set, [1, 2]), sum(set, [2, 1]));
+    assert_ne!(sum(set, [1, 2]), sum(|| HashSet::from([1, 3]), [1, 2]));
+    assert_ne!(sum(|| vec![1, 2], [1, 2]), sum(|| vec![2, 1], [1, 2]));
+    // An ordered set sums as the list that it writes.
+    let ordered = || std::collections::BTreeSet::from([9, 10, 11]);
+    assert_eq!(sum(ordered, [1, 2]), sum(|| vec![9, 10, 11], [1, 2]));
+
+    type Fixed = std::hash::BuildHasherDefault<std::hash::DefaultHasher>;
+    let roomy = |capacity| {
+        let mut set = HashSet::with_capacity_and_hasher(capacity, Fixed::default());
+        set.extend(0..20);
+        set
+    };
+    assert_eq!(sum(|| roomy(0), [1, 2]), sum(|| roomy(500), [1, 2]));
+}

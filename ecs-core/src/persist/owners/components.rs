@@ -14,7 +14,7 @@ impl Persistent for SetCopies {
             let name: Arc<str> = info.name.as_ref().into();
             for (index, value) in set.any_values() {
                 let subject = Subject::Component(out.ids.at(index), name.clone());
-                (out.add)(subject, info.value_of("component", value)?);
+                (out.add)(subject, info.fact_of("component", value)?);
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ impl Persistent for ResourceCopies {
     fn facts(values: &[Stored], out: &mut Listing<'_>) -> Result {
         for (info, value) in saved_by_name("resource", values.iter().filter_map(Stored::entry))? {
             let subject = Subject::Resource(info.name.as_ref().into());
-            (out.add)(subject, info.value_of("resource", value)?);
+            (out.add)(subject, info.fact_of("resource", value)?);
         }
         Ok(())
     }

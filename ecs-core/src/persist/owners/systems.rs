@@ -43,7 +43,7 @@ impl Persistent for SystemCopies {
             }
             let state = state.map(|(info, value)| {
                 info.require_saved("system")?;
-                info.value_of("system", value)
+                info.fact_of("system", value)
             });
             let unseen = changes.iter().map(|it| {
                 let name = format!("{:?}<{}>", it.kind, it.component.name);

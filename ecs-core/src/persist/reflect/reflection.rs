@@ -10,7 +10,9 @@ use super::ops::ComponentOps;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::source::{Source, read_as, ron_options};
 use crate::error::{Error, Result};
-use crate::persist::value::{Form, MAX_DEPTH, Probe, Value, ValueError, to_value};
+use crate::persist::value::{
+    Form, MAX_DEPTH, Probe, Value, ValueError, settle_buffered_sets, to_marked_value, to_value,
+};
 use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
 type Read = fn(Source<'_>) -> Result<AnyBox, ValueError>;
@@ -20,6 +22,7 @@ pub(crate) struct Reflection {
     pub version: u32,
     pub aliases: Vec<String>,
     pub(super) to_value: Write<Value>,
+    pub(super) to_marked_value: Write<Value>,
     to_ron: Write<String>,
     read: Read,
     /// Whether two values are made of the same types and variants.
@@ -60,6 +63,16 @@ impl TypeInfo {
 
     pub(crate) fn value_of(&self, kind: &'static str, value: &dyn Any) -> Result<Value> {
         self.write(kind, value, |reflection| reflection.to_value)
+    }
+
+    /// Like `value_of`, for checksums and diffs, in which the order of a hash set must never show.
+    pub(crate) fn fact_of(&self, kind: &'static str, value: &dyn Any) -> Result<Value> {
+        let mut tree = self.write(kind, value, |reflection| reflection.to_marked_value)?;
+        settle_buffered_sets(&mut tree, |tree| {
+            let instance = self.instance_of(kind, tree).ok()?;
+            self.value_of(kind, &*instance).ok()
+        });
+        Ok(tree)
     }
 
     pub(crate) fn ron_of(&self, kind: &'static str, value: &dyn Any) -> Result<String> {
@@ -144,6 +157,7 @@ impl<T: Any + Send + Sync> Description<T> {
             version: 1,
             aliases: Vec::new(),
             to_value: |value| to_value(typed::<T>(value)),
+            to_marked_value: |value| to_marked_value(typed::<T>(value)),
             to_ron: |value| {
                 // What is too deep to load must not be saved.
                 to_value(typed::<T>(value))?;

@@ -45,6 +45,7 @@ impl ComponentType {
                 Some(RuntimeValue(value)) => Ok(value.clone()),
                 None => Ok(Value::Unit),
             };
+            reflection.to_marked_value = reflection.to_value;
             reflection.fields = Some(fields);
             let mut ops = ComponentOps::of::<RuntimeValue>();
             ops.register = redefine;

@@ -11,12 +11,37 @@ use super::tree::{MAX_DEPTH, Name, Value};
 type Result<T = Value> = std::result::Result<T, ValueError>;
 
 pub(crate) fn to_value<T: Serialize + ?Sized>(value: &T) -> Result {
-    value.serialize(Writer { depth: 0 })
+    value.serialize(Writer {
+        depth: 0,
+        marks: Marks::Off,
+    })
+}
+
+/// Wraps a list that serde has buffered, and that may therefore be a hash set.
+pub(super) const BUFFERED: &str = "\0buffered";
+
+/// The tree for a checksum, with each buffered list inside a variant named `BUFFERED`.
+pub(crate) fn to_marked_value<T: Serialize + ?Sized>(value: &T) -> Result {
+    value.serialize(Writer {
+        depth: 0,
+        marks: Marks::Outside,
+    })
 }
 
 #[derive(Clone, Copy)]
 struct Writer {
     depth: usize,
+    marks: Marks,
+}
+
+/// Whether buffered lists are marked, and if so where the writer is.
+#[derive(Clone, Copy, PartialEq)]
+enum Marks {
+    Off,
+    Outside,
+    /// At the top of a buffer, where a list is the fields of a tuple variant.
+    AtTop,
+    Inside,
 }
 
 impl Writer {
@@ -26,11 +51,17 @@ impl Writer {
             return Err(ValueError::new(problem));
         }
         let depth = self.depth + 1;
-        Ok(Self { depth })
+        Ok(Self { depth, ..self })
     }
 
     fn nested<T: Serialize + ?Sized>(self, value: &T) -> Result {
-        value.serialize(self.deeper()?)
+        let mut writer = self.deeper()?;
+        writer.marks = match self.marks {
+            Marks::Outside if is_buffered::<T>() => Marks::AtTop,
+            Marks::AtTop => Marks::Inside,
+            same => same,
+        };
+        value.serialize(writer)
     }
 
     fn parts<T>(self, len: usize, variant: Option<&'static str>) -> Result<Parts<T>> {
@@ -49,6 +80,18 @@ impl Writer {
 fn has_arbitrary_order<I: IntoIterator>() -> bool {
     let iterator = type_name::<I::IntoIter>();
     iterator.starts_with("std::collections::hash::") || iterator.starts_with("hashbrown::")
+}
+
+/// Checksums ignore the order of any collection of this name, whatever its iterator. Saves keep it.
+fn is_named_hash_set<I>() -> bool {
+    let outer = type_name::<I>().split('<').next().unwrap_or_default();
+    outer.ends_with("::HashSet") && !outer.contains(['[', '('])
+}
+
+/// Whether this is serde's private copy of a value, as of the fields of a flattened variant.
+fn is_buffered<T: ?Sized>() -> bool {
+    let name = type_name::<T>();
+    name.ends_with("::Content") && name.trim_start_matches('&').starts_with("serde")
 }
 
 fn position_name(position: usize) -> Name {
@@ -173,8 +216,11 @@ impl ser::Serializer for Writer {
         let mut items = items.into_iter();
         let mut list = self.serialize_seq(Some(items.size_hint().0))?;
         items.try_for_each(|item| list.push_item(&item))?;
-        if has_arbitrary_order::<I>() {
+        let is_summed = self.marks != Marks::Off;
+        if has_arbitrary_order::<I>() || is_summed && is_named_hash_set::<I>() {
             list.parts.sort_by_cached_key(Value::to_string);
+        } else if self.marks == Marks::Inside && list.parts.len() > 1 {
+            list.variant = Some(BUFFERED);
         }
         list.finish(Value::List)
     }
