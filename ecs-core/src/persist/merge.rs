@@ -1,6 +1,6 @@
 //! From a document to new entities in a live world.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::format::{Decoder, Payloads, Purpose, Save, Skipped};
 use super::reflect::AnyComponent;
@@ -17,6 +17,9 @@ pub struct Merged {
     pub ids: BTreeMap<Entity, Entity>,
     /// The new entities that have no parent. For a subtree, that is its root.
     pub roots: Vec<Entity>,
+    /// The ids that components held and whose entities are not in the save. Each has become
+    /// [`Entity::DANGLING`], so two of them in one set, or as keys of one map, have become one entry.
+    pub outside: BTreeSet<Entity>,
     /// Types that have become transient, and with [`Save::skip_unknown`] those that are unknown.
     pub skipped: Vec<Skipped>,
 }
@@ -73,8 +76,9 @@ impl Purpose for Merge<'_> {
         let kind_of = |old: &Entity| kinds.get(old).copied().unwrap_or_default();
         let allocate = |old: &Entity| (*old, allocator.allocate(|| kind_of(old)));
         let ids: BTreeMap<_, _> = document.entities.iter().map(allocate).collect();
+        let mut outside = BTreeSet::new();
         for (_, component) in &mut components {
-            remap(component, &ids)?;
+            remap(component, &ids, &mut outside)?;
         }
 
         world.apply(|commands| {
@@ -98,15 +102,24 @@ impl Purpose for Merge<'_> {
         Ok(Merged {
             roots: roots.map(|(_, old)| ids[old]).collect(),
             ids,
+            outside,
             skipped: decoder.skipped,
         })
     }
 }
 
-fn remap(component: &mut AnyComponent, ids: &BTreeMap<Entity, Entity>) -> Result {
+fn remap(
+    component: &mut AnyComponent,
+    ids: &BTreeMap<Entity, Entity>,
+    outside: &mut BTreeSet<Entity>,
+) -> Result {
     let (mut value, mut has_ids) = (component.value()?, false);
     value.visit_entities(&mut |entity| {
-        *entity = ids.get(entity).copied().unwrap_or(Entity::DANGLING);
+        let new = ids.get(entity).copied();
+        if new.is_none() && *entity != Entity::DANGLING {
+            outside.insert(*entity);
+        }
+        *entity = new.unwrap_or(Entity::DANGLING);
         has_ids = true;
     });
     if has_ids {

@@ -95,3 +95,22 @@ fn a_system_can_merge_within_a_tick_and_be_replayed() -> Result {
     assert_eq!(world.len(), 8);
     Ok(())
 }
+
+#[test]
+fn a_merge_reports_the_ids_that_are_not_in_the_save() -> Result {
+    let mut source = new_world();
+    let [root, a, b] = [(); 3].map(|()| source.spawn(()));
+    let ranks = [a, b, root, Entity::DANGLING]
+        .map(|it| (it, vec![Some(a)]))
+        .into();
+    let motto = String::new();
+    source.insert(root, Plan::Escort { ranks, motto })?;
+    for encoding in ENCODINGS {
+        let (part, whole) = (source.save_subtree(root, encoding)?, source.save(encoding)?);
+        let mut world = new_world();
+        world.register::<Plan>();
+        assert_eq!(world.merge(&part)?.outside, [a, b].into());
+        assert_eq!(world.merge(&whole)?.outside, [].into());
+    }
+    Ok(())
+}
