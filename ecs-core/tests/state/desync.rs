@@ -169,3 +169,23 @@ fn the_sync_test_names_a_view_system_that_changes_the_simulation() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_diff_names_a_negative_zero() -> Result {
+    #[derive(Resource, Clone, Serialize, Deserialize)]
+    #[resource(save)]
+    struct Wind {
+        speed: f32,
+    }
+    let with = |speed| {
+        let mut world = World::new();
+        world.insert_resource(Wind { speed });
+        world.snapshot()
+    };
+    assert_eq!(
+        with(-0.0)?.diff(&with(0.0)?)?[0].to_string(),
+        "the field `speed` of the resource `Wind` is -0.0 and then 0.0",
+    );
+    assert_eq!(with((-0.0f32).max(0.0) + 0.0)?.diff(&with(0.0)?)?, []);
+    Ok(())
+}

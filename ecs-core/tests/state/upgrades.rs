@@ -200,3 +200,25 @@ fn a_new_system_keeps_the_state_that_it_was_added_with() -> Result {
     assert_eq!(digits(&world), "0");
     Ok(())
 }
+
+#[test]
+fn a_resource_that_the_save_lacks_can_be_inserted_after_the_load() -> Result {
+    #[derive(System)]
+    #[resource(score: &mut Score)]
+    struct Count;
+    impl Behavior for Count {
+        fn update(&mut self, cx: &mut Context<Self>) {
+            cx.res.score.0 += 1;
+        }
+    }
+
+    let mut new = World::new();
+    new.insert_resource(Score(5));
+    new.add_system(Count)?;
+    new.load(&World::new().save(Encoding::Binary)?)?;
+    assert!(!new.has_resource::<Score>());
+    new.insert_resource(Score::default());
+    new.tick()?;
+    assert_eq!(new.resource(), Some(&Score(1)));
+    Ok(())
+}
