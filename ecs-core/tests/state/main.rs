@@ -17,6 +17,7 @@ mod reflection;
 mod restore;
 mod runtime;
 mod shapes;
+mod shapes_model;
 mod support;
 mod system_names;
 mod upgrades;
