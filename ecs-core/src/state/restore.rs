@@ -25,8 +25,9 @@ impl World {
     /// same future. The snapshot may come from another world. The [history](Self::keep_history) is
     /// cleared.
     ///
-    /// - Systems of [`Step::Process`](crate::Step::Process) notice nothing: no hooks run for them,
-    ///   and they see as changed only what they would have seen then.
+    /// - Every system gets [`on_restored`](crate::Behavior::on_restored).
+    /// - Systems of [`Step::Process`](crate::Step::Process) notice nothing else: no hooks run for
+    ///   them, and they see as changed only what they would have seen then.
     /// - Systems of the other steps get `exit` before and `enter` after for each difference in
     ///   their filters, and see every restored value as changed.
     /// - Transient components stay on the entities whose ids are alive both before and after.
@@ -121,6 +122,7 @@ impl World {
         self.tick_hooks_mut().data_mut::<Restores>().0 += 1;
         let mut parts = self.parts();
         parts.provide_resources();
+        parts.announce_restore();
         drop(old_resources);
         for position in switched {
             parts.announce_switch(position);

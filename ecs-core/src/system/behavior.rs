@@ -53,6 +53,14 @@ pub trait Behavior: System {
     /// Runs when the system goes from enabled to disabled.
     fn on_disabled(&mut self, cx: &mut Context<Self>) {}
 
+    /// Runs after the world has been restored, rolled back, rewound or loaded, and before any tick is
+    /// replayed, even while the system is disabled. Rebuild derived data here, such as a path cache.
+    ///
+    /// It must change only what is transient, since the run that is being repeated had no such call.
+    /// Its commands are applied before the restore returns. If a resource is missing, it runs when
+    /// that arrives. A system that is still waiting for its [`init`](Self::init) gets only that.
+    fn on_restored(&mut self, cx: &mut Context<Self>) {}
+
     /// Reorders this system's hooks when an entity enters, or exits, several filters at once.
     ///
     /// They come in the default order: as declared for enter hooks, and reversed for exit hooks.

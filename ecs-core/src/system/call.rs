@@ -15,6 +15,7 @@ pub(crate) enum Call<'a> {
     Update,
     Enabled,
     Disabled,
+    Restored,
     /// With the position of the filter among those that have hooks.
     Hook(usize, Transition, Entity),
     /// With the position of the `#[on_change]`.

@@ -78,6 +78,8 @@ impl SystemCopy {
             meta,
             // Its fields are reached through `value`.
             body: _,
+            // Every restore sets it anew.
+            is_stale: _,
             // The rest follows from the declaration, or means nothing between ticks.
             inbox: _,
             is_plain: _,
@@ -289,6 +291,9 @@ impl Parts<'_, Systems> {
                     self.hooks.assume_entered(position, storage, not_entered);
                 }
             }
+        }
+        for slot in &mut self.sim.systems.slots {
+            slot.is_stale = slot.initialized;
         }
         switched
     }

@@ -87,10 +87,15 @@ impl Env<'_, Systems> {
 
     #[cold]
     fn report_missing(&mut self, system: usize, call: Call<'_>, why: Unavailable) {
+        let is_away = matches!(why, Unavailable::OnOtherThread(_));
+        // It stays owed. An error or `waiting` would make a restored world differ from the original.
+        if matches!(call, Call::Restored) {
+            self.systems.was_away |= is_away;
+            return;
+        }
         // `init` and enter hooks run once the resource arrives, so that systems and resources can be
         // added in any order.
         let put_off = matches!(call, Call::Init | Call::Hook(_, Transition::Enter, _));
-        let is_away = matches!(why, Unavailable::OnOtherThread(_));
         self.systems.was_away |= put_off && is_away;
         self.systems.slots[system].waiting |= put_off;
         if !put_off || is_away {

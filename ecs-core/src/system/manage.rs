@@ -1,8 +1,8 @@
 //! Adding, starting, switching and removing systems.
 
 use std::collections::VecDeque;
-use std::mem;
 use std::sync::Arc;
+use std::{mem, thread};
 
 use super::call::Call;
 use super::config::SystemConfig;
@@ -11,6 +11,7 @@ use super::table::{Body, Rank, Slot, Systems};
 use super::timing::Timing;
 use crate::change::{Cascade, Moment, Parts, Staying};
 use crate::error::{Error, Result};
+use crate::util::finally;
 
 const DEFAULT_ORDER: i32 = 50;
 
@@ -48,6 +49,7 @@ impl Parts<'_, Systems> {
             timing: Timing::default(),
             initialized: false,
             waiting: false,
+            is_stale: false,
             id: id.clone(),
             name,
             meta,
@@ -71,7 +73,22 @@ impl Parts<'_, Systems> {
         hooks.run_system(position, Moment::Now, &mut env, &mut Cascade::default());
     }
 
+    /// Runs `on_restored` for each system that is owed it and has its resources.
+    pub(crate) fn announce_restore(&mut self) {
+        for position in 0..self.sim.systems.slots.len() {
+            if mem::take(&mut self.sim.systems.slots[position].is_stale) {
+                // After a panic, the next frame or flush calls the remaining systems.
+                let retry =
+                    |parts: &mut &mut Self| parts.sim.systems.was_away |= thread::panicking();
+                let run = |parts: &mut &mut Self| parts.env().0.run(position, Call::Restored);
+                let ran = finally(&mut *self, run, retry);
+                self.sim.systems.slots[position].is_stale = !ran;
+            }
+        }
+    }
+
     pub(crate) fn start_waiting_systems(&mut self) {
+        self.announce_restore();
         for position in 0..self.sim.systems.slots.len() {
             if self.sim.systems.slots[position].waiting {
                 self.start_system(position);

@@ -79,6 +79,7 @@ impl<S: Behavior> Derived<S> {
             Call::Update => system.update(cx),
             Call::Enabled => system.on_enabled(cx),
             Call::Disabled => system.on_disabled(cx),
+            Call::Restored => system.on_restored(cx),
             Call::Hook(filter, transition, entity) => match transition {
                 Transition::Enter => callbacks.hooks[filter].0(system, entity, cx),
                 Transition::Exit => callbacks.hooks[filter].1(system, entity, cx),

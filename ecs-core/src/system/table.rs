@@ -50,6 +50,8 @@ pub(crate) struct Slot {
     pub(super) initialized: bool,
     /// Whether `init` or enter hooks were put off for lack of a resource.
     pub(super) waiting: bool,
+    /// Whether the world has been restored and the system has not had `on_restored` yet.
+    pub(super) is_stale: bool,
     pub(super) id: SystemId,
     pub(super) name: Arc<str>,
     pub(super) meta: SystemMeta,
@@ -110,7 +112,8 @@ pub(crate) struct Systems {
     pub(super) slots: Vec<Slot>,
     /// By event type: each listening system, and which of its listeners takes the event.
     pub(super) listeners: TypeMap<Vec<(usize, usize)>>,
-    /// Whether `init` or an enter hook was put off because the world was on the wrong thread.
+    /// Whether `init`, `on_restored` or an enter hook was put off because the world was on the wrong
+    /// thread, or `on_restored` because of a panic.
     pub(super) was_away: bool,
     pub(super) is_timing: bool,
     pub(super) last_number: u64,

@@ -2,6 +2,7 @@
 
 mod bad_saves;
 mod declarations;
+mod derived_data;
 mod desync;
 mod files;
 mod fixtures;
