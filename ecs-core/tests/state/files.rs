@@ -86,6 +86,62 @@ fn a_link_and_the_permissions_stay() -> Result {
     Ok(())
 }
 
+#[test]
+#[cfg(unix)]
+fn links_are_followed_to_an_absent_file_but_not_in_a_loop() -> Result {
+    use std::os::unix::fs::symlink;
+
+    let (folder, save) = (scratch_folder("absent"), Save::from_bytes("new"));
+    fs::create_dir(folder.join("sub")).unwrap();
+    for (target, link) in [("sub/b", "a"), ("../real", "sub/b"), ("loop", "loop")] {
+        symlink(target, folder.join(link)).unwrap();
+    }
+    save.write(folder.join("a"))?;
+    assert_eq!(fs::read(folder.join("real")).unwrap(), b"new");
+    error_naming(save.write(folder.join("loop")), &["form a loop"]);
+    assert!(
+        ["a", "sub/b", "loop"]
+            .iter()
+            .all(|it| folder.join(it).is_symlink())
+    );
+    Ok(())
+}
+
+#[test]
+fn a_read_only_file_is_refused() {
+    let path = scratch_folder("read-only").join("kept.sav");
+    fs::write(&path, "old").unwrap();
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    error_naming(Save::from_bytes("new").write(&path), &["it is read-only"]);
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+}
+
+#[test]
+fn a_write_removes_abandoned_drafts_and_nothing_else() -> Result {
+    let folder = scratch_folder("drafts");
+    for name in [
+        ".save-0.tmp",
+        ".save-1.tmp",
+        ".save-77.tmp",
+        ".save-mine.tmp",
+    ] {
+        fs::write(folder.join(name), "half").unwrap();
+    }
+    let in_use = File::open(folder.join(".save-1.tmp")).unwrap();
+    in_use.lock().unwrap();
+    Save::from_bytes("new").write(folder.join("slot.sav"))?;
+    let mut names = Vec::from_iter(
+        fs::read_dir(folder)
+            .unwrap()
+            .map(|it| it.unwrap().file_name()),
+    );
+    names.sort();
+    assert_eq!(names, [".save-1.tmp", ".save-mine.tmp", "slot.sav"]);
+    Ok(())
+}
+
 /// Runs itself again as the second process, which gets the save's path in a variable.
 #[test]
 fn continuing_in_a_second_process_equals_never_having_stopped() -> Result {

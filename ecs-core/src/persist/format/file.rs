@@ -1,11 +1,12 @@
 //! Saves on disk.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use super::bytes::Save;
 use super::document::bad_save;
+use super::replace::replace;
 use crate::error::{Error, Result, SaveFault};
 
 impl Save {
@@ -33,9 +34,14 @@ impl Save {
     }
 
     /// Writes a file atomically: whatever happens, the path holds the old save or the new one, whole.
+    /// After `Ok`, the new one is on the disk.
+    ///
+    /// A symbolic link is followed, and a file keeps its permissions. The drafts that killed writers
+    /// have left in the folder, named `.save-<number>.tmp`, are removed.
     ///
     /// # Errors
-    /// If it cannot be written. The old file is then unchanged.
+    /// If the file is read-only or cannot be written. The old file is then unchanged, unless only the
+    /// last step failed, which syncs the folder.
     pub fn write(&self, path: impl AsRef<Path>) -> Result {
         let path = path.as_ref();
         replace(path, &self.bytes).map_err(|error| io_error(path, "write", &error))
@@ -48,35 +54,4 @@ fn io_error(path: &Path, verb: &str, error: &io::Error) -> Error {
         kind: error.kind(),
         problem: format!("cannot {verb} the save: {error}; check the path and its permissions"),
     }
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A link stays a link, and what it points to is replaced.
-    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        let problem = "it is not a regular file";
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, problem));
-    }
-    let (draft, mut file) = create_draft(path)?;
-    let written = (file.write_all(bytes))
-        .and_then(|()| old.map_or(Ok(()), |old| file.set_permissions(old.permissions())))
-        .and_then(|()| file.sync_all());
-    drop(file);
-    written
-        .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| _ = fs::remove_file(&draft))
-}
-
-/// A new file beside `path`, since a rename is atomic only within one file system.
-fn create_draft(path: &Path) -> io::Result<(std::path::PathBuf, File)> {
-    for attempt in 0..1000 {
-        let draft = path.with_file_name(format!(".save-{attempt}.tmp"));
-        match File::create_new(&draft) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            other => return other.map(|file| (draft, file)),
-        }
-    }
-    let problem = "its folder is full of unfinished `.save-*.tmp` files";
-    Err(io::Error::other(problem))
 }

@@ -10,6 +10,7 @@ mod codec;
 mod decode;
 mod document;
 mod file;
+mod replace;
 mod text;
 
 pub use bytes::{Encoding, Save};
