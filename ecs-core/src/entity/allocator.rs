@@ -324,6 +324,67 @@ impl Allocator {
     }
 }
 
+/// Ids that have just been issued, with what it takes to work out the allocator as it was before.
+#[cfg(feature = "serde")]
+pub(crate) struct Issued {
+    pub ids: Vec<Entity>,
+    unused: u32,
+    /// By hash, for each kind among the ids: what [`Blocks::common_spawns`] gave.
+    common_spawns: std::collections::BTreeMap<u64, Option<u32>>,
+}
+
+#[cfg(feature = "serde")]
+impl Allocator {
+    pub fn allocate_each(&mut self, kinds: impl Iterator<Item = EntityKind>) -> Issued {
+        let mut issued = Issued {
+            ids: Vec::new(),
+            unused: self.unused,
+            common_spawns: Default::default(),
+        };
+        for kind in kinds {
+            if let Some(blocks) = &self.blocks {
+                let before = issued.common_spawns.entry(kind.hash());
+                before.or_insert_with(|| blocks.common_spawns(kind.hash()));
+            }
+            issued.ids.push(self.allocate(|| kind));
+        }
+        issued
+    }
+
+    /// The contents before `allocate_each`. Nothing else may have changed the allocator since.
+    pub fn contents_before(&self, issued: &Issued) -> IdContents {
+        let IdContents {
+            mut alive,
+            next,
+            retired,
+            mut kinds,
+        } = self.contents();
+        let taken = std::collections::BTreeSet::from_iter(&issued.ids);
+        alive.retain(|it| !taken.contains(it));
+        let mut next = [&issued.ids[..], &next].concat();
+        next.retain(|it| it.index() < issued.unused);
+        if let Some(kinds) = &mut kinds {
+            next.sort_unstable();
+            kinds.retain_mut(|kind| {
+                kind.groups
+                    .retain(|group| group * super::blocks::GROUP < issued.unused);
+                match issued.common_spawns.get(&kind.hash) {
+                    Some(None) => return false,
+                    Some(&Some(before)) => kind.common_spawns = before,
+                    None => {}
+                }
+                true
+            });
+        }
+        IdContents {
+            alive,
+            next,
+            retired,
+            kinds,
+        }
+    }
+}
+
 // The real limits take billions of steps to reach, so these tests lower them.
 #[cfg(test)]
 mod tests {

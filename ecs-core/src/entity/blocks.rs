@@ -22,7 +22,7 @@ use crate::type_table::RawBits;
 use crate::util::refill;
 
 /// Blocks are whole groups, which are the words of the presence bits.
-const GROUP: u32 = 64;
+pub(super) const GROUP: u32 = 64;
 const LARGEST_BLOCK: u32 = 32 * GROUP;
 /// How many spawns of a kind the common pool serves.
 const COMMON_SPAWNS: u32 = 32;
@@ -98,6 +98,12 @@ impl Blocks {
         let pool = *kind.pool.get_or_insert_with(|| add_pool(&mut self.pools));
         self.recent[hash as usize % RECENT] = Some((hash, pool));
         pool.get() as usize
+    }
+
+    /// How many spawns of a kind the common pool has served. `None` if the kind is unknown.
+    #[cfg(feature = "serde")]
+    pub fn common_spawns(&self, hash: u64) -> Option<u32> {
+        self.kinds.get(&hash).map(|kind| kind.common_spawns)
     }
 
     /// The lowest id of a pool, unless it needs another block.

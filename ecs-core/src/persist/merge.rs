@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::format::{Decoder, Payloads, Purpose, Save, Skipped};
+use super::owners::rebuild_allocator;
 use super::reflect::AnyComponent;
 use crate::entity::{Allocator, Entity, EntityKind};
 use crate::error::{Error, Result};
-use crate::owner::Owner;
+use crate::util::finally;
 use crate::world::World;
 
 /// What [`World::merge`] has added.
@@ -65,27 +66,31 @@ impl Purpose for Merge<'_> {
             let ty = storage.set(id).info().component_type();
             components.push((entity, AnyComponent { ty, value }));
         })?;
-        // The ids are worked out on a copy, so that a failure below leaves the world as it was.
-        let mut allocator = Allocator::default();
-        allocator.copy_from(&world.sim().entities);
         let mut kinds = HashMap::<_, EntityKind>::new();
         for (old, component) in &components {
             let kind = kinds.entry(*old).or_default();
             *kind = *kind + component.ty.entity_kind();
         }
         let kind_of = |old: &Entity| kinds.get(old).copied().unwrap_or_default();
-        let allocate = |old: &Entity| (*old, allocator.allocate(|| kind_of(old)));
-        let ids: BTreeMap<_, _> = document.entities.iter().map(allocate).collect();
         let mut outside = BTreeSet::new();
-        for (_, component) in &mut components {
-            remap(component, &ids, &mut outside)?;
-        }
-
-        world.apply(|commands| {
-            for old in &document.entities {
-                let new = commands.spawn(kind_of(old));
-                debug_assert_eq!(new, ids[old]);
+        let kinds = document.entities.iter().map(kind_of);
+        let ids = with_new_ids(&mut world.parts().sim.entities, kinds, |new| {
+            let ids = document
+                .entities
+                .iter()
+                .copied()
+                .zip(new.iter().copied())
+                .collect();
+            for (_, component) in &mut components {
+                remap(component, &ids, &mut outside)?;
             }
+            Ok(ids)
+        })?;
+
+        for old in &document.entities {
+            world.parts().queue.spawn(ids[old]);
+        }
+        world.apply(|commands| {
             for (old, component) in components {
                 commands.insert(ids[&old], component);
             }
@@ -106,6 +111,28 @@ impl Purpose for Merge<'_> {
             skipped: decoder.skipped,
         })
     }
+}
+
+/// Issues an id for each kind, and takes them all back if `body` fails or panics. slotmap cannot lower a
+/// version, so only that rare case pays for the whole allocator, which is built anew.
+fn with_new_ids<T>(
+    allocator: &mut Allocator,
+    kinds: impl Iterator<Item = EntityKind>,
+    body: impl FnOnce(&[Entity]) -> Result<T>,
+) -> Result<T> {
+    let issued = allocator.allocate_each(kinds);
+    finally(
+        false,
+        |is_done| body(&issued.ids).inspect(|_| *is_done = true),
+        |is_done| {
+            if !*is_done {
+                let old = allocator.contents_before(&issued);
+                *allocator =
+                    rebuild_allocator(&old.alive, &old.next, &old.retired, old.kinds.as_deref())
+                        .expect("these were the contents of an allocator");
+            }
+        },
+    )
 }
 
 fn remap(

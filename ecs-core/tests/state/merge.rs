@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use crate::memory::peak_bytes_in;
 use crate::support::*;
 
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +112,74 @@ fn a_merge_reports_the_ids_that_are_not_in_the_save() -> Result {
         world.register::<Plan>();
         assert_eq!(world.merge(&part)?.outside, [a, b].into());
         assert_eq!(world.merge(&whole)?.outside, [].into());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_merge_allocates_for_what_it_adds() -> Result {
+    for ids in [Ids::BySpawn, Ids::ByKind] {
+        let mut world = new_world();
+        world.set_ids(ids);
+        let crowd = world.spawn_batch((0..50_000).map(|_| ()));
+        world.apply(|commands| crowd.iter().step_by(2).for_each(|&it| commands.despawn(it)));
+        let root = world.spawn(Tag);
+        world.spawn((ChildOf(root), Target(root)));
+        let save = world.save_subtree(root, Encoding::Binary)?;
+        // Now and then a merge makes a vector grow.
+        let peaks = (0..5).map(|_| peak_bytes_in(|| world.merge(&save).unwrap()).1);
+        let least = peaks.min().unwrap();
+        assert!(least < 20_000, "{least} bytes with {ids:?}");
+    }
+    Ok(())
+}
+
+/// Reads back only the id `1v1`. For others it fails, or panics if its flag is set.
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(save)]
+#[serde(try_from = "(Entity, bool)")]
+struct Picky(Entity, bool);
+
+impl TryFrom<(Entity, bool)> for Picky {
+    type Error = &'static str;
+
+    fn try_from((entity, panics): (Entity, bool)) -> std::result::Result<Self, Self::Error> {
+        let is_first = entity.to_string() == "1v1";
+        assert!(is_first || !panics);
+        is_first
+            .then_some(Self(entity, panics))
+            .ok_or("not the first")
+    }
+}
+
+#[test]
+fn a_merge_that_fails_on_its_new_ids_gives_them_back() -> Result {
+    for (seed, ids) in [Ids::BySpawn, Ids::ByKind]
+        .into_iter()
+        .flat_map(|ids| (0..8).map(move |it| (it, ids)))
+    {
+        let (mut source, should_panic) = (new_world(), seed % 2 == 1);
+        let first = source.spawn(());
+        source.insert(first, Picky(first, should_panic))?;
+        source.spawn_batch((0..seed * 30).flat_map(|it| [health(it); 2]));
+        source.spawn_batch((0..40).map(Heat));
+        let save = source.save(Encoding::Binary)?;
+
+        let [mut world, mut twin] = [(); 2].map(|()| {
+            let mut world = new_world();
+            world.register::<Picky>();
+            world.spawn_batch((0..=seed).map(|_| Tag));
+            world.set_ids(ids);
+            let crowd = world.spawn_batch((0..seed * 20).map(health));
+            world.apply(|commands| crowd.iter().step_by(3).for_each(|&it| commands.despawn(it)));
+            world
+        });
+        assert_eq!(panics(|| world.merge(&save).unwrap_err()), should_panic);
+        assert_eq!(text_of(&mut world), text_of(&mut twin));
+        for it in 0..200 {
+            assert_eq!(world.spawn(health(it)), twin.spawn(health(it)));
+            assert_eq!(world.spawn(Heat(it)), twin.spawn(Heat(it)));
+        }
     }
     Ok(())
 }

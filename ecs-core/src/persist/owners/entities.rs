@@ -53,7 +53,7 @@ impl Persistent for Allocator {
         let (alive, whole) = (&from.decoder.document.entities, from.whole);
         let count = alive.len() + whole.next_ids.len() + whole.retired_ids.len();
         require_at_most(count, Save::MAX_ENTITIES, "ids")?;
-        rebuild(
+        rebuild_allocator(
             alive,
             &whole.next_ids,
             &whole.retired_ids,
@@ -63,7 +63,7 @@ impl Persistent for Allocator {
     }
 }
 
-fn rebuild(
+pub(crate) fn rebuild_allocator(
     alive: &[Entity],
     next: &[Entity],
     retired: &[Entity],
