@@ -227,6 +227,13 @@ impl SparseIndex {
         (self.len, self.window) = (source.len, source.window);
     }
 
+    /// Takes the indices of another, and gives them the slots 0, 1, 2, ...
+    pub(super) fn pack_from(&mut self, source: &Self) {
+        self.present.clone_from(&source.present);
+        self.len = source.len;
+        self.lay_out(None);
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.present.shrink_to_fit();
         self.packing.shrink_to_fit();

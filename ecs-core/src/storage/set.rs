@@ -222,8 +222,8 @@ impl SparseSet {
         self.layout.index = index;
     }
 
-    /// Becomes a clone of a set that is empty or can be copied, with the same layout. If a `Clone`
-    /// panics, this set is left empty.
+    /// Becomes a clone of a set that is empty or can be copied, with the same layout unless that is
+    /// mostly holes. If a `Clone` panics, this set is left empty.
     pub(crate) fn copy_from(&mut self, source: &Self) {
         let Self {
             layout: Layout { index, column },
@@ -240,11 +240,21 @@ impl SparseSet {
             *self = source.empty_like();
         }
         let Some(copier) = info.copier() else { return };
-        self.layout.column.grow(index.slots_in_use());
-        // SAFETY: both columns are of the copier's type. The index describes the source, and the
-        // target has the same slots, all empty.
-        unsafe { (copier.clone_column)(index, column.start(), self.layout.column.start()) };
-        self.layout.index.copy_from(index);
+        let pack = source.layout.is_mostly_holes();
+        let slots = if pack {
+            index.len()
+        } else {
+            index.slots_in_use()
+        };
+        self.layout.column.grow(slots);
+        // SAFETY: both columns are of the copier's type, and the index describes the source. The
+        // target is empty, and has a slot for each value if they are packed, or else the same slots.
+        unsafe { (copier.clone_column)(index, column.start(), self.layout.column.start(), pack) };
+        if pack {
+            self.layout.index.pack_from(index);
+        } else {
+            self.layout.index.copy_from(index);
+        }
         self.layout.fit_window();
     }
 

@@ -124,3 +124,45 @@ fn the_memory_of_saving_and_loading_grows_linearly() -> Result {
     }
     Ok(())
 }
+
+/// Owns memory, so that a value that is cloned from a hole or dropped twice does not go unnoticed.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[component(copy)]
+struct Body<const N: usize>(Box<usize>, [u64; N]);
+
+fn snapshot_of_survivors<const N: usize>(ids: Ids, gap: usize) -> Result {
+    let body = |number| Body(Box::new(number), [number as u64; N]);
+    let mut world = World::new();
+    world.set_ids(ids);
+    let crowd = world.spawn_batch((0..6_000).map(|_| ()));
+    // With a gap the set is packed, and otherwise direct.
+    let holders = Vec::from_iter(crowd.into_iter().enumerate().step_by(gap));
+    holders
+        .iter()
+        .try_for_each(|&(at, it)| world.insert(it, body(at)))?;
+    let survivors = [0, 1, 70, holders.len() - 1].map(|it| holders[it]);
+    let lost = Vec::from_iter(holders.iter().filter(|it| !survivors.contains(it)));
+    world.apply(|commands| lost.iter().for_each(|it| commands.despawn(it.1)));
+
+    let (snapshot, peak) = peak_bytes_in(|| world.snapshot());
+    assert!(
+        peak < 200_000,
+        "{peak} bytes with {ids:?} and a gap of {gap}"
+    );
+    world.restore(&snapshot?)?;
+    let added = world.spawn_batch((0..300).map(body));
+    for (at, entity) in survivors.into_iter().chain(added.into_iter().enumerate()) {
+        assert_eq!(world.get(entity), Some(&body(at)));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_snapshot_leaves_out_the_holes_of_a_set() -> Result {
+    for ids in [Ids::BySpawn, Ids::ByKind] {
+        snapshot_of_survivors::<15>(ids, 1)?;
+        snapshot_of_survivors::<127>(ids, 1)?;
+        snapshot_of_survivors::<127>(ids, 10)?;
+    }
+    Ok(())
+}
