@@ -350,9 +350,8 @@ impl Queue {
             let values = self.queues.values[queue].values();
             values.store(id, wanted(id), storage);
         }
-        for entity in self.evicted.drain(..) {
-            entities.release(entity);
-        }
+        entities.release_all(&self.evicted);
+        self.evicted.clear();
         self.end_round();
     }
 

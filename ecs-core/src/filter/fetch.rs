@@ -95,6 +95,10 @@ pub trait Fetch: Sealed<Access> {
         cursor
     }
 
+    /// In a direct fetch: the linear cursor of the word that starts at `index`, from that of word 0.
+    #[doc(hidden)]
+    fn direct_cursor<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Cursor<'w>;
+
     /// Like `item`, with no slot to look up. `bit` may lie past the cursor's word.
     ///
     /// # Safety
@@ -240,6 +244,10 @@ impl<Q: Fetch> Fetch for Option<Q> {
     #[inline(always)]
     fn is_direct(_: Self::Source<'_>) -> bool {
         false
+    }
+
+    fn direct_cursor<'w>(_: Self::Cursor<'w>, _: u32) -> Self::Cursor<'w> {
+        unreachable!("an option is never direct")
     }
 
     #[inline(always)]

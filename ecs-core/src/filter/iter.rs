@@ -270,11 +270,10 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
         loop {
             // The end of a word's rows is mispredicted. What follows should be ready by then.
             let next = self.scan.next();
+            let cursor = Q::direct_cursor(first, index_at(word, 0));
             for bit in Ones(matches) {
                 // SAFETY: these rows match and come only once, and in a direct fetch `first` reaches them.
-                so_far = fold(so_far, unsafe {
-                    Q::linear_item(first, index_at(word, bit) as usize)
-                });
+                so_far = fold(so_far, unsafe { Q::linear_item(cursor, bit as usize) });
             }
             let Some(next) = next else { return so_far };
             (word, matches) = next;

@@ -147,6 +147,16 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
+        fn direct_cursor<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Cursor<'w> {
+            let (values, mark) = (first.values.wrapping_add(index as usize), first.mark(index));
+            ValueCursor {
+                values,
+                mark,
+                ..first
+            }
+        }
+
+        #[inline(always)]
         fn linear<'w>(cursor: Self::Cursor<'w>, bit: u32) -> Self::Cursor<'w> {
             let values = cursor.value(bit).wrapping_sub(bit as usize);
             ValueCursor { values, ..cursor }
@@ -281,6 +291,11 @@ impl Fetch for Entity {
     #[inline(always)]
     fn cursor<'w>(records: Self::Source<'w>, word: usize) -> Self::Cursor<'w> {
         (records, index_at(word, 0))
+    }
+
+    #[inline(always)]
+    fn direct_cursor<'w>((records, _): Self::Cursor<'w>, index: u32) -> Self::Cursor<'w> {
+        (records, index)
     }
 
     #[inline(always)]

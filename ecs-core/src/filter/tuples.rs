@@ -102,6 +102,11 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
+            fn direct_cursor<'w>(($($q,)*): Self::Cursor<'w>, index: u32) -> Self::Cursor<'w> {
+                ($($Q::direct_cursor($q, index),)*)
+            }
+
+            #[inline(always)]
             fn linear<'w>(($($q,)*): Self::Cursor<'w>, bit: u32) -> Self::Cursor<'w> {
                 ($($Q::linear($q, bit),)*)
             }
