@@ -44,6 +44,9 @@ pub struct TypeInfo {
 
 opaque_debug!(TypeInfo);
 
+// Nothing in it changes once it is made. Without this, no query could be passed to `catch_unwind`.
+impl std::panic::RefUnwindSafe for TypeInfo {}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Copier {
     /// Reuses the target's memory, if it holds a value.
