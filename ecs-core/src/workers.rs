@@ -12,6 +12,9 @@ pub(crate) struct Workers {
     pool: Option<rayon::ThreadPool>,
 }
 
+// A panic in a job leaves the threads as they were. Every iterator refers to the workers.
+impl std::panic::RefUnwindSafe for Workers {}
+
 impl Default for Workers {
     fn default() -> Self {
         Self {
