@@ -135,7 +135,13 @@ fn the_counter_counts() {
 
 #[test]
 fn a_warm_frame_allocates_nothing() {
+    play_warm_frames(Ids::BySpawn);
+    play_warm_frames(Ids::ByKind);
+}
+
+fn play_warm_frames(ids: Ids) {
     let mut world = World::new();
+    world.set_ids(ids);
     world.insert_resource(Tally::default());
     world.add_system(Fireworks).unwrap();
     world.add_system(Audience).unwrap();

@@ -85,9 +85,12 @@ impl<'a> Route<'a> {
         (self.bypass.as_ref()).is_some_and(|it| it.storage.records().contains(entity))
     }
 
-    /// Like `reaches` for all of them, with their stretches.
+    /// Their stretches, if it `reaches` them all and those are long enough to be of use.
     pub fn reach_all(&self, entities: &[Entity]) -> Option<Vec<Stretch>> {
-        let Bypass { storage, .. } = self.bypass.as_ref()?;
+        let Bypass { storage, .. } = self
+            .bypass
+            .as_ref()
+            .filter(|_| !Stretch::are_short(entities))?;
         storage.stretches_of_residents(entities)
     }
 

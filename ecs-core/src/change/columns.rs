@@ -63,7 +63,9 @@ impl<'w> Columns<'w> {
             usize::from(self.are_new) * self.entities.len(),
         );
         let reserve = |storage: &mut Storage| B::reserve(storage, growth);
-        if !(self.route).fill((entities, &self.stretches), reserve, &mut make) {
+        if self.stretches.is_empty()
+            || !(self.route).fill((entities, &self.stretches), reserve, &mut make)
+        {
             for (row, &entity) in entities.iter().enumerate() {
                 self.route.insert_bundle(entity, make(row));
             }

@@ -350,8 +350,9 @@ impl Queue {
             let values = self.queues.values[queue].values();
             values.store(id, wanted(id), storage);
         }
-        entities.release_all(&self.evicted);
-        self.evicted.clear();
+        for entity in self.evicted.drain(..) {
+            entities.release(entity);
+        }
         self.end_round();
     }
 

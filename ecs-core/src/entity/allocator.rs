@@ -285,28 +285,6 @@ impl Allocator {
         }
     }
 
-    /// Like `release` for each.
-    pub fn release_all(&mut self, entities: &[Entity]) {
-        let is_last = |entity: &Entity| entity.version() == self.last_version;
-        let Some(blocks) = self
-            .blocks
-            .as_mut()
-            .filter(|_| !entities.iter().any(is_last))
-        else {
-            return entities.iter().for_each(|&entity| self.release(entity));
-        };
-        // As in `add_slots`.
-        let mut slots = mem::take(&mut self.slots);
-        for entity in entities {
-            slots.remove(entity.0.into());
-            slots.insert(Life::Ready);
-        }
-        self.slots = slots;
-        for entity in entities {
-            blocks.put(Entity::from_parts(entity.index(), entity.version() + 2));
-        }
-    }
-
     /// Kills and releases an entity, which must be alive.
     #[inline]
     pub fn free(&mut self, entity: Entity) {

@@ -124,8 +124,9 @@ impl Storage {
         mut rows: impl FnMut(usize) -> Option<R>,
     ) -> Option<()> {
         let sets = SetList::of::<R>(self).expect("the bundle is plain");
+        let mut columns = [ptr::null_mut(); MAX_SETS];
         for &stretch in stretches {
-            let (start, mut columns) = (*filled, [ptr::null_mut(); MAX_SETS]);
+            let start = *filled;
             let entities = &entities[start..][..stretch.len()];
             let mut is_vacant = entities.len() > 1;
             for (&id, column) in sets.ids().iter().zip(&mut columns) {
@@ -182,6 +183,9 @@ impl Storage {
         entities: &[Entity],
         take: &mut impl FnMut(Entity, T),
     ) {
+        if Stretch::are_short(entities) {
+            return self.take_singly(entities, take);
+        }
         let id = self.id::<T>();
         for (stretch, entities) in Stretch::split(entities) {
             // Values with a destructor go one at a time: a panic in `take` would leak those after it.
@@ -200,10 +204,15 @@ impl Storage {
                 });
                 continue;
             }
-            for &entity in entities {
-                if let Some(value) = self.take(entity) {
-                    take(entity, value);
-                }
+            self.take_singly(entities, take);
+        }
+    }
+
+    #[inline]
+    fn take_singly<T: Component>(&mut self, entities: &[Entity], take: &mut impl FnMut(Entity, T)) {
+        for &entity in entities {
+            if let Some(value) = self.take(entity) {
+                take(entity, value);
             }
         }
     }

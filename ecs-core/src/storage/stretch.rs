@@ -23,6 +23,14 @@ impl Stretch {
         })
     }
 
+    /// Whether a sample finds so few neighbours that going one entity at a time is quicker.
+    pub fn are_short(entities: &[Entity]) -> bool {
+        let pairs = entities.windows(2).step_by(entities.len() / 16 + 1);
+        let word = |entity: Entity| locate(entity.index()).0;
+        let apart = pairs.clone().filter(|it| word(it[0]) != word(it[1]));
+        2 * apart.count() > pairs.len()
+    }
+
     #[inline]
     fn starting(entities: &[Entity]) -> Option<Self> {
         let first = entities.first()?.index();
