@@ -14,8 +14,8 @@ impl Snapshot {
     /// If it holds a type that is `copy` and not `save`, or two that have the same name.
     pub fn checksum(&self) -> Result<u64> {
         let mut digest = Digest::default();
-        visit_facts(self, &mut |subject, value| {
-            let (tag, entity, name) = match &subject {
+        visit_facts(self, &mut |subject, fact| {
+            let (tag, entity, name) = match subject {
                 Subject::Clock => (0, None, ""),
                 Subject::Entity(entity) => (1, Some(entity), ""),
                 Subject::Component(entity, name) => (2, Some(entity), &**name),
@@ -26,7 +26,7 @@ impl Snapshot {
             digest.word(tag);
             digest.word(entity.map_or(0, |entity| entity.to_bits()));
             digest.bytes(name.as_bytes());
-            digest.value(&value);
+            fact.add_to(&mut digest)
         })?;
         Ok(digest.0)
     }

@@ -46,7 +46,10 @@ pub(super) struct Facts(Vec<(Subject, Value)>);
 impl Facts {
     pub fn of(snapshot: &Snapshot) -> Result<Self> {
         let mut facts = Vec::new();
-        visit_facts(snapshot, &mut |subject, value| facts.push((subject, value)))?;
+        visit_facts(snapshot, &mut |subject, fact| {
+            facts.push((subject.clone(), fact.to_value()?));
+            Ok(())
+        })?;
         Ok(Self(facts))
     }
 

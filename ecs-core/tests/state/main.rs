@@ -1,6 +1,7 @@
 //! Tests of snapshots, saves and reflection, through the public API.
 
 mod bad_saves;
+mod checksum_model;
 mod declarations;
 mod derived_data;
 mod desync;

@@ -112,6 +112,23 @@ fn a_full_history_allocates_nothing() -> Result {
 }
 
 #[test]
+fn a_checksum_allocates_nothing_for_a_value() -> Result {
+    let allocations = |count: i32| -> Result<u64> {
+        let mut world = new_world();
+        let root = world.spawn(());
+        let row = |now| (health(now), Target(root), Key::generated("it"));
+        world.spawn_batch((0..count).map(row));
+        world.create_buffer(vec![1u16; count as usize]);
+        let (snapshot, before) = (world.snapshot()?, ALLOCATIONS.get());
+        snapshot.checksum()?;
+        Ok(ALLOCATIONS.get() - before)
+    };
+    // Only the lists of ids grow, by doubling.
+    assert!(allocations(8_000)? < allocations(1_000)? + 20);
+    Ok(())
+}
+
+#[test]
 fn the_memory_of_saving_and_loading_grows_linearly() -> Result {
     for encoding in ENCODINGS {
         let peak = |count| -> Result<usize> {

@@ -194,7 +194,7 @@ fn make(seed: u64, ids: [Entity; 2]) -> Node {
     Maker { dice, ids }.node(3)
 }
 
-fn world_with(seed: u64) -> (World, [Entity; 2]) {
+pub fn world_with(seed: u64) -> (World, [Entity; 2]) {
     let mut world = World::new();
     let ids = [(); 2].map(|()| world.spawn(()));
     world.insert(ids[0], make(seed, ids)).unwrap();

@@ -1,6 +1,7 @@
 //! All owners, in the order that checksums and saves have been released with.
 
-use super::persistent::{ByIndex, Listing, Loading, Persistent, Saving};
+use super::fact::Fact;
+use super::persistent::{AddFact, ByIndex, Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::persist::format::{Encoder, Payloads};
 use crate::persist::subject::Subject;
@@ -45,13 +46,13 @@ pub(crate) fn visit_owners(sim: &Copied, visitor: &mut impl Visitor) -> Result {
     visitor.visit(systems)
 }
 
-pub(crate) fn visit_facts(snapshot: &Snapshot, add: &mut dyn FnMut(Subject, Value)) -> Result {
+pub(crate) fn visit_facts(snapshot: &Snapshot, add: AddFact<'_>) -> Result {
     snapshot.require_whole()?;
     let (ids, next_ids) = (ByIndex::new(&snapshot.sim.entities), Vec::new());
     let mut listing = Listing { add, ids, next_ids };
     visit_owners(&snapshot.sim, &mut listing)?;
-    (listing.add)(Subject::NextIds, Value::fields(listing.next_ids));
-    Ok(())
+    let next_ids = Value::fields(listing.next_ids);
+    (listing.add)(&Subject::NextIds, Fact::Tree(&next_ids))
 }
 
 pub(crate) fn load_owners<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Copied> {

@@ -1,5 +1,6 @@
 //! The clock in checksums and saves.
 
+use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::persist::format::{Encoder, Payloads, inconsistent};
@@ -25,8 +26,7 @@ impl Persistent for Clock {
             ("process_time", process_time.into()),
             ("tick_rate", tick_rate.into()),
         ];
-        (out.add)(Subject::Clock, Value::fields(fields));
-        Ok(())
+        (out.add)(&Subject::Clock, Fact::Tree(&Value::fields(fields)))
     }
 
     fn save(clock: ClockContents, out: &mut Saving<'_, impl Encoder>) -> Result {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::persist::format::{Encoder, Payloads, saved_by_name};
@@ -14,7 +15,7 @@ impl Persistent for SetCopies {
             let name: Arc<str> = info.name.as_ref().into();
             for (index, value) in set.any_values() {
                 let subject = Subject::Component(out.ids.at(index), name.clone());
-                (out.add)(subject, info.fact_of("component", value)?);
+                (out.add)(&subject, Fact::Instance("component", info, value))?;
             }
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! The hierarchy and keys in checksums and saves.
 
+use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::links::{LinkContents, Links};
 use crate::persist::format::{Encoder, Payloads};
 use crate::persist::subject::Subject;
-use crate::persist::value::Value;
 
 impl Persistent for Links {
     fn facts(links: LinkContents<'_>, out: &mut Listing<'_>) -> Result {
@@ -14,11 +14,16 @@ impl Persistent for Links {
             keys,
             keys_generated,
         } = links;
+        let mut children = Vec::new();
         for entity in out.ids.iter() {
-            let key = Value::from(keys.of(entity));
-            let children: Vec<_> = hierarchy.children(entity).collect();
-            let fields = [("key", key), ("children", children.into())];
-            (out.add)(Subject::Entity(entity), Value::fields(fields));
+            let key = keys.of(entity).map(Fact::String);
+            children.clear();
+            children.extend(hierarchy.children(entity));
+            let fields = [
+                ("key", Fact::Option(key.as_ref())),
+                ("children", Fact::Ids(&children)),
+            ];
+            (out.add)(&Subject::Entity(entity), Fact::Struct(&fields))?;
         }
         out.next_ids.push(("keys", keys_generated.into()));
         Ok(())

@@ -6,6 +6,7 @@ mod all;
 mod clock;
 mod components;
 mod entities;
+mod fact;
 mod input;
 mod links;
 mod persistent;

@@ -1,5 +1,6 @@
 //! What each owner implements, and what it is given to work with.
 
+use super::fact::Fact;
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
 use crate::owner::Owner;
@@ -19,8 +20,10 @@ pub(crate) trait Persistent: Owner {
     fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self>;
 }
 
+pub(crate) type AddFact<'a> = &'a mut dyn FnMut(&Subject, Fact<'_>) -> Result;
+
 pub(crate) struct Listing<'a> {
-    pub add: &'a mut dyn FnMut(Subject, Value),
+    pub add: AddFact<'a>,
     pub ids: ByIndex,
     /// The fields of the last fact, `Subject::NextIds`, to which several owners add.
     pub next_ids: Vec<(&'static str, Value)>,

@@ -1,5 +1,6 @@
 //! Resources and buffers in checksums and saves.
 
+use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::{Result, in_range};
 use crate::persist::format::{Encoder, Payloads, inconsistent, saved_by_name};
@@ -12,7 +13,7 @@ impl Persistent for ResourceCopies {
     fn facts(values: &[Stored], out: &mut Listing<'_>) -> Result {
         for (info, value) in saved_by_name("resource", values.iter().filter_map(Stored::entry))? {
             let subject = Subject::Resource(info.name.as_ref().into());
-            (out.add)(subject, info.fact_of("resource", value)?);
+            (out.add)(&subject, Fact::Instance("resource", info, value))?;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use super::system_names::{Meaning, labels, meanings, saved_names};
 use crate::entity::Entity;
@@ -41,20 +42,21 @@ impl Persistent for SystemCopies {
             if *enabled && state.is_none() && changes.is_empty() {
                 continue;
             }
-            let state = state.map(|(info, value)| {
+            if let Some((info, _)) = state {
                 info.require_saved("system")?;
-                info.fact_of("system", value)
-            });
+            }
+            let state = state.map(|(info, value)| Fact::Instance("system", info, value));
             let unseen = changes.iter().map(|it| {
                 let name = format!("{:?}<{}>", it.kind, it.component.name);
                 (name, out.ids.of(&it.entities))
             });
+            let (enabled, unseen) = (Value::from(*enabled), Value::fields(unseen));
             let fields = [
-                ("enabled", Value::from(*enabled)),
-                ("state", state.transpose()?.into()),
-                ("unseen", Value::fields(unseen)),
+                ("enabled", Fact::Tree(&enabled)),
+                ("state", Fact::Option(state.as_ref())),
+                ("unseen", Fact::Tree(&unseen)),
             ];
-            (out.add)(Subject::System(label.into()), Value::fields(fields));
+            (out.add)(&Subject::System(label.into()), Fact::Struct(&fields))?;
         }
         Ok(())
     }

@@ -11,7 +11,8 @@ use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::source::{Source, read_as, ron_options};
 use crate::error::{Error, Result};
 use crate::persist::value::{
-    Form, MAX_DEPTH, Probe, Value, ValueError, settle_buffered_sets, to_marked_value, to_value,
+    Digest, Form, MAX_DEPTH, Probe, Value, ValueError, settle_buffered_sets, sum, to_marked_value,
+    to_value,
 };
 use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
@@ -23,6 +24,8 @@ pub(crate) struct Reflection {
     pub aliases: Vec<String>,
     pub(super) to_value: Write<Value>,
     pub(super) to_marked_value: Write<Value>,
+    /// The digest after a value, unless that takes its tree.
+    pub(super) sum: fn(Digest, &dyn Any) -> Option<Digest>,
     to_ron: Write<String>,
     read: Read,
     /// Whether two values are made of the same types and variants.
@@ -75,6 +78,23 @@ impl TypeInfo {
         Ok(tree)
     }
 
+    /// Adds a value as checksums do: all NaNs are one, and the order of maps and hash sets is lost.
+    #[inline]
+    pub(crate) fn add_to_digest(
+        &self,
+        kind: &'static str,
+        value: &dyn Any,
+        digest: &mut Digest,
+    ) -> Result {
+        let reflection = self.require_reflection(kind)?;
+        let refitted = reflection.refitted(value);
+        match (reflection.sum)(*digest, refitted.as_ref().map_or(value, |record| record)) {
+            Some(after) => *digest = after,
+            None => digest.value(&self.fact_of(kind, value)?),
+        }
+        Ok(())
+    }
+
     pub(crate) fn ron_of(&self, kind: &'static str, value: &dyn Any) -> Result<String> {
         self.write(kind, value, |reflection| reflection.to_ron)
     }
@@ -86,9 +106,7 @@ impl TypeInfo {
         writer: impl Fn(&Reflection) -> Write<T>,
     ) -> Result<T> {
         let reflection = self.require_reflection(kind)?;
-        let fields = reflection.fields.as_deref();
-        let record = fields.zip(value.downcast_ref::<RuntimeValue>());
-        let refitted = record.and_then(|(fields, record)| record.refitted(fields));
+        let refitted = reflection.refitted(value);
         writer(reflection)(refitted.as_ref().map_or(value, |record| record))
             .map_err(|error| error.in_type(&self.name))
     }
@@ -121,6 +139,13 @@ impl TypeInfo {
 }
 
 impl Reflection {
+    /// A copy of a run-time component's value, if that was made for another definition.
+    #[inline]
+    fn refitted(&self, value: &dyn Any) -> Option<RuntimeValue> {
+        let fields = self.fields.as_deref()?;
+        value.downcast_ref::<RuntimeValue>()?.refitted(fields)
+    }
+
     pub fn can_read(&self, version: u32) -> bool {
         self.reader(version).is_some()
     }
@@ -158,6 +183,7 @@ impl<T: Any + Send + Sync> Description<T> {
             aliases: Vec::new(),
             to_value: |value| to_value(typed::<T>(value)),
             to_marked_value: |value| to_marked_value(typed::<T>(value)),
+            sum: |digest, value| sum(digest, typed::<T>(value)).ok(),
             to_ron: |value| {
                 // What is too deep to load must not be saved.
                 to_value(typed::<T>(value))?;

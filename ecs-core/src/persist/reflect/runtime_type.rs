@@ -46,6 +46,10 @@ impl ComponentType {
                 None => Ok(Value::Unit),
             };
             reflection.to_marked_value = reflection.to_value;
+            reflection.sum = |mut digest, record| {
+                digest.value(&record.downcast_ref::<RuntimeValue>()?.0);
+                Some(digest)
+            };
             reflection.fields = Some(fields);
             let mut ops = ComponentOps::of::<RuntimeValue>();
             ops.register = redefine;

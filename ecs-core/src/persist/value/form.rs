@@ -4,7 +4,7 @@ use std::any::type_name;
 
 use serde::ser::{self, Serialize};
 
-use super::compare::Digest;
+use super::digest::Digest;
 use super::error::ValueError;
 use super::tree::Value;
 

@@ -3,22 +3,27 @@
 mod buffered;
 mod compare;
 mod de;
+mod digest;
 mod error;
 mod form;
 mod guess;
+mod id;
 mod path;
 mod probe;
 mod ser;
 mod serde_impls;
+mod sum;
 mod tree;
+mod type_names;
 
 pub use tree::Value;
 
 pub(crate) use buffered::settle_buffered_sets;
-pub(crate) use compare::Digest;
+pub(crate) use digest::{Digest, Token};
 pub(crate) use error::{ValueError, nearest};
 pub(crate) use form::Form;
 pub(crate) use guess::{note_guess, with_guesses};
 pub(crate) use probe::{Findings, Probe, Turn};
 pub(crate) use ser::{to_marked_value, to_value};
+pub(crate) use sum::sum;
 pub(crate) use tree::{MAX_DEPTH, Name, Names};

@@ -5,7 +5,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
 use super::de::Variant;
 use super::error::ValueError;
-use super::serde_impls::ENTITY_NEWTYPE;
+use super::id::ENTITY_NEWTYPE;
 use super::tree::{MAX_DEPTH, Names, Value};
 use crate::entity::Entity;
 

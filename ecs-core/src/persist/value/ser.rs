@@ -1,12 +1,11 @@
 //! From a Rust value to a [`Value`].
 
-use std::any::type_name;
-
 use serde::ser::{self, Serialize};
 
 use super::error::{ValueError, short_name};
-use super::serde_impls::ENTITY_NEWTYPE;
+use super::id::{ENTITY_NEWTYPE, id_in};
 use super::tree::{MAX_DEPTH, Name, Value};
+use super::type_names::{has_arbitrary_order, is_buffered, is_named_hash_set};
 
 type Result<T = Value> = std::result::Result<T, ValueError>;
 
@@ -73,28 +72,8 @@ impl Writer {
     }
 }
 
-/// Whether a collection is walked by an iterator of std's or hashbrown's hash tables.
-///
-/// serde does not tell a hash set from a list. The collection's own name cannot either, since a
-/// `LinkedHashSet` has an order. Should these paths stop matching, only the order becomes arbitrary.
-fn has_arbitrary_order<I: IntoIterator>() -> bool {
-    let iterator = type_name::<I::IntoIter>();
-    iterator.starts_with("std::collections::hash::") || iterator.starts_with("hashbrown::")
-}
-
-/// Checksums ignore the order of any collection of this name, whatever its iterator. Saves keep it.
-fn is_named_hash_set<I>() -> bool {
-    let outer = type_name::<I>().split('<').next().unwrap_or_default();
-    outer.ends_with("::HashSet") && !outer.contains(['[', '('])
-}
-
-/// Whether this is serde's private copy of a value, as of the fields of a flattened variant.
-fn is_buffered<T: ?Sized>() -> bool {
-    let name = type_name::<T>();
-    name.ends_with("::Content") && name.trim_start_matches('&').starts_with("serde")
-}
-
-fn position_name(position: usize) -> Name {
+#[inline]
+pub(super) fn position_name(position: usize) -> Name {
     const COMMON: [&str; 16] = [
         "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15",
     ];
@@ -153,12 +132,10 @@ impl ser::Serializer for Writer {
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result {
-        match self.nested(value)? {
-            Value::String(id) if name == ENTITY_NEWTYPE => {
-                id.parse().map(Value::Entity).map_err(ValueError::new)
-            }
-            inner => Ok(Value::Struct(vec![(position_name(0), inner)])),
+        if name == ENTITY_NEWTYPE {
+            return self.deeper().and_then(|_| id_in(value)).map(Value::Entity);
         }
+        Ok(Value::Struct(vec![(position_name(0), self.nested(value)?)]))
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(

@@ -1,62 +1,12 @@
-//! serde for [`Entity`], and for [`Value`] in formats that describe themselves.
+//! serde for [`Value`], in formats that describe themselves.
 
 use std::fmt;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
 use super::tree::{Value, is_positional};
-use crate::entity::Entity;
 use crate::error::Result;
-
-/// By this name, ids are recognised inside users' types.
-pub(super) const ENTITY_NEWTYPE: &str = "EcsEntity";
-
-/// As `"7v3"` in text, and as index and version otherwise.
-impl Serialize for Entity {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() {
-            serializer.serialize_newtype_struct(ENTITY_NEWTYPE, &format_args!("{self}"))
-        } else {
-            (self.index(), self.version()).serialize(serializer)
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Entity {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if deserializer.is_human_readable() {
-            return deserializer.deserialize_newtype_struct(ENTITY_NEWTYPE, EntityVisitor);
-        }
-        let (index, version) = <(u32, u32)>::deserialize(deserializer)?;
-        Self::from_bits(u64::from(version) << 32 | u64::from(index))
-            .ok_or_else(|| de::Error::custom("an entity's version must be odd"))
-    }
-}
-
-struct EntityVisitor;
-
-impl<'de> Visitor<'de> for EntityVisitor {
-    type Value = Entity;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an entity id such as \"7v3\"")
-    }
-
-    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Entity, D::Error> {
-        // Formats that buffer a value first may hand the newtype over twice, or as a list of one.
-        inner.deserialize_any(self)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Entity, A::Error> {
-        self.visit_str(&items.next_element::<String>()?.unwrap_or_default())
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Entity, E> {
-        text.parse()
-            .map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self))
-    }
-}
 
 /// As it would be written by hand: a struct as a map, a newtype as its contents, a unit variant as a
 /// string and any other as a map of one entry.
