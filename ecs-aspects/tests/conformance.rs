@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use ecs_aspects::{Aspect, AspectBuilder, Error, Library, LibraryBuilder, Result, Target, field};
+use ecs_aspects::{
+    Aspect, AspectBuilder, Error, Library, LibraryBuilder, Problem, Result, Target, field,
+};
 use ecs_core::{Component, Entity, World};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -126,7 +128,13 @@ fn read_aspects(scenario: &Value) -> Vec<Aspect> {
             (text, count) = (longer, count + 1);
         } else {
             let problems = library().text("scenario", longer).build().unwrap_err();
-            assert!(problems.to_string().contains("arrives twice"), "{problems}");
+            // The second is for a component that one aspect adds twice by itself.
+            let is_refusal = |it: &Problem| {
+                it.message.contains("arrives twice")
+                    || it.message.starts_with("this aspect names `")
+                        && it.message.contains("` twice")
+            };
+            assert!(problems.iter().any(is_refusal), "{problems}");
         }
     }
     let library = library().text("scenario", text).build().unwrap();

@@ -97,9 +97,9 @@ pub use filter::{
 pub use links::{ChildOf, Hierarchy, Key, Keys};
 #[cfg(feature = "serde")]
 pub use persist::{
-    AnyComponent, ComponentType, Difference, Encoding, FieldDefinition, FieldType, Loaded, Merged,
-    ResourceInfo, RuntimeFilter, RuntimeResources, RuntimeSystem, Save, Shape, Skipped, Subject,
-    Value,
+    AnyComponent, ComponentList, ComponentType, ComponentVisitor, Difference, Edit, Encoding,
+    FieldDefinition, FieldTree, FieldType, Loaded, Member, Merged, ResourceInfo, RuntimeFilter,
+    RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, Skipped, Subject, Value,
 };
 pub use resource::{
     Buffer, Buffers, Element, Input, Inputs, Optional, Res, ResMut, Resource, Resources,

@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 pub use std::borrow::Cow;
 pub use std::format;
 
+#[cfg(feature = "serde")]
+pub use crate::persist::{Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown};
 pub use crate::resource::{AsLocal, AsResource, ResourceParam, ResourceView, Unavailable};
 use crate::resource::{Buffers, Element};
 use crate::storage::AnyBox;

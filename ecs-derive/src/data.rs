@@ -5,6 +5,7 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Path, parse_quote};
 
+use crate::declared;
 use crate::errors::{Errors, set_once};
 use crate::name::Name;
 use crate::persistence::{Persistence, Role};
@@ -138,7 +139,9 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         Kind::Element => (quote!(#core::Buffers<Self>), Role::Element),
         Kind::Resource | Kind::Input => (quote!(Self), Role::Other),
     };
-    let description = options.persistence.expand(&core, role);
+    let is_edited = matches!(kind, Kind::Component | Kind::Resource);
+    let declared = is_edited.then(|| declared::expand(input, &core));
+    let description = options.persistence.expand(&core, role, declared);
     quote! {
         #[automatically_derived]
         impl #impl_generics #core::#derived for #ident #type_generics #where_clause {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod data;
+mod declared;
 mod errors;
 mod name;
 mod persistence;

@@ -155,7 +155,7 @@ impl Persistence {
     }
 
     /// An expression of type `Description`.
-    pub fn expand(&self, core: &Path, role: Role) -> TokenStream {
+    pub fn expand(&self, core: &Path, role: Role, declared: Option<TokenStream>) -> TokenStream {
         let mut steps = quote!(#core::__private::Description::new());
         if let Some(level) = &self.level {
             let method = if level == "config" {
@@ -176,6 +176,7 @@ impl Persistence {
         if !self.is("save") {
             steps.extend(quote!(.#cause()));
         }
+        steps.extend(declared.map(|declared| quote!(.declared(#declared))));
         if role == Role::Component {
             let required = self.default.iter().map(|it| quote_spanned!(it.span()=> let _ = <Self as ::core::default::Default>::default;));
             steps.extend(quote! {

@@ -14,7 +14,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>) {
     ScrollArea::vertical().id_salt("resources").show(ui, |ui| {
         for resource in resources {
             let name = resource.name();
-            match resource.value() {
+            match resource.field_tree().map(|tree| tree.value().clone()) {
                 Ok(value) => {
                     let form = Form::new(view, ui.make_persistent_id(name), name);
                     if let Some(edited) = form.show(ui, value, resource.shape()) {

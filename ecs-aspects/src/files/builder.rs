@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ecs_core::Component;
+use ecs_core::{Component, ComponentList, ComponentVisitor};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -31,10 +31,10 @@ pub struct LibraryBuilder {
 }
 
 impl LibraryBuilder {
-    /// Lets files name a component, by its stable name or an alias. It must be
-    /// `#[component(save)]` or `#[component(reflect)]`.
-    pub fn register<T: Component + Clone + Serialize + DeserializeOwned>(mut self) -> Self {
-        self.types.push(types::rust_type::<T>());
+    /// Lets files name a component, or each in a tuple, by its stable name or an alias. It must be
+    /// `Clone`, and `#[component(save)]` or `#[component(reflect)]`.
+    pub fn register<T: ComponentList>(mut self) -> Self {
+        T::visit(&mut Registrar(&mut self.types));
         self
     }
 
@@ -89,6 +89,14 @@ impl LibraryBuilder {
     /// All the problems that can be found.
     pub fn build(self) -> Result<Library, Problems> {
         read::library(self)
+    }
+}
+
+struct Registrar<'a>(&'a mut Vec<Arc<dyn SlotMaker>>);
+
+impl ComponentVisitor for Registrar<'_> {
+    fn visit<T: Component + Clone + Serialize + DeserializeOwned>(&mut self) {
+        self.0.push(types::rust_type::<T>());
     }
 }
 

@@ -74,11 +74,7 @@ pub fn next(counter: &mut Counter) -> u32 {
 
 pub fn builder() -> LibraryBuilder {
     Library::builder()
-        .register::<Health>()
-        .register::<Position>()
-        .register::<Body>()
-        .register::<Gun>()
-        .register::<Enemy>()
+        .register::<(Health, Position, (Body, Gun), Enemy)>()
         .register::<Bag>()
         .factory("next", next)
         .factory("corner", || Vector(8.0, 9.0))

@@ -17,8 +17,9 @@ pub use format::{Encoding, Save, Skipped};
 pub use load::Loaded;
 pub use merge::Merged;
 pub use reflect::{
-    AnyComponent, ComponentType, FieldDefinition, FieldType, ResourceInfo, RuntimeFilter,
-    RuntimeResources, RuntimeSystem, Shape,
+    AnyComponent, ComponentList, ComponentType, ComponentVisitor, Declared, DeclaredField, Edit,
+    FieldDefinition, FieldTree, FieldType, Member, Reads, ReadsProbe, ReadsUnknown, ResourceInfo,
+    RuntimeFilter, RuntimeResources, RuntimeSystem, Shape, ShapeKind,
 };
 pub use subject::Subject;
 pub use value::Value;

@@ -59,7 +59,10 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
         .show(ui, |ui| {
             for component in components {
                 let (name, ty) = (component.name(), component.component_type());
-                match world.get_by_name(entity, name) {
+                match world
+                    .field_tree(entity, name)
+                    .map(|tree| tree.value().clone())
+                {
                     Ok(value) => {
                         let form = Form::new(view, ui.make_persistent_id((entity, name)), name);
                         let form = form.of_component(entity, layers.as_ref());

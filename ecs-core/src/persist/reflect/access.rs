@@ -2,7 +2,9 @@
 
 use std::any::Any;
 use std::mem;
+use std::sync::Arc;
 
+use super::field_tree::FieldTree;
 use super::filter_text::parse_filter;
 use crate::change::Commands;
 use crate::entity::Entity;
@@ -15,7 +17,7 @@ use crate::world::World;
 
 const KIND: &str = "component";
 
-type Found<'w> = (ComponentId, &'w TypeInfo, &'w dyn Any);
+type Found<'w> = (ComponentId, &'w Arc<TypeInfo>, &'w dyn Any);
 
 impl<'w> Reader<'w> {
     fn find_value(self, entity: Entity, component: &str) -> Result<Found<'w>> {
@@ -51,13 +53,23 @@ macro_rules! access_by_name {
         /// As for [`get_by_name`](Self::get_by_name), and if there is no such field.
         pub fn get_field(&self, entity: Entity, component: &str, field: &str) -> Result<Value> {
             let (_, info, value) = self.reader().find_value(entity, component)?;
-            let mut value = info.value_of(KIND, value)?;
-            let part = value.find_mut(field);
-            let part = part.map_err(|error| error.in_type(&info.name))?;
-            Ok(mem::replace(part, Value::Unit))
+            match info.value_of(KIND, value)?.get_mut(field) {
+                Some(part) => Ok(mem::replace(part, Value::Unit)),
+                // It may be an alias, or a field that serde leaves out while it is empty.
+                None => FieldTree::new(info, KIND, value)?.get(field),
+            }
         }
 
-        /// [Overrides](Value::merge) the part of a component at a path; with `""`, the whole.
+        /// A component by its stable name, field by field.
+        ///
+        /// # Errors
+        /// As for [`get_by_name`](Self::get_by_name).
+        pub fn field_tree(&self, entity: Entity, component: &str) -> Result<FieldTree> {
+            let (_, info, value) = self.reader().find_value(entity, component)?;
+            FieldTree::new(info, KIND, value)
+        }
+
+        /// [Overrides](crate::Edit::merge) the part of a component at a path; with `""`, the whole.
         ///
         /// The component is rebuilt from its tree, so fields that serde skips go back to their
         /// defaults.

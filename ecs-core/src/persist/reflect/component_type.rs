@@ -1,16 +1,21 @@
 //! Component types and components as values.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::edit::Edit;
+use super::field_tree::FieldTree;
 use super::ops::{ComponentOps, unbox};
 use super::resources::type_named;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
+use super::shape::Shape;
+use super::source::Source;
 use crate::change::{Bundle, Commands, Inserter};
 use crate::entity::{Entity, EntityKind};
 use crate::error::{Error, Result};
-use crate::persist::value::Value;
+use crate::persist::value::{Value, is_within};
 use crate::resource::Resources;
 use crate::storage::{
     AnyBox, Component, ComponentId, ComponentInfo, Persistence, Storage, TypeInfo,
@@ -79,15 +84,18 @@ impl ComponentType {
     /// # Errors
     /// If the type is not reflected, or a field is missing, unknown or of the wrong kind.
     pub fn make(&self, value: impl Into<Value>) -> Result<AnyComponent> {
-        let value = match (self.default_value(), value.into()) {
-            (Some(default), Value::Unit) => default,
-            (Some(mut default), patch) => {
-                default.merge(patch);
-                default
-            }
-            (None, whole) => whole,
+        let (default, patch) = match (self.default_value(), value.into()) {
+            (Some(default), Value::Unit) => return self.make_whole(&default),
+            (Some(default), patch) => (default, patch),
+            (None, whole) => return self.make_whole(&whole),
         };
-        self.make_whole(&value)
+        let default = match self.0.reflection().and_then(|it| it.default) {
+            Some(make) => make(),
+            None => self.0.instance_of(KIND, &default)?,
+        };
+        let value = self.0.patched(KIND, &*default, "", patch)?;
+        let ty = self.clone();
+        Ok(AnyComponent { ty, value })
     }
 
     /// Like [`make`](Self::make), from a value that has every field.
@@ -95,8 +103,72 @@ impl ComponentType {
     /// # Errors
     /// As for `make`.
     pub fn make_whole(&self, value: &Value) -> Result<AnyComponent> {
-        let (ty, value) = (self.clone(), self.0.instance_of(KIND, value)?);
+        let (ty, value) = (self.clone(), self.0.checked_instance(KIND, value)?);
         Ok(AnyComponent { ty, value })
+    }
+
+    /// What a value of an earlier version becomes: one component for each of the type's migrations
+    /// that can read it, from the newest version to the oldest.
+    pub fn migrate(&self, earlier: &Value) -> Vec<AnyComponent> {
+        let Some(reflection) = self.0.reflection() else {
+            return Vec::new();
+        };
+        let mut versions = Vec::from_iter(reflection.migrations.iter().map(|it| it.0));
+        versions.sort_unstable();
+        let read = |version| reflection.read(version, Source::Tree(earlier)).ok();
+        let component = |value| AnyComponent {
+            ty: self.clone(),
+            value,
+        };
+        versions
+            .into_iter()
+            .rev()
+            .filter_map(read)
+            .map(component)
+            .collect()
+    }
+
+    /// What its values can hold.
+    pub fn shape(&self) -> Shape {
+        self.0.shape()
+    }
+
+    /// A component of this type, field by field.
+    ///
+    /// # Errors
+    /// If the type is not reflected or is not `T`, or if its `Serialize` fails.
+    pub fn field_tree<T: Component>(&self, component: &T) -> Result<FieldTree> {
+        if self.0.rust_type() != TypeId::of::<T>() {
+            let (name, other) = (self.name(), T::name());
+            return Err(Error::custom(format!("a `{other}` is not a `{name}`")));
+        }
+        FieldTree::new(&self.0, KIND, component)
+    }
+
+    /// The [paths](FieldTree::resolve) of what lies at these addresses within `component`. So a
+    /// reference to a field tells its name in files, whatever serde's attributes or a `Deref` do.
+    ///
+    /// A flattened field has a path for each of its own. One that serde does not write from where it
+    /// lies has none.
+    pub fn paths_at<T: Component>(&self, component: &T, addresses: Range<usize>) -> Vec<String> {
+        let (Ok(tree), Some(reflection)) = (self.field_tree(component), self.0.reflection()) else {
+            return Vec::new();
+        };
+        let mut paths: Vec<String> = Vec::new();
+        for part in (reflection.survey)(component) {
+            let Range { start, end } = part.addresses;
+            let is_inside = addresses.start <= start && start < end && end <= addresses.end;
+            if is_inside
+                && !part.path.is_empty()
+                && !paths.iter().any(|it| is_within(&part.path, it))
+            {
+                paths.push(part.path);
+            }
+        }
+        paths
+            .iter()
+            .filter_map(|it| tree.resolve(it).ok())
+            .collect()
     }
 
     fn ops(&self) -> Result<ComponentOps> {
@@ -159,6 +231,14 @@ impl AnyComponent {
         self.ty.0.value_of(KIND, &*self.value)
     }
 
+    /// Its value, field by field.
+    ///
+    /// # Errors
+    /// If the type's `Serialize` fails.
+    pub fn field_tree(&self) -> Result<FieldTree> {
+        FieldTree::new(&self.ty.0, KIND, &*self.value)
+    }
+
     /// The Rust value, if it is a `T`.
     pub fn downcast_ref<T: Component>(&self) -> Option<&T> {
         self.value.downcast_ref()
@@ -190,6 +270,19 @@ impl AnyComponent {
             Some(value) => Ok(Self { ty, value }),
             None => ty.make_whole(&self.value()?),
         }
+    }
+}
+
+impl Edit<'_> {
+    /// The component with the changes. Fields that serde skips are back at their defaults.
+    ///
+    /// # Errors
+    /// If a value does not fit, or if anything would not come out as it was given or as it was: a key
+    /// that the type ignores, or a variant of an untagged enum that reads as another.
+    pub fn finish(self) -> Result<AnyComponent> {
+        let ty = ComponentType(self.type_info().clone());
+        ty.ops()?;
+        self.instance().map(|value| AnyComponent { ty, value })
     }
 }
 

@@ -3,7 +3,13 @@
 mod access;
 mod buffers;
 mod component_type;
+#[doc(hidden)]
+mod declared;
+mod edit;
+mod field_tree;
 mod filter_text;
+mod inquiry;
+mod learn;
 mod ops;
 mod reflection;
 mod resources;
@@ -13,12 +19,18 @@ mod runtime_value;
 mod shape;
 mod source;
 mod strict;
+mod type_list;
+mod verify;
 
 pub use component_type::{AnyComponent, ComponentType};
+pub use declared::{Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown};
+pub use edit::Edit;
+pub use field_tree::FieldTree;
 pub use resources::ResourceInfo;
 pub use runtime_system::{RuntimeFilter, RuntimeResources, RuntimeSystem};
 pub use runtime_value::{FieldDefinition, FieldType};
-pub use shape::Shape;
+pub use shape::{Member, Shape, ShapeKind};
+pub use type_list::{ComponentList, ComponentVisitor};
 
 pub(crate) use resources::type_named;
 pub(crate) use source::{Source, ron_options};

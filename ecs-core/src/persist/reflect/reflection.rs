@@ -6,13 +6,15 @@ use std::mem::discriminant;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::declared::Declared;
 use super::ops::ComponentOps;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
+use super::shape::Shape;
 use super::source::{Source, read_as, ron_options};
 use crate::error::{Error, Result};
 use crate::persist::value::{
-    Digest, Form, MAX_DEPTH, Probe, Value, ValueError, settle_buffered_sets, sum, to_marked_value,
-    to_value,
+    Digest, Form, MAX_DEPTH, Part, Value, ValueError, settle_buffered_sets, sum, survey,
+    to_marked_value, to_value,
 };
 use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
@@ -30,8 +32,9 @@ pub(crate) struct Reflection {
     read: Read,
     /// Whether two values are made of the same types and variants.
     pub is_same_form: fn(&dyn Any, &dyn Any) -> bool,
-    migrations: Vec<(u32, Read)>,
-    pub(super) probe: fn(Probe<'_>),
+    pub(super) migrations: Vec<(u32, Read)>,
+    pub(super) shape: Shape,
+    pub(super) survey: fn(&dyn Any) -> Vec<Part>,
     pub(super) swap: fn(&mut dyn Any, &mut dyn Any),
     pub(super) default: Option<fn() -> AnyBox>,
     /// For a run-time component, whose values are `RuntimeValue`s.
@@ -47,6 +50,11 @@ fn typed<T: Any>(value: &dyn Any) -> &T {
 impl TypeInfo {
     pub(crate) fn reflection(&self) -> Option<&Reflection> {
         self.reflection.as_ref()?.downcast_ref()
+    }
+
+    pub(super) fn shape(&self) -> Shape {
+        let shape = self.reflection().map(|it| it.shape.clone());
+        shape.unwrap_or_default()
     }
 
     pub(crate) fn require_reflection(&self, kind: &'static str) -> Result<&Reflection> {
@@ -117,20 +125,6 @@ impl TypeInfo {
         instance.map_err(|error| error.in_type(&self.name))
     }
 
-    /// A copy of `old` with the part at `field` overridden.
-    pub(super) fn patched(
-        &self,
-        kind: &'static str,
-        old: &dyn Any,
-        field: &str,
-        patch: Value,
-    ) -> Result<AnyBox> {
-        let mut value = self.value_of(kind, old)?;
-        let part = value.find_mut(field);
-        part.map_err(|why| why.in_type(&self.name))?.merge(patch);
-        self.instance_of(kind, &value)
-    }
-
     /// Whether a file that says `name` may mean this type.
     pub(crate) fn has_alias(&self, name: &str) -> bool {
         self.reflection()
@@ -198,7 +192,8 @@ impl<T: Any + Send + Sync> Description<T> {
                 discriminant(a) == discriminant(b) && Form::of(a).ok() == Form::of(b).ok()
             },
             migrations: Vec::new(),
-            probe: |probe| _ = T::deserialize(probe),
+            shape: Shape::of::<T>(),
+            survey: |value| survey(typed::<T>(value)),
             swap: swap_any::<T>,
             default: None,
             fields: None,
@@ -231,6 +226,10 @@ impl<T: Any + Send + Sync> Description<T> {
 
     pub fn default_value(self, default: Option<fn() -> AnyBox>) -> Self {
         self.amend(|reflection| reflection.default = default)
+    }
+
+    pub fn declared(self, declared: fn() -> Declared) -> Self {
+        self.amend(|reflection| reflection.shape = reflection.shape.declared(declared))
     }
 
     pub fn version(self, version: u32) -> Self {

@@ -4,6 +4,8 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
+use super::field_tree::FieldTree;
+use super::shape::Shape;
 use crate::error::{Error, Result};
 use crate::persist::value::{Value, nearest};
 use crate::storage::{Persistence, TypeInfo};
@@ -14,7 +16,7 @@ const KIND: &str = "resource";
 /// One resource of one world.
 #[derive(Clone, Copy)]
 pub struct ResourceInfo<'w> {
-    pub(super) info: &'w Arc<TypeInfo>,
+    info: &'w Arc<TypeInfo>,
     value: &'w dyn Any,
 }
 
@@ -40,6 +42,19 @@ impl<'w> ResourceInfo<'w> {
     /// If it is not reflected.
     pub fn value(self) -> Result<Value> {
         self.info.value_of(KIND, self.value)
+    }
+
+    /// Its value, field by field.
+    ///
+    /// # Errors
+    /// If it is not reflected.
+    pub fn field_tree(self) -> Result<FieldTree> {
+        FieldTree::new(self.info, KIND, self.value)
+    }
+
+    /// What it can hold.
+    pub fn shape(self) -> Shape {
+        self.info.shape()
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::component_type::ComponentType;
 use super::ops::ComponentOps;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
+use super::shape::Shape;
 use crate::error::Result;
 use crate::persist::value::{Value, ValueError};
 use crate::storage::{Description, SparseSet, Storage, TypeInfo};
@@ -50,6 +51,7 @@ impl ComponentType {
                 digest.value(&record.downcast_ref::<RuntimeValue>()?.0);
                 Some(digest)
             };
+            reflection.shape = Shape::of_fields(&fields);
             reflection.fields = Some(fields);
             let mut ops = ComponentOps::of::<RuntimeValue>();
             ops.register = redefine;

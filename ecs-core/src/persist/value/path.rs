@@ -1,11 +1,13 @@
 //! Finding and replacing parts of a value.
 
+use std::borrow::Cow;
+
 use super::error::ValueError;
 use super::tree::{Name, Value, is_positional};
 use crate::error::Result;
 
 /// Vector types serialise as tuples, though their fields have these names.
-pub(super) fn position_named(name: &str) -> Option<usize> {
+pub(crate) fn position_named(name: &str) -> Option<usize> {
     let axis = ["x", "y", "z", "w"].iter().position(|&axis| axis == name);
     axis.or_else(|| name.parse().ok())
 }
@@ -41,8 +43,27 @@ macro_rules! step {
     };
 }
 
-fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split('.').filter(|segment| !segment.is_empty())
+/// The names in a path. A dot that belongs to a name has a backslash before it.
+pub(crate) fn segments(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let mut previous = '.';
+    let is_separator = move |next| std::mem::replace(&mut previous, next) != '\\' && next == '.';
+    let names = path.split(is_separator).filter(|name| !name.is_empty());
+    names.map(|name| match name.contains('.') {
+        true => name.replace("\\.", ".").into(),
+        false => name.into(),
+    })
+}
+
+/// The path of the part `name` within the part at `path`.
+pub(crate) fn join(path: &str, name: &str) -> String {
+    let dot = if path.is_empty() { "" } else { "." };
+    [path, dot, &name.replace('.', "\\.")].concat()
+}
+
+/// Whether the part at `inner` is the one at `outer`, or lies within it.
+pub(crate) fn is_within(inner: &str, outer: &str) -> bool {
+    let rest = inner.strip_prefix(outer);
+    outer.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 impl Value {
@@ -52,9 +73,10 @@ impl Value {
     /// The part at a path such as `stats.0.max`. The empty path is the whole.
     ///
     /// A path passes through `Some`, variants and newtypes without naming them. `x`, `y`, `z` and `w`
-    /// also stand for the first four positions of a tuple or a list.
+    /// also stand for the first four positions of a tuple or a list. A dot within a name is written `\.`.
     pub fn get(&self, path: &str) -> Option<&Self> {
-        segments(path).try_fold(self, Self::step).ok()
+        let part = segments(path).try_fold(self, |part, name| part.step(&name));
+        part.ok()
     }
 
     /// Like [`get`](Self::get), for writing.
@@ -63,12 +85,15 @@ impl Value {
     }
 
     pub(crate) fn find_mut(&mut self, path: &str) -> Result<&mut Self, ValueError> {
-        let part = segments(path).try_fold(self, Self::step_mut);
+        let part = segments(path).try_fold(self, |part, name| part.step_mut(&name));
         part.map_err(|error| error.within(path))
     }
 
     /// Overrides the fields that `patch` has, at any depth, and keeps the rest. Anything but a struct
     /// replaces what was there.
+    ///
+    /// It goes by the values alone, in which a tagged enum looks like a struct and a flattened struct
+    /// like a map. [`Edit::merge`](crate::Edit::merge) goes by a component's type.
     pub fn merge(&mut self, patch: Self) {
         match (self, patch) {
             (Self::Struct(fields), patch)
@@ -96,7 +121,7 @@ impl Value {
     }
 
     /// How a map's key is written in a path.
-    pub(super) fn as_segment(&self) -> String {
+    pub(crate) fn as_segment(&self) -> String {
         match self {
             Self::String(text) => text.clone(),
             other => other.to_string(),

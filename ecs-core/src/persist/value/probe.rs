@@ -1,5 +1,10 @@
 //! Learns what a type expects by letting it deserialise itself from nothing.
 
+use std::any::type_name;
+use std::cell::RefCell;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
+
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
@@ -20,12 +25,51 @@ pub(crate) enum Turn {
     Key,
 }
 
+/// What a type asks a deserializer for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Request {
+    /// Anything, or nothing: it is a tagged or untagged enum, or the route does not get there.
+    #[default]
+    Unknown,
+    Unit,
+    Bool,
+    Int(i128, u128),
+    Float,
+    Char,
+    String,
+    Bytes,
+    Entity,
+    /// The name of a field, as the keys of a struct with flattened fields do.
+    Identifier,
+    Option,
+    List,
+    Map,
+    Newtype,
+    Tuple(usize),
+    Struct(Names),
+    Enum(Names),
+}
+
 /// What the type at the end of a route asked for.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub blank: Option<Value>,
-    pub variants: Names,
-    pub is_list: bool,
+    pub request: Request,
+    /// The Rust name of its visitor, by which a type is recognised within itself.
+    pub visitor: &'static str,
+    /// The name of the enum, if it is one.
+    pub enum_name: &'static str,
+    /// The name of the struct, if its visitor does not say that it expects one.
+    pub doubtful_struct: Option<&'static str>,
+    /// For a field of a derived struct: equal for all the names of that field.
+    pub field: Option<u64>,
+}
+
+/// serde lists a struct's aliases among its fields. Each shows when both names are given.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Alias {
+    pub among: Names,
+    pub name: &'static str,
 }
 
 /// Follows `route` into a type, and there answers each request with the plainest value.
@@ -35,9 +79,17 @@ pub(crate) struct Probe<'a> {
     /// The answer to a request for an integer.
     pub integer: u8,
     pub depth: usize,
+    /// Those found so far. A probe that finds another fails, and is worth repeating.
+    pub aliases: &'a RefCell<Vec<Alias>>,
 }
 
 impl<'a> Probe<'a> {
+    fn note<V>(&mut self, request: Request) {
+        if self.route.is_empty() {
+            (self.findings.request, self.findings.visitor) = (request, type_name::<V>());
+        }
+    }
+
     fn answer<T>(self, blank: impl Into<Value>, accepted: Result<T>) -> Result<T> {
         if self.route.is_empty() && accepted.is_ok() {
             self.findings.blank = Some(blank.into());
@@ -64,11 +116,12 @@ impl<'a> Probe<'a> {
             findings: &mut findings,
             integer: self.integer,
             depth: self.depth + 1,
+            aliases: self.aliases,
         })?;
         Ok((made, findings.blank.ok_or_else(unknown)?))
     }
 
-    fn parts(self, len: usize, names: Names) -> Parts<'a> {
+    fn parts(self, len: usize, names: Vec<&'static str>) -> Parts<'a> {
         Parts {
             probe: self,
             len,
@@ -82,14 +135,31 @@ fn unknown() -> ValueError {
     ValueError::new("the type does not say what it holds")
 }
 
+/// The field that a struct says it has been given twice.
+pub(crate) fn repeated_field(error: &ValueError) -> Option<String> {
+    let problem = error.to_string();
+    let name = problem.strip_prefix("duplicate field `")?.strip_suffix('`');
+    name.map(Into::into)
+}
+
+/// serde's derive reads a key into an enum with one variant for each field.
+fn field_identity<K>(key: &K) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    discriminant(key).hash(&mut hasher);
+    type_name::<K>()
+        .contains("__Field")
+        .then(|| hasher.finish())
+}
+
 fn positional(values: Vec<Value>) -> Value {
     let names = (0..values.len()).map(|position| position.to_string());
     Value::fields(names.zip(values))
 }
 
 macro_rules! integers {
-    ($($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+    ($($method:ident $ty:ty,)*) => {$(
+        fn $method<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+            self.note::<V>(Request::Int(<$ty>::MIN as i128, <$ty>::MAX as u128));
             let integer = self.integer;
             self.answer(integer, visitor.visit_u8(integer))
         }
@@ -97,8 +167,9 @@ macro_rules! integers {
 }
 
 macro_rules! scalars {
-    ($($method:ident => $blank:expr, $visit:ident($($argument:expr)?);)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+    ($($method:ident => $request:ident, $blank:expr, $visit:ident($($argument:expr)?);)*) => {$(
+        fn $method<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+            self.note::<V>(Request::$request);
             self.answer($blank, visitor.$visit($($argument)?))
         }
     )*};
@@ -107,20 +178,28 @@ macro_rules! scalars {
 impl<'de> Deserializer<'de> for Probe<'_> {
     type Error = ValueError;
 
-    integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128);
-    integers!(deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
-    scalars! {
-        deserialize_bool => false, visit_bool(false);
-        deserialize_f32 => 0.0_f32, visit_f32(0.0);
-        deserialize_f64 => 0.0_f64, visit_f64(0.0);
-        deserialize_char => 'a', visit_char('a');
-        deserialize_str => "", visit_str("");
-        deserialize_string => "", visit_str("");
-        deserialize_bytes => Value::Bytes(Vec::new()), visit_bytes(&[]);
-        deserialize_byte_buf => Value::Bytes(Vec::new()), visit_bytes(&[]);
-        deserialize_unit => (), visit_unit();
+    integers! {
+        deserialize_i8 i8, deserialize_i16 i16, deserialize_i32 i32, deserialize_i64 i64,
+        deserialize_u8 u8, deserialize_u16 u16, deserialize_u32 u32, deserialize_u64 u64,
+        deserialize_i128 i128, deserialize_u128 u128,
     }
-    serde::forward_to_deserialize_any!(identifier ignored_any);
+    scalars! {
+        deserialize_bool => Bool, false, visit_bool(false);
+        deserialize_f32 => Float, 0.0_f32, visit_f32(0.0);
+        deserialize_f64 => Float, 0.0_f64, visit_f64(0.0);
+        deserialize_char => Char, 'a', visit_char('a');
+        deserialize_str => String, "", visit_str("");
+        deserialize_string => String, "", visit_str("");
+        deserialize_bytes => Bytes, Value::Bytes(Vec::new()), visit_bytes(&[]);
+        deserialize_byte_buf => Bytes, Value::Bytes(Vec::new()), visit_bytes(&[]);
+        deserialize_unit => Unit, (), visit_unit();
+    }
+    serde::forward_to_deserialize_any!(ignored_any);
+
+    fn deserialize_identifier<V: Visitor<'de>>(mut self, _: V) -> Result<V::Value> {
+        self.note::<V>(Request::Identifier);
+        Err(unknown())
+    }
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value> {
         Err(unknown())
@@ -131,6 +210,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.note::<V>(Request::Option);
         match self.route {
             [] => self.answer(Value::Option(None), visitor.visit_none()),
             _ => visitor.visit_some(self.onward()),
@@ -143,12 +223,14 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         visitor: V,
     ) -> Result<V::Value> {
         if name == ENTITY_NEWTYPE {
+            self.note::<V>(Request::Entity);
             let nobody = Entity::DANGLING;
             return self.answer(nobody, visitor.visit_str(&nobody.to_string()));
         }
         if !self.route.is_empty() {
             return visitor.visit_newtype_struct(self.onward());
         }
+        self.note::<V>(Request::Newtype);
         let (made, inner) = self.fill(|probe| visitor.visit_newtype_struct(probe))?;
         self.answer(positional(vec![inner]), Ok(made))
     }
@@ -157,48 +239,67 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         if !self.route.is_empty() {
             return visitor.visit_seq(OnlyItem(Some(self.onward())));
         }
-        self.findings.is_list = true;
+        self.note::<V>(Request::List);
         self.answer(Value::List(Vec::new()), visitor.visit_seq(OnlyItem(None)))
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let mut entries = self.parts(0, &[]);
+    fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.note::<V>(Request::Map);
+        let mut entries = self.parts(0, Vec::new());
         let made = visitor.visit_map(&mut entries);
         entries.probe.answer(Value::Map(Vec::new()), made)
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
-        let mut parts = self.parts(len, &[]);
+    fn deserialize_tuple<V: Visitor<'de>>(mut self, len: usize, visitor: V) -> Result<V::Value> {
+        self.note::<V>(Request::Tuple(len));
+        let mut parts = self.parts(len, Vec::new());
         let made = visitor.visit_seq(&mut parts);
         parts.probe.answer(parts.values, made)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
-        self,
+        mut self,
         _: &str,
         len: usize,
         visitor: V,
     ) -> Result<V::Value> {
-        let mut parts = self.parts(len, &[]);
+        self.note::<V>(Request::Tuple(len));
+        let mut parts = self.parts(len, Vec::new());
         let made = visitor.visit_seq(&mut parts);
         parts.probe.answer(positional(parts.values), made)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &str,
-        names: Names,
+        mut self,
+        name: &'static str,
+        among: Names,
         visitor: V,
     ) -> Result<V::Value> {
+        self.note::<V>(Request::Struct(among));
+        let expected = (&visitor as &dyn de::Expected).to_string();
+        if self.route.is_empty() && !expected.starts_with("struct ") {
+            self.findings.doubtful_struct = Some(name);
+        }
+        let aliases = self.aliases;
+        let is_alias = |name| aliases.borrow().contains(&Alias { among, name });
+        let names: Vec<_> = among.iter().copied().filter(|it| !is_alias(it)).collect();
         let mut parts = self.parts(names.len(), names);
         let made = visitor.visit_map(&mut parts);
-        let fields = Value::fields(names.iter().copied().zip(parts.values));
+        if let Some(repeated) = made.as_ref().err().and_then(repeated_field)
+            && let Some(&[first, second]) =
+                (parts.names.get(..=parts.values.len())).and_then(<[_]>::last_chunk)
+        {
+            let name = if second == repeated { first } else { second };
+            aliases.borrow_mut().push(Alias { among, name });
+            return Err(unknown());
+        }
+        let fields = Value::fields(parts.names.into_iter().zip(parts.values));
         parts.probe.answer(fields, made)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
         mut self,
-        _: &str,
+        name: &'static str,
         variants: Names,
         visitor: V,
     ) -> Result<V::Value> {
@@ -206,7 +307,8 @@ impl<'de> Deserializer<'de> for Probe<'_> {
             [Turn::Variant(name), ..] => visitor.visit_enum(Variant(name, self.onward())),
             [_, ..] => Err(unknown()),
             [] => {
-                self.findings.variants = variants;
+                self.note::<V>(Request::Enum(variants));
+                self.findings.enum_name = name;
                 let first = *variants.first().ok_or_else(unknown)?;
                 let (made, inner) = self.fill(|probe| visitor.visit_enum(Variant(first, probe)))?;
                 self.answer(Value::Variant(first.into(), Box::new(inner)), Ok(made))
@@ -231,7 +333,7 @@ impl<'de> de::SeqAccess<'de> for OnlyItem<'_> {
 struct Parts<'a> {
     probe: Probe<'a>,
     len: usize,
-    names: Names,
+    names: Vec<&'static str>,
     values: Vec<Value>,
 }
 
@@ -268,7 +370,11 @@ impl<'de> de::MapAccess<'de> for Parts<'_> {
         let key = match (self.probe.route, self.names.get(self.values.len())) {
             ([], None) => return Ok(None),
             ([], Some(name)) => seed.deserialize(StrDeserializer::new(name)),
-            ([Turn::Field(name), ..], _) => seed.deserialize(StrDeserializer::new(name)),
+            ([Turn::Field(name), ..], _) => {
+                let key = seed.deserialize(StrDeserializer::new(name));
+                self.probe.findings.field = key.as_ref().ok().and_then(field_identity);
+                key
+            }
             ([Turn::Key, ..], _) => self.follow(seed),
             _ => self.fill(seed),
         };
@@ -286,7 +392,8 @@ impl<'de> de::MapAccess<'de> for Parts<'_> {
 impl<'de> de::VariantAccess<'de> for Probe<'_> {
     type Error = ValueError;
 
-    fn unit_variant(self) -> Result<()> {
+    fn unit_variant(mut self) -> Result<()> {
+        self.note::<()>(Request::Unit);
         self.answer((), Ok(()))
     }
 

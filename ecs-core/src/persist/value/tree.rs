@@ -194,6 +194,6 @@ impl fmt::Display for Value {
 }
 
 /// Whether these are the fields of a tuple struct or a newtype.
-pub(super) fn is_positional(fields: &[(Name, Value)]) -> bool {
+pub(crate) fn is_positional(fields: &[(Name, Value)]) -> bool {
     fields.first().is_some_and(|(name, _)| name == "0")
 }

@@ -1,0 +1,42 @@
+//! Several component types in one type parameter.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::storage::Component;
+use crate::util::for_tuples;
+
+/// A component that can be cloned and serialised, or a tuple of such lists. It lets a function take
+/// types as [`World::register`](crate::World::register) does, and still know their traits.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component that files can set, nor a tuple of them",
+    note = "derive `Component`, `Clone`, `Serialize` and `Deserialize` for it"
+)]
+pub trait ComponentList {
+    /// Shows the visitor each type, in order.
+    fn visit(visitor: &mut impl ComponentVisitor);
+}
+
+/// Is shown the types of a [`ComponentList`].
+pub trait ComponentVisitor {
+    /// Takes one type.
+    fn visit<T: Component + Clone + Serialize + DeserializeOwned>(&mut self);
+}
+
+impl<T: Component + Clone + Serialize + DeserializeOwned> ComponentList for T {
+    fn visit(visitor: &mut impl ComponentVisitor) {
+        visitor.visit::<T>();
+    }
+}
+
+macro_rules! list_tuple {
+    ($($T:ident $t:ident),*) => {
+        #[allow(unused_variables, reason = "the empty tuple")]
+        impl<$($T: ComponentList),*> ComponentList for ($($T,)*) {
+            fn visit(visitor: &mut impl ComponentVisitor) {
+                $($T::visit(visitor);)*
+            }
+        }
+    };
+}
+for_tuples!(list_tuple);
