@@ -68,6 +68,7 @@ mod links;
 #[cfg(doctest)]
 mod manual;
 mod owner;
+mod pages;
 #[cfg(feature = "serde")]
 mod persist;
 mod resource;

@@ -9,8 +9,9 @@ pub use std::format;
 pub use crate::persist::{Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown};
 pub use crate::resource::{AsLocal, AsResource, ResourceParam, ResourceView, Unavailable};
 use crate::resource::{Buffers, Element};
+pub use crate::resource::{Exact, ExactProbe, IsExact, IsNotExact, all_same};
 use crate::storage::AnyBox;
-pub use crate::storage::Description;
+pub use crate::storage::{CopyProbe, Description, IsCopy, IsNotCopy};
 pub use crate::system::{Declaration, DeclaresEvent, Disjoint, Filter, Split};
 
 #[cfg(feature = "serde")]
@@ -78,11 +79,14 @@ macro_rules! elements {
                 Cow::Borrowed(stringify!($ty))
             }
 
+            // Inline, so that it is compiled only where it is used.
+            #[inline]
             fn describe() -> Description<Buffers<Self>> {
                 #[cfg(feature = "serde")]
-                return Description::default().save();
+                let description = Description::default().save().fingerprint_elements();
                 #[cfg(not(feature = "serde"))]
-                Description::default().copy()
+                let description = Description::default().copy();
+                description.buffers_in_pages(true, |a, b| all_same(a, b, Self::is_same))
             }
         }
     )*};

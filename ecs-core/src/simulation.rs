@@ -8,13 +8,13 @@ use crate::time::Clock;
 
 /// The owners of simulation state. A world and a snapshot both hold one.
 ///
-/// Three owners keep code and derived data beside their state, so a snapshot has copies of another
+/// Most owners keep code or derived data beside their state, so a snapshot has copies of another
 /// type in their place. Whatever handles all owners takes this apart without `..`.
 #[derive(Default)]
-pub(crate) struct Simulation<C, R, S> {
+pub(crate) struct Simulation<E, L, C, R, S> {
     pub clock: Clock,
-    pub entities: Allocator,
-    pub links: Links,
+    pub entities: E,
+    pub links: L,
     pub components: C,
     pub resources: R,
     pub buffers: BufferNumbers,
@@ -24,4 +24,24 @@ pub(crate) struct Simulation<C, R, S> {
 }
 
 /// As a world holds it. The layers below the systems leave their type open.
-pub(crate) type Live<S> = Simulation<Storage, Resources, S>;
+pub(crate) type Live<S> = Simulation<Allocator, Links, Storage, Resources, S>;
+
+impl<S> Live<S> {
+    /// Frees the pages that are kept for the next snapshot, unless a snapshot shares them.
+    pub fn release_pages(&mut self) {
+        let Self {
+            clock: _,
+            entities,
+            links,
+            components,
+            resources,
+            buffers: _,
+            input: _,
+            systems: _,
+        } = self;
+        entities.release_pages();
+        links.release_pages();
+        components.release_pages();
+        resources.release_pages();
+    }
+}

@@ -51,6 +51,23 @@ pub(crate) fn refill<T, S>(
     targets.truncate(len);
 }
 
+/// The positions of a word's ones, in ascending order.
+pub(crate) struct Ones(pub u64);
+
+impl Iterator for Ones {
+    type Item = u32;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        if self.0 == 0 {
+            return None;
+        }
+        let bit = self.0.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(bit)
+    }
+}
+
 /// Holds no `T`, and admits no subtype of it. Subtyping could turn a type that has been checked for
 /// aliasing into one with another `TypeId`, or let two callbacks' lifetimes unify.
 pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;

@@ -259,8 +259,10 @@ fn large_values_stay_where_they_are_while_others_come_and_go() {
 #[test]
 fn a_restored_set_of_large_values_reuses_its_vacant_slots() -> Result {
     let mut game = Wanderers::<256>::new();
-    (game.world).remove_column(&game.holders[..2000], |_, _: Bytes<256>| {});
     let mut copy = World::new();
+    copy.restore(&game.world.snapshot()?)?;
+    copy.shrink_to_fit();
+    (game.world).remove_column(&game.holders[..2000], |_, _: Bytes<256>| {});
     copy.restore(&game.world.snapshot()?)?;
     let before = bytes_of::<Bytes<256>>(&copy);
     copy.insert_column(&game.holders[..2000], |_| Bytes([2; 256]))?;

@@ -8,6 +8,7 @@ use syn::{DeriveInput, Path, parse_quote};
 use crate::declared;
 use crate::errors::{Errors, set_once};
 use crate::name::Name;
+use crate::paging;
 use crate::persistence::{Persistence, Role};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +27,10 @@ impl Kind {
             Self::Input => "input",
             Self::Element => "element",
         }
+    }
+
+    fn is_paged(self) -> bool {
+        matches!(self, Self::Component | Self::Element)
     }
 
     fn persistence_options(self) -> &'static [&'static str] {
@@ -59,6 +64,7 @@ struct Options {
     name: Option<Name>,
     core: Option<Path>,
     track: Option<()>,
+    no_interior_mutability: Option<Path>,
     persistence: Persistence,
 }
 
@@ -66,6 +72,11 @@ pub fn derive(kind: Kind, input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let options = parse(kind, input, &mut errors);
     options.persistence.validate(&mut errors);
+    if let Some(option) = &options.no_interior_mutability
+        && !options.persistence.is_copied()
+    {
+        errors.push(option, "this is for snapshots; add `copy` or `save`");
+    }
     errors.require_static(&input.generics, &format!("this {}", kind.attribute()));
     errors.before(expand(kind, input, options))
 }
@@ -85,20 +96,26 @@ fn parse(kind: Kind, input: &DeriveInput, errors: &mut Errors) -> Options {
                 set_once(&mut options.core, meta.value()?.parse()?, &meta)
             } else if meta.path.is_ident("track") && kind == Kind::Component {
                 set_once(&mut options.track, (), &meta)
+            } else if meta.path.is_ident("no_interior_mutability") && kind.is_paged() {
+                set_once(
+                    &mut options.no_interior_mutability,
+                    meta.path.clone(),
+                    &meta,
+                )
             } else if options
                 .persistence
                 .parse_option(&meta, kind.persistence_options())?
             {
                 Ok(())
             } else {
-                let track = if kind == Kind::Component {
-                    "`track`, "
-                } else {
-                    ""
+                let own = match kind {
+                    Kind::Component => "`track`, `no_interior_mutability`, ",
+                    Kind::Element => "`no_interior_mutability`, ",
+                    Kind::Resource | Kind::Input => "",
                 };
                 let others = kind.persistence_options().join("`, `");
                 Err(meta.error(format!(
-                    "unknown option; use `name`, {track}`{others}` or `crate`"
+                    "unknown option; use `name`, {own}`{others}` or `crate`"
                 )))
             }
         }));
@@ -141,7 +158,13 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
     };
     let is_edited = matches!(kind, Kind::Component | Kind::Resource);
     let declared = is_edited.then(|| declared::expand(input, &core));
-    let description = options.persistence.expand(&core, role, declared);
+    let is_plain = options.no_interior_mutability.is_some();
+    let paging = match kind {
+        Kind::Component => Some(paging::of_component(&core, is_plain)),
+        Kind::Element => Some(paging::of_element(&core, input, is_plain)),
+        Kind::Resource | Kind::Input => None,
+    };
+    let description = options.persistence.expand(&core, role, declared, paging);
     quote! {
         #[automatically_derived]
         impl #impl_generics #core::#derived for #ident #type_generics #where_clause {

@@ -6,6 +6,7 @@ mod data;
 mod declared;
 mod errors;
 mod name;
+mod paging;
 mod persistence;
 mod system;
 

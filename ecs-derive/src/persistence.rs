@@ -96,6 +96,10 @@ impl Persistence {
         self.level.as_ref().is_some_and(|said| said == level)
     }
 
+    pub fn is_copied(&self) -> bool {
+        self.is("copy") || self.is("save")
+    }
+
     fn uses_serde(&self) -> bool {
         self.is("save") || self.reflect.is_some()
     }
@@ -142,7 +146,7 @@ impl Persistence {
     /// What a generic type needs for the options to hold.
     pub fn bounds(&self, core: &Path, this: &Type) -> Vec<WherePredicate> {
         let mut bounds = Vec::new();
-        if self.is("copy") || self.is("save") {
+        if self.is_copied() {
             bounds.push(parse_quote!(#this: ::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync));
         }
         if self.uses_serde() {
@@ -154,8 +158,14 @@ impl Persistence {
         bounds
     }
 
-    /// An expression of type `Description`.
-    pub fn expand(&self, core: &Path, role: Role, declared: Option<TokenStream>) -> TokenStream {
+    /// An expression of type `Description`. `paging` is the step for a type that snapshots copy.
+    pub fn expand(
+        &self,
+        core: &Path,
+        role: Role,
+        declared: Option<TokenStream>,
+        paging: Option<TokenStream>,
+    ) -> TokenStream {
         let mut steps = quote!(#core::__private::Description::new());
         if let Some(level) = &self.level {
             let method = if level == "config" {
@@ -164,6 +174,16 @@ impl Persistence {
                 level.clone()
             };
             steps.extend(quote!(.#method()));
+        }
+        if self.is_copied() {
+            steps.extend(paging);
+        }
+        if self.is("save") {
+            steps.extend(match role {
+                Role::Component => quote!(.fingerprint_pages()),
+                Role::Element => quote!(.fingerprint_elements()),
+                Role::Other => quote!(),
+            });
         }
         let Some(cause) = self
             .reflect

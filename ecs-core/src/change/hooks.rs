@@ -97,11 +97,23 @@ impl Hooks {
 
     /// Makes one system look at every entity again.
     pub(crate) fn touch_all(&mut self, system: usize, storage: &Storage) {
-        let hooks = &mut self.systems[system];
-        if !hooks.filters.is_empty() {
-            let words = storage.records().residents().words();
-            hooks.dirty.extend(words.map(|(word, _)| word));
-            self.list_due();
+        self.look_at(
+            system,
+            storage.records().residents().words().map(|(word, _)| word),
+        );
+    }
+
+    pub(crate) fn touch_words(&mut self, system: usize, words: &[usize]) {
+        self.look_at(system, words.iter().copied());
+    }
+
+    fn look_at(&mut self, system: usize, words: impl Iterator<Item = usize>) {
+        let SystemHooks { filters, dirty } = &mut self.systems[system];
+        if !filters.is_empty() {
+            let was_due = !dirty.is_empty();
+            dirty.extend(words);
+            self.due
+                .extend((!was_due && !dirty.is_empty()).then_some(system));
         }
     }
 
@@ -121,6 +133,20 @@ impl Hooks {
         for (position, filter) in self.systems[system].filters.iter_mut().enumerate() {
             let except = except.get(position).unwrap_or(&nobody);
             (filter.members).fill(without(filter.expr.matches(storage), except));
+        }
+    }
+
+    /// Like `assume_entered`, with no exceptions, for a system whose other words are right.
+    pub(crate) fn assume_entered_in(&mut self, system: usize, storage: &Storage, words: &[usize]) {
+        for HookedFilter { expr, members, .. } in &mut self.systems[system].filters {
+            for &word in words {
+                let matches = expr.word(&|id| storage.set(id).index().word(word))
+                    & storage.records().residents().word(word);
+                members.remove_word(word, !matches);
+                if matches != 0 {
+                    *members.occupy(word) = matches;
+                }
+            }
         }
     }
 

@@ -387,7 +387,12 @@ impl Queue {
     /// Before a restore: drops all that is queued for entities, except changes to the transient
     /// components of those that are not `lost`. The queue then disagrees with the allocator, so no
     /// user code may run until that has been replaced.
-    pub fn keep_transient_changes(&mut self, storage: &mut Storage, lost: &Bits) {
+    pub fn keep_transient_changes(
+        &mut self,
+        entities: &mut Allocator,
+        storage: &mut Storage,
+        lost: &Bits,
+    ) {
         let unborn = || self.insertions.entities.iter().map(|entity| entity.index());
         for &number in self.insertions.queues.iter().chain(&self.removals.queues) {
             let queue = &mut self.queues.values[number];
@@ -401,7 +406,7 @@ impl Queue {
                 queue.removing.remove(index);
             }
         }
-        self.insertions.entities.clear();
+        (self.insertions.entities.drain(..)).for_each(|unborn| _ = entities.kill(unborn));
         self.removals.entities.clear();
         self.links.clear();
     }

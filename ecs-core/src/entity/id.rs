@@ -1,6 +1,6 @@
 use std::fmt;
 
-use slotmap::KeyData;
+use slotmap::{DefaultKey, KeyData};
 
 /// The id of an entity: an index, and a version that tells apart the entities that have used it.
 ///
@@ -52,12 +52,21 @@ impl Entity {
     }
 
     #[inline]
+    pub(super) fn key(self) -> DefaultKey {
+        self.0.into()
+    }
+
+    #[inline]
     pub(crate) fn from_parts(index: u32, version: u32) -> Self {
         Self(KeyData::from_ffi(
             u64::from(version) << 32 | u64::from(index),
         ))
     }
 }
+
+/// The version of the entity at some index, or zero if there is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Version(pub(crate) u32);
 
 impl fmt::Display for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,12 +2,23 @@
 
 mod allocator;
 mod blocks;
-mod freed;
+#[cfg(feature = "serde")]
+mod contents;
+mod copies;
 mod id;
+#[cfg(feature = "serde")]
+mod issued;
 mod kind;
+mod page;
+mod stack;
 
 pub use id::{Entity, ParseEntityError};
 pub use kind::{EntityKind, Ids};
 
-pub(crate) use allocator::{Allocator, IdContents, Life};
-pub(crate) use blocks::KindContents;
+pub(crate) use allocator::Allocator;
+#[cfg(feature = "serde")]
+pub(crate) use blocks::{KindContents, Plan};
+#[cfg(feature = "serde")]
+pub(crate) use contents::IdContents;
+pub(crate) use copies::{IdCopy, Turnover};
+pub(crate) use id::Version;

@@ -1,12 +1,12 @@
 use std::fmt;
 
 use crate::entity::Entity;
-use crate::storage::Record;
+use crate::entity::Version;
 
 /// The ids of a run of entities, beside the [slices](crate::Pool::slices) of their components.
 #[derive(Clone, Copy)]
 pub struct EntitySlice<'w> {
-    pub(super) records: &'w [Record],
+    pub(super) records: &'w [Version],
     pub(super) first_index: u32,
 }
 
@@ -20,16 +20,14 @@ impl<'w> EntitySlice<'w> {
     /// The entity that owns position `row` of the slices.
     #[inline]
     pub fn get(self, row: usize) -> Option<Entity> {
-        let version = self.records.get(row)?.version();
+        let version = self.records.get(row)?.0;
         Some(Entity::from_parts(self.first_index + row as u32, version))
     }
 
     /// The entities, in the order of the slices.
     pub fn iter(self) -> impl ExactSizeIterator<Item = Entity> + use<'w> {
         let rows = self.records.iter().enumerate();
-        rows.map(move |(row, record)| {
-            Entity::from_parts(self.first_index + row as u32, record.version())
-        })
+        rows.map(move |(row, record)| Entity::from_parts(self.first_index + row as u32, record.0))
     }
 }
 

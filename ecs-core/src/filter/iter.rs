@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
+use std::any::TypeId;
 use std::iter::FusedIterator;
 use std::mem;
 use std::ops::Range;
@@ -98,6 +99,17 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
         )
     }
 
+    /// Tells the next snapshot where a loop may write. It is done beforehand, so the loop stays as it is.
+    #[cold]
+    #[inline(never)]
+    fn mark_written(view: View<'w>, component: TypeId) {
+        let scan = Self::new(view);
+        view.storage.mark_loop_written(component, &|page, words| {
+            let has_match = |bit: &u32| scan.matches(page * PAGE_WORDS + *bit as usize) != 0;
+            (Ones(words & scan.summary(page)).filter(has_match)).fold(0, |all, bit| all | 1 << bit)
+        });
+    }
+
     pub fn count_matches(self) -> usize {
         self.map(|(_, matches)| matches.count_ones() as usize).sum()
     }
@@ -162,6 +174,13 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     /// alias itself.
     #[inline(always)]
     pub(super) unsafe fn new(view: View<'w>) -> Self {
+        if view.storage.is_mirrored() {
+            Q::visit_access(&mut |access| {
+                if access.writes {
+                    Scan::<Q, C>::mark_written(view, access.type_id);
+                }
+            });
+        }
         let scan = Scan::new(view);
         let cursor = Q::cursor(scan.fetch, 0);
         Self {

@@ -26,9 +26,11 @@ impl<'w> View<'w> {
     pub(super) unsafe fn row<Q: Fetch, C: Condition>(self, entity: Entity) -> Option<Q::Item<'w>> {
         let (word, bit) = locate(entity.index());
         let source = Q::source(self);
-        let matched = self.matches::<Q, C>(entity);
-        // SAFETY: the entity matches; the rest is the caller's promise.
-        matched.then(|| unsafe { Q::item(Q::cursor(source, word), bit) })
+        self.matches::<Q, C>(entity).then(|| {
+            self.mark_written::<Q>(word);
+            // SAFETY: the entity matches; the rest is the caller's promise.
+            unsafe { Q::item(Q::cursor(source, word), bit) }
+        })
     }
 
     /// # Safety
@@ -49,9 +51,20 @@ impl<'w> View<'w> {
         let source = Q::source(self);
         Ok(entities.map(|entity| {
             let (word, bit) = locate(entity.index());
+            self.mark_written::<Q>(word);
             // SAFETY: the entities match and differ; the rest is the caller's promise.
             unsafe { Q::item(Q::cursor(source, word), bit) }
         }))
+    }
+
+    #[inline(always)]
+    fn mark_written<Q: Fetch>(self, word: usize) {
+        Q::visit_access(&mut |access| {
+            if access.writes && self.storage.is_mirrored() {
+                std::hint::cold_path();
+                self.storage.mark_row_written(access.type_id, word);
+            }
+        });
     }
 
     #[inline(always)]
@@ -152,6 +165,7 @@ impl<'w> Writer<'w> {
             index,
         };
         mark.record(1);
+        self.0.storage.mark_written(id, locate(index).0);
         // SAFETY: the slot holds a value, and the writer is used up.
         Some(unsafe { &mut *value })
     }

@@ -14,10 +14,10 @@ use super::entity_slice::EntitySlice;
 use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch};
 use super::view::View;
-use crate::entity::Entity;
+use crate::entity::{Entity, Version};
 use crate::storage::bits::index_at;
 use crate::storage::{
-    Component, ComponentMut, Mark, Record, Slots, SparseSet, Storage, SystemNumber, Tracking,
+    Component, ComponentMut, Mark, Slots, SparseSet, Storage, SystemNumber, Tracking,
 };
 use crate::util::{Sealed, opaque_debug};
 
@@ -270,9 +270,9 @@ impl Fetch for Entity {
     type Item<'w> = Entity;
     type Slice<'w> = EntitySlice<'w>;
     type ReadOnly = Self;
-    type Source<'w> = &'w [Record];
+    type Source<'w> = &'w [Version];
     /// With the index of the word's first entity.
-    type Cursor<'w> = (&'w [Record], u32);
+    type Cursor<'w> = (&'w [Version], u32);
 
     const BOUNDED: bool = false;
 
@@ -284,7 +284,7 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    fn source(view: View<'_>) -> &[Record] {
+    fn source(view: View<'_>) -> &[Version] {
         view.storage.records().as_slice()
     }
 
@@ -299,12 +299,12 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    fn in_order(_: &[Record]) -> bool {
+    fn in_order(_: &[Version]) -> bool {
         true
     }
 
     #[inline(always)]
-    fn is_direct(_: &[Record]) -> bool {
+    fn is_direct(_: &[Version]) -> bool {
         true
     }
 
@@ -323,7 +323,7 @@ impl Fetch for Entity {
         // SAFETY: the entity is resident, so it has a record. Unchecked, the load disappears from
         // loops that seldom look at the id.
         let record = unsafe { records.get_unchecked((first + bit) as usize) };
-        Entity::from_parts(first + bit, record.version())
+        Entity::from_parts(first + bit, record.0)
     }
 
     #[inline(always)]

@@ -39,10 +39,10 @@ const NOBODY: u32 = 0;
 
 /// The children of a node form a doubly linked list of entity indices.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Node {
+pub(crate) struct Node {
     version: u32,
-    parent: u32,
-    previous: u32,
+    pub parent: u32,
+    pub previous: u32,
     next: u32,
     first_child: u32,
     last_child: u32,

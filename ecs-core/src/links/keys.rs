@@ -8,6 +8,9 @@ use crate::entity::Entity;
 use crate::storage::Paged;
 use crate::storage::bits::Bits;
 
+/// A key, and who holds it.
+pub(super) type Name = Option<(Entity, Arc<str>)>;
+
 /// The unique names of entities. See [`World::set_key`](crate::World::set_key).
 ///
 /// ```
@@ -23,7 +26,7 @@ use crate::storage::bits::Bits;
 pub struct Keys {
     /// The indices that have an entry in `by_index`.
     pub(super) named: Bits,
-    pub(super) by_index: Paged<Option<(Entity, Arc<str>)>>,
+    pub(super) by_index: Paged<Name>,
     pub(super) by_name: HashMap<Arc<str>, Entity>,
     /// The number in the latest generated key.
     pub(super) generated: u64,

@@ -1,5 +1,6 @@
 //! What ties entities to each other and to names: the hierarchy, and keys.
 
+mod copies;
 mod hierarchy;
 mod keys;
 mod table;
@@ -7,4 +8,7 @@ mod table;
 pub use hierarchy::{ChildOf, Hierarchy};
 pub use keys::{Key, Keys};
 
-pub(crate) use table::{LinkChange, LinkContents, Links};
+#[cfg(feature = "serde")]
+pub(crate) use copies::LinkContents;
+pub(crate) use copies::LinkCopy;
+pub(crate) use table::{LinkChange, Links};

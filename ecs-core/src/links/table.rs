@@ -4,7 +4,6 @@ use super::hierarchy::Hierarchy;
 use super::keys::{Key, Keys};
 use crate::entity::{Allocator, Entity};
 use crate::error::{Error, Result};
-use crate::owner::Owner;
 
 pub(crate) enum LinkChange {
     /// A child, and its parent.
@@ -35,8 +34,8 @@ impl LinkChange {
 
 #[derive(Default)]
 pub(crate) struct Links {
-    hierarchy: Hierarchy,
-    keys: Keys,
+    pub(super) hierarchy: Hierarchy,
+    pub(super) keys: Keys,
 }
 
 impl Links {
@@ -135,51 +134,5 @@ impl Links {
         self.keys.named.shrink_to_fit();
         self.keys.by_index.shrink_to_fit();
         self.keys.by_name.shrink_to_fit();
-    }
-}
-
-pub(crate) struct LinkContents<'a> {
-    pub hierarchy: &'a Hierarchy,
-    pub keys: &'a Keys,
-    pub keys_generated: u64,
-}
-
-impl Owner for Links {
-    type Contents<'a> = LinkContents<'a>;
-
-    fn copy_from(&mut self, Self { hierarchy, keys }: &Self) {
-        let Hierarchy { linked, nodes } = hierarchy;
-        self.hierarchy.linked.clone_from(linked);
-        self.hierarchy.nodes.copy_from(nodes);
-        let Keys {
-            named,
-            by_index,
-            by_name,
-            generated,
-        } = keys;
-        self.keys.named.clone_from(named);
-        self.keys.by_index.copy_from(by_index);
-        self.keys.by_name.clone_from(by_name);
-        self.keys.generated = *generated;
-    }
-
-    fn contents(&self) -> LinkContents<'_> {
-        let Self { hierarchy, keys } = self;
-        // What is ignored here shows through `children` and `of`.
-        let Hierarchy {
-            linked: _,
-            nodes: _,
-        } = hierarchy;
-        let Keys {
-            named: _,
-            by_index: _,
-            by_name: _,
-            generated: keys_generated,
-        } = *keys;
-        LinkContents {
-            hierarchy,
-            keys,
-            keys_generated,
-        }
     }
 }

@@ -40,8 +40,8 @@ impl fmt::Display for Difference {
     }
 }
 
-/// A state in the form that is compared. It shares nothing with the world.
-pub(super) struct Facts(Vec<(Subject, Value)>);
+/// A state in the form that is compared.
+struct Facts(Vec<(Subject, Value)>);
 
 impl Facts {
     pub fn of(snapshot: &Snapshot) -> Result<Self> {

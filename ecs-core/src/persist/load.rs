@@ -37,6 +37,9 @@ impl World {
 
         let (mut snapshot, skipped) = save.decode(Load(self))?;
         self.swap_state(&mut snapshot, Pace::OfSnapshot)?;
+        // A game that only loads should not go on paying for a second copy of its world.
+        drop(snapshot);
+        self.parts().sim.release_pages();
         Ok(Loaded { skipped })
     }
 }

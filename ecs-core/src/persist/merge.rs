@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::format::{Decoder, Payloads, Purpose, Save, Skipped};
-use super::owners::rebuild_allocator;
+
 use super::reflect::AnyComponent;
 use crate::entity::{Allocator, Entity, EntityKind};
 use crate::error::{Error, Result};
@@ -113,8 +113,8 @@ impl Purpose for Merge<'_> {
     }
 }
 
-/// Issues an id for each kind, and takes them all back if `body` fails or panics. slotmap cannot lower a
-/// version, so only that rare case pays for the whole allocator, which is built anew.
+/// Issues an id for each kind, and takes them all back if `body` fails or panics. Only that rare case
+/// pays for the whole allocator.
 fn with_new_ids<T>(
     allocator: &mut Allocator,
     kinds: impl Iterator<Item = EntityKind>,
@@ -126,10 +126,7 @@ fn with_new_ids<T>(
         |is_done| body(&issued.ids).inspect(|_| *is_done = true),
         |is_done| {
             if !*is_done {
-                let old = allocator.contents_before(&issued);
-                *allocator =
-                    rebuild_allocator(&old.alive, &old.next, &old.retired, old.kinds.as_deref())
-                        .expect("these were the contents of an allocator");
+                allocator.take_back(&issued);
             }
         },
     )

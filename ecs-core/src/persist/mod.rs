@@ -2,6 +2,7 @@
 
 mod checksum;
 mod diff;
+mod fingerprint;
 mod format;
 mod load;
 mod merge;

@@ -1,10 +1,10 @@
 //! Checks, while the game runs, that it would survive rollback.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::sync::Arc;
 
-use super::diff::Facts;
-use crate::error::{Error, Result};
+use crate::error::{Error, Printable, Result};
 use crate::state::{Pace, Restores, Snapshot};
 use crate::world::World;
 
@@ -12,11 +12,44 @@ use crate::world::World;
 struct SyncTest {
     before_tick: Snapshot,
     /// The simulation as it was before the running system of another step.
-    baseline: Option<(Facts, Restores)>,
+    baseline: Option<(Observed, Restores)>,
+}
+
+/// A state, with the fingerprint that each of its parts had at the time.
+struct Observed {
+    snapshot: Snapshot,
+    parts: BTreeSet<(&'static str, String, u64)>,
+}
+
+impl Observed {
+    fn of(world: &mut World) -> Result<Self> {
+        let (snapshot, mut parts) = (world.snapshot()?, BTreeSet::new());
+        snapshot
+            .print_parts(&mut |kind, name, print| _ = parts.insert((kind, name.into(), print)))?;
+        Ok(Self { snapshot, parts })
+    }
+
+    /// The first difference, as a sentence.
+    fn difference(&self, other: &Self) -> Result<Option<String>> {
+        let Some((kind, name, _)) = self.parts.symmetric_difference(&other.parts).next() else {
+            return Ok(None);
+        };
+        // What clones share has changed in the earlier snapshot too, so no diff shows it.
+        let shared = || {
+            let name = Printable(name);
+            format!(
+                "the {kind} `{name}` differs in something that its clones share; give it a `Clone` that copies all of it"
+            )
+        };
+        let differences = self.snapshot.diff(&other.snapshot)?;
+        Ok(Some(
+            differences.first().map_or_else(shared, ToString::to_string),
+        ))
+    }
 }
 
 impl World {
-    /// Switches the sync test on or off. It is slow, and meant for tests and for hunting a desync.
+    /// Switches the sync test on or off. It is meant for tests and for hunting a desync.
     ///
     /// While it is on, each tick runs, is rolled back, and runs again, and the simulation is compared
     /// around each system of the other steps. [`update`](Self::update) returns the first difference
@@ -44,10 +77,10 @@ impl World {
         let taken = self.snapshot_into(&mut before);
         self.simulate();
         let checked = taken.and_then(|()| {
-            let first = self.with_snapshot(Facts::of)?;
+            let first = Observed::of(self)?;
             self.restore_copy(&before, Pace::OfWorld)?;
             self.replay_tick();
-            let second = self.with_snapshot(Facts::of)?;
+            let second = Observed::of(self)?;
             self.require_same(&first, &second, None)
         });
         self.report(checked);
@@ -57,7 +90,7 @@ impl World {
     }
 
     fn check_view_systems(&mut self, systems: &[Arc<str>]) {
-        let checked = self.with_snapshot(Facts::of).and_then(|now| {
+        let checked = Observed::of(self).and_then(|now| {
             let restores = *self.tick_hooks_mut().data_mut::<Restores>();
             let outcome = match self.tick_hooks_mut().data_mut::<SyncTest>().baseline.take() {
                 // A system that restores or loads changes the simulation on purpose.
@@ -74,13 +107,13 @@ impl World {
         self.report(checked);
     }
 
-    fn require_same(&self, first: &Facts, second: &Facts, system: Option<String>) -> Result {
-        match first.diff(second).first() {
+    fn require_same(&self, first: &Observed, second: &Observed, system: Option<String>) -> Result {
+        match first.difference(second)? {
             None => Ok(()),
             Some(difference) => Err(Error::Desync {
                 tick: self.time().tick,
                 system,
-                difference: difference.to_string(),
+                difference,
             }),
         }
     }

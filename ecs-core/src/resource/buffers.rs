@@ -9,8 +9,8 @@ use std::marker::PhantomData;
 use super::resources::Resource;
 use crate::error::{Error, Result};
 use crate::owner::Owner;
+use crate::pages::{Pages, Spare};
 use crate::storage::Description;
-use crate::util::refill;
 
 /// What a buffer holds. The number types, `bool` and `char` are elements already; for your own type,
 /// use [the derive](macro@crate::Element).
@@ -96,8 +96,34 @@ impl<T> fmt::Debug for Buffer<T> {
 /// ```
 pub struct Buffers<T> {
     /// Sorted by number. A removed buffer leaves `None` until half of them are.
-    entries: Vec<(u64, Option<Vec<T>>)>,
+    pub(super) entries: Vec<Entry<T>>,
     removed: usize,
+    pub(super) spare: Spare<Vec<T>>,
+}
+
+pub(super) struct Entry<T> {
+    pub number: u64,
+    pub elements: Option<Vec<T>>,
+    /// The elements as of the latest snapshot or restore.
+    pub pages: Pages<Vec<T>>,
+    /// Whether they may have changed since.
+    pub is_written: bool,
+}
+
+impl<T> Entry<T> {
+    fn new(number: u64, elements: Vec<T>) -> Self {
+        Self {
+            number,
+            elements: Some(elements),
+            pages: Pages::default(),
+            is_written: true,
+        }
+    }
+
+    fn lend(&mut self) -> Option<&mut Vec<T>> {
+        self.is_written = true;
+        self.elements.as_mut()
+    }
 }
 
 impl<T: Element> Resource for Buffers<T> {
@@ -119,43 +145,36 @@ impl<T: Element> Resource for Buffers<T> {
 
 impl<T: Clone> Clone for Buffers<T> {
     fn clone(&self) -> Self {
-        let entries = self.entries.clone();
-        Self { entries, ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        let copy = |target: &mut (u64, Option<Vec<T>>), source: &(u64, Option<Vec<T>>)| {
-            target.0 = source.0;
-            target.1.clone_from(&source.1);
-        };
-        let empty = |_: &_| (0, None);
-        refill(&mut self.entries, source.entries.iter(), empty, copy);
-        self.removed = source.removed;
+        Self::from_sorted(self.iter().map(|(buffer, it)| (buffer.number, it.to_vec())))
     }
 }
 
 impl<T> Buffers<T> {
     pub(crate) fn from_sorted(entries: impl IntoIterator<Item = (u64, Vec<T>)>) -> Self {
-        let entries = entries.into_iter().map(|(number, it)| (number, Some(it)));
+        let entries = entries
+            .into_iter()
+            .map(|(number, it)| Entry::new(number, it));
         Self {
             entries: entries.collect(),
             removed: 0,
+            spare: Spare::default(),
         }
     }
 
     pub(crate) fn into_sorted(self) -> impl Iterator<Item = (u64, Vec<T>)> {
-        (self.entries.into_iter()).filter_map(|(number, it)| Some((number, it?)))
+        (self.entries.into_iter()).filter_map(|it| Some((it.number, it.elements?)))
     }
 
-    fn position(&self, buffer: Buffer<T>) -> Result<usize, usize> {
-        self.entries.binary_search_by_key(&buffer.number, |it| it.0)
+    pub(super) fn position(&self, buffer: Buffer<T>) -> Result<usize, usize> {
+        self.entries
+            .binary_search_by_key(&buffer.number, |it| it.number)
     }
 
     pub(crate) fn insert(&mut self, buffer: Buffer<T>, elements: Vec<T>) {
         match self.position(buffer) {
-            Err(position) => (self.entries).insert(position, (buffer.number, Some(elements))),
-            Ok(position) if self.entries[position].1.is_none() => {
-                self.entries[position].1 = Some(elements);
+            Err(position) => (self.entries).insert(position, Entry::new(buffer.number, elements)),
+            Ok(position) if self.entries[position].elements.is_none() => {
+                self.entries[position] = Entry::new(buffer.number, elements);
                 self.removed -= 1;
             }
             Ok(_) => {}
@@ -164,10 +183,11 @@ impl<T> Buffers<T> {
 
     pub(crate) fn remove(&mut self, buffer: Buffer<T>) -> Option<Vec<T>> {
         let position = self.position(buffer).ok()?;
-        let elements = self.entries[position].1.take()?;
+        let elements = self.entries[position].elements.take()?;
+        self.entries[position].pages = Pages::default();
         self.removed += 1;
         if self.removed > self.entries.len() / 2 {
-            self.entries.retain(|(_, elements)| elements.is_some());
+            self.entries.retain(|it| it.elements.is_some());
             // Steady churn needs twice the length, so it never comes to shrink and grow in turn.
             self.entries.shrink_to(4 * self.entries.len().max(4));
             self.removed = 0;
@@ -177,13 +197,15 @@ impl<T> Buffers<T> {
 
     /// One buffer's elements.
     pub fn get(&self, buffer: Buffer<T>) -> Option<&[T]> {
-        self.entries[self.position(buffer).ok()?].1.as_deref()
+        self.entries[self.position(buffer).ok()?]
+            .elements
+            .as_deref()
     }
 
     /// One buffer, to write or to resize.
     pub fn get_mut(&mut self, buffer: Buffer<T>) -> Option<&mut Vec<T>> {
         let position = self.position(buffer).ok()?;
-        self.entries[position].1.as_mut()
+        self.entries[position].lend()
     }
 
     /// Several buffers at once, such as the one to read and the one to fill.
@@ -206,13 +228,13 @@ impl<T> Buffers<T> {
         let entries = entries.map_err(|_| Error::DuplicateBuffer {
             element: T::name().into(),
         })?;
-        Ok(entries.map(|(_, elements)| elements.get_or_insert_default()))
+        Ok(entries.map(|it| it.lend().expect("it was there just now")))
     }
 
     /// Every buffer, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (Buffer<T>, &[T])> {
         (self.entries.iter())
-            .filter_map(|(number, it)| Some((Buffer::new(*number), it.as_deref()?)))
+            .filter_map(|it| Some((Buffer::new(it.number), it.elements.as_deref()?)))
     }
 }
 

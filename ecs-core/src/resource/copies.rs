@@ -37,29 +37,98 @@ impl Stored {
     }
 }
 
+pub(super) type NewCopies = Box<dyn Fn() -> Box<dyn AnyBufferCopies> + Send + Sync>;
+
+impl TypeInfo {
+    /// `None` unless this is a `Buffers` whose elements can be copied.
+    pub(super) fn new_buffer_copies(&self) -> Option<Box<dyn AnyBufferCopies>> {
+        Some(self.paging.as_ref()?.downcast_ref::<NewCopies>()?())
+    }
+}
+
+/// Each `&dyn Any` here is the world's `Buffers` of the same type.
+pub(crate) trait AnyBufferCopies: Any + Send + Sync {
+    fn clear(&mut self);
+    fn copy_from(&mut self, source: &dyn AnyBufferCopies);
+    fn capture(&mut self, live: &mut dyn Any);
+
+    /// Clones the buffers in which the world differs. Call it again if any may have been written since.
+    fn stage(&mut self, live: Option<&dyn Any>);
+
+    /// The new `Buffers`, which takes over from the world those that do not differ. It runs no user code.
+    fn take_staged(&mut self, live: Option<&mut dyn Any>) -> Option<AnyBox>;
+
+    /// A `Buffers` with clones of all elements.
+    #[cfg(feature = "serde")]
+    fn assemble(&self) -> AnyBox;
+
+    /// Frees the world's pages that no snapshot shares.
+    fn release_pages(&self, live: &mut dyn Any);
+}
+
+pub(crate) struct StoredBuffers {
+    pub info: Arc<TypeInfo>,
+    pub copies: Box<dyn AnyBufferCopies>,
+}
+
 /// Copies of the resources that are not transient.
 #[derive(Default)]
-pub(crate) struct ResourceCopies(pub Vec<Stored>);
+pub(crate) struct ResourceCopies {
+    pub values: Vec<Stored>,
+    /// A load has its buffers among the `values` instead.
+    pub buffers: Vec<StoredBuffers>,
+}
 
 impl ResourceCopies {
-    pub(super) fn copy<'a>(
+    pub(super) fn copy_values<'a>(
         &mut self,
-        resources: impl Iterator<Item = (&'a Arc<TypeInfo>, Option<&'a dyn Any>)>,
+        values: impl Iterator<Item = (&'a Arc<TypeInfo>, Option<&'a dyn Any>)>,
     ) {
         let copy = |stored: &mut Stored, (info, value)| stored.copy(info, value);
-        refill(&mut self.0, resources, |it| Stored::new(it.0, None), copy);
+        refill(&mut self.values, values, |it| Stored::new(it.0, None), copy);
+    }
+
+    /// Has `copy` fill in the buffers of each type from its source, in the memory that there is.
+    pub(super) fn copy_buffers<'a, S>(
+        &mut self,
+        sources: impl Iterator<Item = (&'a Arc<TypeInfo>, S)>,
+        copy: impl Fn(&mut dyn AnyBufferCopies, S),
+    ) {
+        let new = |info: &Arc<TypeInfo>| StoredBuffers {
+            info: info.clone(),
+            copies: info.new_buffer_copies().expect("these are buffers"),
+        };
+        refill(
+            &mut self.buffers,
+            sources,
+            |it| new(it.0),
+            |stored, (info, source)| {
+                if !stored.info.is_same_type(info) {
+                    *stored = new(info);
+                }
+                copy(&mut *stored.copies, source);
+            },
+        );
+    }
+
+    /// Drops the users' values.
+    pub fn clear(&mut self) {
+        self.values.clear();
+        self.buffers.iter_mut().for_each(|it| it.copies.clear());
     }
 }
 
 impl Owner for ResourceCopies {
-    type Contents<'a> = &'a [Stored];
+    type Contents<'a> = (&'a [Stored], &'a [StoredBuffers]);
 
-    fn copy_from(&mut self, Self(values): &Self) {
-        self.copy(values.iter().map(|it| (&it.info, it.get())));
+    fn copy_from(&mut self, Self { values, buffers }: &Self) {
+        self.copy_values(values.iter().map(|it| (&it.info, it.get())));
+        let sources = buffers.iter().map(|it| (&it.info, &*it.copies));
+        self.copy_buffers(sources, |copies, source| copies.copy_from(source));
     }
 
-    fn contents(&self) -> &[Stored] {
-        let Self(values) = self;
-        values
+    fn contents(&self) -> Self::Contents<'_> {
+        let Self { values, buffers } = self;
+        (values, buffers)
     }
 }

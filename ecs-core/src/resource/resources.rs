@@ -11,7 +11,7 @@ use std::cell::UnsafeCell;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::copies::ResourceCopies;
+use super::copies::{ResourceCopies, StoredBuffers};
 use crate::storage::{AnyBox, Description, TypeInfo};
 use crate::type_table::TypeMap;
 use crate::util::opaque_debug;
@@ -181,25 +181,66 @@ impl Resources {
         cell.replace(value)
     }
 
-    /// Replaces all that is not transient, and returns the old values without dropping any.
+    /// Clones the buffers that a restore will need. Call it again if any may have been written since.
+    pub(crate) fn stage(&mut self, new: &mut ResourceCopies) {
+        for StoredBuffers { info, copies } in &mut new.buffers {
+            copies.stage(self.any_mut(info).map(|it| &*it));
+        }
+    }
+
+    fn any_mut(&mut self, info: &TypeInfo) -> Option<&mut dyn Any> {
+        Some(
+            self.cells
+                .get_mut(info.rust_type())?
+                .value
+                .as_mut()?
+                .get_mut(),
+        )
+    }
+
+    /// Replaces all that is not transient, after `stage`, and returns the old values without dropping any.
     pub(crate) fn replace_lasting(&mut self, new: &mut ResourceCopies) -> Vec<AnyBox> {
+        let buffers = Vec::from_iter(new.buffers.iter_mut().map(
+            |StoredBuffers { info, copies }| (&*info, copies.take_staged(self.any_mut(info))),
+        ));
         let cells = self.cells.values.iter_mut();
         let lasting = cells.filter(|cell| !cell.info.is_transient());
         let mut old: Vec<_> = lasting.filter_map(|cell| cell.replace(None)).collect();
-        for stored in &mut new.0 {
-            old.extend(self.replace(&stored.info, stored.value.take()));
-        }
+        let values = new.values.iter_mut().map(|it| (&it.info, it.value.take()));
+        old.extend(
+            values
+                .chain(buffers)
+                .filter_map(|(info, value)| self.replace(info, value)),
+        );
         old
     }
 
-    pub(crate) fn copy_into(&self, copies: &mut ResourceCopies) {
+    pub(crate) fn copy_into(&mut self, copies: &mut ResourceCopies) {
+        let lasting = self.iter().filter(|(info, _)| !info.is_transient());
+        // The value of a `Buffers` is left out here, and only makes the type known.
+        copies.copy_values(
+            lasting.map(|(info, value)| (info, value.filter(|_| info.paging.is_none()))),
+        );
         let Self { cells } = self;
-        let values = self.iter().zip(&cells.values).map(|((info, value), cell)| {
+        let buffers = cells.values.iter_mut().filter_map(|cell| {
+            let Cell {
+                info,
+                value,
+                is_for_view,
+            } = cell;
+            let value: &mut dyn Any = value.as_mut().filter(|_| info.paging.is_some())?.get_mut();
             // The host can swap full buffers into the place of empty ones.
-            let is_state =
-                |it: &&dyn Any| !cell.is_for_view || (info.highest_handle)(*it).is_some();
-            (info, value.filter(is_state))
+            (!*is_for_view || (info.highest_handle)(value).is_some()).then_some((&*info, value))
         });
-        copies.copy(values.filter(|(info, _)| !info.is_transient()));
+        copies.copy_buffers(buffers, |copies, live| copies.capture(live));
+    }
+
+    /// Frees the pages that no snapshot shares.
+    pub(crate) fn release_pages(&mut self) {
+        for Cell { info, value, .. } in &mut self.cells.values {
+            if let Some((copies, live)) = info.new_buffer_copies().zip(value.as_mut()) {
+                copies.release_pages(live.get_mut());
+            }
+        }
     }
 }

@@ -49,7 +49,7 @@ impl History {
 
     fn shrink_to_fit(&mut self) {
         (self.spare_snapshots, self.spare_inputs) = Default::default();
-        // A snapshot keeps the memory of the largest world that it has held.
+        // A snapshot keeps the memory of the largest resources that it has held.
         self.snapshots.iter_mut().for_each(|it| *it = it.clone());
     }
 
@@ -127,6 +127,7 @@ impl World {
     pub fn stop_history(&mut self) {
         self.tick_hooks_mut().before_tick = None;
         *self.history_mut() = None;
+        self.parts().sim.release_pages();
     }
 
     /// Forgets the past, and goes on recording. Call it after a change that a replay must not undo.

@@ -93,27 +93,33 @@ impl World {
         } = &mut snapshot.sim;
         let mut parts = self.parts();
 
-        let storage = &mut parts.sim.components;
-        let replacement = storage.prepare_replacement(components, entities);
-        parts.exit_view_filters(&replacement);
+        let sim = &mut *parts.sim;
+        let turnover = (sim.entities).turnover(entities, sim.components.records().as_slice());
+        let mut replacement = sim.components.prepare_replacement(components, &turnover);
+        sim.resources.stage(resources);
+        if parts.exit_view_filters(&replacement) {
+            // The hooks may have written pages that had been in no need of restoring.
+            replacement.stage(&parts.sim.components);
+            parts.sim.resources.stage(resources);
+        }
         let sim = &mut *parts.sim;
         sim.components.drop_lost_transients(&replacement);
         // What the hooks queued for the simulation is about to be overruled.
         let queue = &mut *parts.queue;
-        queue.keep_transient_changes(&mut sim.components, &replacement.lost);
+        queue.keep_transient_changes(&mut sim.entities, &mut sim.components, &replacement.lost);
 
         // No user code runs from here to the last swap.
-        sim.components.replace(replacement, |set, number, kind| {
-            sim.systems.unseen((systems, &positions), set, number, kind)
-        });
+        let unseen = sim.systems.unseen(systems, &positions);
+        sim.components.replace(&mut replacement, &turnover, unseen);
         sim.components.restore_lists(&systems.lists);
         sim.clock.restore(clock, pace == Pace::OfSnapshot);
-        mem::swap(&mut sim.entities, entities);
-        mem::swap(&mut sim.links, links);
+        sim.entities.restore(entities, &turnover);
+        sim.links.restore(links);
         mem::swap(&mut sim.buffers, buffers);
         sim.input.swap(input);
         let old_resources = sim.resources.replace_lasting(resources);
-        let switched = parts.swap_systems(&mut systems.systems, &positions);
+        let changing = &replacement.changing_words;
+        let switched = parts.swap_systems(&mut systems.systems, &positions, changing);
         parts.queue.busy = true;
 
         if pace == Pace::OfSnapshot {

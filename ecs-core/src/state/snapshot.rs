@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use crate::entity::IdCopy;
 use crate::error::{Error, Result};
+use crate::links::LinkCopy;
 use crate::owner::Owner;
 use crate::resource::ResourceCopies;
 use crate::simulation::Simulation;
-use crate::storage::{Persistence, SetCopies, SparseSet};
+use crate::storage::{Persistence, SetCopies};
 use crate::system::SystemCopies;
 use crate::world::World;
 
@@ -45,7 +47,7 @@ pub struct Snapshot {
     pub(crate) is_torn: bool,
 }
 
-pub(crate) type Copied = Simulation<SetCopies, ResourceCopies, SystemCopies>;
+pub(crate) type Copied = Simulation<IdCopy, LinkCopy, SetCopies, ResourceCopies, SystemCopies>;
 
 impl Snapshot {
     /// The number of the last tick that had run.
@@ -55,7 +57,7 @@ impl Snapshot {
 
     /// The number of entities.
     pub fn entity_count(&self) -> usize {
-        self.sim.entities.len()
+        self.sim.entities.alive
     }
 
     pub(crate) fn require_whole(&self) -> Result {
@@ -66,41 +68,18 @@ impl Snapshot {
         }
     }
 
-    /// Drops the users' values, and keeps the memory of the sets.
+    /// Drops the users' values, and lets go of all pages.
     fn drop_values(&mut self) {
         self.is_torn = true;
-        self.sim.components.0.iter_mut().for_each(SparseSet::clear);
-        self.sim.resources.0.clear();
+        (self.sim.entities, self.sim.links) = Default::default();
+        self.sim.components.0.clear();
+        self.sim.resources.clear();
         self.sim.input.clear();
         self.sim
             .systems
             .systems
             .iter_mut()
             .for_each(|it| it.state = None);
-    }
-
-    /// Copies the owners that a world and a snapshot hold alike, and returns the others.
-    fn copy_common<'a, C, R, S>(
-        &mut self,
-        source: &'a Simulation<C, R, S>,
-    ) -> (&'a C, &'a R, &'a S) {
-        let Simulation {
-            clock,
-            entities,
-            links,
-            components,
-            resources,
-            buffers,
-            input,
-            systems,
-        } = source;
-        self.is_torn = true;
-        self.sim.clock.copy_from(clock);
-        self.sim.entities.copy_from(entities);
-        self.sim.links.copy_from(links);
-        self.sim.buffers.copy_from(buffers);
-        self.sim.input.copy_from(input);
-        (components, resources, systems)
     }
 }
 
@@ -112,10 +91,25 @@ impl Clone for Snapshot {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let (components, resources, systems) = self.copy_common(&source.sim);
-        self.sim.components.copy_from(components);
-        self.sim.resources.copy_from(resources);
-        self.sim.systems.copy_from(systems);
+        let Simulation {
+            clock,
+            entities,
+            links,
+            components,
+            resources,
+            buffers,
+            input,
+            systems,
+        } = &mut self.sim;
+        self.is_torn = true;
+        clock.copy_from(&source.sim.clock);
+        entities.copy_from(&source.sim.entities);
+        links.copy_from(&source.sim.links);
+        components.copy_from(&source.sim.components);
+        resources.copy_from(&source.sim.resources);
+        buffers.copy_from(&source.sim.buffers);
+        input.copy_from(&source.sim.input);
+        systems.copy_from(&source.sim.systems);
         self.is_torn = source.is_torn;
     }
 }
@@ -134,7 +128,8 @@ impl fmt::Debug for Snapshot {
 struct Spare(Option<Box<Snapshot>>);
 
 impl World {
-    /// Flushes, and copies the world's state.
+    /// Flushes, and copies the world's state. What has not been written since the last snapshot or
+    /// restore is shared with that one, and costs neither time nor memory.
     ///
     /// # Errors
     /// If the world holds a component, a resource or a system with fields that has not said what
@@ -156,10 +151,26 @@ impl World {
         self.require_declared()?;
 
         let parts = self.parts();
-        let (components, resources, systems) = snapshot.copy_common(parts.sim);
-        components.copy_into(&mut snapshot.sim.components);
-        resources.copy_into(&mut snapshot.sim.resources);
-        systems.copy_into(&mut snapshot.sim.systems, components, parts.hooks);
+        let Simulation {
+            clock,
+            entities,
+            links,
+            components,
+            resources,
+            buffers,
+            input,
+            systems,
+        } = parts.sim;
+        let copy = &mut snapshot.sim;
+        snapshot.is_torn = true;
+        copy.clock.copy_from(clock);
+        entities.copy_into(&mut copy.entities, components.records().as_slice());
+        links.copy_into(&mut copy.links);
+        copy.buffers.copy_from(buffers);
+        copy.input.copy_from(input);
+        components.copy_into(&mut copy.components);
+        resources.copy_into(&mut copy.resources);
+        systems.copy_into(&mut copy.systems, components, parts.hooks);
         snapshot.is_torn = false;
         Ok(())
     }

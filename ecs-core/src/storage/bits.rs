@@ -12,6 +12,8 @@
 use std::mem;
 use std::ops::Range;
 
+pub(crate) use crate::util::Ones;
+
 pub(crate) const WORD_BITS: u32 = 64;
 pub(crate) const PAGE_WORDS: usize = 64;
 
@@ -31,23 +33,6 @@ pub(crate) fn index_at(word: usize, bit: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn span_mask(bit: u32, len: u32) -> u64 {
     (u64::MAX >> (WORD_BITS - len)) << bit
-}
-
-/// The positions of a word's ones, in ascending order.
-pub(crate) struct Ones(pub u64);
-
-impl Iterator for Ones {
-    type Item = u32;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u32> {
-        if self.0 == 0 {
-            return None;
-        }
-        let bit = self.0.trailing_zeros();
-        self.0 &= self.0 - 1;
-        Some(bit)
-    }
 }
 
 /// 64 bits, and whatever else is kept for the same 64 indices.

@@ -35,6 +35,7 @@ pub enum ChangeKind {
 /// The systems that observe one component.
 #[derive(Debug, Default)]
 pub struct Changes {
+    /// Sorted by system and kind.
     observers: Vec<Observer>,
 }
 
@@ -59,20 +60,23 @@ impl Changes {
         kind: ChangeKind,
         present: &SparseIndex,
     ) {
-        if self.observer(system, kind).is_some() {
+        let Err(position) = self.position(system, kind) else {
             return;
-        }
+        };
         let mut pending = SharedBits::default();
         for (word, &bits) in present.bits().words() {
             pending.insert(word, bits);
         }
-        self.observers.push(Observer {
-            system,
-            kind,
-            pending,
-            visible: Bits::default(),
-            is_simulation: false,
-        });
+        self.observers.insert(
+            position,
+            Observer {
+                system,
+                kind,
+                pending,
+                visible: Bits::default(),
+                is_simulation: false,
+            },
+        );
     }
 
     /// Notes that the host's list of this kind belongs to the simulation.
@@ -98,34 +102,27 @@ impl Changes {
         for observer in self.observers_mut(host) {
             observer.is_simulation = true;
             observer.pending.drain(|_, _| {});
-            for (word, found) in present.bits().words() {
-                let listed = entities.map_or(!0, |it| *it.word(word));
-                observer.pending.insert(word, found & listed);
-            }
+            observer
+                .pending
+                .extend(entities.unwrap_or(present.bits()), present);
         }
     }
 
-    /// Gives each observer its `pending` changes back, or else shows it all that is `present` as
-    /// changed, and as added unless `kept` says that the entity had the component before.
+    /// Gives each observer its `pending` changes back, or else shows it all that is `present` as changed.
+    /// What a restore adds has been recorded as any insertion is.
     pub(super) fn restore<'p>(
         &mut self,
         present: &SparseIndex,
-        kept: impl Fn(usize) -> u64,
         pending: impl Fn(SystemNumber, ChangeKind) -> Option<&'p Bits>,
     ) {
-        for observer in &mut self.observers {
-            let saved = pending(observer.system, observer.kind);
-            if saved.is_some() {
+        // The simulation's lists are left to `restore_list`.
+        for observer in self.observers.iter_mut().filter(|it| !it.is_simulation) {
+            if let Some(saved) = pending(observer.system, observer.kind) {
                 observer.visible.clear();
                 observer.pending.drain(|_, _| {});
-            }
-            for (word, found) in present.bits().words() {
-                let marked = match (saved, observer.kind) {
-                    (Some(saved), _) => *saved.word(word),
-                    (None, ChangeKind::Added) => !kept(word),
-                    (None, ChangeKind::Changed) => !0,
-                };
-                observer.pending.insert(word, found & marked);
+                observer.pending.extend(saved, present);
+            } else if observer.kind == ChangeKind::Changed {
+                observer.pending.extend(present.bits(), present);
             }
         }
     }
@@ -146,7 +143,8 @@ impl Changes {
     }
 
     fn observers_mut(&mut self, system: SystemNumber) -> impl Iterator<Item = &mut Observer> {
-        (self.observers.iter_mut()).filter(move |it| it.system == system)
+        let start = self.observers.partition_point(|it| it.system < system);
+        (self.observers[start..].iter_mut()).take_while(move |it| it.system == system)
     }
 
     /// May hold bits of entities that have since lost the component.
@@ -170,7 +168,32 @@ impl Changes {
 
     #[inline]
     fn observer(&self, system: SystemNumber, kind: ChangeKind) -> Option<&Observer> {
-        (self.observers.iter()).find(|it| it.system == system && it.kind == kind)
+        Some(&self.observers[self.position(system, kind).ok()?])
+    }
+
+    #[inline]
+    fn position(&self, system: SystemNumber, kind: ChangeKind) -> Result<usize, usize> {
+        (self.observers).binary_search_by_key(&(system, kind), |it| (it.system, it.kind))
+    }
+
+    /// All that the system's next update will see, in a time that follows how much that is.
+    pub(super) fn copy_upcoming(
+        &self,
+        (system, kind): (SystemNumber, ChangeKind),
+        present: &SparseIndex,
+        copy: &mut Bits,
+    ) {
+        copy.clear();
+        let mut add = |word, bits: u64| {
+            let bits = bits & present.word(word);
+            if bits != 0 {
+                *copy.occupy(word) |= bits;
+            }
+        };
+        if let Some(observer) = self.observer(system, kind) {
+            observer.visible.for_each_word(&mut add);
+            observer.pending.for_each_word(&mut add);
+        }
     }
 
     #[inline(always)]
@@ -227,6 +250,19 @@ impl SharedBits {
         let words = page.words.get_or_insert_with(blank);
         *words[word % PAGE_WORDS].get_mut() |= bits;
         *page.summary.get_mut() |= u64::from(bits != 0) << (word % PAGE_WORDS);
+    }
+
+    fn extend(&mut self, bits: &Bits, present: &SparseIndex) {
+        bits.for_each_word(|word, bits| self.insert(word, bits & present.word(word)));
+    }
+
+    fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
+        for (number, page) in self.pages.iter().enumerate() {
+            for word in Ones(page.summary.load(Relaxed)).map(|it| number * PAGE_WORDS + it as usize)
+            {
+                visit(word, self.atomic(word).map_or(0, |it| it.load(Relaxed)));
+            }
+        }
     }
 
     /// The page exists, because inserting the written component called `insert`.

@@ -6,11 +6,8 @@
 #![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::alloc::{self, Layout};
-use std::mem::MaybeUninit;
-use std::ptr::{self, NonNull};
-use std::slice;
 
-use super::index::SparseIndex;
+use std::ptr::{self, NonNull};
 
 /// Aligned memory for values of one type. It neither knows which slots are filled nor drops them.
 #[derive(Debug)]
@@ -103,36 +100,6 @@ impl Drop for Column {
     fn drop(&mut self) {
         self.resize(0);
     }
-}
-
-pub(super) type CloneColumn = unsafe fn(&SparseIndex, *const u8, *mut u8, bool);
-
-/// Clones each value into the same slot of another column, or to `pack` them into its first slots, in
-/// index order.
-///
-/// # Safety
-/// `source` is the column of `T` that `index` describes. `target` has those slots, all empty.
-pub(super) unsafe fn clone_column<T: Clone>(
-    index: &SparseIndex,
-    source: *const u8,
-    target: *mut u8,
-    pack: bool,
-) {
-    let (source, target) = (source.cast::<T>(), target.cast::<MaybeUninit<T>>());
-    let mut cloned = 0;
-    index.for_each_run(|run| {
-        let start = if pack { cloned } else { run.start };
-        cloned += run.len();
-        // SAFETY: the caller's promise.
-        let (source, target) = unsafe {
-            (
-                slice::from_raw_parts(source.add(run.start), run.len()),
-                slice::from_raw_parts_mut(target.add(start), run.len()),
-            )
-        };
-        // For a `Copy` type, this is one `memcpy`.
-        target.write_clone_of_slice(source);
-    });
 }
 
 /// Starts to load memory that will soon be used. Any address is harmless.

@@ -1,61 +1,91 @@
-//! The components in a snapshot, and how they take the place of those in a storage.
+//! The components in a snapshot, and taking them.
 
-use super::bits::{Bits, locate};
-use super::changes::{ChangeKind, SystemNumber};
+use std::any::TypeId;
+use std::sync::Arc;
+
+use super::bits::PAGE_WORDS;
 use super::id::ComponentId;
+use super::page::ValuePage;
+use super::paging::Paging;
 use super::set::SparseSet;
 use super::sets::Storage;
-use crate::entity::Allocator;
+use super::type_info::TypeInfo;
 use crate::owner::Owner;
-use crate::util::refill;
+use crate::pages::{CHUNK, Extent, Pages};
 
-/// Copies of the sets that are not transient. No type has two.
+// A mirror's unit is a word, so its marks line up with the summaries of the presence bits.
+const _: () = assert!(CHUNK == PAGE_WORDS);
+
+/// Copies of the sets that are `copy` or `save`. No type has two.
 #[derive(Default)]
-pub(crate) struct SetCopies(pub Vec<SparseSet>);
+pub(crate) struct SetCopies(pub Vec<SetCopy>);
 
-impl SetCopies {
-    fn copy<'a>(&mut self, sets: impl Iterator<Item = &'a SparseSet>) {
-        refill(
-            &mut self.0,
-            sets,
-            |it| it.empty_like(),
-            SparseSet::copy_from,
-        );
+#[derive(Clone)]
+pub(crate) struct SetCopy {
+    pub info: Arc<TypeInfo>,
+    pub pages: Pages<ValuePage>,
+}
+
+impl SetCopy {
+    /// Every value, with its entity index.
+    #[cfg(feature = "serde")]
+    pub fn any_values(&self) -> impl Iterator<Item = (u32, &dyn std::any::Any)> {
+        self.pages.iter().flat_map(|(_, page)| {
+            (page.indices().enumerate()).map(|(position, index)| (index, page.values.at(position)))
+        })
     }
 }
 
 impl Owner for SetCopies {
-    type Contents<'a> = &'a [SparseSet];
+    type Contents<'a> = &'a [SetCopy];
 
     fn copy_from(&mut self, Self(sets): &Self) {
-        self.copy(sets.iter());
+        self.0.clone_from(sets);
     }
 
-    fn contents(&self) -> &[SparseSet] {
+    fn contents(&self) -> &[SetCopy] {
         let Self(sets) = self;
         sets
     }
 }
 
-/// Sets that are ready to take the place of all in a storage that are not transient.
-pub(crate) struct Replacement<'a> {
-    sets: &'a mut [SparseSet],
-    entities: &'a Allocator,
-    /// By component: the position of its replacement. Transient sets have none.
-    positions: Vec<Option<usize>>,
-    /// The residents that are not alive in the snapshot.
-    pub lost: Bits,
-}
-
-impl Replacement<'_> {
-    /// Which of 64 indices will have a component, if they hold the same entities as now.
-    pub fn future_word(&self, storage: &Storage, id: ComponentId, word: usize) -> u64 {
-        let replacement = self.position(id).map(|position| &self.sets[position]);
-        replacement.unwrap_or(storage.set(id)).index().word(word)
+impl SparseSet {
+    /// `None` if the type cannot be copied.
+    pub(crate) fn copy(&mut self) -> Option<SetCopy> {
+        let paging = *self.type_info().set_paging()?;
+        let mut mirror = std::mem::take(&mut self.mirror);
+        let pages = mirror.update(self.extent(&paging), |number, pages, spare| {
+            let first_word = number * paging.words_per_page;
+            let bits = std::array::from_fn(|at| match at < paging.words_per_page {
+                true => self.index().word(first_word + at),
+                false => 0,
+            });
+            let len = bits.iter().map(|it: &u64| it.count_ones() as usize).sum();
+            let new = |room| ValuePage {
+                first_word,
+                bits,
+                values: (paging.new_values)(room),
+            };
+            if let Some(page) = pages.rewrite((number, len), spare, new) {
+                (page.first_word, page.bits) = (first_word, bits);
+                (paging.clone_out)(self, page);
+            }
+        });
+        if !paging.is_shareable {
+            mirror.forget();
+        }
+        self.mirror = mirror;
+        let info = self.type_info().clone();
+        Some(SetCopy { info, pages })
     }
 
-    fn position(&self, id: ComponentId) -> Option<usize> {
-        self.positions.get(id.index()).copied().flatten()
+    pub(super) fn extent(&self, paging: &Paging) -> Extent<impl Fn(usize) -> u64 + use<'_>> {
+        let present = self.index().bits();
+        Extent {
+            chunks: present.page_count(),
+            used: |chunk| present.summary(chunk),
+            units_per_page: paging.words_per_page,
+        }
     }
 }
 
@@ -67,92 +97,59 @@ impl Storage {
             .filter(|set| !set.type_info().is_transient())
     }
 
-    pub(crate) fn copy_into(&self, copies: &mut SetCopies) {
+    pub(crate) fn copy_into(&mut self, copies: &mut SetCopies) {
         // Only the sets hold state; the rest is derived from them and from the allocator.
         let Self {
-            sets: _,
+            sets,
             ids: _,
             names: _,
             records: _,
             tidying: _,
+            is_mirrored,
         } = self;
-        copies.copy(self.lasting_sets());
+        *is_mirrored = true;
+        // First, so that the pages which only the old copies held are filled again.
+        copies.0.clear();
+        copies.0.extend(sets.iter_mut().filter_map(SparseSet::copy));
     }
 
-    /// Changes nothing that can be observed, except that the types become known.
-    pub(crate) fn prepare_replacement<'a>(
-        &mut self,
-        SetCopies(sets): &'a mut SetCopies,
-        entities: &'a Allocator,
-    ) -> Replacement<'a> {
-        let mut positions = vec![None; self.sets.len() + sets.len()];
-        for (position, set) in sets.iter().enumerate() {
-            positions[self.register_like(set).index()] = Some(position);
-        }
-        for (set, replacement) in self.sets.iter().zip(&mut positions).skip(1) {
-            if replacement.is_none() && !set.type_info().is_transient() {
-                *replacement = Some(sets.len());
-                sets.push(set.empty_like());
-            }
-        }
-        let mut lost = Bits::default();
-        self.records.residents().indices().for_each(|index| {
-            if !entities.is_alive(self.records.entity_at(index)) {
-                lost.insert(index);
-            }
-        });
-        Replacement {
-            sets,
-            entities,
-            positions,
-            lost,
-        }
+    #[inline(always)]
+    pub(crate) fn is_mirrored(&self) -> bool {
+        self.is_mirrored
     }
 
-    /// Drops the transient components of the entities that will not survive.
-    pub(crate) fn drop_lost_transients(&mut self, replacement: &Replacement<'_>) {
-        for index in replacement.lost.indices() {
-            for id in self.records.sets_in(locate(index).0) {
-                if replacement.position(id).is_none() {
-                    self.sets[id.index()].discard(index);
+    /// Notes that a value in this word is lent for writing.
+    #[inline]
+    pub(crate) fn mark_written(&self, id: ComponentId, word: usize) {
+        let mark = |unmarked| unmarked & 1 << (word % CHUNK);
+        self.set(id).mirror.mark_among(word / CHUNK, mark);
+    }
+
+    /// Like `mark_written`, for a Rust type.
+    #[inline(never)]
+    pub(crate) fn mark_row_written(&self, component: TypeId, word: usize) {
+        self.mark_written(ComponentId(self.ids.get_or_zero(component)), word);
+    }
+
+    /// Notes what a loop may write. Among some words of a page, `visited` picks those with a match.
+    #[inline(never)]
+    pub(crate) fn mark_loop_written(&self, component: TypeId, visited: &dyn Fn(usize, u64) -> u64) {
+        let set = self.set(ComponentId(self.ids.get_or_zero(component)));
+        for page in 0..set.mirror.chunks() {
+            set.mirror.mark_among(page, |unmarked| {
+                match unmarked & set.index().bits().summary(page) {
+                    0 => 0,
+                    words => visited(page, words),
                 }
-            }
+            });
         }
     }
 
-    /// Swaps the sets, after `drop_lost_transients`. It runs no user code, so it is never left half
-    /// done. `pending` gives the changes that a system had not seen yet; where it gives none, all
-    /// that is restored counts as changed.
-    pub(crate) fn replace<'p>(
-        &mut self,
-        replacement: Replacement<'_>,
-        pending: impl Fn(&SparseSet, SystemNumber, ChangeKind) -> Option<&'p Bits>,
-    ) {
-        let Replacement {
-            sets,
-            entities,
-            positions,
-            lost,
-        } = replacement;
-        let survivors = self.records.residents().count() - lost.count();
-        for (word, &bits) in lost.words() {
-            self.records.dismiss_word(word, bits);
-        }
-        if survivors < entities.len() {
-            for entity in entities.iter() {
-                if !self.records.contains(entity) {
-                    self.records.admit(entity);
-                }
-            }
-        }
-        for (id, position) in positions.into_iter().enumerate() {
-            let Some(position) = position else { continue };
-            let (set, old) = (&mut self.sets[id], &mut sets[position]);
-            let id = ComponentId(id as u32);
-            set.swap_values(old);
-            let kept = |word| old.index().word(word) & !lost.word(word);
-            (set.index().bits()).for_each_word(|word, _| self.records.join(word, id));
-            set.restore_changes(kept, |system, kind| pending(old, system, kind));
-        }
+    /// Frees the pages that no snapshot shares.
+    pub(crate) fn release_pages(&mut self) {
+        self.sets
+            .iter_mut()
+            .for_each(|it| it.mirror.shrink_to_fit());
+        self.is_mirrored = self.sets.iter().any(|it| it.mirror.chunks() > 0);
     }
 }

@@ -204,6 +204,24 @@ impl SparseIndex {
         visit(run);
     }
 
+    /// The slots of some indices of one word, which have slots, in index order. Neighbours are joined
+    /// where there are few enough gaps for that to pay.
+    #[inline(always)]
+    pub(super) fn for_each_run_in(
+        &self,
+        word: usize,
+        bits: u64,
+        mut visit: impl FnMut(usize, usize),
+    ) {
+        let (slots, starts) = (self.slots(word), bits & !(bits << 1));
+        if self.is_in_order() && Ones(starts).nth(4).is_none() {
+            Ones(starts)
+                .for_each(|bit| visit(slots.of(bit), (bits >> bit).trailing_ones() as usize));
+        } else {
+            Ones(bits).for_each(|bit| visit(slots.of(bit), 1));
+        }
+    }
+
     /// Gives the indices of the window their slots, or without one packs the present indices.
     pub(super) fn lay_out(&mut self, window: Option<Window>) {
         self.window = window.unwrap_or_default();
@@ -212,26 +230,6 @@ impl SparseIndex {
         } else {
             self.packing.renumber(&self.present);
         }
-    }
-
-    /// Forgets every index, and keeps the memory.
-    pub(super) fn clear(&mut self) {
-        self.present.clear();
-        self.len = 0;
-        self.lay_out(None);
-    }
-
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        self.present.clone_from(&source.present);
-        self.packing.copy_from(&source.packing);
-        (self.len, self.window) = (source.len, source.window);
-    }
-
-    /// Takes the indices of another, and gives them the slots 0, 1, 2, ...
-    pub(super) fn pack_from(&mut self, source: &Self) {
-        self.present.clone_from(&source.present);
-        self.len = source.len;
-        self.lay_out(None);
     }
 
     pub(super) fn shrink_to_fit(&mut self) {

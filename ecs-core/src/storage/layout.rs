@@ -134,12 +134,6 @@ impl Layout {
         slots as u128 * size <= len as u128 * (2 * size + SPARE_BYTES)
     }
 
-    /// Whether a copy should leave out the holes. Twice as many are allowed as in a set that is growing,
-    /// so that a restore does not pack a set which is about to become direct again.
-    pub fn is_mostly_holes(&self) -> bool {
-        !self.fills(2 * self.index.len(), self.index.slots_in_use())
-    }
-
     /// Makes sure of so many slots. The window takes all that there are.
     pub fn grow(&mut self, slots: usize) {
         self.column.grow(slots);

@@ -54,9 +54,7 @@ impl Storage {
         refill(copies, lists, new, |copy, (set, kind, is_simulation)| {
             copy.component.clone_from(set.type_info());
             (copy.kind, copy.is_simulation) = (kind, is_simulation);
-            let upcoming = |word| set.changes.upcoming(SystemNumber::host(kind), kind, word);
-            let present = set.index().bits().words();
-            (copy.entities).fill(present.map(|(word, bits)| (word, bits & upcoming(word))));
+            set.copy_unseen(SystemNumber::host(kind), kind, &mut copy.entities);
         });
     }
 

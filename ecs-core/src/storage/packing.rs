@@ -7,8 +7,6 @@
 //! slot of bit b = base + table[b]      linear words share the table 0, 1, 2, ...
 //! ```
 
-use std::mem;
-
 use super::bits::{Bits, Ones, WORD_BITS, index_at, locate};
 
 type Table = [u32; WORD_BITS as usize];
@@ -250,25 +248,6 @@ impl Packing {
             self.slot_count += count as usize;
             self.highest_slotted = index_at(number, bits.ilog2());
         }
-    }
-
-    pub fn copy_from(&mut self, source: &Self) {
-        self.words.clone_from(&source.words);
-        self.tables.all.clone_from(&source.tables.all);
-        self.tables.spare.clone_from(&source.tables.spare);
-        self.vacant.clone_from(&source.vacant);
-        let Self {
-            words,
-            tables,
-            vacant,
-            ..
-        } = mem::take(self);
-        *self = Self {
-            words,
-            tables,
-            vacant,
-            ..*source
-        };
     }
 
     pub fn shrink_to_fit(&mut self) {

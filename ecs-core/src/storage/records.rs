@@ -3,7 +3,7 @@
 use super::bits::{Bits, Ones, index_at, locate};
 use super::id::ComponentId;
 use super::stretch::Stretch;
-use crate::entity::Entity;
+use crate::entity::{Entity, Version};
 
 /// The entities that filters can see.
 ///
@@ -12,21 +12,10 @@ use crate::entity::Entity;
 #[derive(Debug, Default)]
 pub struct Records {
     residents: Bits,
-    records: Vec<Record>,
+    records: Vec<Version>,
     /// For each 64 sets and each word of entities: at least the sets that have one of them. Being
     /// kept by word, it is seldom written, and with ids by kind it is nearly exact.
     joined: Vec<Vec<u64>>,
-}
-
-/// The version of the resident at an index, or zero if there is none.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Record(u32);
-
-impl Record {
-    #[inline(always)]
-    pub(crate) fn version(self) -> u32 {
-        self.0
-    }
 }
 
 impl Records {
@@ -36,14 +25,14 @@ impl Records {
     }
 
     #[inline(always)]
-    pub(crate) fn as_slice(&self) -> &[Record] {
+    pub(crate) fn as_slice(&self) -> &[Version] {
         &self.records
     }
 
     #[inline(always)]
     pub(crate) fn contains(&self, entity: Entity) -> bool {
         let record = self.records.get(entity.index() as usize);
-        record.is_some_and(|record| record.version() == entity.version())
+        record.is_some_and(|record| record.0 == entity.version())
     }
 
     /// `stretch` has the indices of `entities`.
@@ -53,13 +42,13 @@ impl Records {
             return entities.iter().all(|&entity| self.contains(entity));
         };
         let pairs = records.iter().zip(entities);
-        pairs.fold(0, |all, (record, it)| all | record.version() ^ it.version()) == 0
+        pairs.fold(0, |all, (record, it)| all | record.0 ^ it.version()) == 0
     }
 
     /// The resident at `index`.
     #[inline(always)]
     pub(crate) fn entity_at(&self, index: u32) -> Entity {
-        Entity::from_parts(index, self.records[index as usize].version())
+        Entity::from_parts(index, self.records[index as usize].0)
     }
 
     /// The index must have no resident.
@@ -67,7 +56,7 @@ impl Records {
     pub(super) fn admit(&mut self, entity: Entity) {
         let index = entity.index() as usize;
         self.reserve(index);
-        self.records[index] = Record(entity.version());
+        self.records[index] = Version(entity.version());
         self.residents.insert(entity.index());
     }
 
@@ -77,7 +66,7 @@ impl Records {
         };
         self.reserve(run.end);
         for (record, entity) in self.records[run].iter_mut().zip(entities) {
-            *record = Record(entity.version());
+            *record = Version(entity.version());
         }
         *self.residents.occupy(stretch.word()) |= stretch.bits();
     }
@@ -92,7 +81,7 @@ impl Records {
     #[cold]
     fn grow(&mut self, index: usize) {
         self.records
-            .resize((index + 1).next_multiple_of(64), Record::default());
+            .resize((index + 1).next_multiple_of(64), Version::default());
     }
 
     /// Notes that a set has an entity in this word.
@@ -140,7 +129,7 @@ impl Records {
     #[inline]
     pub(super) fn dismiss_word(&mut self, word: usize, bits: u64) {
         for bit in Ones(bits) {
-            self.records[index_at(word, bit) as usize] = Record(0);
+            self.records[index_at(word, bit) as usize] = Version(0);
         }
         self.residents.remove_word(word, bits);
     }

@@ -10,6 +10,7 @@
 use std::any::{Any, TypeId};
 use std::mem;
 use std::ptr;
+use std::slice;
 use std::sync::Arc;
 
 use super::bits::{Bits, Ones, index_at, locate};
@@ -18,14 +19,18 @@ use super::column::Column;
 use super::component::{Component, Tracking};
 use super::index::SparseIndex;
 use super::layout::{LARGE, Layout, Tidying};
+use super::page::ValuePage;
 use super::stretch::Stretch;
 use super::type_info::TypeInfo;
+use crate::pages::Mirror;
 
 /// The values of one component type.
 #[derive(Debug)]
 #[repr(align(64))]
 pub struct SparseSet {
     layout: Layout,
+    /// Marked by word, whenever a value comes, goes or is lent for writing.
+    pub(super) mirror: Mirror<ValuePage>,
     pub(crate) changes: Changes,
     info: Arc<TypeInfo>,
     drop: Option<unsafe fn(*mut u8)>,
@@ -41,6 +46,7 @@ impl SparseSet {
         assert_eq!(info.rust_type(), TypeId::of::<T>());
         Self {
             layout: Layout::new(Column::new::<T>()),
+            mirror: Mirror::default(),
             changes: Changes::default(),
             info,
             drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
@@ -51,6 +57,7 @@ impl SparseSet {
     pub(crate) fn empty_like(&self) -> Self {
         Self {
             layout: Layout::new(self.layout.column.empty_like()),
+            mirror: Mirror::default(),
             changes: Changes::default(),
             info: self.info.clone(),
             ..*self
@@ -104,6 +111,7 @@ impl SparseSet {
         let slot = self.layout.slot_for(index, tidying);
         let slot = self.values::<T>().wrapping_add(slot);
         let (before, (word, bit)) = (self.layout.index.insert(index), locate(index));
+        self.mirror.mark(word);
         let is_new = before >> bit & 1 == 0;
         // SAFETY: the column has the slot, which holds a value exactly if the index was present.
         let replaced = unsafe {
@@ -127,7 +135,9 @@ impl SparseSet {
     #[inline(always)]
     pub(super) unsafe fn try_flip<T>(&mut self, index: u32, is_present: bool) -> Option<*mut T> {
         let values = self.values::<T>();
-        Some(values.wrapping_add(self.layout.index.try_flip(index, is_present)?))
+        let slot = self.layout.index.try_flip(index, is_present)?;
+        self.mirror.mark(locate(index).0);
+        Some(values.wrapping_add(slot))
     }
 
     /// Where index 0 would lie, if the indices of the stretch are all in the window, and of them just
@@ -148,6 +158,7 @@ impl SparseSet {
     #[inline(always)]
     pub(super) unsafe fn adopt_word(&mut self, word: usize, bits: u64) -> u64 {
         let before = self.layout.index.insert_word(word, bits);
+        self.mirror.mark(word);
         if self.changes.is_observed() {
             self.changes.record_insertion(word, bits & !before, true);
             self.changes.record_insertion(word, bits & before, false);
@@ -162,6 +173,7 @@ impl SparseSet {
         if !self.layout.index.remove(index) {
             return None;
         }
+        self.mirror.mark(locate(index).0);
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         let slot = self
             .values::<T>()
@@ -179,6 +191,7 @@ impl SparseSet {
         if !self.layout.index.remove(index) {
             return;
         }
+        self.mirror.mark(locate(index).0);
         let value = self.layout.address(index);
         if self.layout.is_large() {
             self.layout.vacate(index);
@@ -194,7 +207,11 @@ impl SparseSet {
     #[inline(always)]
     pub(super) fn forget_word(&mut self, word: usize, indices: u64) -> Option<u64> {
         let is_plain = self.drop.is_none() && !self.layout.is_large();
-        is_plain.then(|| self.layout.index.remove_word(word, indices))
+        let before = is_plain.then(|| self.layout.index.remove_word(word, indices))?;
+        if self.mirror.chunks() > 0 && before & indices != 0 {
+            self.mirror.mark(word);
+        }
+        Some(before)
     }
 
     /// Drops the values of those among 64 indices that have one.
@@ -210,66 +227,82 @@ impl SparseSet {
         self.changes.observe(system, kind, &self.layout.index);
     }
 
-    /// Drops every value, and keeps the memory. If a destructor panics, the values behind it leak.
-    pub(crate) fn clear(&mut self) {
-        let mut index = mem::take(&mut self.layout.index);
-        if let Some(drop) = self.drop {
-            // SAFETY: each present slot holds a value, is visited once, and is forgotten by the set.
-            let drop_slot = |slot| unsafe { drop(self.layout.column.slot(slot)) };
-            index.for_each_run(|run| run.for_each(drop_slot));
-        }
-        index.clear();
-        self.layout.index = index;
+    /// Adds clones of one word's values, in index order. No system may be running.
+    #[inline]
+    pub(super) fn clone_word<T: Component + Clone>(&self, word: usize, clones: &mut Vec<T>) {
+        assert_eq!(self.info.rust_type(), TypeId::of::<T>());
+        let (index, values) = (self.index(), self.values::<T>());
+        index.for_each_run_in(
+            word,
+            index.word(word),
+            #[inline(always)]
+            |slot, len| {
+                // SAFETY: these slots hold values, and by the invariant nothing writes them.
+                clones.extend_from_slice(unsafe { slice::from_raw_parts(values.add(slot), len) });
+            },
+        );
     }
 
-    /// Becomes a clone of a set that is empty or can be copied, with the same layout unless that is
-    /// mostly holes. If a `Clone` panics, this set is left empty.
-    pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self {
-            layout: Layout { index, column },
-            // Each system's copy holds the changes that it has not seen.
-            changes: _,
-            info,
-            drop: _,
-            as_any: _,
-        } = source;
-        if self.info.rust_type() == info.rust_type() {
-            self.clear();
-            self.info.clone_from(info);
+    /// Gives just the indices `bits` of a word a value, each the next of `new`. Old values that have a
+    /// destructor go to `old`, so that no user code runs.
+    #[inline]
+    pub(super) fn replace_word<T: Component>(
+        &mut self,
+        word: usize,
+        bits: u64,
+        new: &mut impl Iterator<Item = T>,
+        old: &mut Vec<T>,
+        tidying: &mut Tidying,
+    ) {
+        assert_eq!(self.info.rust_type(), TypeId::of::<T>());
+        if mem::needs_drop::<T>() {
+            let present = Ones(self.index().word(word)).map(|bit| index_at(word, bit));
+            // SAFETY: `T` is this set's type.
+            old.extend(present.filter_map(|index| unsafe { self.take::<T>(index) }));
         } else {
-            *self = source.empty_like();
+            self.discard_word(word, !bits);
         }
-        let Some(copier) = info.copier() else { return };
-        let pack = source.layout.is_mostly_holes();
-        let slots = if pack {
-            index.len()
-        } else {
-            index.slots_in_use()
-        };
-        self.layout.column.grow(slots);
-        // SAFETY: both columns are of the copier's type, and the index describes the source. The
-        // target is empty, and has a slot for each value if they are packed, or else the same slots.
-        unsafe { (copier.clone_column)(index, column.start(), self.layout.column.start(), pack) };
-        if pack {
-            self.layout.index.pack_from(index);
-        } else {
-            self.layout.index.copy_from(index);
+        if bits == 0 {
+            return;
         }
-        self.layout.fit_window();
+        let mut next = || new.next().expect("there is a value for each bit");
+        let ends = [bits.trailing_zeros(), bits.ilog2()].map(|bit| index_at(word, bit));
+        if ends
+            .iter()
+            .all(|&end| self.layout.index.window.slot(end).is_some())
+        {
+            let values = self.values::<T>();
+            self.index().for_each_run_in(
+                word,
+                bits,
+                #[inline(always)]
+                |first, len| {
+                    // SAFETY: the column has the slots of the window. What they hold needs no drop.
+                    (first..first + len).for_each(|slot| unsafe { values.add(slot).write(next()) });
+                },
+            );
+            self.layout.index.insert_word(word, bits);
+        } else {
+            for index in Ones(bits).map(|bit| index_at(word, bit)) {
+                let slot = self.layout.slot_for(index, tidying);
+                // SAFETY: the column has the slot, and what it holds needs no drop.
+                unsafe { self.values::<T>().add(slot).write(next()) };
+                self.layout.index.insert(index);
+            }
+        }
     }
 
-    pub(super) fn swap_values(&mut self, other: &mut Self) {
-        assert_eq!(self.info.rust_type(), other.info.rust_type());
-        mem::swap(&mut self.layout, &mut other.layout);
-    }
-
-    /// After `swap_values`. `kept` gives the entities that had the component before.
+    /// See [`Changes::restore`].
     pub(super) fn restore_changes<'p>(
         &mut self,
-        kept: impl Fn(usize) -> u64,
         pending: impl Fn(SystemNumber, ChangeKind) -> Option<&'p Bits>,
     ) {
-        self.changes.restore(&self.layout.index, kept, pending);
+        self.changes.restore(&self.layout.index, pending);
+    }
+
+    /// Who the system's next update will see as added, or as changed.
+    pub(crate) fn copy_unseen(&self, system: SystemNumber, kind: ChangeKind, copy: &mut Bits) {
+        (self.changes).copy_upcoming((system, kind), self.index(), copy);
     }
 
     pub(super) fn restore_list(&mut self, kind: ChangeKind, entities: Option<&Bits>) {
@@ -297,6 +330,7 @@ impl SparseSet {
     ) {
         assert!(self.info.is_same_type(info) && info.rust_type() == TypeId::of::<T>());
         self.info = info.clone();
+        self.mirror.forget();
         let values = self.values::<T>();
         // SAFETY: each present slot holds a `T`, and `&mut self` keeps out everything else.
         self.layout
@@ -331,8 +365,13 @@ impl SparseSet {
 }
 
 impl Drop for SparseSet {
+    /// If a destructor panics, the values behind it leak.
     fn drop(&mut self) {
-        self.clear();
+        let Layout { index, column } = &self.layout;
+        if let Some(drop) = self.drop {
+            // SAFETY: each present slot holds a value, and is visited once.
+            index.for_each_run(|run| run.for_each(|slot| unsafe { drop(column.slot(slot)) }));
+        }
     }
 }
 

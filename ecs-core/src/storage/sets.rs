@@ -42,6 +42,8 @@ pub struct Storage {
     pub(super) records: Records,
 
     pub(super) tidying: Tidying,
+    /// Whether a snapshot has been taken or restored. Until then, loops need not mark what they write.
+    pub(super) is_mirrored: bool,
 }
 
 opaque_debug!(Storage);
@@ -55,6 +57,7 @@ impl Default for Storage {
             records: Records::default(),
 
             tidying: Tidying::default(),
+            is_mirrored: false,
         }
     }
 }
@@ -91,7 +94,7 @@ impl Storage {
     }
 
     #[cold]
-    fn add_set(&mut self, make: impl FnOnce() -> SparseSet) -> ComponentId {
+    pub(super) fn add_set(&mut self, make: impl FnOnce() -> SparseSet) -> ComponentId {
         let (id, set) = (ComponentId(self.sets.len() as u32), make());
         let info = set.type_info();
         if !info.is_runtime {

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::column::{CloneColumn, clone_column};
 use crate::entity::EntityKind;
 use crate::util::{Invariant, opaque_debug};
 
@@ -36,6 +35,8 @@ pub struct TypeInfo {
     pub(crate) is_runtime: bool,
     /// What the reflection layer knows, which this layer does not look into.
     pub(crate) reflection: Option<AnyBox>,
+    /// For components and buffers that snapshots copy: how they are put into pages.
+    pub(crate) paging: Option<AnyBox>,
     /// The highest handle that a value owns. A save must not claim one that was never issued.
     pub(crate) highest_handle: fn(&dyn Any) -> Option<u64>,
     type_id: TypeId,
@@ -52,7 +53,6 @@ pub(crate) struct Copier {
     /// Reuses the target's memory, if it holds a value.
     pub clone_into: fn(&dyn Any, &mut Option<AnyBox>),
     pub swap: fn(&mut dyn Any, &mut dyn Any),
-    pub(super) clone_column: CloneColumn,
 }
 
 impl TypeInfo {
@@ -90,6 +90,7 @@ impl<T: 'static> Default for Description<T> {
             kind: EntityKind::NONE,
             is_runtime: false,
             reflection: None,
+            paging: None,
             highest_handle: |_| None,
             type_id: TypeId::of::<T>(),
             copier: None,
@@ -120,7 +121,6 @@ impl<T: 'static> Description<T> {
         self.info.copier = Some(Copier {
             clone_into: clone_into::<T>,
             swap: swap_any::<T>,
-            clone_column: clone_column::<T>,
         });
         self
     }

@@ -1,6 +1,7 @@
 //! What a snapshot keeps of each system.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
@@ -100,9 +101,7 @@ impl SystemCopy {
             |(set, kind): &(&SparseSet, _)| Unseen::new(set.type_info(), *kind, Bits::default());
         refill(&mut self.changes, lasting, new, |unseen, (set, kind)| {
             (unseen.component, unseen.kind) = (set.type_info().clone(), kind);
-            let upcoming = |word| set.changes.upcoming(rank.number, kind, word);
-            let present = set.index().bits().words();
-            (unseen.entities).fill(present.map(|(word, bits)| (word, bits & upcoming(word))));
+            set.copy_unseen(rank.number, kind, &mut unseen.entities);
         });
         let info = meta.state.as_ref().filter(|info| info.copier().is_some());
         self.copy_state(info.zip(slot.value()));
@@ -221,36 +220,44 @@ impl Systems {
         copies.systems.iter().enumerate().map(find).collect()
     }
 
-    /// The changes to a set that the system with this number had not seen when it was copied.
+    /// Looks up the changes to a component that the system of some number had not seen when it was copied.
     pub fn unseen<'a>(
         &self,
-        (copies, positions): (&'a SystemCopies, &[Option<usize>]),
-        set: &SparseSet,
-        number: SystemNumber,
-        kind: ChangeKind,
-    ) -> Option<&'a Bits> {
-        let is_it = |at: &Option<usize>| at.is_some_and(|at| self.slots[at].rank.number == number);
-        let mut changes = copies.systems[positions.iter().position(is_it)?]
-            .changes
-            .iter();
-        let found =
-            changes.find(|it| it.kind == kind && it.component.is_same_type(set.type_info()));
-        found.map(|unseen| &unseen.entities)
+        copies: &'a SystemCopies,
+        positions: &[Option<usize>],
+    ) -> impl Fn(&TypeInfo, SystemNumber, ChangeKind) -> Option<&'a Bits> + use<'a> {
+        let observers = copies
+            .systems
+            .iter()
+            .zip(positions)
+            .filter(|(copy, _)| !copy.changes.is_empty());
+        let by_number = BTreeMap::from_iter(
+            observers.filter_map(|(copy, &at)| Some((self.slots[at?].rank.number, &copy.changes))),
+        );
+        move |component, number, kind| {
+            let mut changes = by_number.get(&number).copied()?.iter();
+            let found = changes.find(|it| it.kind == kind && it.component.is_same_type(component));
+            found.map(|unseen| &unseen.entities)
+        }
     }
 }
 
 impl Parts<'_, Systems> {
-    /// Runs the exit hooks of the systems outside the simulation, for whatever will not match.
-    pub fn exit_view_filters(&mut self, replacement: &Replacement<'_>) {
+    /// Runs the exit hooks of the systems outside the simulation, for whatever will not match. Returns
+    /// whether any may have run.
+    pub fn exit_view_filters(&mut self, replacement: &Replacement) -> bool {
         let staying = |storage: &Storage, expr: &Expr, word: usize| {
             expr.word(&|id| replacement.future_word(storage, id, word))
                 & !replacement.lost.word(word)
         };
         for position in 0..self.sim.systems.slots.len() {
             if !self.sim.systems.slots[position].is_simulation() {
-                self.exit_members(position, &staying);
+                self.hooks
+                    .touch_words(position, &replacement.changing_words);
+                self.exit_touched(position, &staying);
             }
         }
+        self.hooks.any_due()
     }
 
     /// Returns the systems outside the simulation that have been switched on or off.
@@ -258,14 +265,16 @@ impl Parts<'_, Systems> {
         &mut self,
         saved: &mut [SystemCopy],
         positions: &[Option<usize>],
+        changing_words: &[usize],
     ) -> Vec<usize> {
         let (storage, mut switched) = (&self.sim.components, Vec::new());
         for (position, slot) in self.sim.systems.slots.iter().enumerate() {
             // A simulation system that has not started gets no members, unless its copy has some.
             if !slot.is_simulation() {
-                self.hooks.touch_all(position, storage);
+                self.hooks.touch_words(position, changing_words);
             } else if slot.initialized {
-                self.hooks.assume_entered(position, storage, &[]);
+                self.hooks
+                    .assume_entered_in(position, storage, changing_words);
             }
         }
         for (saved, &position) in saved.iter_mut().zip(positions) {

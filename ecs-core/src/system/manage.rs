@@ -112,6 +112,11 @@ impl Parts<'_, Systems> {
     /// Runs a system's exit hooks for all its members but those that are `staying`.
     pub(crate) fn exit_members(&mut self, position: usize, staying: Staying<'_>) {
         self.hooks.touch_all(position, &self.sim.components);
+        self.exit_touched(position, staying);
+    }
+
+    /// Like `exit_members`, in the words that the hooks have been told to look at.
+    pub(crate) fn exit_touched(&mut self, position: usize, staying: Staying<'_>) {
         self.queue.busy |= self.hooks.any_due();
         let (mut env, hooks) = self.env();
         let moment = Moment::Only(staying);

@@ -174,5 +174,6 @@ impl World {
         self.sim.systems.shrink_to_fit();
         let above = [self.tick_hooks.free_spare, self.tick_hooks.shrink_history];
         above.into_iter().flatten().for_each(|shrink| shrink(self));
+        self.sim.release_pages();
     }
 }

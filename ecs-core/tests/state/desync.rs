@@ -6,10 +6,21 @@ use ecs_core::Subject;
 
 use crate::support::*;
 
-fn checksum_of(bundle: impl Bundle) -> u64 {
+/// A checksum and a fingerprint. Comparing fails the test unless both give the same answer.
+#[derive(Debug)]
+struct Sums([u64; 2]);
+
+impl PartialEq for Sums {
+    fn eq(&self, other: &Self) -> bool {
+        assert_eq!(self.0[0] == other.0[0], self.0[1] == other.0[1]);
+        self.0 == other.0
+    }
+}
+
+fn checksum_of(bundle: impl Bundle) -> Sums {
     let mut world = World::new();
     world.spawn(bundle);
-    world.checksum().unwrap()
+    Sums([world.checksum().unwrap(), world.fingerprint().unwrap()])
 }
 
 #[test]
@@ -45,11 +56,12 @@ fn every_change_to_the_simulation_changes_the_checksum_and_shows_in_the_diff() -
             world.despawn(brief).unwrap();
         }),
     ];
-    let mut sums = HashSet::from([start.checksum()?]);
+    let mut sums = HashSet::from([start.checksum()?, start.fingerprint()?]);
     for (word, change) in changes {
         world.restore(&start)?;
         change(&mut world);
         assert!(sums.insert(world.checksum()?), "{word}");
+        assert!(sums.insert(world.fingerprint()?), "{word}");
         let first = start.diff(&world.snapshot()?)?[0].to_string();
         assert!(first.contains(word), "{word}: {first}");
     }

@@ -20,6 +20,8 @@ mod restore;
 mod runtime;
 mod shapes;
 mod shapes_model;
+mod sharing;
+mod sharing_model;
 mod support;
 mod system_names;
 mod upgrades;

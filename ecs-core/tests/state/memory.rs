@@ -82,14 +82,26 @@ fn retaking_a_snapshot_allocates_nothing() -> Result {
     let mut world = busy_world()?;
     world.queue_input(Press(0));
     let mut snapshot = world.snapshot()?;
-    let mut copy = snapshot.clone();
-    for tick in 1..4 {
+    let mut retake = |mut copy: Option<&mut Snapshot>| -> Result<_> {
         world.tick()?;
         world.queue_input(Press(1));
         let before = ALLOCATIONS.get();
         world.snapshot_into(&mut snapshot)?;
-        copy.clone_from(&snapshot);
-        assert_eq!((ALLOCATIONS.get() - before, copy.tick()), (0, tick));
+        copy.iter_mut().for_each(|it| it.clone_from(&snapshot));
+        Ok((
+            ALLOCATIONS.get() - before,
+            copy.unwrap_or(&mut snapshot).tick(),
+        ))
+    };
+    for tick in 1..4 {
+        assert_eq!(retake(None)?, (0, tick));
+    }
+    // A clone shares the pages at first, and has its own once the two have parted.
+    let mut copy = Snapshot::default();
+    retake(Some(&mut copy))?;
+    retake(Some(&mut copy))?;
+    for tick in 6..9 {
+        assert_eq!(retake(Some(&mut copy))?, (0, tick));
     }
     Ok(())
 }

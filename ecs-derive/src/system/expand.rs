@@ -303,7 +303,10 @@ impl<'a> Expander<'a> {
             .clone()
             .unwrap_or_else(|| self.ident.unraw().to_string());
         let declarations = self.declarations();
-        let description = self.system.persistence.expand(core, Role::Other, None);
+        let description = self
+            .system
+            .persistence
+            .expand(core, Role::Other, None, None);
         let transient =
             (self.system.persistence.is("transient")).then(|| quote!(__declaration.transient();));
         let mode = if self.system.parallel.is_some() {

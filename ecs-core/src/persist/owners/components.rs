@@ -7,10 +7,10 @@ use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::persist::format::{Encoder, Payloads, saved_by_name};
 use crate::persist::subject::Subject;
-use crate::storage::{SetCopies, SparseSet, TypeInfo};
+use crate::storage::{SetCopies, SetCopy, TypeInfo};
 
 impl Persistent for SetCopies {
-    fn facts(sets: &[SparseSet], out: &mut Listing<'_>) -> Result {
+    fn facts(sets: &[SetCopy], out: &mut Listing<'_>) -> Result {
         for (info, set) in saved(sets)? {
             let name: Arc<str> = info.name.as_ref().into();
             for (index, value) in set.any_values() {
@@ -21,7 +21,7 @@ impl Persistent for SetCopies {
         Ok(())
     }
 
-    fn save(sets: &[SparseSet], out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(sets: &[SetCopy], out: &mut Saving<'_, impl Encoder>) -> Result {
         for (info, set) in saved(sets)? {
             let values = set.any_values().map(|(index, it)| (out.ids.at(index), it));
             let section = out.encoder.components(info, values)?;
@@ -40,11 +40,13 @@ impl Persistent for SetCopies {
                 set.load(entity.index(), value);
             }
         })?;
-        Ok(Self(sets))
+        Ok(Self(
+            sets.into_iter().filter_map(|mut set| set.copy()).collect(),
+        ))
     }
 }
 
-fn saved(sets: &[SparseSet]) -> Result<Vec<(&Arc<TypeInfo>, &SparseSet)>> {
-    let used = sets.iter().filter(|set| set.index().len() > 0);
-    saved_by_name("component", used.map(|set| (set.type_info(), set)))
+fn saved(sets: &[SetCopy]) -> Result<Vec<(&Arc<TypeInfo>, &SetCopy)>> {
+    let used = sets.iter().filter(|set| set.pages.len() > 0);
+    saved_by_name("component", used.map(|set| (&set.info, set)))
 }

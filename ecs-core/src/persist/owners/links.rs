@@ -3,12 +3,12 @@
 use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
-use crate::links::{LinkContents, Links};
+use crate::links::{LinkContents, LinkCopy, Links};
 use crate::persist::format::{Encoder, Payloads};
 use crate::persist::subject::Subject;
 
-impl Persistent for Links {
-    fn facts(links: LinkContents<'_>, out: &mut Listing<'_>) -> Result {
+impl Persistent for LinkCopy {
+    fn facts(links: LinkContents, out: &mut Listing<'_>) -> Result {
         let LinkContents {
             hierarchy,
             keys,
@@ -29,13 +29,13 @@ impl Persistent for Links {
         Ok(())
     }
 
-    fn save(links: LinkContents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(links: LinkContents, out: &mut Saving<'_, impl Encoder>) -> Result {
         let LinkContents {
             hierarchy,
             keys,
             keys_generated,
         } = links;
-        out.document.add_links(hierarchy, keys);
+        out.document.add_links(&hierarchy, &keys);
         out.document.whole().keys_generated = keys_generated;
         Ok(())
     }
@@ -43,6 +43,8 @@ impl Persistent for Links {
     fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
         let hierarchy = from.decoder.hierarchy(|entity, _| entity)?;
         let generated = from.whole.keys_generated;
-        Ok(Self::new(hierarchy, &from.decoder.document.keys, generated))
+        let mut copy = Self::default();
+        Links::new(hierarchy, &from.decoder.document.keys, generated).copy_into(&mut copy);
+        Ok(copy)
     }
 }

@@ -15,5 +15,5 @@ mod system_names;
 mod systems;
 
 pub(crate) use all::{load_owners, visit_facts, visit_owners};
-pub(crate) use entities::rebuild_allocator;
 pub(crate) use persistent::{ByIndex, Loading, Saving};
+pub(crate) use system_names::labels;

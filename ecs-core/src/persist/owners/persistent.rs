@@ -1,7 +1,7 @@
 //! What each owner implements, and what it is given to work with.
 
 use super::fact::Fact;
-use crate::entity::{Allocator, Entity};
+use crate::entity::{Entity, IdCopy};
 use crate::error::Result;
 use crate::owner::Owner;
 use crate::persist::format::{Decoder, Document, Encoder, Payloads, Whole};
@@ -46,9 +46,9 @@ pub(crate) struct Loading<'a, P, D> {
 pub(crate) struct ByIndex(Vec<Entity>);
 
 impl ByIndex {
-    pub fn new(allocator: &Allocator) -> Self {
+    pub fn new(ids: &IdCopy) -> Self {
         let mut entities = Vec::new();
-        for entity in allocator.iter() {
+        for entity in ids.iter() {
             entities.resize(entity.index() as usize, Entity::DANGLING);
             entities.push(entity);
         }

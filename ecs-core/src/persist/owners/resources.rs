@@ -6,20 +6,28 @@ use crate::error::{Result, in_range};
 use crate::persist::format::{Encoder, Payloads, inconsistent, saved_by_name};
 use crate::persist::reflect::type_named;
 use crate::persist::subject::Subject;
-use crate::resource::{BufferNumbers, ResourceCopies, Stored};
+use crate::resource::{BufferNumbers, ResourceCopies, Stored, StoredBuffers};
 use crate::time::MAX_COUNTER;
 
 impl Persistent for ResourceCopies {
-    fn facts(values: &[Stored], out: &mut Listing<'_>) -> Result {
-        for (info, value) in saved_by_name("resource", values.iter().filter_map(Stored::entry))? {
+    fn facts((values, buffers): Self::Contents<'_>, out: &mut Listing<'_>) -> Result {
+        let buffers = assemble(buffers);
+        for (info, value) in saved_by_name(
+            "resource",
+            values.iter().chain(&buffers).filter_map(Stored::entry),
+        )? {
             let subject = Subject::Resource(info.name.as_ref().into());
             (out.add)(&subject, Fact::Instance("resource", info, value))?;
         }
         Ok(())
     }
 
-    fn save(values: &[Stored], out: &mut Saving<'_, impl Encoder>) -> Result {
-        for entry in saved_by_name("resource", values.iter().filter_map(Stored::entry))? {
+    fn save((values, buffers): Self::Contents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result {
+        let buffers = assemble(buffers);
+        for entry in saved_by_name(
+            "resource",
+            values.iter().chain(&buffers).filter_map(Stored::entry),
+        )? {
             let section = out.encoder.single("resource", entry)?;
             out.document.whole().resources.push(section);
         }
@@ -46,8 +54,19 @@ impl Persistent for ResourceCopies {
             }
             resources.push(Stored::new(info, Some(value)));
         }
-        Ok(Self(resources))
+        Ok(Self {
+            values: resources,
+            buffers: Vec::new(),
+        })
     }
+}
+
+fn assemble(buffers: &[StoredBuffers]) -> Vec<Stored> {
+    Vec::from_iter(
+        buffers
+            .iter()
+            .map(|it| Stored::new(&it.info, Some(it.copies.assemble()))),
+    )
 }
 
 impl Persistent for BufferNumbers {

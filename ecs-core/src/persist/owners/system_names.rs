@@ -27,7 +27,7 @@ fn path_of(id: &SystemId) -> &'static str {
 }
 
 /// The label of each system. They must come in running order.
-pub(super) fn labels<'a>(systems: impl Iterator<Item = System<'a>>) -> Vec<String> {
+pub(crate) fn labels<'a>(systems: impl Iterator<Item = System<'a>>) -> Vec<String> {
     let mut seen = HashMap::new();
     let labels = systems.map(name_of).map(|name| {
         match *seen.entry(name).and_modify(|it| *it += 1).or_insert(1) {

@@ -3,6 +3,7 @@
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::prints::Prints;
 use super::source::read_as;
 use crate::error::Result;
 use crate::resource::{Buffer, Buffers};
@@ -40,6 +41,13 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Buffers<T> {
 
 #[doc(hidden)]
 impl<T: Send + Sync + 'static> Description<Buffers<T>> {
+    pub fn fingerprint_elements(self) -> Self
+    where
+        T: Serialize + Clone,
+    {
+        self.amend(|reflection| reflection.prints.buffers = Prints::of_buffers::<T>)
+    }
+
     pub fn migrate_elements<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
         self.migrate_by(version, |source| {
             let convert =

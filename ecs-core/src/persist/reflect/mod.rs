@@ -11,6 +11,7 @@ mod filter_text;
 mod inquiry;
 mod learn;
 mod ops;
+mod prints;
 mod reflection;
 mod resources;
 mod runtime_system;

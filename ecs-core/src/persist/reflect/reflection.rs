@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::declared::Declared;
 use super::ops::ComponentOps;
+use super::prints::Prints;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::shape::Shape;
 use super::source::{Source, read_as, ron_options};
@@ -32,6 +33,7 @@ pub(crate) struct Reflection {
     read: Read,
     /// Whether two values are made of the same types and variants.
     pub is_same_form: fn(&dyn Any, &dyn Any) -> bool,
+    pub prints: Prints,
     pub(super) migrations: Vec<(u32, Read)>,
     pub(super) shape: Shape,
     pub(super) survey: fn(&dyn Any) -> Vec<Part>,
@@ -191,6 +193,7 @@ impl<T: Any + Send + Sync> Description<T> {
                 // serde does not say which variant of an untagged enum it writes.
                 discriminant(a) == discriminant(b) && Form::of(a).ok() == Form::of(b).ok()
             },
+            prints: Prints::of::<T>(),
             migrations: Vec::new(),
             shape: Shape::of::<T>(),
             survey: |value| survey(typed::<T>(value)),
@@ -215,6 +218,13 @@ impl<T: Any + Send + Sync> Description<T> {
         let reflection = self.info.reflection.as_mut();
         reflection.and_then(|it| it.downcast_mut()).map(change);
         self
+    }
+
+    pub fn fingerprint_pages(self) -> Self
+    where
+        T: Serialize,
+    {
+        self.amend(|reflection| reflection.prints.page = Prints::of_page::<T>)
     }
 
     pub fn component(self) -> Self
@@ -257,11 +267,5 @@ impl SparseSet {
         if let Some(ops) = self.type_info().reflection().and_then(|it| it.component) {
             (ops.load)(self, index, value);
         }
-    }
-
-    /// Every value, with its entity index.
-    pub(crate) fn any_values(&self) -> impl Iterator<Item = (u32, &dyn Any)> {
-        let indices = self.index().bits().indices();
-        indices.filter_map(|index| Some((index, self.any(index)?)))
     }
 }

@@ -40,7 +40,9 @@ impl ComponentType {
     /// comes twice or its default does not fit; or beyond 256 fields, or lists nested 8 deep.
     pub fn define(name: &str, fields: impl IntoIterator<Item = FieldDefinition>) -> Result<Self> {
         let fields = checked(name, fields.into_iter()).map_err(|error| error.in_type(name))?;
-        let saved = Description::<RuntimeValue>::default().save();
+        let saved = Description::<RuntimeValue>::default()
+            .save()
+            .in_pages(None, true);
         let mut description = saved.amend(|reflection| {
             reflection.to_value = |record| match record.downcast_ref() {
                 Some(RuntimeValue(value)) => Ok(value.clone()),
