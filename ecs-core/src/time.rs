@@ -1,6 +1,6 @@
 //! The steps of a frame, and the clock that decides how many ticks it has.
 
-use crate::error::{Error, Result, in_range};
+use crate::error::{Error, Origin, Result, in_range};
 use crate::owner::Owner;
 
 /// The part of a frame in which a system runs. The variants are in running order.
@@ -184,7 +184,10 @@ impl Clock {
     /// Begins a frame, and returns the number of ticks due in it.
     pub(crate) fn advance(&mut self, delta: f64) -> Result<u32> {
         if !(0.0..f64::INFINITY).contains(&delta) {
-            return Err(Error::InvalidDelta { delta });
+            return Err(Error::InvalidDelta {
+                delta,
+                origin: Origin::NONE,
+            });
         }
         // The cap keeps the products that follow finite.
         let delta = delta.min(1e30);

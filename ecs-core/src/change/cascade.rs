@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::Error;
+use crate::error::{Error, Origin};
 
 /// When a cascade is given up as endless: hooks that queue changes for other hooks, listeners that
 /// raise events for other listeners, or deferred commands that defer more.
@@ -109,6 +109,7 @@ impl Cascade {
             culprits,
             limit,
             value,
+            origin: Origin::NONE,
         }
     }
 

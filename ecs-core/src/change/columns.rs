@@ -1,7 +1,7 @@
 use super::bundle::Bundle;
 use super::bypass::Route;
 use crate::entity::{Entity, EntityKind};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::storage::{Storage, Stretch};
 use crate::util::opaque_debug;
 
@@ -39,7 +39,10 @@ impl<'w> Columns<'w> {
         if stretches.is_none()
             && let Some(&entity) = entities.iter().find(|&&it| !route.entities.is_alive(it))
         {
-            return Err(Error::NoSuchEntity { entity });
+            return Err(Error::NoSuchEntity {
+                entity,
+                origin: Origin::NONE,
+            });
         }
         Ok(Self {
             route,

@@ -5,7 +5,7 @@ use super::bundle::Bundle;
 use super::bypass::Route;
 use super::scope::{Exclusive, Shared};
 use crate::entity::Entity;
-use crate::error::Error;
+use crate::error::{Error, Path};
 use crate::links::{Key, LinkChange, Links};
 use crate::resource::{Input, Resource, Resources};
 use crate::storage::bits::locate;
@@ -149,7 +149,12 @@ impl<'w> Commands<'w> {
 
     /// Has the running `update`, `flush` or `emit` of the world return this error when it is done.
     pub fn report(&mut self, error: impl Into<Error>) {
-        self.exclusive.queue.errors.report(error.into());
+        (self.exclusive.queue.errors).report_from(self.author, Path::Reported, error.into());
+    }
+
+    /// Reports the error that a callback has returned.
+    pub(crate) fn fail(&mut self, error: Error) {
+        (self.exclusive.queue.errors).report_from(self.author, Path::Returned, error);
     }
 }
 

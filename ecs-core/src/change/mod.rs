@@ -36,4 +36,5 @@ pub(crate) use outbox::{Courier, Outbox};
 pub(crate) use parallel::Journal;
 pub(crate) use parts::Parts;
 pub(crate) use queue::Queue;
+pub(crate) use reports::HOST;
 pub(crate) use scope::{Env, Exclusive, Scope, Shared};

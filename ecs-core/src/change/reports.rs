@@ -1,4 +1,7 @@
-use crate::error::{Error, Result};
+use crate::error::{Error, Path, Result};
+
+/// The author of what no system has queued.
+pub(crate) const HOST: &str = "the host";
 
 /// Errors on their way to whoever calls `update`, `flush` or `emit`.
 #[derive(Default)]
@@ -10,12 +13,31 @@ const MAX_REPORTS: usize = 256;
 impl Reports {
     #[cold]
     pub fn report(&mut self, error: Error) {
-        match error {
-            Error::Several(errors) => errors.into_iter().for_each(|error| self.report(error)),
-            repeated if self.0.contains(&repeated) => {}
-            excess if self.0.len() == MAX_REPORTS => log::error!("{excess}"),
-            error => self.0.push(error),
+        if let Error::Several(errors) = error {
+            errors.into_iter().for_each(|error| self.report(error));
+        } else if let Some(earlier) = self.0.iter_mut().find(|it| **it == error) {
+            earlier.absorb(&error);
+        } else if self.0.len() == MAX_REPORTS {
+            log::error!("{error:?}");
+        } else {
+            self.0.push(error);
         }
+    }
+
+    /// Reports an error of a system, or of the [`HOST`].
+    #[cold]
+    pub fn report_from(&mut self, author: &str, path: Path, mut error: Error) {
+        if author != HOST {
+            error.blame(&[author], path);
+        }
+        self.report(error);
+    }
+
+    /// Names the systems whose flush has caused all errors but the first `kept`.
+    #[cold]
+    pub fn blame_flush(&mut self, kept: usize, systems: &[&str]) {
+        let errors = self.0.iter_mut().skip(kept);
+        errors.for_each(|error| error.blame(systems, Path::Flushed));
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::origin::Origin;
 use crate::entity::Entity;
 
 /// A result whose error is an [`Error`].
@@ -12,7 +13,8 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. Whatever the error, the world is left intact and usable.
 ///
-/// `Debug` prints the message too, so `unwrap` and a `main` that returns it show the remedy.
+/// `Debug` prints the message too, so `unwrap` and a `main` that returns it show the remedy. An error
+/// that comes from a system names it, and [`systems`](Self::systems) reads its `origin`.
 ///
 /// ```
 /// use ecs_core::{Error, World};
@@ -29,25 +31,34 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The entity was despawned, or never belonged to this world.
     #[non_exhaustive]
-    NoSuchEntity { entity: Entity },
+    NoSuchEntity { entity: Entity, origin: Origin },
     /// The entity lacks a component that was asked for.
     #[non_exhaustive]
-    MissingComponent { entity: Entity, component: String },
+    MissingComponent {
+        entity: Entity,
+        component: String,
+        origin: Origin,
+    },
     /// The entity has all that is fetched, but fails the filter's condition.
     #[non_exhaustive]
-    NotMatched { entity: Entity },
+    NotMatched { entity: Entity, origin: Origin },
     /// One entity was asked for twice in a mutable lookup.
     #[non_exhaustive]
-    DuplicateEntity { entity: Entity },
+    DuplicateEntity { entity: Entity, origin: Origin },
     /// A component is fetched twice, at least once mutably, by the filter or query at `place`.
     #[non_exhaustive]
-    AliasedComponent { component: String, place: String },
+    AliasedComponent {
+        component: String,
+        place: String,
+        origin: Origin,
+    },
     /// A system declares one resource under two `fields`, at least one of them mutable.
     #[non_exhaustive]
     AliasedResource {
         system: String,
         resource: String,
         fields: [&'static str; 2],
+        origin: Origin,
     },
     /// Two filters look disjoint as written, but through an alias or a generic they are not.
     #[non_exhaustive]
@@ -55,18 +66,21 @@ pub enum Error {
         system: String,
         component: String,
         filters: Box<[String; 2]>,
+        origin: Origin,
     },
     /// A resource is not in the world. If a `system` needed it, its callback was skipped.
     #[non_exhaustive]
     MissingResource {
         resource: String,
         system: Option<String>,
+        origin: Origin,
     },
     /// A local is not in the world. If a `system` needed it, its callback was skipped.
     #[non_exhaustive]
     MissingLocal {
         local: String,
         system: Option<String>,
+        origin: Origin,
     },
     /// A local resource or system was used away from its thread. If a `system` is named, its callback
     /// was skipped.
@@ -74,35 +88,44 @@ pub enum Error {
     WrongThread {
         local: String,
         system: Option<String>,
+        origin: Origin,
     },
     /// The world already has this system.
     #[non_exhaustive]
-    DuplicateSystem { system: String },
+    DuplicateSystem { system: String, origin: Origin },
     /// The world does not have this system.
     #[non_exhaustive]
-    NoSuchSystem { system: String },
+    NoSuchSystem { system: String, origin: Origin },
     /// An entity would become its own ancestor. Each entity in `chain` is the parent of the next,
     /// and the last was to become the parent of the first.
     #[non_exhaustive]
-    Cycle { chain: Vec<Entity> },
+    Cycle { chain: Vec<Entity>, origin: Origin },
     /// An entity was to be put before one that has no parent.
     #[non_exhaustive]
-    NoParent { entity: Entity },
+    NoParent { entity: Entity, origin: Origin },
     /// Another entity, `holder`, has this key.
     #[non_exhaustive]
-    DuplicateKey { key: String, holder: Entity },
+    DuplicateKey {
+        key: String,
+        holder: Entity,
+        origin: Origin,
+    },
     /// The buffer was removed, or never belonged to this world.
     #[non_exhaustive]
-    NoSuchBuffer { element: String },
+    NoSuchBuffer { element: String, origin: Origin },
     /// One buffer was asked for twice in a mutable lookup.
     #[non_exhaustive]
-    DuplicateBuffer { element: String },
+    DuplicateBuffer { element: String, origin: Origin },
     /// There is not enough memory to give a buffer `len` elements. It was left as it was.
     #[non_exhaustive]
-    BufferTooLarge { element: String, len: usize },
+    BufferTooLarge {
+        element: String,
+        len: usize,
+        origin: Origin,
+    },
     /// A frame's duration was negative, infinite or NaN.
     #[non_exhaustive]
-    InvalidDelta { delta: f64 },
+    InvalidDelta { delta: f64, origin: Origin },
     /// A setting was given a value outside `min..=max`.
     #[non_exhaustive]
     OutOfRange {
@@ -110,6 +133,7 @@ pub enum Error {
         value: f64,
         min: f64,
         max: f64,
+        origin: Origin,
     },
     /// Callbacks kept triggering each other past one of the world's [`Limits`](crate::Limits).
     #[non_exhaustive]
@@ -117,6 +141,7 @@ pub enum Error {
         culprits: Vec<String>,
         limit: &'static str,
         value: u32,
+        origin: Origin,
     },
     /// A frame, a step or a tick was started from inside a system or a flush.
     NestedFrame,
@@ -125,13 +150,25 @@ pub enum Error {
     /// Something in the world has not said [what should become of it](crate::Persistence) in
     /// snapshots. `kind` is `component`, `resource`, `system` or `closure`.
     #[non_exhaustive]
-    Undeclared { kind: &'static str, name: String },
+    Undeclared {
+        kind: &'static str,
+        name: String,
+        origin: Origin,
+    },
     /// A save or a checksum met a type that is `copy` and not `save`.
     #[non_exhaustive]
-    NotSaved { kind: &'static str, name: String },
+    NotSaved {
+        kind: &'static str,
+        name: String,
+        origin: Origin,
+    },
     /// A type that is neither `save` nor `reflect` was to be read or written by name.
     #[non_exhaustive]
-    NotReflected { kind: &'static str, name: String },
+    NotReflected {
+        kind: &'static str,
+        name: String,
+        origin: Origin,
+    },
     /// A snapshot is incomplete, because a `Clone` panicked while it was being taken.
     TornSnapshot,
     /// A tick is not among those that are `kept` in the history.
@@ -139,6 +176,7 @@ pub enum Error {
     OutsideHistory {
         tick: u64,
         kept: Option<RangeInclusive<u64>>,
+        origin: Origin,
     },
     /// The sync test found a `difference`: between two runs of a tick, or made by a `system` outside
     /// the Process step.
@@ -147,6 +185,7 @@ pub enum Error {
         tick: u64,
         system: Option<String>,
         difference: String,
+        origin: Origin,
     },
     /// The world knows no type of this name. `nearest` is one that it does know.
     #[non_exhaustive]
@@ -154,10 +193,15 @@ pub enum Error {
         kind: &'static str,
         name: String,
         nearest: Option<String>,
+        origin: Origin,
     },
     /// Two types have the same stable name.
     #[non_exhaustive]
-    DuplicateName { kind: &'static str, name: String },
+    DuplicateName {
+        kind: &'static str,
+        name: String,
+        origin: Origin,
+    },
     /// A value does not fit its type. `field` is a path such as `stats.2`, and is empty if the whole
     /// value is meant. `nearest` is a field or a variant that may have been meant.
     #[non_exhaustive]
@@ -166,16 +210,22 @@ pub enum Error {
         field: String,
         problem: String,
         nearest: Option<String>,
+        origin: Origin,
     },
     /// A filter's text cannot be read.
     #[non_exhaustive]
-    InvalidFilter { filter: String, problem: String },
+    InvalidFilter {
+        filter: String,
+        problem: String,
+        origin: Origin,
+    },
     /// A save cannot be loaded. `place` tells where in it the trouble is.
     #[non_exhaustive]
     BadSave {
         fault: SaveFault,
         place: String,
         problem: String,
+        origin: Origin,
     },
     /// A file cannot be read or written.
     #[non_exhaustive]
@@ -183,6 +233,7 @@ pub enum Error {
         path: PathBuf,
         kind: std::io::ErrorKind,
         problem: String,
+        origin: Origin,
     },
     /// An error of your own, passed on by a system or a command.
     Custom(CustomError),
@@ -223,23 +274,34 @@ impl Error {
 
     /// Wraps an error or a message of your own.
     pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
-        Self::Custom(CustomError(error.into().into()))
+        Self::Custom(CustomError(error.into().into(), Origin::NONE))
     }
 
     /// The error for a resource that is not in the world.
     pub fn missing_resource(resource: impl Into<String>) -> Self {
         let (resource, system) = (resource.into(), None);
-        Self::MissingResource { resource, system }
+        Self::MissingResource {
+            resource,
+            system,
+            origin: Origin::NONE,
+        }
     }
 
     pub(crate) fn no_such_system(system: impl fmt::Display) -> Self {
         let system = system.to_string();
-        Self::NoSuchSystem { system }
+        Self::NoSuchSystem {
+            system,
+            origin: Origin::NONE,
+        }
     }
 
     pub(crate) fn duplicate_name(kind: &'static str, name: &str) -> Self {
         let name = name.into();
-        Self::DuplicateName { kind, name }
+        Self::DuplicateName {
+            kind,
+            name,
+            origin: Origin::NONE,
+        }
     }
 
     /// The errors in [`Several`](Self::Several), or else just this one.
@@ -251,24 +313,12 @@ impl Error {
     }
 }
 
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl std::error::Error for Error {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        match self {
-            Self::Custom(error) => error.0.source(),
-            _ => None,
-        }
-    }
-}
-
 /// The payload of [`Error::Custom`]. Two are equal if their messages are.
 #[derive(Clone, Debug)]
-pub struct CustomError(pub(super) Arc<dyn std::error::Error + Send + Sync>);
+pub struct CustomError(
+    pub(super) Arc<dyn std::error::Error + Send + Sync>,
+    pub(super) Origin,
+);
 
 impl CustomError {
     /// The wrapped error, if it is an `E`.
@@ -292,6 +342,7 @@ pub(crate) fn in_range(setting: &'static str, value: f64, min: f64, max: f64) ->
             value,
             min,
             max,
+            origin: Origin::NONE,
         })
     }
 }

@@ -15,23 +15,50 @@ fn skipped_because(f: &mut fmt::Formatter<'_>, system: Option<&str>) -> fmt::Res
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoSuchEntity { entity } => write!(
+            // Text that a game hands over as it is may be meant for the player.
+            Self::Custom(error) if !error.1.was_returned() => self.describe(f),
+            _ => fmt::Debug::fmt(self, f),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.origin().map_or(Ok(()), |it| write!(f, "{it}"))?;
+        self.describe(f)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Custom(error) => error.0.source(),
+            _ => None,
+        }
+    }
+}
+
+impl Error {
+    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSuchEntity { entity, .. } => write!(
                 f,
-                "entity {entity} is not in this world; check `is_alive` before using a kept id"
+                "entity {entity} is not in this world, or not yet; if `is_alive` is false it is gone, \
+                 and otherwise its spawn waits for the flush, so read it after that"
             ),
-            Self::MissingComponent { entity, component } => write!(
+            Self::MissingComponent { entity, component, .. } => write!(
                 f,
                 "entity {entity} has no `{component}`; insert one, or fetch it as an `Option`"
             ),
-            Self::NotMatched { entity } => write!(
+            Self::NotMatched { entity, .. } => write!(
                 f,
                 "entity {entity} does not meet the filter's condition; check `contains` first"
             ),
-            Self::DuplicateEntity { entity } => write!(
+            Self::DuplicateEntity { entity, .. } => write!(
                 f,
                 "entity {entity} is looked up twice for writing; pass each id only once"
             ),
-            Self::AliasedComponent { component, place } => write!(
+            Self::AliasedComponent { component, place, .. } => write!(
                 f,
                 "{place} fetches `{component}` twice, and writes it; fetch it once, as `&mut`"
             ),
@@ -39,6 +66,7 @@ impl fmt::Display for Error {
                 system,
                 resource,
                 fields: [first, second],
+                ..
             } => write!(
                 f,
                 "system `{system}` declares the resource `{resource}` as both `{first}` and \
@@ -48,38 +76,39 @@ impl fmt::Display for Error {
                 system,
                 component,
                 filters,
+                ..
             } => write!(
                 f,
                 "the filters `{}` and `{}` of system `{system}` look disjoint, but both \
                  reach `{component}` and one writes it; spell the type the same way in both, or \
                  keep them apart with conditions such as `if Player` and `if !Player`", filters[0], filters[1]
             ),
-            Self::MissingResource { resource, system } => {
+            Self::MissingResource { resource, system, .. } => {
                 skipped_because(f, system.as_deref())?;
                 let or = if system.is_some() { ", or declare it as an `Option`" } else { "" };
                 write!(f, "the resource `{resource}` is missing; add it with `insert_resource`{or}")
             }
-            Self::MissingLocal { local, system } => {
+            Self::MissingLocal { local, system, .. } => {
                 skipped_because(f, system.as_deref())?;
                 write!(f, "the local `{local}` is missing; add it with `insert_local`")
             }
-            Self::WrongThread { local, system } => {
+            Self::WrongThread { local, system, .. } => {
                 skipped_because(f, system.as_deref())?;
                 write!(
                     f,
                     "the local `{local}` belongs to another thread; use the world on the thread that added it"
                 )
             }
-            Self::DuplicateSystem { system } => write!(
+            Self::DuplicateSystem { system, .. } => write!(
                 f,
                 "the world already has the system `{system}`; remove it first, or give the new \
                  one a name of its own with `named`"
             ),
-            Self::NoSuchSystem { system } => write!(
+            Self::NoSuchSystem { system, .. } => write!(
                 f,
                 "the world has no system `{system}`; add it with `add_system`"
             ),
-            Self::Cycle { chain } => {
+            Self::Cycle { chain, .. } => {
                 f.write_str("an entity cannot be its own ancestor: ")?;
                 for entity in chain.iter().take(SHOWN_LINKS) {
                     write!(f, "{entity} > ")?;
@@ -92,28 +121,28 @@ impl fmt::Display for Error {
                 }
                 f.write_str("; break the chain with `clear_parent` first")
             }
-            Self::NoParent { entity } => write!(
+            Self::NoParent { entity, .. } => write!(
                 f,
                 "entity {entity} has no parent, so nothing can come before it; use `set_parent`"
             ),
-            Self::DuplicateKey { key, holder } => write!(
+            Self::DuplicateKey { key, holder, .. } => write!(
                 f,
                 "the key {key:?} belongs to entity {holder}; choose another, or use `Key::generated` \
                  (in a merge, `Save::without_keys`)"
             ),
-            Self::NoSuchBuffer { element } => write!(
+            Self::NoSuchBuffer { element, .. } => write!(
                 f,
                 "this buffer of `{element}` is not in the world; make one with `create_buffer`"
             ),
-            Self::DuplicateBuffer { element } => write!(
+            Self::DuplicateBuffer { element, .. } => write!(
                 f,
                 "a buffer of `{element}` is looked up twice for writing; pass each handle only once"
             ),
-            Self::BufferTooLarge { element, len } => write!(
+            Self::BufferTooLarge { element, len, .. } => write!(
                 f,
                 "there is no memory for a buffer of {len} `{element}`; ask for fewer"
             ),
-            Self::InvalidDelta { delta } => write!(
+            Self::InvalidDelta { delta, .. } => write!(
                 f,
                 "a frame cannot last {delta} seconds; pass a finite time of zero or more"
             ),
@@ -122,6 +151,7 @@ impl fmt::Display for Error {
                 value,
                 min,
                 max,
+                ..
             } => write!(
                 f,
                 "the {setting} cannot be {value}; choose a value from {min} to {max}"
@@ -130,6 +160,7 @@ impl fmt::Display for Error {
                 culprits,
                 limit,
                 value,
+                ..
             } => write!(
                 f,
                 "callbacks kept triggering each other and were cut off: {}; break the cycle, or \
@@ -144,7 +175,7 @@ impl fmt::Display for Error {
                 "a world cannot be copied, saved or restored in the middle of a tick; do it between \
                  frames, or in a system of another step",
             ),
-            Self::Undeclared { kind, name } => {
+            Self::Undeclared { kind, name, .. } => {
                 write!(f, "the {kind} `{name}` has not said whether it belongs in snapshots; ")?;
                 match *kind {
                     "closure" => f.write_str(
@@ -159,13 +190,13 @@ impl fmt::Display for Error {
                     }
                 }
             }
-            Self::NotSaved { kind, name } => write!(
+            Self::NotSaved { kind, name, .. } => write!(
                 f,
                 "the {kind} `{name}` cannot go into a save or a checksum; derive `Serialize` and \
                  `Deserialize` for it, and mark it `#[{}(save)]`",
                 attribute_for(kind, name)
             ),
-            Self::NotReflected { kind, name } => write!(
+            Self::NotReflected { kind, name, .. } => write!(
                 f,
                 "the {kind} `{name}` cannot be read or written by name; derive `Serialize` and \
                  `Deserialize` for it, and mark it `#[{}(reflect)]`",
@@ -174,50 +205,50 @@ impl fmt::Display for Error {
             Self::TornSnapshot => f.write_str(
                 "this snapshot is incomplete, because a `Clone` panicked while it was taken; take it again",
             ),
-            Self::OutsideHistory { tick, kept: Some(kept) } => write!(
+            Self::OutsideHistory { tick, kept: Some(kept), .. } => write!(
                 f,
                 "tick {tick} is out of reach; choose one from {} to {}, or keep a longer history",
                 kept.start(),
                 kept.end()
             ),
-            Self::OutsideHistory { tick, kept: None } => write!(
+            Self::OutsideHistory { tick, kept: None, .. } => write!(
                 f,
                 "tick {tick} is out of reach, because no history is kept yet; call `keep_history` first"
             ),
-            Self::Desync { tick, system: None, difference } => write!(
+            Self::Desync { tick, system: None, difference, .. } => write!(
                 f,
                 "tick {tick} came out differently when it was replayed: {difference}; look for state \
                  that snapshots leave out, or a use of the frame time, a clock or a hash order"
             ),
-            Self::Desync { tick, system: Some(system), difference } => write!(
+            Self::Desync { tick, system: Some(system), difference, .. } => write!(
                 f,
                 "`{system}` changed the simulation outside the Process step, after tick {tick}: \
                  {difference}; queue input instead, or mark the type `transient`"
             ),
-            Self::UnknownType { kind, name, nearest } => {
+            Self::UnknownType { kind, name, nearest, .. } => {
                 write!(f, "the world knows no {kind} `{}`; ", Printable(name))?;
                 match nearest {
                     Some(nearest) => write!(f, "did you mean `{}`?", Printable(nearest)),
                     None => f.write_str("register the type first"),
                 }
             }
-            Self::DuplicateName { kind, name } => write!(
+            Self::DuplicateName { kind, name, .. } => write!(
                 f,
                 "more than one {kind} is called `{}`; give each a stable name of its own, such as \
                  `name = \"game.Health\"`, or `name = \"Timer<{{T}}>\"` for a generic type",
                 Printable(name)
             ),
-            Self::InvalidValue { type_name, field, problem, nearest } => {
+            Self::InvalidValue { type_name, field, problem, nearest, .. } => {
                 let dot = if field.is_empty() { "" } else { "." };
                 write!(f, "`{}{dot}{}`: {}", Printable(type_name), Printable(field), Printable(problem))?;
                 nearest.iter().try_for_each(|name| write!(f, "; did you mean `{}`?", Printable(name)))
             }
-            Self::InvalidFilter { filter, problem } => write!(
+            Self::InvalidFilter { filter, problem, .. } => write!(
                 f,
                 "cannot read the filter `{}`: {problem}; write it like `Position & (Orc | Troll) & !Dead`",
                 Printable(filter)
             ),
-            Self::BadSave { fault, place, problem } => {
+            Self::BadSave { fault, place, problem, .. } => {
                 let remedy = match fault {
                     SaveFault::Damaged | SaveFault::Inconsistent => "use another copy of the save",
                     SaveFault::Version => "load it with a build that knows this version",
@@ -231,10 +262,10 @@ impl fmt::Display for Error {
             Self::Io { path, problem, .. } => {
                 write!(f, "{}: {problem}", Printable(&path.to_string_lossy()))
             }
-            Self::Custom(error) => error.0.fmt(f),
+            Self::Custom(error) => fmt::Display::fmt(&error.0, f),
             Self::Several(errors) => {
                 write!(f, "{} errors:", errors.len())?;
-                errors.iter().try_for_each(|error| write!(f, "\n- {error}"))
+                errors.iter().try_for_each(|error| write!(f, "\n- {error:?}"))
             }
         }
     }

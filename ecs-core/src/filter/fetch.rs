@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use super::access::Access;
 use super::expr::Expr;
 use super::view::View;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::storage::Storage;
 use crate::storage::bits::Ones;
 use crate::util::Sealed;
@@ -336,6 +336,7 @@ pub(crate) fn check_aliasing<Q: Fetch>(place: impl FnOnce() -> String) -> Result
         Some(name) => Err(Error::AliasedComponent {
             component: name().into(),
             place: place(),
+            origin: Origin::NONE,
         }),
     }
 }

@@ -12,7 +12,7 @@ use super::condition::Condition;
 use super::fetch::{Fetch, ReadOnlyFetch, check_aliasing};
 use super::view::View;
 use crate::entity::Entity;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::links::Links;
 use crate::storage::bits::locate;
 use crate::storage::{Component, ComponentId, ComponentMut, Mark, Storage};
@@ -45,7 +45,10 @@ impl<'w> View<'w> {
                 return Err(self.mismatch::<Q>(entity));
             }
             if entities[..position].contains(&entity) {
-                return Err(Error::DuplicateEntity { entity });
+                return Err(Error::DuplicateEntity {
+                    entity,
+                    origin: Origin::NONE,
+                });
             }
         }
         let source = Q::source(self);
@@ -77,11 +80,21 @@ impl<'w> View<'w> {
     #[cold]
     fn mismatch<Q: Fetch>(self, entity: Entity) -> Error {
         if !self.storage.records().contains(entity) {
-            return Error::NoSuchEntity { entity };
+            return Error::NoSuchEntity {
+                entity,
+                origin: Origin::NONE,
+            };
         }
         match Q::missing(Q::source(self), entity.index()).map(Cow::into_owned) {
-            Some(component) => Error::MissingComponent { entity, component },
-            None => Error::NotMatched { entity },
+            Some(component) => Error::MissingComponent {
+                entity,
+                component,
+                origin: Origin::NONE,
+            },
+            None => Error::NotMatched {
+                entity,
+                origin: Origin::NONE,
+            },
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use crate::entity::Entity;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::storage::Paged;
 use crate::storage::bits::Bits;
 use crate::util::opaque_debug;
@@ -180,7 +180,10 @@ impl Hierarchy {
         };
         let mut chain: Vec<_> = upwards().take(length + 1).collect();
         chain.reverse();
-        Err(Error::Cycle { chain })
+        Err(Error::Cycle {
+            chain,
+            origin: Origin::NONE,
+        })
     }
 
     /// Makes the entity a root.

@@ -102,16 +102,40 @@ pub struct Key {
 
 impl Key {
     /// Exactly this name.
-    pub fn new(name: impl Into<Arc<str>>) -> Self {
-        let (text, is_prefix) = (name.into(), false);
+    pub fn new<Kind>(name: impl KeyText<Kind>) -> Self {
+        let (text, is_prefix) = (name.into_text(), false);
         Self { text, is_prefix }
     }
 
     /// A name that is not in use, such as `rat#7` for the prefix `rat`. The same calls generate the
     /// same names.
-    pub fn generated(prefix: impl Into<Arc<str>>) -> Self {
-        let (text, is_prefix) = (prefix.into(), true);
+    pub fn generated<Kind>(prefix: impl KeyText<Kind>) -> Self {
+        let (text, is_prefix) = (prefix.into_text(), true);
         Self { text, is_prefix }
+    }
+}
+
+/// Any string, owned or borrowed. `Kind` only keeps the two cases apart, and is always inferred.
+#[diagnostic::on_unimplemented(message = "a key is made from a string, not from `{Self}`")]
+pub trait KeyText<Kind> {
+    fn into_text(self) -> Arc<str>;
+}
+
+impl<T: Into<Arc<str>>> KeyText<()> for T {
+    fn into_text(self) -> Arc<str> {
+        self.into()
+    }
+}
+
+impl KeyText<String> for &String {
+    fn into_text(self) -> Arc<str> {
+        self.as_str().into()
+    }
+}
+
+impl From<&String> for Key {
+    fn from(name: &String) -> Self {
+        Self::new(name)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::hierarchy::Hierarchy;
 use super::keys::{Key, Keys};
 use crate::entity::{Allocator, Entity};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 
 pub(crate) enum LinkChange {
     /// A child, and its parent.
@@ -96,7 +96,10 @@ impl Links {
             NoParent(it) | NoChildren(it) | Despawn(it) if hierarchy.is_doomed(it) => {}
             Parent(child, parent) => hierarchy.link(child, parent, None)?,
             Before(entity, sibling) => {
-                let orphan = Error::NoParent { entity: sibling };
+                let orphan = Error::NoParent {
+                    entity: sibling,
+                    origin: Origin::NONE,
+                };
                 let parent = hierarchy.parent(sibling).ok_or(orphan)?;
                 hierarchy.link(entity, parent, Some(sibling))?;
             }
@@ -111,7 +114,11 @@ impl Links {
                 let is_other = |&holder: &Entity| holder != entity && entities.is_alive(holder);
                 if let Some(holder) = keys.find(&key).filter(is_other) {
                     let key = key.to_string();
-                    return Err(Error::DuplicateKey { key, holder });
+                    return Err(Error::DuplicateKey {
+                        key,
+                        holder,
+                        origin: Origin::NONE,
+                    });
                 }
                 keys.assign(entity, key);
             }

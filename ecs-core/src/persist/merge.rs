@@ -6,7 +6,7 @@ use super::format::{Decoder, Payloads, Purpose, Save, Skipped};
 
 use super::reflect::AnyComponent;
 use crate::entity::{Allocator, Entity, EntityKind};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::util::finally;
 use crate::world::World;
 
@@ -57,7 +57,11 @@ impl Purpose for Merge<'_> {
         for (_, key) in keys {
             if let Some(holder) = world.keys().find(key) {
                 let key = key.clone();
-                return Err(Error::DuplicateKey { key, holder });
+                return Err(Error::DuplicateKey {
+                    key,
+                    holder,
+                    origin: Origin::NONE,
+                });
             }
         }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::mem;
 use std::sync::Arc;
 
-use crate::error::{Error, Printable, Result};
+use crate::error::{Error, Origin, Printable, Result};
 use crate::state::{Pace, Restores, Snapshot};
 use crate::world::World;
 
@@ -114,6 +114,7 @@ impl World {
                 tick: self.time().tick,
                 system,
                 difference,
+                origin: Origin::NONE,
             }),
         }
     }

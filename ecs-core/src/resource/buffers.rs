@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use super::resources::Resource;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::owner::Owner;
 use crate::pages::{Pages, Spare};
 use crate::storage::Description;
@@ -227,6 +227,7 @@ impl<T> Buffers<T> {
         let entries = self.entries.get_disjoint_mut(positions);
         let entries = entries.map_err(|_| Error::DuplicateBuffer {
             element: T::name().into(),
+            origin: Origin::NONE,
         })?;
         Ok(entries.map(|it| it.lend().expect("it was there just now")))
     }
@@ -240,7 +241,10 @@ impl<T> Buffers<T> {
 
 pub(crate) fn no_such_buffer<T: Element>() -> Error {
     let element = T::name().into();
-    Error::NoSuchBuffer { element }
+    Error::NoSuchBuffer {
+        element,
+        origin: Origin::NONE,
+    }
 }
 
 impl<T> fmt::Debug for Buffers<T> {

@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 use std::thread::{self, ThreadId};
 
 use super::resources::{Resource, Resources};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::storage::Description;
 
 /// Owns a value, and lets only the thread that made it touch it.
@@ -96,14 +96,17 @@ impl Unavailable {
             Self::Missing(name) => Error::MissingResource {
                 resource: name().into(),
                 system,
+                origin: Origin::NONE,
             },
             Self::MissingLocal(name) => Error::MissingLocal {
                 local: name().into(),
                 system,
+                origin: Origin::NONE,
             },
             Self::OnOtherThread(name) => Error::WrongThread {
                 local: name().into(),
                 system,
+                origin: Origin::NONE,
             },
         }
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::restore::Pace;
 use super::snapshot::Snapshot;
-use crate::error::{Error, Result, in_range};
+use crate::error::{Error, Origin, Result, in_range};
 use crate::owner::Owner;
 use crate::resource::Inputs;
 use crate::util::finally;
@@ -33,7 +33,11 @@ impl History {
     fn require(&self, tick: u64) -> Result {
         match self.ticks() {
             Some(kept) if kept.contains(&tick) => Ok(()),
-            kept => Err(Error::OutsideHistory { tick, kept }),
+            kept => Err(Error::OutsideHistory {
+                tick,
+                kept,
+                origin: Origin::NONE,
+            }),
         }
     }
 
@@ -179,7 +183,11 @@ impl World {
             history.require(start)?;
             if tick < start {
                 let kept = history.ticks().map(|kept| start..=*kept.end());
-                return Err(Error::OutsideHistory { tick, kept });
+                return Err(Error::OutsideHistory {
+                    tick,
+                    kept,
+                    origin: Origin::NONE,
+                });
             }
             for now in start..tick {
                 world.parts().sim.input.copy_from(history.input_after(now));
@@ -193,7 +201,11 @@ impl World {
     fn travel(&mut self, tick: u64, go: impl FnOnce(&mut Self, &mut History) -> Result) -> Result {
         self.require_between_ticks()?;
         self.settle();
-        let no_history = Error::OutsideHistory { tick, kept: None };
+        let no_history = Error::OutsideHistory {
+            tick,
+            kept: None,
+            origin: Origin::NONE,
+        };
         self.kept_history().ok_or(no_history)?.require(tick)?;
         let mut waiting = Inputs::default();
         waiting.swap(&mut self.parts().sim.input);

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::entity::IdCopy;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::links::LinkCopy;
 use crate::owner::Owner;
 use crate::resource::ResourceCopies;
@@ -185,7 +185,11 @@ impl World {
         let undeclared = components.chain(resources).filter_map(|(kind, info)| {
             let name =
                 (info.persistence == Persistence::Undeclared).then(|| info.name.to_string())?;
-            Some(Error::Undeclared { kind, name })
+            Some(Error::Undeclared {
+                kind,
+                name,
+                origin: Origin::NONE,
+            })
         });
         Error::all(undeclared.chain(sim.systems.obstacles()))
     }

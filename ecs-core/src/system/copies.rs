@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::id::SystemId;
 use super::table::{Slot, Systems};
 use crate::change::{Hooks, Parts};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::filter::Expr;
 use crate::owner::Owner;
 use crate::resource::{Stored, Unavailable};
@@ -193,7 +193,11 @@ impl Systems {
                 let is_closure = slot.meta.has_closures;
                 let kind = if is_closure { "closure" } else { "system" };
                 let name = slot.name.to_string();
-                return Some(Error::Undeclared { kind, name });
+                return Some(Error::Undeclared {
+                    kind,
+                    name,
+                    origin: Origin::NONE,
+                });
             }
             let away = Unavailable::OnOtherThread(|| "system".into());
             (info.copier().is_some() && slot.value().is_none())

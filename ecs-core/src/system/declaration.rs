@@ -8,7 +8,7 @@ use super::meta::{DeclaredFilter, Observed, SystemMeta};
 use super::mode::Mode;
 use super::pools::Filter;
 use crate::entity::Entity;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::filter::{
     Access, Changed, Condition, Expr, Fetch, Structural, accesses, check_aliasing,
 };
@@ -123,6 +123,7 @@ impl<'a, S: System> Declaration<'a, S> {
                 system: self.system.into(),
                 component: (access.name)().into(),
                 filters: Box::new([first.name.to_string(), second.name.to_string()]),
+                origin: Origin::NONE,
             });
         }
     }
@@ -140,6 +141,7 @@ impl<'a, S: System> Declaration<'a, S> {
                 system: self.system.into(),
                 resource: (access.name)().into(),
                 fields: [earlier, field],
+                origin: Origin::NONE,
             });
         }
         self.meta.resources.push((field, access));

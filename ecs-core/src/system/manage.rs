@@ -10,7 +10,7 @@ use super::id::SystemId;
 use super::table::{Body, Rank, Slot, Systems};
 use super::timing::Timing;
 use crate::change::{Cascade, Moment, Parts, Staying};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::util::finally;
 
 const DEFAULT_ORDER: i32 = 50;
@@ -20,7 +20,10 @@ impl Parts<'_, Systems> {
         let id = config.id;
         if self.sim.systems.position(&id).is_some() {
             let system = id.to_string();
-            return Err(Error::DuplicateSystem { system });
+            return Err(Error::DuplicateSystem {
+                system,
+                origin: Origin::NONE,
+            });
         }
         let name: Arc<str> = id.to_string().into();
         let (storage, number) = (&mut self.sim.components, self.sim.systems.next_number());

@@ -41,6 +41,18 @@ impl Systems {
         (self.slots[position..end].iter().map(|it| it.name.clone())).collect()
     }
 
+    /// The last system of a turn that has run, with the others of its batch.
+    #[cold]
+    pub fn names_ending_with(&self, Turn { rank, position }: Turn) -> Vec<&str> {
+        let Ok(last) = self.locate(rank, position) else {
+            return Vec::new();
+        };
+        let batch = self.slots[..=last]
+            .chunk_by(Slot::shares_batch_with)
+            .next_back();
+        batch.into_iter().flatten().map(|it| &*it.name).collect()
+    }
+
     /// If it is the turn of an enabled function, takes that out, so that it can be given the world.
     #[inline]
     pub fn take_function(&mut self, turn: Turn) -> Option<RunningFunction> {

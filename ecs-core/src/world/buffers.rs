@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::change::Commands;
-use crate::error::Error;
+use crate::error::{Error, Origin};
 use crate::resource::{Buffer, Buffers, Element, no_such_buffer};
 
 impl World {
@@ -52,7 +52,11 @@ impl Commands<'_> {
             let additional = len.saturating_sub(elements.len());
             if elements.try_reserve(additional).is_err() {
                 let element = T::name().into();
-                return Err(Error::BufferTooLarge { element, len });
+                return Err(Error::BufferTooLarge {
+                    element,
+                    len,
+                    origin: Origin::NONE,
+                });
             }
             elements.resize(len, fill);
             Ok(())

@@ -1,7 +1,7 @@
 //! The way to commands, and those commands that call the world.
 
 use super::World;
-use crate::change::{Commands, Deferred, Exclusive, Outcome, ParallelCommands};
+use crate::change::{Commands, Deferred, Exclusive, HOST, Outcome, ParallelCommands};
 use crate::resource::Resource;
 use crate::system::{IntoSystem, SystemId};
 
@@ -20,7 +20,7 @@ impl World {
             storage: &sim.components,
             links: &sim.links,
             resources: &sim.resources,
-            author: self.caller.system.as_deref().unwrap_or("the host"),
+            author: self.caller.system.as_deref().unwrap_or(HOST),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::World;
 use crate::change::Bundle;
 use crate::entity::{Entity, Ids};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::storage::Component;
 
 impl World {
@@ -135,7 +135,10 @@ impl World {
         if self.is_alive(entity) {
             Ok(())
         } else {
-            Err(Error::NoSuchEntity { entity })
+            Err(Error::NoSuchEntity {
+                entity,
+                origin: Origin::NONE,
+            })
         }
     }
 

@@ -52,9 +52,9 @@ impl World {
                 let culprit = || Culprit(author.clone(), "a deferred command", String::new());
                 cascade.count(&self.limits, culprit);
                 self.lend_to(author, true, |world| {
-                    let outcome = run(world);
-                    world.report(outcome);
+                    run(world).unwrap_or_else(|error| world.commands().fail(error));
                     world.parts().run_rounds();
+                    Ok(())
                 });
             }
         }

@@ -111,7 +111,7 @@ impl World {
                 Some(running) => self.update_function(turn, running),
                 None => turn = self.parts().update(turn, check.is_none()),
             }
-            self.settle_and_tidy();
+            self.settle_after(turn);
             if let Some((check, names)) = checked {
                 check(self, &names);
             }
@@ -119,15 +119,26 @@ impl World {
         }
     }
 
+    /// Flushes, and puts the names of the turn's systems on the errors of their commands.
+    #[inline]
+    fn settle_after(&mut self, turn: Turn) {
+        if self.queue.busy {
+            let earlier = self.queue.errors.len();
+            self.settle();
+            if self.queue.errors.len() > earlier {
+                let names = self.sim.systems.names_ending_with(turn);
+                self.queue.errors.blame_flush(earlier, &names);
+            }
+        }
+        self.settle_and_tidy();
+    }
+
     fn update_function(&mut self, turn: Turn, running: RunningFunction) {
         finally(
             (self, Some(running)),
             |(world, running)| {
                 let Some(running) = running else { return };
-                world.lend_to(running.name.clone(), false, |world| {
-                    let outcome = (running.function)(world);
-                    world.report(outcome);
-                });
+                world.lend_to(running.name.clone(), false, &mut running.function);
             },
             |(world, running)| {
                 if let Some(running) = running.take() {

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::entity::Entity;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::links::{Hierarchy, Key, Keys, LinkChange};
 
 impl World {
@@ -61,7 +61,10 @@ impl World {
     /// If the entity is not alive, or another has this key.
     pub fn set_key(&mut self, entity: Entity, key: impl Into<Key>) -> Result<&str> {
         self.link_now(LinkChange::Key(entity, key.into()))?;
-        self.keys().of(entity).ok_or(Error::NoSuchEntity { entity })
+        self.keys().of(entity).ok_or(Error::NoSuchEntity {
+            entity,
+            origin: Origin::NONE,
+        })
     }
 
     /// Takes away an entity's key, if it has one.
@@ -77,7 +80,10 @@ impl World {
         let sim = &mut self.sim;
         match change.first_dead(&sim.entities) {
             None => sim.links.apply(change, &mut sim.entities, &mut Vec::new()),
-            Some(entity) => Err(Error::NoSuchEntity { entity }),
+            Some(entity) => Err(Error::NoSuchEntity {
+                entity,
+                origin: Origin::NONE,
+            }),
         }
     }
 }

@@ -159,14 +159,22 @@ impl World {
         outcome.unwrap_or_else(|error| self.queue.errors.report(error));
     }
 
-    /// Hands the world to user code.
-    fn lend_to(&mut self, system: Arc<str>, is_deferred: bool, body: impl FnOnce(&mut Self)) {
+    /// Hands the world to user code, and reports the error that it returns.
+    fn lend_to(
+        &mut self,
+        system: Arc<str>,
+        is_deferred: bool,
+        body: impl FnOnce(&mut Self) -> Result,
+    ) {
         let caller = Caller {
             system: Some(system),
             is_deferred_command: is_deferred,
         };
         let outer = mem::replace(&mut self.caller, caller);
-        finally(self, |world| body(world), |world| world.caller = outer);
+        let run = |world: &mut &mut Self| {
+            body(world).unwrap_or_else(|error| world.commands().fail(error));
+        };
+        finally(self, run, |world| world.caller = outer);
     }
 
     /// Runs `body`, and returns what was reported. The host gets everything that is outstanding; a

@@ -96,3 +96,15 @@ fn a_system_can_hand_a_key_to_a_successor_and_hooks_know_both_by_it() {
     assert_ne!(new, old);
     assert_eq!(log.take(), [old, old, new].map(|id| format!("player {id}")));
 }
+
+#[test]
+fn a_borrowed_string_makes_a_key() {
+    let (mut world, name) = (World::new(), String::from("rat"));
+    let keys = [Key::new(&name), Key::generated(&name)];
+    let rats = keys.map(|key| world.spawn(key));
+    assert_eq!(
+        rats.map(|it| world.keys().of(it)),
+        [Some("rat"), Some("rat#1")]
+    );
+    assert_eq!(Key::from(&name), Key::new(name));
+}

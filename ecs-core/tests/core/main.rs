@@ -4,6 +4,7 @@
 
 mod aliasing;
 mod batches;
+mod blame;
 mod buffers;
 mod changes;
 mod changes_model;

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::entity::{Entity, KindContents};
-use crate::error::{Error, Result, SaveFault};
+use crate::error::{Error, Origin, Result, SaveFault};
 use crate::links::{Hierarchy, Keys};
 use crate::time::ClockContents;
 
@@ -103,6 +103,7 @@ pub(crate) fn bad_save(fault: SaveFault, place: impl ToString, problem: impl ToS
         fault,
         place: place.to_string(),
         problem: problem.to_string(),
+        origin: Origin::NONE,
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::bytes::Save;
 use super::document::bad_save;
 use super::replace::replace;
-use crate::error::{Error, Result, SaveFault};
+use crate::error::{Error, Origin, Result, SaveFault};
 
 impl Save {
     /// Reads a file. It is checked when it is loaded or merged.
@@ -53,5 +53,6 @@ fn io_error(path: &Path, verb: &str, error: &io::Error) -> Error {
         path: path.into(),
         kind: error.kind(),
         problem: format!("cannot {verb} the save: {error}; check the path and its permissions"),
+        origin: Origin::NONE,
     }
 }

@@ -8,7 +8,7 @@ use super::field_tree::FieldTree;
 use super::filter_text::parse_filter;
 use crate::change::Commands;
 use crate::entity::Entity;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::filter::Reader;
 use crate::persist::value::Value;
 use crate::storage::{ComponentId, TypeInfo};
@@ -26,11 +26,18 @@ impl<'w> Reader<'w> {
         let set = storage.set(id);
         set.type_info().require_reflection(KIND)?;
         if !storage.records().contains(entity) {
-            return Err(Error::NoSuchEntity { entity });
+            return Err(Error::NoSuchEntity {
+                entity,
+                origin: Origin::NONE,
+            });
         }
         let Some(value) = set.any(entity.index()) else {
             let component = component.into();
-            return Err(Error::MissingComponent { entity, component });
+            return Err(Error::MissingComponent {
+                entity,
+                component,
+                origin: Origin::NONE,
+            });
         };
         Ok((id, set.type_info(), value))
     }

@@ -14,7 +14,7 @@ use super::shape::Shape;
 use super::source::Source;
 use crate::change::{Bundle, Commands, Inserter};
 use crate::entity::{Entity, EntityKind};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::persist::value::{Value, is_within};
 use crate::resource::Resources;
 use crate::storage::{
@@ -176,6 +176,7 @@ impl ComponentType {
         ops.ok_or_else(|| Error::NotReflected {
             kind: KIND,
             name: self.name().into(),
+            origin: Origin::NONE,
         })
     }
 }

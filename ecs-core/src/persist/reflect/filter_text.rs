@@ -1,6 +1,6 @@
 //! Filters as text: `Position & (Orc | Troll) & !Dead`.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::filter::Expr;
 use crate::storage::Storage;
 
@@ -82,6 +82,10 @@ impl Parser<'_> {
         let read = &self.filter[..self.filter.len() - self.rest.trim_start().len()];
         let problem = format!("{problem} at character {}", read.chars().count() + 1);
         let filter = self.filter.into();
-        Error::InvalidFilter { filter, problem }
+        Error::InvalidFilter {
+            filter,
+            problem,
+            origin: Origin::NONE,
+        }
     }
 }

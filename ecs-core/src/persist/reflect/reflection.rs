@@ -12,7 +12,7 @@ use super::prints::Prints;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::shape::Shape;
 use super::source::{Source, read_as, ron_options};
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::persist::value::{
     Digest, Form, MAX_DEPTH, Part, Value, ValueError, settle_buffered_sets, sum, survey,
     to_marked_value, to_value,
@@ -61,7 +61,11 @@ impl TypeInfo {
 
     pub(crate) fn require_reflection(&self, kind: &'static str) -> Result<&Reflection> {
         let name = || self.name.to_string();
-        let missing = || Error::NotReflected { kind, name: name() };
+        let missing = || Error::NotReflected {
+            kind,
+            name: name(),
+            origin: Origin::NONE,
+        };
         self.reflection().ok_or_else(missing)
     }
 
@@ -69,8 +73,16 @@ impl TypeInfo {
         let name = || self.name.to_string();
         match (self.persistence, self.reflection()) {
             (Persistence::Saved, Some(reflection)) => Ok(reflection),
-            (Persistence::Undeclared, _) => Err(Error::Undeclared { kind, name: name() }),
-            _ => Err(Error::NotSaved { kind, name: name() }),
+            (Persistence::Undeclared, _) => Err(Error::Undeclared {
+                kind,
+                name: name(),
+                origin: Origin::NONE,
+            }),
+            _ => Err(Error::NotSaved {
+                kind,
+                name: name(),
+                origin: Origin::NONE,
+            }),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::field_tree::FieldTree;
 use super::shape::Shape;
-use crate::error::{Error, Result};
+use crate::error::{Error, Origin, Result};
 use crate::persist::value::{Value, nearest};
 use crate::storage::{Persistence, TypeInfo};
 use crate::world::World;
@@ -83,6 +83,7 @@ pub(crate) fn type_named<'a>(
             kind,
             name: name.into(),
             nearest: nearest(name, known.iter().map(|info| &*info.name)),
+            origin: Origin::NONE,
         }),
     }
 }

@@ -254,7 +254,7 @@ impl Runner for Running {
         let res = RuntimeSystem::borrow_resources(ResourceView::new(scope.shared.resources))?;
         let cx = &mut Context::new(scope, res, &mut self.journal, self.number, &self.name);
         let run = |callback: &mut EntityCallback, entity, cx: &mut Context<'_, RuntimeSystem>| {
-            callback(entity, cx).unwrap_or_else(|error| cx.commands.report(error));
+            callback(entity, cx).unwrap_or_else(|error| cx.commands.fail(error));
         };
         match *call {
             Call::Update => {
@@ -265,7 +265,7 @@ impl Runner for Running {
                     }
                 }
                 if let Some(Err(error)) = self.system.update.as_mut().map(|update| update(cx)) {
-                    cx.commands.report(error);
+                    cx.commands.fail(error);
                 }
             }
             Call::Hook(filter, transition, entity) => {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{de, ser};
 
-use crate::error::Error;
+use crate::error::{Error, Origin};
 
 /// Why a value does not fit. It collects the field's path on the way out.
 #[derive(Debug)]
@@ -63,6 +63,7 @@ impl ValueError {
             field: self.path.join("."),
             problem: self.problem,
             nearest: self.nearest,
+            origin: Origin::NONE,
         }
     }
 }
