@@ -1,5 +1,7 @@
 //! The component types, which every contender shares.
 
+use serde::{Deserialize, Serialize};
+
 /// A component in every library at once.
 #[cfg(feature = "peers")]
 pub trait Portable:
@@ -66,8 +68,8 @@ macro_rules! portable {
 
 macro_rules! values {
     ($($name:ident $(<$N:ident>)?: $floats:literal,)*) => {$(
-        #[derive(Clone, Copy, Debug, ecs_core::Component)]
-        #[component(copy)]
+        #[derive(Clone, Copy, Debug, ecs_core::Component, Serialize, Deserialize)]
+        #[component(save)]
         pub struct $name$(<const $N: usize>)?(pub [f32; $floats]);
 
         portable!($name $(<$N>)?, VecStorage);
@@ -88,7 +90,8 @@ macro_rules! values {
 
 macro_rules! tags {
     ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, Default, ecs_core::Component)]
+        #[derive(Clone, Copy, Debug, Default, ecs_core::Component, Serialize, Deserialize)]
+        #[component(save)]
         pub struct $name;
 
         portable!($name, NullStorage);

@@ -231,6 +231,7 @@ systems! {
 }
 
 #[derive(System, Default)]
+#[system(transient)]
 struct Director {
     scene: Scene<Entity>,
 }

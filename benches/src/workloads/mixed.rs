@@ -96,7 +96,7 @@ pub struct Crowd {
     pub seed: u64,
 }
 
-pub(super) struct Script {
+pub(crate) struct Script {
     replaced: usize,
     dice: Dice,
     stunned: Vec<usize>,

@@ -135,8 +135,8 @@ fn a_checksum_allocates_nothing_for_a_value() -> Result {
         snapshot.checksum()?;
         Ok(ALLOCATIONS.get() - before)
     };
-    // Only the lists of ids grow, by doubling.
-    assert!(allocations(8_000)? < allocations(1_000)? + 20);
+    // The lists of ids grow by doubling, and the keys take a page for 256.
+    assert!(allocations(8_000)? < allocations(1_000)? + 20 + 7_000 / 256);
     Ok(())
 }
 
