@@ -86,14 +86,14 @@ mod world;
 pub use ecs_derive::{Component, Element, Input, Resource, System};
 
 pub use change::{
-    Bundle, Columns, Commands, Hook, Inserter, Limits, Outcome, ParallelCommands, ParallelTarget,
-    Placeholder, Recorded, Transition,
+    Address, Bundle, Columns, Commands, Hook, Inserter, Limits, Outcome, ParallelCommands,
+    ParallelTarget, Placeholder, Recorded, Transition,
 };
 pub use entity::{Entity, EntityKind, Ids, ParseEntityError};
 pub use error::{CustomError, Error, Result, SaveFault};
 pub use filter::{
-    Added, Changed, Condition, EntitySlice, Fetch, ForEach, Iter, Not, Or, Others, Pool, Query,
-    ReadOnlyFetch, Slices, Structural,
+    Added, Changed, Condition, EntitySlice, Fetch, ForEach, Iter, Not, Or, Others, Peek, Pool,
+    Query, ReadOnlyFetch, Slices, Structural,
 };
 pub use links::{ChildOf, Hierarchy, Key, Keys};
 #[cfg(feature = "serde")]
@@ -111,8 +111,9 @@ pub use storage::{
     Untracked,
 };
 pub use system::{
-    Behavior, Context, Explanation, FilterInfo, IntoSystem, Listen, Local, Mode, Parallel, Pools,
-    Schedule, Serial, SerialSystem, System, SystemConfig, SystemId, SystemInfo, Timing,
+    Behavior, Context, Event, Explanation, FilterInfo, IntoSystem, Listen, Local, Mode, On,
+    Parallel, Param, Pools, ReadOnlyParam, Row, RowContext, Schedule, Serial, SerialSystem, System,
+    SystemConfig, SystemId, SystemInfo, Timing,
 };
 pub use time::{Clock, Step, Time};
 pub use world::World;

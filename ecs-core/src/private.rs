@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 pub use std::borrow::Cow;
 pub use std::format;
 
+use crate::change::Outcome;
+pub use crate::filter::Checked;
 #[cfg(feature = "serde")]
 pub use crate::persist::{Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown};
 pub use crate::resource::{AsLocal, AsResource, ResourceParam, ResourceView, Unavailable};
@@ -12,7 +14,8 @@ use crate::resource::{Buffers, Element};
 pub use crate::resource::{Exact, ExactProbe, IsExact, IsNotExact, all_same};
 use crate::storage::AnyBox;
 pub use crate::storage::{CopyProbe, Description, IsCopy, IsNotCopy};
-pub use crate::system::{Declaration, DeclaresEvent, Disjoint, Filter, Split};
+use crate::system::Behavior;
+pub use crate::system::{Declaration, DeclaresEvent, Disjoint, Filter, Reacts, Split};
 
 #[cfg(feature = "serde")]
 pub trait Serde: serde::Serialize + serde::de::DeserializeOwned {}
@@ -70,6 +73,21 @@ pub trait LacksDefault {
 }
 
 impl<T> LacksDefault for &DefaultProbe<T> {}
+
+/// Finds out whether a system that is not generic has a `Behavior<R>`: the inherent `EXISTS` comes before
+/// that of `LacksBehavior`.
+#[derive(Debug)]
+pub struct BehaviorProbe<S, R>(PhantomData<(S, R)>);
+
+impl<S: Behavior<R>, R: Outcome> BehaviorProbe<S, R> {
+    pub const EXISTS: bool = true;
+}
+
+pub trait LacksBehavior {
+    const EXISTS: bool = false;
+}
+
+impl<S, R> LacksBehavior for BehaviorProbe<S, R> {}
 
 // What the derive would give these types.
 macro_rules! elements {

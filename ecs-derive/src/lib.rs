@@ -66,7 +66,8 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
     .into()
 }
 
-/// Makes a type a system. Its callbacks go into an `impl Behavior`.
+/// Makes a type a system. Its callbacks go into an `impl Behavior`, which it may leave out if it has
+/// hooks or listeners and is not generic. Each method that an attribute names may return a `Result`.
 ///
 /// | Attribute | Meaning |
 /// |---|---|
@@ -80,6 +81,7 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
 /// | `#[filter(movers: (&mut Position, &Velocity))]` | A filter, whose pool is `cx.pools.movers()`. |
 /// | `#[filter(foes: Entity if (Orc \| Troll) & !Dead)]` | One with a condition. `!` binds tightest, then `&`, then `\|`. |
 /// | `#[filter(..., enter = adopt, exit = release)]` | One with hooks: methods like `fn adopt(&mut self, entity: Entity, cx: &mut Context<Self>)`. |
+/// | `#[filter(..., on(Hit) = absorb)]` | One that listens for the events of its entities: `fn absorb(&mut self, hit: On<Hit>, row: ..., cx: &mut RowContext<Self>)`. |
 /// | `#[resource(camera: &Camera, score: &mut Score)]` | Resources, as `cx.res.camera`. Without one of them the system is skipped, unless it is declared as `Option<&Camera>`. |
 /// | `#[local(window: &mut Window)]` | Resources that stay on one thread, also as `cx.res.window`. |
 /// | `#[on_change(Health => flinch)]` | A method, shaped like a hook, that runs before `before_update` for each entity that matches `Changed<Health>`. |

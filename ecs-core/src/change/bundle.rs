@@ -41,8 +41,8 @@ use crate::util::{for_tuples, opaque_debug};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a bundle of them",
-    label = "this, or a member of it, lacks `#[derive(Component)]`",
-    note = "add the derive to the definition of each type that is to be a component",
+    label = "this, or a member of it, is no component",
+    note = "add `#[derive(Component)]` to the definition of each type that is to be a component",
     note = "a type from another crate needs a wrapper, as in `#[derive(Component)] struct Velocity(Vec3);`"
 )]
 pub trait Bundle: Sized {

@@ -52,6 +52,12 @@ impl<'w> Commands<'w> {
     }
 
     #[inline(always)]
+    pub(crate) fn reborrow(&mut self) -> Commands<'_> {
+        let exclusive = self.exclusive.reborrow();
+        Commands { exclusive, ..*self }
+    }
+
+    #[inline(always)]
     fn route(&mut self) -> Route<'_> {
         Route::queued(self.exclusive.queue, self.exclusive.entities)
     }

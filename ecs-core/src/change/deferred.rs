@@ -11,12 +11,16 @@ pub(crate) struct Deferred {
     pub run: Box<dyn FnOnce(&mut World) -> Result + Send>,
 }
 
-/// What a function on `&mut World` may return: nothing, or a [`Result`] whose error is reported.
+/// What a system, a callback or a deferred command may return: nothing, or a [`Result`] whose error is
+/// reported.
 #[diagnostic::on_unimplemented(
-    message = "a function on `&mut World` cannot return `{Self}`",
+    message = "a system, a callback or a deferred command cannot return `{Self}`",
     note = "return `()` or `ecs_core::Result`"
 )]
-pub trait Outcome: Sealed<Error> {
+pub trait Outcome: Sealed<Error> + 'static {
+    #[doc(hidden)]
+    const SUCCESS: Self;
+
     #[doc(hidden)]
     fn into_result(self) -> Result;
 }
@@ -26,12 +30,18 @@ impl Sealed<Error> for () {}
 impl Sealed<Error> for Result {}
 
 impl Outcome for () {
+    const SUCCESS: Self = ();
+
+    #[inline(always)]
     fn into_result(self) -> Result {
         Ok(())
     }
 }
 
 impl Outcome for Result {
+    const SUCCESS: Self = Ok(());
+
+    #[inline(always)]
     fn into_result(self) -> Result {
         self
     }

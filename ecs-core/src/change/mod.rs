@@ -2,6 +2,7 @@
 //!
 //! This layer runs hooks through `HookRunner`, and knows nothing else of systems.
 
+mod address;
 mod bundle;
 mod bypass;
 mod cascade;
@@ -19,6 +20,7 @@ mod queue;
 mod reports;
 mod scope;
 
+pub use address::Address;
 pub use bundle::{Bundle, Inserter};
 pub use cascade::Limits;
 pub use columns::Columns;
@@ -32,7 +34,7 @@ pub(crate) use cascade::{Cascade, Culprit};
 pub(crate) use deferred::Deferred;
 pub(crate) use hooks::Hooks;
 pub(crate) use members::{DueHooks, HookRunner, HookedFilter, Moment, Staying};
-pub(crate) use outbox::{Courier, Outbox};
+pub(crate) use outbox::{Addressed, Courier, Outbox};
 pub(crate) use parallel::Journal;
 pub(crate) use parts::Parts;
 pub(crate) use queue::Queue;

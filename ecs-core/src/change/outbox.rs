@@ -3,13 +3,27 @@
 use std::any::{Any, TypeId, type_name};
 use std::collections::VecDeque;
 
+use super::address::Address;
 use super::cascade::Cascade;
+use crate::entity::Entity;
+use crate::storage::bits::Bits;
 use crate::type_table::TypeMap;
 
 /// Passes the events of an outbox to their listeners.
 pub(crate) trait Courier {
     fn outbox(&mut self) -> &mut Outbox;
     fn deliver(&mut self, event: &dyn Any, name: &'static str);
+    /// `key` is the `TypeId` of the event's [`Addressed`].
+    fn deliver_to(&mut self, address: Address, key: TypeId, event: &dyn Any, name: &'static str);
+}
+
+/// An event for an entity. Its type keeps it apart from the same event sent to all.
+pub(crate) struct Addressed<E>(pub Address, pub E);
+
+impl<E: Any> Addressed<E> {
+    pub fn deliver(&self, courier: &mut dyn Courier) {
+        courier.deliver_to(self.0, TypeId::of::<Self>(), &self.1, type_name::<E>());
+    }
 }
 
 type DeliverOldest = fn(&mut dyn Courier);
@@ -25,6 +39,8 @@ pub(crate) struct Outbox {
     pub held: usize,
     /// Its depth is the number of events that led to the running callback.
     pub cascade: Cascade,
+    /// The entities on the way of a bubbling event, as a list and as a set. Kept only for their memory.
+    pub way: (Vec<Entity>, Bits),
 }
 
 impl Outbox {
@@ -39,7 +55,19 @@ impl Outbox {
         self.order.push_back((deliver_oldest, self.cascade.depth));
     }
 
+    #[inline]
+    pub fn push_addressed<E: Any + Send + Sync>(&mut self, event: Addressed<E>) {
+        self.list().push_back(event);
+        let deliver_oldest = |courier: &mut dyn Courier| {
+            if let Some(event) = courier.outbox().list::<Addressed<E>>().pop_front() {
+                event.deliver(courier);
+            }
+        };
+        self.order.push_back((deliver_oldest, self.cascade.depth));
+    }
+
     pub fn shrink_to_fit(&mut self) {
+        self.way = Default::default();
         if self.order.is_empty() {
             self.events = TypeMap::default();
         }

@@ -18,6 +18,7 @@ macro_rules! origin_of {
             | Error::MissingLocal { origin, .. }
             | Error::WrongThread { origin, .. }
             | Error::DuplicateSystem { origin, .. }
+            | Error::InvalidSystem { origin, .. }
             | Error::NoSuchSystem { origin, .. }
             | Error::Cycle { origin, .. }
             | Error::NoParent { origin, .. }

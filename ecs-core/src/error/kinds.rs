@@ -60,7 +60,7 @@ pub enum Error {
         fields: [&'static str; 2],
         origin: Origin,
     },
-    /// Two filters look disjoint as written, but through an alias or a generic they are not.
+    /// Two filters that are used together could reach one value, and one of them writes it.
     #[non_exhaustive]
     OverlappingFilters {
         system: String,
@@ -93,6 +93,13 @@ pub enum Error {
     /// The world already has this system.
     #[non_exhaustive]
     DuplicateSystem { system: String, origin: Origin },
+    /// A system's parameters or settings do not go together.
+    #[non_exhaustive]
+    InvalidSystem {
+        system: String,
+        problem: String,
+        origin: Origin,
+    },
     /// The world does not have this system.
     #[non_exhaustive]
     NoSuchSystem { system: String, origin: Origin },
@@ -292,6 +299,15 @@ impl Error {
         Self::NoSuchSystem {
             system,
             origin: Origin::NONE,
+        }
+    }
+
+    pub(crate) fn invalid_system(system: &str, problem: impl Into<String>) -> Self {
+        let (system, problem, origin) = (system.into(), problem.into(), Origin::NONE);
+        Self::InvalidSystem {
+            system,
+            problem,
+            origin,
         }
     }
 

@@ -79,9 +79,9 @@ impl Error {
                 ..
             } => write!(
                 f,
-                "the filters `{}` and `{}` of system `{system}` look disjoint, but both \
-                 reach `{component}` and one writes it; spell the type the same way in both, or \
-                 keep them apart with conditions such as `if Player` and `if !Player`", filters[0], filters[1]
+                "the filters `{}` and `{}` of system `{system}` both reach `{component}`, and one writes \
+                 it; keep them apart with conditions such as `Player` and `Not<Player>`, or in a \
+                 derived system spell the type the same way in both, and use them one at a time", filters[0], filters[1]
             ),
             Self::MissingResource { resource, system, .. } => {
                 skipped_because(f, system.as_deref())?;
@@ -104,6 +104,9 @@ impl Error {
                 "the world already has the system `{system}`; remove it first, or give the new \
                  one a name of its own with `named`"
             ),
+            Self::InvalidSystem { system, problem, .. } => {
+                write!(f, "system `{system}` is set up wrongly: {problem}")
+            }
             Self::NoSuchSystem { system, .. } => write!(
                 f,
                 "the world has no system `{system}`; add it with `add_system`"

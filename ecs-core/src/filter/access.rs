@@ -9,6 +9,8 @@ pub struct Access {
     pub(crate) type_id: TypeId,
     pub(crate) name: fn() -> Cow<'static, str>,
     pub(crate) writes: bool,
+    /// Whether it reaches every entity, and not only those that the filter matches.
+    pub(crate) is_peek: bool,
 }
 
 impl Access {
@@ -18,6 +20,7 @@ impl Access {
             type_id: TypeId::of::<T>(),
             name,
             writes,
+            is_peek: false,
         }
     }
 
@@ -27,6 +30,7 @@ impl Access {
             type_id: set.type_info().rust_type(),
             name: Cow::default,
             writes: false,
+            is_peek: false,
         }
     }
 

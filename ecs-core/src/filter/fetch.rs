@@ -23,6 +23,7 @@ use crate::util::Sealed;
 /// | `&mut T` | `T` | `&mut T`, or [`Mut<T>`](crate::Mut) if tracked | `&mut [T]` |
 /// | [`Entity`](crate::Entity) | | its id | [`EntitySlice`](crate::EntitySlice) |
 /// | `Option<Q>` | | `Q`'s, if it matches | `Q`'s, if the whole run matches |
+/// | [`Peek<Q>`](crate::Peek) | | a read-only query of `Q` | the same |
 /// | a tuple of up to 16 | all of its terms | a tuple | a tuple |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be fetched",

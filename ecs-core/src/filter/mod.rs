@@ -11,6 +11,7 @@
 //! ```
 
 mod access;
+mod checked;
 mod condition;
 mod entity_slice;
 mod expr;
@@ -25,12 +26,13 @@ mod terms;
 mod tuples;
 mod view;
 
+pub use checked::Checked;
 pub use condition::{Added, Changed, Condition, Not, Or, Structural};
 pub use entity_slice::EntitySlice;
 pub use fetch::{Fetch, ReadOnlyFetch};
 pub use iter::{Iter, Slices};
 pub use pairs::Others;
-pub use pool::{ForEach, Pool, Query};
+pub use pool::{ForEach, Peek, Pool, Query};
 
 pub(crate) use access::Access;
 pub(crate) use expr::Expr;

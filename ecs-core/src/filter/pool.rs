@@ -10,13 +10,16 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr;
 
+use super::access::Access;
 use super::condition::{Condition, Structural};
+use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch, check_aliasing};
 use super::iter::{Iter, Scan, Slices};
 use super::lookup::{Reader, Writer};
 use super::view::View;
 use crate::entity::Entity;
 use crate::error::Result;
+use crate::storage::Storage;
 use crate::util::{Invariant, Sealed};
 
 /// The entities that match a filter, with access to what it fetches.
@@ -48,7 +51,7 @@ pub struct Pool<Q, C = ()> {
     unsized_tail: [()],
 }
 
-impl<Q: Fetch, C: Condition> Pool<Q, C> {
+impl<Q, C> Pool<Q, C> {
     /// # Safety
     /// While the pool is borrowed, nothing writes what it reads.
     #[inline(always)]
@@ -68,7 +71,9 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         // SAFETY: as in `from_ref`.
         unsafe { &mut *pool }
     }
+}
 
+impl<Q: Fetch, C: Condition> Pool<Q, C> {
     #[inline(always)]
     pub(crate) fn view(&self) -> View<'_> {
         self.view
@@ -217,7 +222,7 @@ impl<Q: Fetch, C: Condition> fmt::Debug for Pool<Q, C> {
     }
 }
 
-/// A one-off filter. It has all the methods of a [`Pool`].
+/// A one-off filter, or a parameter of a short system. It has all the methods of a [`Pool`].
 ///
 /// ```
 /// # use ecs_core::{Component, Entity, Not, Or, World};
@@ -256,6 +261,21 @@ impl<'w, Q: Fetch> Query<'w, Q> {
 }
 
 impl<'w, Q: Fetch, C: Condition> Query<'w, Q, C> {
+    /// # Safety
+    /// For `'w`, nothing else writes what it reads or reaches what it writes. `Q` does not alias itself.
+    #[inline(always)]
+    pub(crate) unsafe fn assume(view: View<'w>) -> Self {
+        let filter = PhantomData;
+        Self { view, filter }
+    }
+
+    /// Gives up the query for one entity's row, if it matches.
+    #[inline(always)]
+    pub(crate) fn into_row(self, entity: Entity) -> Option<Q::Item<'w>> {
+        // SAFETY: the query has the rights of a `&mut Pool`, and is used up.
+        unsafe { self.view.row::<Q, C>(entity) }
+    }
+
     /// Keeps only the entities that also meet the [`Condition`] `D`.
     #[inline(always)]
     pub fn when<D: Structural>(self) -> Query<'w, Q, (C, D)> {
@@ -300,8 +320,139 @@ impl<'w, Q: Fetch, C: Condition> IntoIterator for Query<'w, Q, C> {
     }
 }
 
+impl<'a, Q: Fetch, C: Condition> IntoIterator for &'a Query<'_, Q, C> {
+    type Item = <Q::ReadOnly as Fetch>::Item<'a>;
+    type IntoIter = Iter<'a, Q::ReadOnly, C>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, Q: Fetch, C: Condition> IntoIterator for &'a mut Query<'_, Q, C> {
+    type Item = Q::Item<'a>;
+    type IntoIter = Iter<'a, Q, C>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
 impl<Q: Fetch, C: Condition> fmt::Debug for Query<'_, Q, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (**self).fmt(f)
+    }
+}
+
+/// The term that reads other entities from inside a loop. Each row gets a [`Query`] of `Q` over the whole
+/// world, and it has no say in which entities match.
+///
+/// ```
+/// # use ecs_core::{Component, Entity, Peek, World};
+/// #[derive(Component)] struct Beacon(f32);
+/// #[derive(Component)] struct Ship { heading: f32, goal: Entity }
+///
+/// let mut world = World::new();
+/// let goal = world.spawn(Beacon(90.0));
+/// let ship = world.spawn(Ship { heading: 0.0, goal });
+///
+/// for (ship, beacons) in world.query_mut::<(&mut Ship, Peek<&Beacon>)>()? {
+///     ship.heading = beacons.get(ship.goal).map_or(0.0, |beacon| beacon.0);
+/// }
+/// assert_eq!(world.get::<Ship>(ship).unwrap().heading, 90.0);
+/// # Ok::<(), ecs_core::Error>(())
+/// ```
+///
+/// The filter must not write what it peeks at. For that, see [`Pool::each`].
+#[derive(Debug)]
+pub struct Peek<Q>(PhantomData<Q>);
+
+impl<Q> Sealed<Access> for Peek<Q> {}
+impl<Q: ReadOnlyFetch> ReadOnlyFetch for Peek<Q> {}
+
+impl<Q: ReadOnlyFetch> Fetch for Peek<Q> {
+    type Item<'w> = Query<'w, Q>;
+    type Slice<'w> = Query<'w, Q>;
+    type ReadOnly = Self;
+    type Source<'w> = View<'w>;
+    type Cursor<'w> = View<'w>;
+
+    const BOUNDED: bool = false;
+
+    #[inline(always)]
+    fn visit_access(visit: &mut impl FnMut(Access)) {
+        Q::visit_access(&mut |access| {
+            visit(Access {
+                is_peek: true,
+                ..access
+            })
+        });
+    }
+
+    fn expr(storage: &mut Storage) -> Expr {
+        // Only to make its types known.
+        Q::expr(storage);
+        Expr::ALWAYS
+    }
+
+    #[inline(always)]
+    fn source(view: View<'_>) -> View<'_> {
+        view
+    }
+
+    #[inline(always)]
+    fn cursor<'w>(view: Self::Source<'w>, _: usize) -> Self::Cursor<'w> {
+        view
+    }
+
+    #[inline(always)]
+    fn direct_cursor<'w>(view: Self::Cursor<'w>, _: u32) -> Self::Cursor<'w> {
+        view
+    }
+
+    #[inline(always)]
+    fn in_order(_: View<'_>) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn is_direct(_: View<'_>) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn consecutive(_: View<'_>, _: u32, len: u32) -> u32 {
+        len
+    }
+
+    #[inline(always)]
+    fn continues(_: View<'_>, _: View<'_>) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    unsafe fn item<'w>(view: Self::Cursor<'w>, _: u32) -> Self::Item<'w> {
+        // SAFETY: nothing writes what the item reads. The checks for aliasing take `is_peek` to mean
+        // that component of every entity.
+        unsafe { Query::assume(view) }
+    }
+
+    #[inline(always)]
+    unsafe fn slice<'w>(view: Self::Cursor<'w>, bit: u32, _: u32) -> Self::Slice<'w> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::item(view, bit) }
+    }
+
+    #[inline(always)]
+    unsafe fn row<'w>(
+        view: Self::Cursor<'w>,
+        bit: u32,
+        _: &mut Self::Slice<'w>,
+        _: usize,
+    ) -> Self::Item<'w> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::item(view, bit) }
     }
 }

@@ -126,7 +126,7 @@ impl Resources {
     }
 
     /// The local `T`, if this is its thread.
-    pub(super) fn local_pointer<T: 'static>(&self) -> Result<NonNull<T>, Unavailable> {
+    pub(crate) fn local_pointer<T: 'static>(&self) -> Result<NonNull<T>, Unavailable> {
         let missing = Unavailable::MissingLocal(local_name::<T>);
         let bound = self.pointer::<ThreadBound<T>>().ok_or(missing)?;
         // SAFETY: the pointer is valid, `owner` is never written, and no reference is made to the

@@ -3,6 +3,7 @@
 use std::any::{Any, type_name};
 use std::sync::Arc;
 
+use super::event::Visit;
 use super::id::SystemId;
 use crate::change::{Exclusive, Scope, Shared, Transition};
 use crate::entity::Entity;
@@ -22,6 +23,8 @@ pub(crate) enum Call<'a> {
     Change(usize, Entity),
     /// With the position of the listener.
     Event(usize, &'a dyn Any),
+    /// The same, for an event that was sent to an entity.
+    EventAt(usize, &'a Visit<'a>),
 }
 
 /// What a callback's context is built from.

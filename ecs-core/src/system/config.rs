@@ -2,13 +2,16 @@
 
 use std::any::type_name;
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::behavior::Behavior;
+use super::behavior::{Bare, Behave, Behavior, Reacts};
 use super::definition::{Declaration, SerialSystem};
 use super::id::SystemId;
 use super::meta::SystemMeta;
+use super::param::Local;
 use super::runner::{Derived, Runner};
+use super::short::{Short, WithParams};
 use super::table::{Body, Function};
 use crate::change::{Journal, Outcome};
 use crate::error::{Error, Result};
@@ -28,6 +31,7 @@ pub struct SystemConfig {
     pub(super) order: Option<i32>,
     pub(super) enabled: bool,
     pub(super) stateless: bool,
+    pub(super) parallel: bool,
     pub(super) build: Build,
 }
 
@@ -39,6 +43,7 @@ impl SystemConfig {
             order: None,
             enabled: true,
             stateless: false,
+            parallel: false,
             build,
         }
     }
@@ -52,8 +57,9 @@ impl fmt::Debug for SystemConfig {
     }
 }
 
-/// Something that can be added as a system: a derived [`System`](crate::System), or a closure or
-/// function on `&mut World`. `Kind` only tells these apart, and is always inferred.
+/// Something that can be added as a system: a function or a closure with [typed parameters](crate::Param),
+/// a derived [`System`](crate::System), or a function or a closure on `&mut World`. `Kind` only tells these
+/// apart, and is always inferred.
 ///
 /// ```
 /// use ecs_core::{IntoSystem, Step, World};
@@ -69,8 +75,11 @@ impl fmt::Debug for SystemConfig {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be added as a system",
-    note = "a system needs `#[derive(System)]` and an `impl Behavior`, which may be empty",
-    note = "a closure needs its argument's type spelled out: `|world: &mut World| ...`",
+    note = "a struct needs `#[derive(System)]` and an `impl Behavior`, which it may leave out if it has hooks \
+            or listeners and is not generic",
+    note = "a function takes only `&mut World`, or else any of `Query`, `Commands`, `Time`, `&R` or `&mut R` \
+            of a resource, and the other kinds of `Param`; it returns `()` or `ecs_core::Result`",
+    note = "a closure needs the types of its parameters spelled out",
     note = "a system that is not `Send` is added as `Local(system)`, and cannot be `parallel`"
 )]
 pub trait IntoSystem<Kind>: Sized {
@@ -107,6 +116,14 @@ pub trait IntoSystem<Kind>: Sized {
         config
     }
 
+    /// Lets a function with typed parameters run beside its parallel neighbours. It cannot take
+    /// [`Commands`](crate::Commands) or a local then. A derived system says `#[system(parallel)]` instead.
+    fn parallel(self) -> SystemConfig {
+        let mut config = self.into_config();
+        config.parallel = true;
+        config
+    }
+
     /// Adds it disabled.
     fn disabled(self) -> SystemConfig {
         let mut config = self.into_config();
@@ -121,9 +138,26 @@ impl IntoSystem<SystemConfig> for SystemConfig {
     }
 }
 
-impl<S: Behavior + Send> IntoSystem<()> for S {
+impl<S: Behavior<R> + Send, R: Outcome> IntoSystem<R> for S {
     fn into_config(self) -> SystemConfig {
-        derived_config(|| Ok(self), |runner| Box::new(runner))
+        derived_config::<S, R>(|| Ok(self), |runner| Box::new(runner))
+    }
+}
+
+impl<S: Reacts<true> + Send> IntoSystem<Bare> for S {
+    fn into_config(self) -> SystemConfig {
+        derived_config::<S, Bare>(|| Ok(self), |runner| Box::new(runner))
+    }
+}
+
+impl<F: WithParams<P, R>, P: 'static, R: Outcome> IntoSystem<fn(P) -> R> for F {
+    fn into_config(self) -> SystemConfig {
+        let build: Build = Box::new(|storage, number, name| {
+            let meta = Short::<F, P, R>::check(&name, storage)?;
+            let runner = Short::<F, P, R>::new(self, number, name);
+            Ok((meta, Body::Derived(Some(Box::new(runner)))))
+        });
+        SystemConfig::new(SystemId::of_function::<F>(), build)
     }
 }
 
@@ -137,18 +171,15 @@ where
     }
 }
 
-/// Wraps a system that is not `Send`, to add it: `world.add_system(Local(Renderer::new(gpu)))`.
-///
-/// The system stays on the thread that added it. On any other it is skipped and reported, and if
-/// the world is dropped there, it leaks.
-#[derive(Debug)]
-pub struct Local<S>(pub S);
-
-impl<S: Behavior + SerialSystem> IntoSystem<Local<()>> for Local<S> {
+impl<S: Behavior<R> + SerialSystem, R: Outcome> IntoSystem<Local<R>> for Local<S> {
     fn into_config(self) -> SystemConfig {
-        let bound = ThreadBound::new(self.0);
-        let unbind = || bound.into_inner().ok_or_else(wrong_thread::<S>);
-        derived_config(unbind, |runner| Box::new(ThreadBound::new(runner)))
+        local_config::<S, R>(self.0)
+    }
+}
+
+impl<S: Reacts<true> + SerialSystem> IntoSystem<Local<Bare>> for Local<S> {
+    fn into_config(self) -> SystemConfig {
+        local_config::<S, Bare>(self.0)
     }
 }
 
@@ -169,9 +200,15 @@ fn wrong_thread<T>() -> Error {
     Unavailable::OnOtherThread(local_name::<T>).into_error(None)
 }
 
-fn derived_config<S: Behavior>(
+fn local_config<S: Behave<Kind>, Kind: 'static>(system: S) -> SystemConfig {
+    let bound = ThreadBound::new(system);
+    let unbind = || bound.into_inner().ok_or_else(wrong_thread::<S>);
+    derived_config::<S, Kind>(unbind, |runner| Box::new(ThreadBound::new(runner)))
+}
+
+fn derived_config<S: Behave<Kind>, Kind: 'static>(
     take: impl FnOnce() -> Result<S> + Send + 'static,
-    erase: fn(Derived<S>) -> Box<dyn Runner + Send>,
+    erase: fn(Derived<S, Kind>) -> Box<dyn Runner + Send>,
 ) -> SystemConfig {
     let build: Build = Box::new(move |storage, number, name| {
         let (meta, callbacks) = Declaration::<S>::check(&name, storage)?;
@@ -181,6 +218,7 @@ fn derived_config<S: Behavior>(
             journal: Journal::default(),
             number,
             name,
+            kind: PhantomData,
         };
         Ok((meta, Body::Derived(Some(erase(runner)))))
     });

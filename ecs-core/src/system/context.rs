@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::call::CallScope;
-use super::definition::{Context, SerialSystem, System};
+use super::definition::{Context, RowContext, SerialSystem, System};
 use super::id::SystemId;
 use super::mode::Mode;
 use super::pools::Pools;
@@ -35,6 +35,31 @@ impl<'w, S: System> Context<'w, S> {
             keys: shared.links.keys(),
             reach,
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn without_pools(self) -> (S::Pools<'w>, RowContext<'w, S>) {
+        let Self {
+            pools,
+            res,
+            commands,
+            time,
+            inputs,
+            hierarchy,
+            keys,
+            reach: _,
+        } = self;
+        (
+            pools,
+            RowContext {
+                res,
+                commands,
+                time,
+                inputs,
+                hierarchy,
+                keys,
+            },
+        )
     }
 }
 

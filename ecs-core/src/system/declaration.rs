@@ -1,19 +1,20 @@
-//! What the derive tells the world about a system, and the checks that make trusting it sound.
+//! What the derive tells the world about a system.
 
 use std::any::{Any, TypeId};
 
 use super::behavior::Listen;
-use super::definition::{Callbacks, Declaration, HookFn, System};
-use super::meta::{DeclaredFilter, Observed, SystemMeta};
+use super::definition::{Callbacks, Declaration, HookFn, Listener, RowFn, System};
+use super::event::address_key;
+use super::meta::SystemMeta;
 use super::mode::Mode;
+use super::needs::Needs;
 use super::pools::Filter;
+use crate::change::Outcome;
 use crate::entity::Entity;
-use crate::error::{Error, Origin, Result};
-use crate::filter::{
-    Access, Changed, Condition, Expr, Fetch, Structural, accesses, check_aliasing,
-};
+use crate::error::Result;
+use crate::filter::{Changed, Checked, Condition, Fetch};
 use crate::resource::ResourceParam;
-use crate::storage::{ChangeKind, Component, ComponentId, Description, Storage};
+use crate::storage::{ChangeKind, Component, Description, Storage};
 use crate::time::Step;
 
 #[doc(hidden)]
@@ -31,101 +32,63 @@ impl<'a, S: System> Declaration<'a, S> {
             reactions: Vec::new(),
             listeners: Vec::new(),
         };
-        let mut declaration = Self {
-            system,
-            storage,
-            meta,
-            callbacks,
-            outcome: Ok(()),
-        };
+        let needs = Needs::new(system, storage, meta);
+        let mut declaration = Self { needs, callbacks };
         S::declare(&mut declaration);
-        declaration.outcome?;
-        Ok((declaration.meta, declaration.callbacks))
-    }
-
-    fn refuse(&mut self, error: Error) {
-        if self.outcome.is_ok() {
-            self.outcome = Err(error);
-        }
+        Ok((declaration.needs.finish()?, declaration.callbacks))
     }
 
     pub fn fields(&mut self, description: Description<S>) {
-        self.meta.state = (size_of::<S>() != 0).then(|| description.finish(S::NAME.into()));
+        self.needs.meta.state = (size_of::<S>() != 0).then(|| description.finish(S::NAME.into()));
     }
 
     pub fn transient(&mut self) {
-        self.meta.is_transient = true;
+        self.needs.meta.is_transient = true;
     }
 
     pub fn step(&mut self, step: Step) {
-        self.meta.step = step;
+        self.needs.meta.step = step;
     }
 
     pub fn order(&mut self, order: i32) {
-        self.meta.order = Some(order);
+        self.needs.meta.order = Some(order);
     }
 
-    pub fn filter<Name, Q: Fetch, C: Condition, const WRITES: bool>(
+    pub fn filter<Name, Q: Fetch, C, const WRITES: bool>(
         &mut self,
         _: Filter<S, Name, Q, C, WRITES>,
         name: &'static str,
+        condition: fn(&mut Storage) -> Checked<C>,
     ) {
-        let place = || format!("the filter `{name}` of system `{}`", self.system);
-        if let Err(error) = check_aliasing::<Q>(place) {
-            self.refuse(error);
-        }
-        let expr = Expr::all(vec![Q::expr(self.storage), C::expr(self.storage)]);
-        expr.visit_leaves(false, &mut |leaf, _| {
-            if let Expr::Since(kind, component) = *leaf {
-                self.observe(component, kind);
-            }
-        });
-        let filter = DeclaredFilter::new(name, accesses::<Q>(), expr);
-        self.meta.filters.push(filter);
-    }
-
-    fn observe(&mut self, component: ComponentId, kind: ChangeKind) {
-        let access = Access::read_of(self.storage.set(component));
-        self.meta.observed.push(Observed {
-            component,
-            kind,
-            access,
-        });
+        self.needs
+            .filter::<Q>(name, |storage| condition(storage).into_expr());
     }
 
     pub fn on_change<T: Component>(&mut self, reaction: HookFn<S>)
     where
         Changed<T>: Condition,
     {
-        let component = self.storage.register::<T>();
-        self.observe(component, ChangeKind::Changed);
-        self.meta.reactions.push(component);
+        let component = self.needs.storage.register::<T>();
+        self.needs.observe(component, ChangeKind::Changed);
+        self.needs.meta.reactions.push(component);
         self.callbacks.reactions.push(reaction);
     }
 
-    /// Gives hooks to the filter that was declared last, whose condition is `C`.
-    pub fn hooks<C: Structural>(&mut self, enter: Option<HookFn<S>>, exit: Option<HookFn<S>>) {
-        let Some(filter) = self.meta.filters.last() else {
+    /// Gives hooks to the filter that was declared last.
+    pub fn hooks(&mut self, enter: Option<HookFn<S>>, exit: Option<HookFn<S>>) {
+        let Some(filter) = self.needs.meta.filters.last() else {
             return;
         };
         let hooked = filter.with_hooks(enter.is_some(), exit.is_some());
-        self.meta.hooked.push(hooked);
+        self.needs.meta.hooked.push(hooked);
         let nothing: HookFn<S> = |_, _: Entity, _| {};
         let hooks = (enter.unwrap_or(nothing), exit.unwrap_or(nothing));
         self.callbacks.hooks.push(hooks);
     }
 
-    /// Proves by `TypeId` what the derive concluded from how two filters are spelled.
+    /// Proves what the derive concluded from how two filters are spelled.
     pub fn disjoint(&mut self, first: usize, second: usize) {
-        let (first, second) = (&self.meta.filters[first], &self.meta.filters[second]);
-        if let Some(access) = first.overlap(second) {
-            self.refuse(Error::OverlappingFilters {
-                system: self.system.into(),
-                component: (access.name)().into(),
-                filters: Box::new([first.name.to_string(), second.name.to_string()]),
-                origin: Origin::NONE,
-            });
-        }
+        self.needs.disjoint(first, second);
     }
 
     /// The function only names the field's type, so that the derive cannot misstate it.
@@ -134,32 +97,28 @@ impl<'a, S: System> Declaration<'a, S> {
         field: &'static str,
         _: for<'r> fn(&'r S::Resources<'w>) -> &'r L,
     ) {
-        let access = L::access();
-        let mut earlier = self.meta.resources.iter();
-        if let Some(&(earlier, _)) = earlier.find(|(_, other)| access.clashes_with(other)) {
-            self.refuse(Error::AliasedResource {
-                system: self.system.into(),
-                resource: (access.name)().into(),
-                fields: [earlier, field],
-                origin: Origin::NONE,
-            });
-        }
-        self.meta.resources.push((field, access));
-        self.meta.providers.push(L::provide);
+        self.needs.resource::<Kind, L>(field);
     }
 
-    pub fn listen<E: Any + Send + Sync>(&mut self)
+    pub fn listen<E: Any + Send + Sync, R: Outcome>(&mut self)
     where
-        S: Listen<E>,
+        S: Listen<E, R>,
     {
-        if self.meta.events.contains(&TypeId::of::<E>()) {
+        if self.needs.meta.events.contains(&TypeId::of::<E>()) {
             return;
         }
-        self.meta.events.push(TypeId::of::<E>());
-        self.callbacks.listeners.push(|system, event, cx| {
+        self.needs.meta.events.push(TypeId::of::<E>());
+        let listener = Listener::Everywhere(|system: &mut S, event, cx| {
             if let Some(event) = event.downcast_ref::<E>() {
-                system.on(event, cx);
+                let outcome = system.on(event, cx);
+                S::Mode::finish(&mut cx.commands, outcome);
             }
         });
+        self.callbacks.listeners.push(listener);
+    }
+
+    pub fn listen_in_filter<E: Any + Send + Sync>(&mut self, listener: RowFn<S>) {
+        self.needs.meta.events.push(address_key::<E>());
+        self.callbacks.listeners.push(Listener::InFilter(listener));
     }
 }

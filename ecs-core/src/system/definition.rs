@@ -1,23 +1,27 @@
 //! [`System`], and the types that it and the derive are defined by.
 //!
-//! Invariant: a context exists only for a system whose declaration has been checked. Every other
-//! context is then suspended, or belongs to a parallel system that has no conflict with it.
+//! Invariant: a context or a loan exists only for a system whose declaration has been checked. Every
+//! other one is then suspended, or belongs to a parallel system that has no conflict with it. From a
+//! loan, each parameter takes what it has declared, once.
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::any::Any;
 use std::ops::DerefMut;
 
+use super::call::Call;
+use super::event::Visit;
 use super::id::SystemId;
-use super::meta::SystemMeta;
 use super::mode::{Mode, Serial};
+use super::needs::Needs;
 use super::pools::Pools;
+use crate::change::{Commands, Journal, Shared};
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::filter::{Reader, Writer, component_access};
+use crate::filter::{Condition, Fetch, Query, Reader, View, Writer, component_access};
 use crate::links::{Hierarchy, Keys};
-use crate::resource::{Inputs, ResourceView, Unavailable};
-use crate::storage::Storage;
+use crate::resource::{Inputs, Resource, ResourceView, Unavailable};
+use crate::storage::SystemNumber;
 use crate::time::Time;
 use crate::util::opaque_debug;
 
@@ -122,6 +126,26 @@ pub struct Context<'w, S: System> {
 
 opaque_debug!(Context<'_, S> where [S: System]);
 
+/// The [`Context`] of a listener that holds the row of an event's entity. It has no `pools`, which could
+/// reach that row again. To read other entities, give the filter a [`Peek`](crate::Peek).
+#[non_exhaustive]
+pub struct RowContext<'w, S: System> {
+    /// A field for each `#[resource]`.
+    pub res: S::Resources<'w>,
+    /// As [`Context::commands`].
+    pub commands: <S::Mode as Mode>::Commands<'w>,
+    /// The step's duration, the tick number and the interpolation factor.
+    pub time: Time,
+    /// The input of the running tick.
+    pub inputs: &'w Inputs,
+    /// Parents and children.
+    pub hierarchy: &'w Hierarchy,
+    /// The unique names of entities.
+    pub keys: &'w Keys,
+}
+
+opaque_debug!(RowContext<'_, S> where [S: System]);
+
 // The bound is on each method, because only there does rustc show its note.
 impl<S> Pools<'_, S> {
     component_access!(S: SerialSystem);
@@ -149,24 +173,71 @@ impl<S> Pools<'_, S> {
 
 pub type HookFn<S> = fn(&mut S, Entity, &mut Context<'_, S>);
 
-type ListenerFn<S> = fn(&mut S, &dyn Any, &mut Context<'_, S>);
+pub type RowFn<S> = fn(&mut S, &Visit<'_>, &mut Pools<'_, S>, &mut RowContext<'_, S>);
+
+pub(super) enum Listener<S: System> {
+    Everywhere(fn(&mut S, &dyn Any, &mut Context<'_, S>)),
+    InFilter(RowFn<S>),
+}
 
 /// The callbacks that attributes name, in the order declared.
 pub(super) struct Callbacks<S: System> {
     /// Enter and exit.
     pub hooks: Vec<(HookFn<S>, HookFn<S>)>,
     pub reactions: Vec<HookFn<S>>,
-    pub listeners: Vec<ListenerFn<S>>,
+    pub listeners: Vec<Listener<S>>,
 }
 
-/// Collects what `S` declares. The first mistake is kept.
+/// Collects what `S` declares.
 #[doc(hidden)]
 pub struct Declaration<'a, S: System> {
-    pub(super) system: &'a str,
-    pub(super) storage: &'a mut Storage,
-    pub(super) meta: SystemMeta,
+    pub(super) needs: Needs<'a>,
     pub(super) callbacks: Callbacks<S>,
-    pub(super) outcome: Result,
 }
 
 opaque_debug!(Declaration<'_, S> where [S: System]);
+
+/// What the parameters of a short system are taken from, for one call.
+pub struct Loan<'w> {
+    pub(super) shared: &'w Shared<'w>,
+    pub(super) call: Call<'w>,
+    pub(super) system: SystemNumber,
+    pub(super) commands: Option<Commands<'w>>,
+    pub(super) journal: Option<&'w mut Journal>,
+}
+
+opaque_debug!(Loan<'_>);
+
+impl<'w> Loan<'w> {
+    #[inline(always)]
+    pub(super) fn query<Q: Fetch, C: Condition>(&self) -> Query<'w, Q, C> {
+        let (shared, system) = (self.shared, self.system);
+        let view = View::outside(shared.storage, shared.links, shared.workers);
+        // SAFETY: the system's filters alias neither themselves nor each other.
+        unsafe { Query::assume(View { system, ..view }) }
+    }
+
+    #[inline(always)]
+    pub(super) fn resource<R: Resource>(&self) -> Result<&'w R, Unavailable> {
+        let value = ResourceView::new(self.shared.resources).pointer();
+        // SAFETY: no other parameter writes it.
+        Ok(unsafe { value.ok_or(Unavailable::Missing(R::name))?.as_ref() })
+    }
+
+    #[inline(always)]
+    pub(super) fn resource_mut<R: Resource>(&self) -> Result<&'w mut R, Unavailable> {
+        let value = ResourceView::new(self.shared.resources).pointer();
+        // SAFETY: no other parameter reaches it.
+        Ok(unsafe { value.ok_or(Unavailable::Missing(R::name))?.as_mut() })
+    }
+
+    pub(super) fn local<T: 'static>(&self) -> Result<&'w T, Unavailable> {
+        // SAFETY: this is the value's thread, and no other parameter writes it.
+        Ok(unsafe { self.shared.resources.local_pointer()?.as_ref() })
+    }
+
+    pub(super) fn local_mut<T: 'static>(&self) -> Result<&'w mut T, Unavailable> {
+        // SAFETY: this is the value's thread, and no other parameter reaches it.
+        Ok(unsafe { self.shared.resources.local_pointer()?.as_mut() })
+    }
+}

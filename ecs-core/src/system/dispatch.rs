@@ -1,15 +1,19 @@
 //! Calls systems, and delivers the events that they raise. `emit` delivers at once and may nest;
 //! `send` waits for the callback to return.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
+use std::cell::Cell;
 use std::mem;
 use std::sync::Arc;
 
 use super::call::{Call, CallScope, Emitted, Peers};
+use super::event::Visit;
 use super::id::SystemId;
 use super::runner::Runner;
 use super::table::{Body, HeldEvent, Systems};
-use crate::change::{Courier, Culprit, DueHooks, Env, Hook, HookRunner, Outbox, Scope, Transition};
+use crate::change::{
+    Address, Courier, Culprit, DueHooks, Env, Hook, HookRunner, Outbox, Scope, Transition,
+};
 use crate::entity::Entity;
 use crate::resource::Unavailable;
 use crate::util::finally;
@@ -164,6 +168,21 @@ impl Env<'_, Systems> {
         });
     }
 
+    /// Gives an event to the listeners of one list, at one entity, for as long as that lives.
+    fn deliver_at(&mut self, list: usize, visit: &Visit<'_>, name: &'static str) {
+        let depth = self.outbox().cascade.depth + 1;
+        for position in 0..self.systems.listeners.values[list].len() {
+            let (system, listener) = self.systems.listeners.values[list][position];
+            if !self.scope.exclusive.entities.is_alive(visit.entity) {
+                return;
+            }
+            if self.systems.slots[system].enabled {
+                self.notify(system, Call::EventAt(listener, visit), name, depth);
+                self.empty_inbox(system);
+            }
+        }
+    }
+
     fn at_depth(&mut self, depth: u32, body: impl FnOnce(&mut Self)) {
         let outer = mem::replace(&mut self.outbox().cascade.depth, depth);
         finally(
@@ -194,6 +213,44 @@ impl Courier for Env<'_, Systems> {
                 self.empty_inbox(system);
             }
         }
+    }
+
+    /// No callback may be on the stack, since a listener that missed its turn could not stop the event.
+    fn deliver_to(&mut self, address: Address, key: TypeId, event: &dyn Any, name: &'static str) {
+        let (target, links) = (address.target, self.scope.shared.links);
+        let list = self.systems.listeners.position(key);
+        let Some(list) = list.filter(|_| self.scope.exclusive.entities.is_alive(target)) else {
+            return;
+        };
+        let visit = |entity| Visit {
+            event,
+            target,
+            entity,
+            is_stopped: Cell::new(false),
+        };
+        let Some(onward) = address.onward else {
+            return self.deliver_at(list, &visit(target), name);
+        };
+        // The way may fork and run in circles, and each entity on it gets the event once.
+        let (mut way, mut seen) = mem::take(&mut self.outbox().way);
+        way.push(target);
+        seen.insert(target.index());
+        let mut reached = 0;
+        while let Some(visit) = way.get(reached).copied().map(visit) {
+            reached += 1;
+            self.deliver_at(list, &visit, name);
+            if !visit.is_stopped.get() {
+                onward(links, visit.entity, &mut |next| {
+                    if !seen.contains(next.index()) {
+                        seen.insert(next.index());
+                        way.push(next);
+                    }
+                });
+            }
+        }
+        way.drain(..)
+            .for_each(|entity| _ = seen.remove(entity.index()));
+        self.outbox().way = (way, seen);
     }
 }
 

@@ -15,6 +15,9 @@ use crate::util::finally;
 
 const DEFAULT_ORDER: i32 = 50;
 
+const NOT_PARALLEL: &str = "it cannot be made parallel; a function takes `ParallelCommands` for `Commands`, \
+    and no local or `&mut World`, and a derived system says `#[system(parallel)]`";
+
 impl Parts<'_, Systems> {
     pub fn add_system(&mut self, config: SystemConfig) -> Result<SystemId> {
         let id = config.id;
@@ -28,6 +31,10 @@ impl Parts<'_, Systems> {
         let name: Arc<str> = id.to_string().into();
         let (storage, number) = (&mut self.sim.components, self.sim.systems.next_number());
         let (mut meta, body) = (config.build)(storage, number, name.clone())?;
+
+        if config.parallel && !mem::replace(&mut meta.parallel, true) && !meta.may_be_parallel {
+            return Err(Error::invalid_system(&name, NOT_PARALLEL));
+        }
 
         let step = config.step.unwrap_or(meta.step);
         meta.provide(&mut self.sim.resources, step);

@@ -17,6 +17,8 @@ pub(crate) struct SystemMeta {
     pub step: Step,
     pub order: Option<i32>,
     pub parallel: bool,
+    /// Whether `IntoSystem::parallel` may make it so.
+    pub may_be_parallel: bool,
     pub has_closures: bool,
     /// Whether it says `transient`. Unlike `config`, that covers a view system's `enabled` too.
     pub is_transient: bool,
@@ -115,19 +117,21 @@ impl DeclaredFilter {
 
     /// A component through which both could reach one value, with at least one writing it.
     pub fn overlap(&self, other: &Self) -> Option<Access> {
-        self.clash(other)
-            .filter(|_| !self.expr.excludes(&other.expr))
+        self.clash(other, || self.expr.excludes(&other.expr))
     }
 
     /// What has changed for one system says nothing about what has for another.
     fn overlap_across_systems(&self, other: &Self) -> Option<Access> {
-        let this = self.expr.ignoring_changes(false);
-        let that = other.expr.ignoring_changes(false);
-        self.clash(other).filter(|_| !this.excludes(&that))
+        let presence = |filter: &Self| filter.expr.ignoring_changes(false);
+        self.clash(other, || presence(self).excludes(&presence(other)))
     }
 
-    fn clash(&self, other: &Self) -> Option<Access> {
-        let clashes = |ours: &Access| other.accesses.iter().any(|it| ours.clashes_with(it));
+    /// That no entity matches both keeps their rows apart, but not what they peek at.
+    fn clash(&self, other: &Self, never_match_together: impl Fn() -> bool) -> Option<Access> {
+        let clashes = |ours: &Access| {
+            let mut clashing = other.accesses.iter().filter(|it| ours.clashes_with(it));
+            clashing.any(|theirs| ours.is_peek || theirs.is_peek || !never_match_together())
+        };
         self.accesses.iter().copied().find(clashes)
     }
 }

@@ -1,7 +1,7 @@
 //! The two ways in which a derived system can run.
 
 use super::call::{CallScope, Peers};
-use crate::change::{Commands, Journal, ParallelCommands, Shared};
+use crate::change::{Commands, Journal, Outcome, ParallelCommands, Shared};
 use crate::util::{Sealed, opaque_debug};
 
 /// Whether a system has the world to itself while it runs.
@@ -20,6 +20,10 @@ pub trait Mode: Sealed<Serial> + 'static {
     fn serial<'a, 'w>(_: &'a Self::Commands<'w>) -> &'a Commands<'w> {
         unreachable!("a parallel system has only a journal")
     }
+
+    /// Reports the error that a callback has returned, if any.
+    #[doc(hidden)]
+    fn finish(commands: &mut Self::Commands<'_>, outcome: impl Outcome);
 
     /// `None` if a serial system is asked to run beside others.
     #[doc(hidden)]
@@ -56,6 +60,13 @@ impl Mode for Serial {
     const PARALLEL: bool = false;
 
     #[inline(always)]
+    fn finish(commands: &mut Commands<'_>, outcome: impl Outcome) {
+        if let Err(error) = outcome.into_result() {
+            commands.fail(error);
+        }
+    }
+
+    #[inline(always)]
     fn serial<'a, 'w>(commands: &'a Self::Commands<'w>) -> &'a Commands<'w> {
         commands
     }
@@ -77,6 +88,13 @@ impl Mode for Parallel {
     type Reach<'w> = ();
 
     const PARALLEL: bool = true;
+
+    #[inline(always)]
+    fn finish(commands: &mut ParallelCommands<'_>, outcome: impl Outcome) {
+        if let Err(error) = outcome.into_result() {
+            commands.queue(|commands| commands.fail(error));
+        }
+    }
 
     #[inline(always)]
     fn open<'w>(

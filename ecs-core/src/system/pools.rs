@@ -41,7 +41,7 @@ pub struct Filter<S, Name, Q, C, const WRITES: bool>(Invariant<(S, Name, Q, C)>)
 opaque_debug!(Filter<S, Name, Q, C, WRITES> where [S, Name, Q, C, const WRITES: bool]);
 
 #[doc(hidden)]
-impl<S, Name, Q: Fetch, C: Condition, const WRITES: bool> Filter<S, Name, Q, C, WRITES> {
+impl<S, Name, Q, C, const WRITES: bool> Filter<S, Name, Q, C, WRITES> {
     /// # Safety
     /// `S` must declare this filter.
     #[inline(always)]

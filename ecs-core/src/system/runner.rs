@@ -1,11 +1,12 @@
 //! A derived system behind a `dyn`.
 
 use std::any::Any;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::behavior::Behavior;
+use super::behavior::Behave;
 use super::call::{Call, CallScope, Peers};
-use super::definition::{Callbacks, Context, System};
+use super::definition::{Callbacks, Context, Listener, System};
 use super::mode::Mode;
 use crate::change::{Commands, DueHooks, Hook, Journal, Scope, Transition};
 use crate::entity::Entity;
@@ -58,40 +59,49 @@ pub(crate) trait Runner {
     }
 }
 
-pub(super) struct Derived<S: System> {
+/// `Kind` says which `Behavior` the system has.
+pub(super) struct Derived<S: System, Kind> {
     pub system: S,
     pub callbacks: Callbacks<S>,
     pub journal: Journal,
     pub number: SystemNumber,
     pub name: Arc<str>,
+    pub kind: PhantomData<fn() -> Kind>,
 }
 
-impl<S: Behavior> Derived<S> {
+impl<S: Behave<Kind>, Kind> Derived<S, Kind> {
     #[inline(always)]
     fn dispatch(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
         let (system, callbacks) = (&mut self.system, &self.callbacks);
         // Done here so that `Context::new` cannot fail: copying it out of a `Result` slows every hook.
         let res = S::borrow_resources(ResourceView::new(scope.shared.resources))?;
-        let cx = &mut Context::new(scope, res, &mut self.journal, self.number, &self.name);
+        let mut cx = Context::new(scope, res, &mut self.journal, self.number, &self.name);
         match *call {
-            Call::Init => system.init(cx),
-            Call::BeforeUpdate => system.before_update(cx),
-            Call::Update => system.update(cx),
-            Call::Enabled => system.on_enabled(cx),
-            Call::Disabled => system.on_disabled(cx),
-            Call::Restored => system.on_restored(cx),
             Call::Hook(filter, transition, entity) => match transition {
-                Transition::Enter => callbacks.hooks[filter].0(system, entity, cx),
-                Transition::Exit => callbacks.hooks[filter].1(system, entity, cx),
+                Transition::Enter => callbacks.hooks[filter].0(system, entity, &mut cx),
+                Transition::Exit => callbacks.hooks[filter].1(system, entity, &mut cx),
             },
-            Call::Change(reaction, entity) => callbacks.reactions[reaction](system, entity, cx),
-            Call::Event(listener, event) => callbacks.listeners[listener](system, event, cx),
+            Call::Change(reaction, entity) => {
+                callbacks.reactions[reaction](system, entity, &mut cx)
+            }
+            Call::Event(listener, event) => {
+                if let Listener::Everywhere(listen) = callbacks.listeners[listener] {
+                    listen(system, event, &mut cx);
+                }
+            }
+            Call::EventAt(listener, visit) => {
+                if let Listener::InFilter(listen) = callbacks.listeners[listener] {
+                    let (mut pools, mut cx) = cx.without_pools();
+                    listen(system, visit, &mut pools, &mut cx);
+                }
+            }
+            _ => system.behave(call, &mut cx),
         }
         Ok(())
     }
 }
 
-impl<S: Behavior> Runner for Derived<S> {
+impl<S: Behave<Kind>, Kind> Runner for Derived<S, Kind> {
     // Inlined into `update`, a callback that does nothing costs nothing.
     #[inline(always)]
     fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
@@ -140,7 +150,7 @@ impl<S: Behavior> Runner for Derived<S> {
     }
 
     fn order_hooks(&self, entity: Entity, transition: Transition, hooks: &mut [Hook]) {
-        self.system.order_hooks(entity, transition, hooks);
+        self.system.reorder_hooks(entity, transition, hooks);
     }
 
     fn value(&self) -> Option<&dyn Any> {
@@ -152,7 +162,7 @@ impl<S: Behavior> Runner for Derived<S> {
     }
 }
 
-impl<S: Behavior> Runner for ThreadBound<Derived<S>> {
+impl<S: Behave<Kind>, Kind> Runner for ThreadBound<Derived<S, Kind>> {
     fn call(&mut self, call: &Call<'_>, scope: CallScope<'_>) -> Result<(), Unavailable> {
         let away = Unavailable::OnOtherThread(local_name::<S>);
         self.get_mut().ok_or(away)?.call(call, scope)

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::World;
+use crate::change::{Address, Addressed, Commands, ParallelCommands};
 use crate::error::Result;
 use crate::resource::{Input, Inputs};
 
@@ -25,6 +26,23 @@ impl World {
         self.commands().send(event);
     }
 
+    /// Like [`emit`](Self::emit), for an event that is [for one entity](Commands::send_to).
+    ///
+    /// # Errors
+    /// As for [`flush`](Self::flush).
+    pub fn emit_to<E: Any + Send + Sync>(
+        &mut self,
+        address: impl Into<Address>,
+        event: E,
+    ) -> Result {
+        self.reporting(|world| {
+            world.settle();
+            world.queue.busy = true;
+            (world.queue.events).push_addressed(Addressed(address.into(), event));
+            world.settle();
+        })
+    }
+
     /// Queues input for the next tick.
     pub fn queue_input(&mut self, input: impl Input) {
         self.sim.input.push(input);
@@ -39,5 +57,30 @@ impl World {
     /// The input of the running tick, for a system that is a function on `&mut World`.
     pub fn inputs(&self) -> &Inputs {
         &self.tick_input
+    }
+}
+
+impl Commands<'_> {
+    /// Like [`send`](Self::send), for one entity, or for an [`Address`] that bubbles. It reaches the listeners
+    /// that take an [`On<E>`](crate::On), if the entity matches their filters.
+    ///
+    /// If the entity is dead by then, the event reaches nobody. If it has only just been spawned, the event
+    /// waits until the flush has stored its components.
+    pub fn send_to<E: Any + Send + Sync>(&mut self, address: impl Into<Address>, event: E) {
+        let address = address.into();
+        if self.storage.records().contains(address.target) {
+            self.exclusive.queue.busy = true;
+            (self.exclusive.queue.events).push_addressed(Addressed(address, event));
+        } else if self.is_alive(address.target) {
+            self.defer(move |world| world.emit_to(address, event));
+        }
+    }
+}
+
+impl ParallelCommands<'_> {
+    /// As [`Commands::send_to`].
+    pub fn send_to<E: Any + Send + Sync>(&mut self, address: impl Into<Address>, event: E) {
+        let address = address.into();
+        self.queue(move |commands| commands.send_to(address, event));
     }
 }

@@ -107,6 +107,21 @@ impl Condition {
         }
     }
 
+    /// An expression of type `Checked<_>`, in which `check` makes one for each component.
+    pub fn checked(&self, core: &Path, check: &impl Fn(&Type) -> TokenStream) -> TokenStream {
+        let (join, terms) = match self {
+            Self::Type(ty) => return check(ty),
+            Self::Not(inner) => {
+                let inner = inner.checked(core, check);
+                return quote!(#core::__private::Checked::none(#inner));
+            }
+            Self::All(terms) => (quote!(all), terms),
+            Self::Any(terms) => (quote!(any), terms),
+        };
+        let terms = terms.iter().map(|term| term.checked(core, check));
+        quote!(#core::__private::Checked::#join((#(#terms,)*)))
+    }
+
     /// Whether some entity could meet it, going by the spelling of its types.
     pub fn can_hold(&self) -> bool {
         match self.first_type() {

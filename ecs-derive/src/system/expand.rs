@@ -8,6 +8,7 @@ use syn::{
     Visibility, parse_quote,
 };
 
+use super::condition::Condition;
 use super::parse::{Filter, Reaction, Resource, System};
 use super::terms::{Term, Terms};
 use crate::persistence::Role;
@@ -18,6 +19,7 @@ pub fn expand(input: &DeriveInput, system: &System) -> TokenStream {
     let resources = expander.resources();
     let implementation = expander.system_impl();
     let events = expander.events();
+    let reacts = expander.reacts();
     quote! {
         #[allow(dead_code, missing_debug_implementations, missing_docs, non_camel_case_types)]
         #[allow(private_bounds, private_interfaces, unused_qualifications, clippy::type_complexity)]
@@ -27,6 +29,7 @@ pub fn expand(input: &DeriveInput, system: &System) -> TokenStream {
             #resources
             #implementation
             #events
+            #reacts
         };
     }
 }
@@ -103,10 +106,29 @@ impl<'a> Expander<'a> {
         ty
     }
 
-    fn condition(&self, filter: &Filter) -> TokenStream {
+    fn condition(&self, filter: &Filter) -> Condition {
         let mut condition = filter.condition.clone();
         condition.visit_types_mut(&mut |ty| *ty = self.relocated(ty));
-        condition.expand(&self.core)
+        condition
+    }
+
+    /// Lets a system with hooks or listeners go without a `Behavior`. For a generic one, the probe would
+    /// miss an `impl` that has bounds of its own, and its callbacks would never run.
+    fn reacts(&self) -> Option<TokenStream> {
+        let Self {
+            core, this, system, ..
+        } = self;
+        let reacts = system.filters.iter().any(Filter::has_callbacks)
+            || !system.events.is_empty()
+            || !system.reactions.is_empty();
+        (reacts && self.generics.params.is_empty()).then(|| {
+            quote! {
+                impl #core::__private::Reacts<{
+                    use #core::__private::{BehaviorProbe as __Probe, LacksBehavior as _};
+                    !<__Probe<#this, ()>>::EXISTS && !<__Probe<#this, #core::Result>>::EXISTS
+                }> for #this {}
+            }
+        })
     }
 
     /// Allows an `impl Listen` for each event of `#[listen]`.
@@ -215,7 +237,10 @@ impl<'a> Expander<'a> {
         let (_, type_generics, _) = self.generics.split_for_impl();
         let turbofish = type_generics.as_turbofish();
         let name = &filter.name;
-        let (fetch, condition) = (self.relocated(&filter.fetch), self.condition(filter));
+        let (fetch, condition) = (
+            self.relocated(&filter.fetch),
+            self.condition(filter).expand(core),
+        );
         let writes = Terms::of(&filter.fetch).may_write();
         let (mutability, borrow) = if writes {
             (quote!(mut), quote!(pool_mut))
@@ -354,8 +379,6 @@ impl<'a> Expander<'a> {
 
     fn declarations(&self) -> TokenStream {
         let Self { core, system, .. } = self;
-        let (_, type_generics, _) = self.generics.split_for_impl();
-        let turbofish = type_generics.as_turbofish();
         let declaration = quote!(__declaration);
 
         let step = system
@@ -366,15 +389,7 @@ impl<'a> Expander<'a> {
             .order
             .iter()
             .map(|order| quote!(#declaration.order(#order);));
-        let filters = system.filters.iter().map(|filter| {
-            let (name, label) = (&filter.name, filter.name.unraw().to_string());
-            let hooks = (filter.enter.is_some() || filter.exit.is_some()).then(|| {
-                let (enter, exit) = (hook(filter.enter.as_ref()), hook(filter.exit.as_ref()));
-                let condition = self.condition(filter);
-                quote!(#declaration.hooks::<#condition>(#enter, #exit);)
-            });
-            quote!(#declaration.filter(__filters #turbofish ().#name, #label); #hooks)
-        });
+        let filters = system.filters.iter().map(|it| self.declare_filter(it));
         let disjoint = self
             .disjoint_pairs
             .iter()
@@ -387,12 +402,12 @@ impl<'a> Expander<'a> {
         let events = system
             .events
             .iter()
-            .map(|event| quote_spanned!(event.span()=> #declaration.listen::<#event>();));
+            .map(|event| quote_spanned!(event.span()=> #declaration.listen::<#event, _>();));
         let reactions = system
             .reactions
             .iter()
             .map(|Reaction { component, method }| {
-                let method = callback(method);
+                let method = self.hook(method);
                 quote!(#declaration.on_change::<#component>(#method);)
             });
         // The order is the user's expression and may `return`, so it comes after every check.
@@ -404,12 +419,62 @@ impl<'a> Expander<'a> {
             .chain(order)
             .collect()
     }
-}
 
-fn hook(function: Option<&ExprPath>) -> TokenStream {
-    match function.map(callback) {
-        Some(function) => quote!(::core::option::Option::Some(#function)),
-        None => quote!(::core::option::Option::None),
+    fn declare_filter(&self, filter: &Filter) -> TokenStream {
+        let core = &self.core;
+        let (_, type_generics, _) = self.generics.split_for_impl();
+        let turbofish = type_generics.as_turbofish();
+        let (name, label) = (&filter.name, filter.name.unraw().to_string());
+        let check = if filter.has_callbacks() {
+            quote!(structural_term)
+        } else {
+            quote!(term)
+        };
+        let condition = self.condition(filter).checked(
+            core,
+            &|ty| quote!(#core::__private::Checked::#check::<#ty>(__storage)),
+        );
+        let hooks = filter.has_hooks().then(|| {
+            let [enter, exit] = [&filter.enter, &filter.exit].map(|hook| match hook {
+                Some(function) => {
+                    let hook = self.hook(function);
+                    quote!(::core::option::Option::Some(#hook))
+                }
+                None => quote!(::core::option::Option::None),
+            });
+            quote!(__declaration.hooks(#enter, #exit);)
+        });
+        let listeners = filter.listeners.iter().map(|(event, function)| {
+            let call = self.call(function, quote!(__system, __event, __row, __cx));
+            quote! {
+                __declaration.listen_in_filter::<#event>(|__system, __visit, __pools, __cx| {
+                    let ::core::option::Option::Some(__event) = __visit.on::<#event>() else { return };
+                    let __pool = __filters #turbofish ().#name.pool_mut(__pools);
+                    let ::core::option::Option::Some(__row) = __pool.get_mut(__event.entity()) else { return };
+                    #call
+                });
+            }
+        });
+        quote! {
+            __declaration.filter(__filters #turbofish ().#name, #label, |__storage| #condition);
+            #hooks
+            #(#listeners)*
+        }
+    }
+
+    fn hook(&self, function: &ExprPath) -> TokenStream {
+        let call = self.call(function, quote!(__system, __entity, __cx));
+        quote!(|__system, __entity, __cx| { #call })
+    }
+
+    /// Calls a function of the user's, and reports its error if it returns one.
+    fn call(&self, function: &ExprPath, arguments: TokenStream) -> TokenStream {
+        let (core, callback) = (&self.core, callback(function));
+        let call = quote_spanned!(function.span()=> #callback(#arguments));
+        quote! {
+            let __outcome = #call;
+            <<Self as #core::System>::Mode as #core::Mode>::finish(&mut __cx.commands, __outcome);
+        }
     }
 }
 

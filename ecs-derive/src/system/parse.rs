@@ -1,7 +1,9 @@
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, DeriveInput, Error, Expr, ExprPath, Ident, Path, Result, Token, Type};
+use syn::{
+    Attribute, DeriveInput, Error, Expr, ExprPath, Ident, Path, Result, Token, Type, parenthesized,
+};
 
 use super::condition::Condition;
 use super::terms::Term;
@@ -29,6 +31,8 @@ pub struct Filter {
     pub condition: Condition,
     pub enter: Option<ExprPath>,
     pub exit: Option<ExprPath>,
+    /// Each event that it listens for, with the method to call.
+    pub listeners: Vec<(Type, ExprPath)>,
 }
 
 pub struct Resource {
@@ -156,6 +160,7 @@ impl Parse for Filter {
             condition,
             enter: None,
             exit: None,
+            listeners: Vec::new(),
         };
         while !input.is_empty() {
             if input.parse::<Option<Token![,]>>()?.is_none() {
@@ -170,13 +175,37 @@ impl Parse for Filter {
 }
 
 impl Filter {
+    pub fn has_hooks(&self) -> bool {
+        self.enter.is_some() || self.exit.is_some()
+    }
+
+    /// Whether it is looked at outside `update`, where there are no changes to ask for.
+    pub fn has_callbacks(&self) -> bool {
+        self.has_hooks() || !self.listeners.is_empty()
+    }
+
+    /// Reads `(Event) = method`.
+    fn parse_listener(&mut self, input: ParseStream) -> Result<()> {
+        let parse = || {
+            let event;
+            parenthesized!(event in input);
+            input.parse::<Token![=]>()?;
+            Ok((event.parse()?, input.parse()?))
+        };
+        let hint = "name an event and a method of the system, as in `on(Hit) = absorb`";
+        let listener = parse().map_err(|error: Error| Error::new(error.span(), hint))?;
+        self.listeners.push(listener);
+        Ok(())
+    }
+
     fn parse_hook(&mut self, input: ParseStream) -> Result<()> {
-        let expected = "expected `enter = method` or `exit = method`; several terms go into a \
-                        tuple, and each filter into a `#[filter]` of its own";
+        let expected = "expected `enter = method`, `exit = method` or `on(Event) = method`; several terms \
+                        go into a tuple, and each filter into a `#[filter]` of its own";
         let key = Ident::parse_any(input).map_err(|error| Error::new(error.span(), expected))?;
         let hook = match key.to_string().as_str() {
             "enter" => &mut self.enter,
             "exit" => &mut self.exit,
+            "on" => return self.parse_listener(input),
             _ => return Err(Error::new_spanned(key, expected)),
         };
         input.parse::<Token![=]>()?;

@@ -11,6 +11,8 @@ pub struct Term<'a> {
     pub target: &'a Type,
     pub writes: bool,
     pub optional: bool,
+    /// Whether it is inside a `Peek`, and so reaches every entity.
+    pub is_peek: bool,
 }
 
 impl<'a> Term<'a> {
@@ -22,8 +24,9 @@ impl<'a> Term<'a> {
                 target: &reference.elem,
                 writes: reference.mutability.is_some(),
                 optional: false,
+                is_peek: false,
             }),
-            other => Self::of(option_of(other)?)
+            other => Self::of(argument_of(other, "Option")?)
                 .filter(|term| !term.optional)
                 .map(|term| Self {
                     optional: true,
@@ -42,6 +45,8 @@ pub struct Terms<'a> {
     pub known: Vec<Term<'a>>,
     /// Whether an alias or a macro hides further terms, which may write anything.
     hides_more: bool,
+    /// Whether it does so inside a `Peek`.
+    peeks_at_more: bool,
 }
 
 impl<'a> Terms<'a> {
@@ -52,8 +57,17 @@ impl<'a> Terms<'a> {
     }
 
     fn collect(&mut self, ty: &'a Type, optional: bool) {
-        if let Some(inner) = option_of(ungrouped(ty)) {
+        if let Some(inner) = argument_of(ungrouped(ty), "Option") {
             return self.collect(inner, true);
+        }
+        if let Some(inner) = argument_of(ungrouped(ty), "Peek") {
+            let first = self.known.len();
+            self.collect(inner, true);
+            self.known[first..]
+                .iter_mut()
+                .for_each(|it| it.is_peek = true);
+            self.peeks_at_more |= Self::of(inner).hides_more;
+            return;
         }
         match ungrouped(ty) {
             Type::Tuple(tuple) => tuple
@@ -75,6 +89,14 @@ impl<'a> Terms<'a> {
 
     pub fn may_write(&self) -> bool {
         self.hides_more || self.known.iter().any(|term| term.writes)
+    }
+
+    /// Whether it may read, through a `Peek`, what `other` writes.
+    fn may_peek_at(&self, other: &Self) -> bool {
+        let is_written =
+            |term: &Term| other.hides_more || other.known.iter().any(|it| it.clashes_with(term));
+        (self.peeks_at_more && other.may_write())
+            || self.known.iter().any(|it| it.is_peek && is_written(it))
     }
 
     fn may_clash_with(&self, other: &Self) -> bool {
@@ -100,8 +122,12 @@ impl Filter {
     }
 
     pub fn is_disjoint_from(&self, other: &Self) -> bool {
-        !Terms::of(&self.fetch).may_clash_with(&Terms::of(&other.fetch))
-            || !Condition::All(vec![self.requirement(), other.requirement()]).can_hold()
+        let (ours, theirs) = (Terms::of(&self.fetch), Terms::of(&other.fetch));
+        let may_share_rows =
+            || Condition::All(vec![self.requirement(), other.requirement()]).can_hold();
+        !(ours.may_peek_at(&theirs)
+            || theirs.may_peek_at(&ours)
+            || ours.may_clash_with(&theirs) && may_share_rows())
     }
 }
 
@@ -113,13 +139,14 @@ fn ungrouped(ty: &Type) -> &Type {
     }
 }
 
-fn option_of(ty: &Type) -> Option<&Type> {
+/// The `T` of a `wrapper<T>`.
+fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     let Type::Path(path) = ty else { return None };
     let last = path
         .path
         .segments
         .last()
-        .filter(|last| last.ident == "Option")?;
+        .filter(|last| last.ident == wrapper)?;
     let PathArguments::AngleBracketed(arguments) = &last.arguments else {
         return None;
     };

@@ -99,17 +99,22 @@ fn check_filter(filter: &Filter, errors: &mut Errors) {
     let name = &filter.name;
     let terms = Terms::of(&filter.fetch).known;
     for (position, term) in terms.iter().enumerate() {
-        if terms[..position]
-            .iter()
-            .any(|earlier| earlier.clashes_with(term))
-        {
-            let component = spelling(term.target);
-            let message = format!(
+        let Some(earlier) = terms[..position].iter().find(|it| it.clashes_with(term)) else {
+            continue;
+        };
+        let component = spelling(term.target);
+        let message = if earlier.is_peek || term.is_peek {
+            format!(
+                "the filter `{name}` writes `{component}`, so it cannot peek at it; loop with `each`, \
+                 which gives the other rows too"
+            )
+        } else {
+            format!(
                 "the filter `{name}` fetches `{component}` twice, and writes it; fetch it once, \
                  as `&mut {component}`"
-            );
-            errors.push(term.whole, message);
-        }
+            )
+        };
+        errors.push(term.whole, message);
     }
     if !filter.requirement().can_hold() {
         let message = format!(

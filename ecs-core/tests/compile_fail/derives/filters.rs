@@ -71,4 +71,12 @@ struct HookIsText;
 #[filter(all: &A, exit = one, exit = two)]
 struct HookTwice;
 
+#[derive(System)]
+#[filter(flock: (&mut A, ecs_core::Peek<&A>))]
+struct PeeksAtWhatItWrites;
+
+#[derive(System)]
+#[filter(targets: &A, on = absorb)]
+struct ListensForNothing;
+
 fn main() {}

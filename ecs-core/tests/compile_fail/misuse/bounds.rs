@@ -184,3 +184,48 @@ struct CopiedWithoutClone;
 #[derive(Component, Clone)]
 #[cfg_attr(feature = "wrong", component(save))]
 struct SavedWithoutTheFeature;
+
+#[derive(System)]
+#[filter(writers: &mut A if Player)]
+#[filter(peekers: (&B, ecs_core::Peek<&A>) if !Player)]
+#[filter(readers: &A if !Player)]
+struct Peeker;
+
+// fails: cannot be used at the same time
+fn splitting_a_writer_from_a_peek(cx: &mut Context<Peeker>) {
+    #[cfg(not(feature = "wrong"))]
+    cx.pools.split(|f| (f.writers, f.readers));
+    #[cfg(feature = "wrong")]
+    cx.pools.split(|f| (f.writers, f.peekers));
+}
+
+// fails: cannot be added as a system
+fn a_parameter_that_is_no_resource(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    world.add_system(|_: &Score| {});
+    #[cfg(feature = "wrong")]
+    world.add_system(|_: &A| {});
+}
+
+// fails: needs a wrapper
+fn spawning_a_foreign_type(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    world.spawn((A(0), B(0)));
+    #[cfg(feature = "wrong")]
+    world.spawn((A(0), 0.5));
+}
+
+// fails: are bundles, not components
+#[derive(System)]
+#[cfg_attr(not(feature = "wrong"), filter(unnamed: &A if B & !Player))]
+#[cfg_attr(feature = "wrong", filter(unnamed: &A if B & !ecs_core::Key))]
+struct AsksForABundle;
+
+// fails: cannot be added as a system
+fn keeping_a_parameter(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    fn keep(_: &mut Score) {}
+    #[cfg(feature = "wrong")]
+    fn keep(_: &'static mut Score) {}
+    world.add_system(keep);
+}

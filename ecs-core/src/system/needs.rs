@@ -1,0 +1,107 @@
+//! Collects what a system reaches, and refuses what would alias.
+
+use std::borrow::Cow;
+
+use super::meta::{DeclaredFilter, Observed, SystemMeta};
+use crate::error::{Error, Origin, Result};
+use crate::filter::{Access, Expr, Fetch, accesses, check_aliasing};
+use crate::resource::ResourceParam;
+use crate::storage::{ChangeKind, ComponentId, Storage};
+use crate::util::opaque_debug;
+
+/// A declaration in the making. The first mistake is kept.
+pub struct Needs<'a> {
+    pub(super) system: &'a str,
+    pub(super) storage: &'a mut Storage,
+    pub(super) meta: SystemMeta,
+    outcome: Result,
+}
+
+opaque_debug!(Needs<'_>);
+
+impl<'a> Needs<'a> {
+    pub(super) fn new(system: &'a str, storage: &'a mut Storage, meta: SystemMeta) -> Self {
+        Self {
+            system,
+            storage,
+            meta,
+            outcome: Ok(()),
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<SystemMeta> {
+        self.outcome.map(|()| self.meta)
+    }
+
+    fn refuse(&mut self, error: Error) {
+        if self.outcome.is_ok() {
+            self.outcome = Err(error);
+        }
+    }
+
+    pub(super) fn refuse_because(&mut self, problem: impl Into<String>) {
+        self.refuse(Error::invalid_system(self.system, problem));
+    }
+
+    pub(super) fn filter<Q: Fetch>(
+        &mut self,
+        name: &'static str,
+        condition: impl FnOnce(&mut Storage) -> Expr,
+    ) {
+        let place = || format!("the filter `{name}` of system `{}`", self.system);
+        if let Err(error) = check_aliasing::<Q>(place) {
+            self.refuse(error);
+        }
+        let expr = Expr::all(vec![Q::expr(self.storage), condition(self.storage)]);
+        self.push_filter(name.into(), accesses::<Q>(), expr);
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn push_filter(&mut self, name: Cow<'static, str>, accesses: Vec<Access>, expr: Expr) {
+        expr.visit_leaves(false, &mut |leaf, _| {
+            if let Expr::Since(kind, component) = *leaf {
+                self.observe(component, kind);
+            }
+        });
+        self.meta
+            .filters
+            .push(DeclaredFilter::new(name, accesses, expr));
+    }
+
+    pub(super) fn observe(&mut self, component: ComponentId, kind: ChangeKind) {
+        let access = Access::read_of(self.storage.set(component));
+        self.meta.observed.push(Observed {
+            component,
+            kind,
+            access,
+        });
+    }
+
+    /// Proves by `TypeId` that two filters can be used at the same time.
+    pub(super) fn disjoint(&mut self, first: usize, second: usize) {
+        let (first, second) = (&self.meta.filters[first], &self.meta.filters[second]);
+        if let Some(access) = first.overlap(second) {
+            self.refuse(Error::OverlappingFilters {
+                system: self.system.into(),
+                component: (access.name)().into(),
+                filters: Box::new([first.name.to_string(), second.name.to_string()]),
+                origin: Origin::NONE,
+            });
+        }
+    }
+
+    pub(super) fn resource<'w, Kind, L: ResourceParam<'w, Kind>>(&mut self, field: &'static str) {
+        let access = L::access();
+        let mut earlier = self.meta.resources.iter();
+        if let Some(&(earlier, _)) = earlier.find(|(_, other)| access.clashes_with(other)) {
+            self.refuse(Error::AliasedResource {
+                system: self.system.into(),
+                resource: (access.name)().into(),
+                fields: [earlier, field],
+                origin: Origin::NONE,
+            });
+        }
+        self.meta.resources.push((field, access));
+        self.meta.providers.push(L::provide);
+    }
+}
