@@ -10,6 +10,8 @@ mod builder;
 mod export;
 mod library;
 mod live;
+#[cfg(feature = "watch")]
+mod look;
 mod problem;
 mod read;
 mod reflected;

@@ -1,22 +1,29 @@
 //! Noticing that a library's files were saved.
+//!
+//! A thread looks at the paths again and again. The system's notifications follow inodes and not paths,
+//! so they miss a replaced folder or a redirected link, and many network drives send none.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use ecs_core::World;
-use notify_debouncer_full::notify::{RecommendedWatcher, RecursiveMode};
-use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
 
 use super::library::Library;
 use super::live::Applied;
+use super::look::Look;
 use super::problem::Report;
 use super::read::disk;
 use crate::error::{Error, Result};
 
-/// Long enough for an editor to finish a save that takes several steps.
-const QUIET: Duration = Duration::from_millis(100);
+/// Between two looks. It is long enough for an editor to finish a save that takes several steps.
+const SHORTEST_REST: Duration = Duration::from_millis(100);
+const LONGEST_REST: Duration = Duration::from_secs(2);
+/// In large folders, the thread rests this many times as long as it looks.
+const REST_PER_LOOK: u32 = 30;
 
 /// Watches the files and folders of a [`Library`]. It changes nothing until the game calls
 /// [`reload`](Self::reload).
@@ -35,11 +42,11 @@ const QUIET: Duration = Duration::from_millis(100);
 /// ```
 pub struct Watcher {
     library: Library,
-    targets: Arc<[PathBuf]>,
     signal: Arc<Signal>,
     /// Whether a save is waiting for the sync test to end.
     is_postponed: bool,
-    debouncer: Debouncer<RecommendedWatcher, RecommendedCache>,
+    /// Dropping it ends the thread.
+    _lifeline: Sender<()>,
 }
 
 #[derive(Default)]
@@ -65,35 +72,27 @@ impl Watcher {
     /// Starts to watch. A save since the library was built counts too.
     ///
     /// # Errors
-    /// If a path is gone, or the system refuses to watch it.
+    /// If a path is gone, or the system refuses to start a thread.
     pub fn new(library: &Library) -> Result<Self> {
-        let mut targets = Vec::new();
         for path in library.paths() {
-            targets.extend(spellings(path).map_err(|error| refusal(path, error))?);
+            path.metadata().map_err(|error| refusal(path, error))?;
         }
-        let (targets, signal) = (Arc::<[PathBuf]>::from(targets), Arc::<Signal>::default());
-        let handler = {
-            let (targets, signal) = (targets.clone(), signal.clone());
-            move |events| {
-                if matters(&events, &targets) {
-                    signal.raise();
-                }
-            }
-        };
-        let debouncer =
-            new_debouncer(QUIET, None, handler).map_err(|error| refusal(Path::new(""), error))?;
-        let mut watcher = Self {
+        let (paths, signal) = (library.paths().to_vec(), Arc::<Signal>::default());
+        let first = Look::take(&paths, None);
+        if disk::read_all(&paths, &mut Report::default()) != library.0.files {
+            signal.raise();
+        }
+        let (lifeline, dropped) = mpsc::channel();
+        let raised = signal.clone();
+        (thread::Builder::new().name("aspect watcher".into()))
+            .spawn(move || keep_looking(&paths, first, &raised, &dropped))
+            .map_err(|error| refusal(Path::new(""), error))?;
+        Ok(Self {
             library: library.clone(),
-            targets,
             signal,
             is_postponed: false,
-            debouncer,
-        };
-        watcher.arm()?;
-        if disk::read_all(library.paths(), &mut Report::default()) != library.0.files {
-            watcher.signal.raise();
-        }
-        Ok(watcher)
+            _lifeline: lifeline,
+        })
     }
 
     /// Whether a file has been saved since the last reload.
@@ -112,14 +111,13 @@ impl Watcher {
     /// game that checks it first or has several worlds. Each save is reported once.
     ///
     /// # Errors
-    /// [`Error::Load`] with the files' problems, or if a folder can no longer be watched.
+    /// [`Error::Load`] with the files' problems.
     pub fn poll(&mut self) -> Result<Option<Library>> {
         if !std::mem::take(&mut *self.signal.lock()) {
             return Ok(None);
         }
-        let armed = self.arm();
         self.library = self.library.reread()?;
-        armed.map(|()| Some(self.library.clone()))
+        Ok(Some(self.library.clone()))
     }
 
     /// If a file has been saved, rereads the library and [applies](Library::apply) it. Call it
@@ -142,56 +140,23 @@ impl Watcher {
         self.is_postponed |= matches!(applied, Err(Error::SyncTest));
         applied
     }
+}
 
-    /// Watches the folder around each target, because a save by rename replaces the file itself. It
-    /// is repeated, because a folder can be replaced too.
-    fn arm(&mut self) -> Result {
-        let folders = || self.targets.iter().filter(|target| target.is_dir());
-        let around = self.targets.iter().filter_map(|target| target.parent());
-        let around = around.filter(|parent| !folders().any(|folder| parent.starts_with(folder)));
-        let watches = (around.map(|path| (path, RecursiveMode::NonRecursive)))
-            .chain(folders().map(|path| (&**path, RecursiveMode::Recursive)));
-        for (path, mode) in watches {
-            self.debouncer
-                .watch(path, mode)
-                .map_err(|error| refusal(path, error))?;
+/// Raises the signal when the files have changed and then stayed as they are for one rest.
+fn keep_looking(paths: &[PathBuf], mut last: Look, signal: &Signal, dropped: &Receiver<()>) {
+    let (mut rest, mut was_changing) = (SHORTEST_REST, false);
+    while dropped.recv_timeout(rest) == Err(RecvTimeoutError::Timeout) {
+        let start = Instant::now();
+        let look = Look::take(paths, Some(&last));
+        let is_changing = look.differs_from(&last);
+        if was_changing && !is_changing {
+            signal.raise();
         }
-        Ok(())
-    }
-}
-
-/// Where a path really is, and where the link to it is, if it is one.
-fn spellings(path: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let (mut spellings, absolute) = (vec![path.canonicalize()?], std::path::absolute(path)?);
-    if let (true, Some(parent), Some(name)) = (
-        path.is_symlink() && path.is_file(),
-        absolute.parent(),
-        absolute.file_name(),
-    ) {
-        spellings.push(parent.canonicalize()?.join(name));
-    }
-    Ok(spellings)
-}
-
-fn matters(events: &DebounceEventResult, targets: &[PathBuf]) -> bool {
-    let is_ours = |path: &PathBuf| {
-        let mut inner_paths = targets
-            .iter()
-            .filter_map(|target| path.strip_prefix(target).ok());
-        inner_paths.any(|inner| {
-            let may_be_folder = inner.extension().is_none() && !path.is_file() || path.is_dir();
-            let is_target = inner.as_os_str().is_empty();
-            is_target
-                || !inner.iter().any(disk::is_hidden) && (disk::is_toml(inner) || may_be_folder)
-        })
-    };
-    match events {
-        // Reading the files is an access too, and must not bring about the next reload.
-        Ok(events) => events
-            .iter()
-            .any(|it| it.need_rescan() || !it.kind.is_access() && it.paths.iter().any(is_ours)),
-        // Events may have been lost.
-        Err(_) => true,
+        (last, was_changing) = (look, is_changing);
+        rest = match is_changing {
+            true => SHORTEST_REST,
+            false => (start.elapsed() * REST_PER_LOOK).clamp(SHORTEST_REST, LONGEST_REST),
+        };
     }
 }
 

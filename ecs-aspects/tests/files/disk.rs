@@ -161,6 +161,121 @@ fn a_watched_folder_can_be_replaced_and_gain_files() {
     }
 }
 
+/// A watched library in a folder of its own. Each file defines one aspect.
+struct Project {
+    root: tempfile::TempDir,
+    running: Option<(World, Watcher)>,
+}
+
+impl Project {
+    fn new() -> Self {
+        Self {
+            root: tempdir().unwrap(),
+            running: None,
+        }
+    }
+
+    fn at(&self, path: &str) -> std::path::PathBuf {
+        self.root.path().join(path)
+    }
+
+    fn write(&self, path: &str, aspect: &str) {
+        fs::create_dir_all(self.at(path).parent().unwrap()).unwrap();
+        fs::write(self.at(path), format!("[aspect.{aspect}]")).unwrap();
+    }
+
+    #[cfg(unix)]
+    fn link(&self, path: &str, target: &str) {
+        _ = fs::remove_file(self.at(path));
+        std::os::unix::fs::symlink(self.at(target), self.at(path)).unwrap();
+    }
+
+    fn watch(&mut self, path: &str) {
+        let library = build(builder().path(self.at(path)));
+        self.running = Some((world_of(&library), Watcher::new(&library).unwrap()));
+    }
+
+    /// Waits for the library to have just these aspects, or with none for a reload to fail.
+    fn expect(&mut self, aspects: &[&str]) {
+        let (world, watcher) = self.running.as_mut().unwrap();
+        reload_until(watcher, world, |world, error| {
+            let names = world
+                .resource::<Library>()
+                .unwrap()
+                .aspects()
+                .map(|it| it.name());
+            error.map_or_else(|| names.eq(aspects.iter().copied()), |_| aspects.is_empty())
+        });
+    }
+}
+
+#[test]
+fn a_path_is_followed_when_it_or_a_folder_above_it_goes_and_comes_back() {
+    for watched in ["game/assets/aspects", "game/assets/aspects/a.toml"] {
+        let mut project = Project::new();
+        project.write("game/assets/aspects/a.toml", "first");
+        project.watch(watched);
+        fs::remove_dir_all(project.at("game")).unwrap();
+        project.expect(&[]);
+        project.write("game/assets/aspects/a.toml", "second");
+        project.expect(&["second"]);
+
+        project.write("next/assets/aspects/a.toml", "third");
+        fs::rename(project.at("game"), project.at("old")).unwrap();
+        fs::rename(project.at("next"), project.at("game")).unwrap();
+        project.expect(&["third"]);
+    }
+}
+
+#[test]
+fn a_folder_with_a_dot_in_its_name_can_leave() {
+    let mut project = Project::new();
+    project.write("aspects/a.toml", "orc");
+    project.write("aspects/mod-1.2/a.toml", "elf");
+    project.watch("aspects");
+    fs::rename(project.at("aspects/mod-1.2"), project.at("unused")).unwrap();
+    project.expect(&["orc"]);
+}
+
+#[test]
+fn a_write_is_noticed_through_a_hard_link_and_with_the_old_length_and_time() {
+    let mut project = Project::new();
+    project.write("aspects/a.toml", "orc");
+    fs::hard_link(project.at("aspects/a.toml"), project.at("twin")).unwrap();
+    let twin = fs::File::options()
+        .write(true)
+        .open(project.at("twin"))
+        .unwrap();
+    let time = twin.metadata().unwrap().modified().unwrap();
+    project.watch("aspects");
+    project.write("twin", "elf");
+    twin.set_modified(time).unwrap();
+    project.expect(&["elf"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_to_wherever_they_point_now() {
+    let mut project = Project::new();
+    project.write("one/aspects/a.toml", "orc");
+    project.write("two/aspects/a.toml", "imp");
+    project.write("shared/b.toml", "elf");
+    project.write("shared/c.toml", "ent");
+    project.link("current", "one");
+    project.link("one/aspects/b.toml", "shared/b.toml");
+    project.watch("current/aspects");
+
+    project.write("shared/b.toml", "bat");
+    project.expect(&["bat", "orc"]);
+    project.link("one/aspects/b.toml", "shared/c.toml");
+    project.expect(&["ent", "orc"]);
+    project.link("two/aspects/more", "later");
+    project.link("current", "two");
+    project.expect(&["imp"]);
+    project.write("later/d.toml", "rat");
+    project.expect(&["imp", "rat"]);
+}
+
 #[test]
 fn a_save_waits_for_the_sync_test_to_end() {
     let folder = tempdir().unwrap();

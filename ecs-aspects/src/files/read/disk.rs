@@ -10,16 +10,16 @@ use crate::files::library::Library;
 use crate::files::problem::{Place, Report, Source};
 
 /// Whether a folder's entry belongs to an editor or to version control.
-pub fn is_hidden(name: &OsStr) -> bool {
+fn is_hidden(name: &OsStr) -> bool {
     matches!(name.as_encoded_bytes().first(), Some(b'.' | b'#' | b'~'))
 }
 
-pub fn is_toml(path: &Path) -> bool {
+fn is_toml(path: &Path) -> bool {
     path.extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
 }
 
-pub fn read_all(paths: &[PathBuf], report: &mut Report) -> Vec<Source> {
+pub fn find_all(paths: &[PathBuf], report: &mut Report) -> Vec<PathBuf> {
     let mut search = Search::default();
     for path in paths {
         let had_problems = report.len();
@@ -40,6 +40,11 @@ pub fn read_all(paths: &[PathBuf], report: &mut Report) -> Vec<Source> {
             return Vec::new();
         }
     }
+    search.files
+}
+
+pub fn read_all(paths: &[PathBuf], report: &mut Report) -> Vec<Source> {
+    let files = find_all(paths, report);
     let read = |file: &PathBuf| match read_bytes(file) {
         Ok(bytes) => source(file, &bytes, report),
         Err(error) => {
@@ -47,7 +52,7 @@ pub fn read_all(paths: &[PathBuf], report: &mut Report) -> Vec<Source> {
             None
         }
     };
-    search.files.iter().filter_map(read).collect()
+    files.iter().filter_map(read).collect()
 }
 
 #[derive(Default)]
@@ -93,7 +98,7 @@ impl Search {
 }
 
 /// Stops just past the limit.
-fn read_bytes(file: &Path) -> io::Result<Vec<u8>> {
+pub fn read_bytes(file: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(file)?
         .take(Library::MAX_FILE_BYTES as u64 + 1)
