@@ -42,7 +42,7 @@
 //!
 //! | Feature, off by default | Adds |
 //! |---|---|
-//! | `serde` | Saves, checksums, the sync test, reflection, and types and systems made at run time |
+//! | `serde` | Saves, replays, checksums, the sync test, reflection, and types and systems made at run time |
 //! | `parallel` | `World::set_threads`. Without it, parallel systems and loops run on one thread. |
 //! | `tracing` | A span for each update of each system |
 //!
@@ -90,7 +90,7 @@ pub use change::{
     ParallelTarget, Placeholder, Recorded, Transition,
 };
 pub use entity::{Entity, EntityKind, Ids, ParseEntityError};
-pub use error::{CustomError, Error, Result, SaveFault};
+pub use error::{CustomError, Error, ReplayFault, Result, SaveFault};
 pub use filter::{
     Added, Changed, Condition, EntitySlice, Fetch, ForEach, Iter, Not, Or, Others, Peek, Pool,
     Query, ReadOnlyFetch, Slices, Structural,
@@ -102,6 +102,8 @@ pub use persist::{
     FieldDefinition, FieldTree, FieldType, Loaded, Member, Merged, ResourceInfo, RuntimeFilter,
     RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, Skipped, Subject, Value,
 };
+#[cfg(feature = "serde")]
+pub use persist::{Recorder, Recording, Replay};
 pub use resource::{
     Buffer, Buffers, Element, Input, Inputs, Optional, Res, ResMut, Resource, Resources,
 };

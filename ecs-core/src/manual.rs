@@ -39,6 +39,10 @@ mod rollback {}
 mod saves {}
 
 #[cfg(feature = "serde")]
+#[doc = include_str!("../../docs/replays.md")]
+mod replays {}
+
+#[cfg(feature = "serde")]
 #[doc = include_str!("../../docs/reflection.md")]
 mod reflection {}
 

@@ -2,13 +2,13 @@
 
 use std::num::IntErrorKind;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 use std::process;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use ecs_examples::shell::{FrontEnd, Options, Run};
+use ecs_examples::shell::{Excerpt, FrontEnd, Options, Run};
 
 use crate::net_flags::NetFlags;
 
@@ -71,6 +71,18 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "FILE")]
     save: Option<PathBuf>,
 
+    /// Write a replay of the run, as it goes
+    #[arg(long, global = true, value_name = "FILE")]
+    record: Option<PathBuf>,
+
+    /// Play a replay, and fail if it differs from the recorded run. A headless run ends where it ends
+    #[arg(long, global = true, value_name = "FILE")]
+    replay: Option<PathBuf>,
+
+    /// Start the replay at tick N
+    #[arg(long, global = true, value_name = "N", value_parser = whole_number, allow_negative_numbers = true)]
+    seek: Option<u64>,
+
     /// Run headless, roll back and repeat every tick, and fail at the first difference
     #[arg(long, global = true)]
     sync_test: bool,
@@ -123,12 +135,48 @@ impl Cli {
                 "'--inspect' needs a window, and cannot be used in a terminal or a headless run";
             return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
         }
-        if let Title::Pong(flags) = &self.game
-            && let Some(message) = flags.conflict(&self.options())
-        {
-            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
+        let on_network = || match &self.game {
+            Title::Pong(flags) => flags.conflict(&self.options()),
+            _ => None,
+        };
+        match self.replay_conflict().or_else(on_network) {
+            Some(message) => Err(clap::Error::raw(ErrorKind::ArgumentConflict, message)),
+            None => Ok(self),
         }
-        Ok(self)
+    }
+
+    fn replay_conflict(&self) -> Option<String> {
+        let for_playing = [
+            ("--autopilot", self.autopilot),
+            ("--load", self.load.is_some()),
+            ("--record", self.record.is_some()),
+        ];
+        match (&self.replay, for_playing.iter().find(|(_, given)| *given)) {
+            (Some(_), Some((flag, _))) => {
+                return Some(format!("'{flag}' cannot be used with '--replay'"));
+            }
+            (None, _) if self.seek.is_some() => return Some("'--seek' needs '--replay'".into()),
+            _ => {}
+        }
+        let aspects = match &self.game {
+            Title::Shooter { aspects } => aspects,
+            _ => &None,
+        };
+        let (record, replay) = (("--record", &self.record), ("--replay", &self.replay));
+        let (load, save) = (("--load", &self.load), ("--save", &self.save));
+        let pairs = [
+            (record, load),
+            (record, save),
+            (record, ("--aspects", aspects)),
+            (save, replay),
+        ];
+        pairs
+            .into_iter()
+            .find_map(|((writer, written), (other, path))| {
+                (resolved(written.as_ref()?) == resolved(path.as_ref()?)).then(|| {
+                    format!("'{writer}' and '{other}' name the same file; give each its own")
+                })
+            })
     }
 
     /// The front end that was asked for, if any.
@@ -155,9 +203,20 @@ impl Cli {
             threads: self.threads,
             load: self.load.clone(),
             save: self.save.clone(),
+            record: self.record.clone(),
+            replay: self.replay.clone().map(|file| Excerpt {
+                file,
+                first_tick: self.seek,
+                last_tick: self.ticks,
+            }),
             sync_test: self.sync_test,
         }
     }
+}
+
+/// The same for each spelling of a file, which need not exist.
+fn resolved(path: &Path) -> PathBuf {
+    (path.canonicalize().or_else(|_| path::absolute(path))).unwrap_or_else(|_| path.into())
 }
 
 /// Keeps clap's cause and tips, and drops the usage that follows them.

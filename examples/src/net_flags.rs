@@ -43,6 +43,7 @@ impl NetFlags {
         }
         let for_one_machine = [
             ("--load", options.load.is_some()),
+            ("--replay", options.replay.is_some()),
             ("--save", options.save.is_some()),
             ("--sync-test", options.sync_test),
         ];

@@ -150,6 +150,76 @@ fn other_aspects_play_another_game_and_the_same_ones_the_same() {
     assert_ne!(with(&built_in.replace("speed = 110", "speed = 60")), usual);
 }
 
+#[test]
+fn a_replay_ends_like_its_run_with_no_other_flag() {
+    let built_in = include_str!("../assets/shooter.toml");
+    let slow = Path::new(FOLDER).join("slow.toml");
+    fs::write(&slow, built_in.replace("speed = 110", "speed = 60")).unwrap();
+    let runs = [
+        (
+            "shooter",
+            "--ticks 200 --seed 5 --fps 7 --aspects slow.toml",
+        ),
+        ("boids", "--ticks 70 --count 20 --threads 2"),
+        ("life", "--ticks 3 --seed 2"),
+        ("pong", "--ticks 130 --sync-test"),
+    ];
+    let lines =
+        runs.map(|(game, flags)| last_line(&format!("{game} {flags} --record {game}.replay")));
+    fs::remove_file(slow).unwrap();
+    for ((game, _), line) in runs.into_iter().zip(lines) {
+        assert_eq!(
+            last_line(&format!("{game} --headless --replay {game}.replay")),
+            line
+        );
+    }
+}
+
+#[test]
+fn a_replay_seeks_stops_survives_a_cut_and_names_what_differs() {
+    let folder = Path::new(FOLDER);
+    let end = last_line("shooter --ticks 200 --record run.replay");
+    let replay = "shooter --headless --replay run.replay";
+    assert_eq!(last_line(&format!("{replay} --seek 190 --sync-test")), end);
+    let middle = last_line(&format!("{replay} --ticks 77 --save middle.save"));
+    assert_eq!(middle, last_line("shooter --ticks 77"));
+    assert_eq!(last_line("shooter --ticks 200 --load middle.save"), end);
+
+    let mut bytes = fs::read(folder.join("run.replay")).unwrap();
+    fs::write(folder.join("cut.replay"), &bytes[..bytes.len() - 35]).unwrap();
+    let cut = run("shooter --headless --replay cut.replay");
+    assert!(cut.status.success() && text(&cut.stdout).contains("tick=194 "));
+    assert!(text(&cut.stderr).contains("cut short at tick 194"));
+
+    bytes[100] ^= 1;
+    fs::write(folder.join("bad.replay"), bytes).unwrap();
+    let other = include_str!("../assets/shooter.toml").replace("speed = 110", "speed = 60");
+    fs::write(folder.join("other.toml"), other).unwrap();
+    for (arguments, expected) in [
+        (
+            "shooter --replay run.replay --aspects other.toml",
+            "differs from the recorded run in ticks",
+        ),
+        ("shooter --replay run.replay --ticks 201", "no tick 201"),
+        ("shooter --replay run.replay --seek 201", "no tick 201"),
+        (
+            "shooter --replay run.replay --seek 9 --ticks 8",
+            "raise --ticks",
+        ),
+        ("pong --replay run.replay", "run `shooter --replay`"),
+        ("shooter --replay bad.replay", "bad.replay, byte"),
+        ("shooter --replay middle.save", "not a replay"),
+        ("shooter --load run.replay", "run.replay"),
+        (
+            "shooter --record absent/run.replay",
+            "cannot write the replay",
+        ),
+    ] {
+        let message = complaint(&format!("{arguments} --headless"));
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
 /// Copies a file of the release to where the binary runs, under a name that only one test uses.
 fn copy_fixture(name: &str, copy: &str) {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
@@ -296,6 +366,13 @@ fn a_bad_argument_gives_one_line_that_names_it() {
         ),
         ("--inspect shooter --ticks 5", "'--inspect' needs a window"),
         ("shooter --terminal", "needs a terminal"),
+        (
+            "--load a life --replay b",
+            "'--load' cannot be used with '--replay'",
+        ),
+        ("life --replay a --record b", "'--record' cannot be used"),
+        ("life --seek 5", "'--seek' needs '--replay'"),
+        ("life --load a --record ./a", "name the same file"),
         ("shoter", "'shooter'"),
     ] {
         let output = run(arguments);

@@ -6,8 +6,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use ecs_aspects::Library;
+use ecs_core::Replay;
 use ecs_core::prelude::*;
-use ecs_examples::shell::{self, FrontEnd, Game, Key, Options, Run};
+use ecs_examples::shell::{self, Excerpt, FrontEnd, Game, Key, Options, Run};
 use ecs_examples::shooter::{self, *};
 use glam::{Vec2, vec2};
 
@@ -529,4 +530,117 @@ fn an_edit_reaches_live_enemies_and_a_mistake_changes_nothing() {
         edit(&mut player, &path, change, complaint);
         assert_eq!(health(&player), (50, 7));
     }
+}
+
+/// Plays the whole replay in a new game, and expects the state of `player`.
+fn assert_replays(player: &mut Player, file: PathBuf) {
+    player.0.finish_recording().unwrap();
+    let replay = Some(Excerpt {
+        file,
+        ..Excerpt::default()
+    });
+    let mut later = shooter::new(9).unwrap();
+    shell::play(
+        &mut later,
+        &Options {
+            replay,
+            ..headless(0)
+        },
+    )
+    .unwrap();
+    assert_eq!(later.world.checksum(), player.0.world.checksum());
+}
+
+#[test]
+fn a_replay_follows_keys_pauses_rewinds_quick_loads_and_reloads() {
+    let (path, file) = (fresh_path("recorded.toml"), fresh_path("keys.replay"));
+    fs::write(&path, ASPECTS).unwrap();
+    let mut player = Player(shooter::with_aspects(1, &path).unwrap());
+    player
+        .0
+        .set_quick_save_path(fresh_path("recorded.quicksave"));
+    player.0.record(&file).unwrap();
+    player.tap(Key::Enter);
+    player.hold(Key::Space, 30);
+    player.tap(Key::Function(5));
+    player.hold(Key::Left, 20);
+    player.hold(Key::Backspace, 4);
+    player.tap(Key::Char('p'));
+    player.hold(Key::Right, 5);
+    player.tap(Key::Char('p'));
+    player.tap(Key::Function(9));
+    player.hold(Key::Up, 10);
+    assert_eq!(Replay::read(&file).unwrap().jumps().count(), 1);
+
+    // Only drones that are spawned after the edit show whether the replay has it.
+    edit(
+        &mut player,
+        &path,
+        ("speed = 110 }", "speed = 60 }"),
+        "reloaded",
+    );
+    player.wait(150);
+    assert!(player.count::<Enemy>() > 0);
+    fs::remove_file(path).unwrap();
+    assert_replays(&mut player, file);
+}
+
+#[test]
+fn a_replay_is_watched_with_keys_that_seek_and_an_edit_is_called_a_difference() {
+    let file = fresh_path("watched.replay");
+    let mut player = Player::new();
+    player.0.record(&file).unwrap();
+    player.hold(Key::Left, 30);
+    player.hold(Key::Space, 40);
+    player.0.finish_recording().unwrap();
+
+    let mut watcher = Player(shooter::new(2).unwrap());
+    let excerpt = Excerpt {
+        file,
+        ..Excerpt::default()
+    };
+    watcher.0.watch(&excerpt).unwrap();
+    watcher.hold(Key::Right, 75);
+    assert!(watcher.is_told("Replay 0:01 of 0:01"));
+    assert_eq!(watcher.0.world.checksum(), player.0.world.checksum());
+    watcher.tap(Key::Char(','));
+    assert_eq!(watcher.0.world.time().tick, 2);
+
+    watcher.0.world.spawn(());
+    watcher.tap(Key::Char('.'));
+    assert!(watcher.is_told("in ticks 2 to 60") && watcher.0.has_stopped());
+}
+
+#[test]
+fn the_last_seconds_are_played_again_with_an_edit_and_the_same_keys() {
+    let (path, file) = (fresh_path("again.toml"), fresh_path("again.replay"));
+    let change = ("speed = 110 }", "speed = 60 }");
+    let [mut player, mut expected] =
+        [ASPECTS.into(), ASPECTS.replace(change.0, change.1)].map(|text: String| {
+            let path = if text == ASPECTS {
+                path.clone()
+            } else {
+                fresh_path("edited.toml")
+            };
+            fs::write(&path, text).unwrap();
+            Player(shooter::with_aspects(1, &path).unwrap())
+        });
+    player.0.record(&file).unwrap();
+    for player in [&mut player, &mut expected] {
+        player.tap(Key::Function(6));
+        player.tap(Key::Enter);
+        player.hold(Key::Left, 20);
+        player.hold(Key::Space, 150);
+        player.tap(Key::Char('p'));
+    }
+    assert_ne!(player.0.world.checksum(), expected.0.world.checksum());
+
+    edit(&mut player, &path, change, "reloaded");
+    assert_eq!(player.0.world.time().tick, 0);
+    player.hold(Key::Right, 150);
+    assert!(player.is_told("Playing again"));
+    player.wait(30);
+    assert!(player.0.has_stopped());
+    assert_eq!(player.0.world.checksum(), expected.0.world.checksum());
+    assert_replays(&mut player, file);
 }

@@ -125,6 +125,18 @@ impl Library {
         self.0.files.iter().map(|source| &*source.file)
     }
 
+    /// The name and the contents of each text and each file, as they were when it was built. Given to
+    /// [`LibraryBuilder::text`], they make the same library anywhere, as a replay needs.
+    pub fn sources(&self) -> impl Iterator<Item = (&std::path::Path, &str)> {
+        let texts = self
+            .0
+            .builder
+            .texts
+            .iter()
+            .map(|(name, text)| (&**name, &**text));
+        texts.chain(self.0.files.iter().map(|it| (&*it.file, &*it.text)))
+    }
+
     /// The aspect that an instance remembers by this name.
     pub(super) fn remembered(&self, name: &str) -> Option<&Aspect> {
         self.get(name).or_else(|| self.0.layers.get(name))

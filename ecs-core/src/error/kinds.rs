@@ -234,6 +234,29 @@ pub enum Error {
         problem: String,
         origin: Origin,
     },
+    /// A replay cannot be read or played. `place` tells where in it the trouble is.
+    #[non_exhaustive]
+    BadReplay {
+        fault: ReplayFault,
+        place: String,
+        problem: String,
+    },
+    /// A replay came out differently from the recorded run, in one of these `ticks`. With
+    /// `is_at_load`, one of its saves gave another state than was saved.
+    #[non_exhaustive]
+    ReplayDiffers {
+        ticks: RangeInclusive<u64>,
+        is_at_load: bool,
+    },
+    /// A tick is not among the `ticks` of a replay.
+    #[non_exhaustive]
+    OutsideReplay {
+        tick: u64,
+        ticks: RangeInclusive<u64>,
+    },
+    /// A recording has ended early. Its replay plays up to this `tick`.
+    #[non_exhaustive]
+    RecordingStopped { tick: u64, cause: Box<Error> },
     /// A file cannot be read or written.
     #[non_exhaustive]
     Io {
@@ -266,6 +289,24 @@ pub enum SaveFault {
     TooLarge,
     /// It holds a subtree, which can only be merged.
     Partial,
+}
+
+/// Why a replay cannot be read or played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ReplayFault {
+    /// It fails its integrity check, ends within its first save, or is no replay at all.
+    Damaged,
+    /// It has a format that this build cannot read.
+    Version,
+    /// It is past a limit on size.
+    TooLarge,
+    /// The world cannot load one of its saves.
+    Save,
+    /// It holds input of a type that the world does not know.
+    UnknownInput,
+    /// It holds input that does not fit its type.
+    InvalidInput,
 }
 
 impl Error {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::kinds::{Error, SaveFault};
+use super::kinds::{Error, ReplayFault, SaveFault};
 
 const SHOWN_LINKS: usize = 12;
 
@@ -261,6 +261,33 @@ impl Error {
                     SaveFault::Partial => "use `merge`",
                 };
                 write!(f, "cannot load the save: {}: {}; {remedy}", Printable(place), Printable(problem))
+            }
+            Self::BadReplay { fault, place, problem } => {
+                let remedy = match fault {
+                    ReplayFault::Damaged | ReplayFault::TooLarge => "use another copy of the replay",
+                    ReplayFault::Version | ReplayFault::Save => "play it with the game and the build that recorded it",
+                    ReplayFault::UnknownInput => "call `register_input` first",
+                    ReplayFault::InvalidInput => "give the type a new version and a migration",
+                };
+                write!(f, "cannot play the replay: {}: {}; {remedy}", Printable(place), Printable(problem))
+            }
+            Self::ReplayDiffers { ticks, is_at_load } => {
+                f.write_str("the replay differs from the recorded run ")?;
+                match (ticks.start(), ticks.end()) {
+                    (tick, _) if *is_at_load => write!(f, "as soon as its save of tick {tick} is loaded")?,
+                    (first, last) if first == last => write!(f, "in tick {first}")?,
+                    (first, last) => write!(f, "in ticks {first} to {last}")?,
+                }
+                f.write_str("; play it with the build and the data that recorded it, or look for the cause with the sync test")
+            }
+            Self::OutsideReplay { tick, ticks } => write!(
+                f,
+                "the replay has no tick {tick}; choose one from {} to {}",
+                ticks.start(),
+                ticks.end()
+            ),
+            Self::RecordingStopped { tick, cause } => {
+                write!(f, "the recording has stopped, and plays up to tick {tick}: {cause}")
             }
             Self::Io { path, problem, .. } => {
                 write!(f, "{}: {problem}", Printable(&path.to_string_lossy()))

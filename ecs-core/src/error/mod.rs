@@ -5,7 +5,7 @@ mod kinds;
 mod message;
 mod origin;
 
-pub use kinds::{CustomError, Error, Result, SaveFault};
+pub use kinds::{CustomError, Error, ReplayFault, Result, SaveFault};
 
 pub(crate) use kinds::in_range;
 pub(crate) use message::Printable;

@@ -8,6 +8,7 @@ mod load;
 mod merge;
 mod owners;
 mod reflect;
+mod replay;
 mod save;
 mod subject;
 mod sync_test;
@@ -22,5 +23,6 @@ pub use reflect::{
     FieldDefinition, FieldTree, FieldType, Member, Reads, ReadsProbe, ReadsUnknown, ResourceInfo,
     RuntimeFilter, RuntimeResources, RuntimeSystem, Shape, ShapeKind,
 };
+pub use replay::{Recorder, Recording, Replay};
 pub use subject::Subject;
 pub use value::Value;

@@ -19,6 +19,8 @@ struct History {
     snapshots: VecDeque<Snapshot>,
     /// The input of each tick since the oldest snapshot.
     inputs: VecDeque<Inputs>,
+    /// Whether new ticks get the recorded input, for as long as there is any.
+    is_playing_again: bool,
     // Kept for their memory.
     spare_snapshots: Vec<Snapshot>,
     spare_inputs: Vec<Inputs>,
@@ -46,7 +48,15 @@ impl History {
         &self.inputs[(tick - self.snapshots[0].tick()) as usize]
     }
 
+    /// How many ticks after `tick` are to get their recorded input.
+    fn ticks_to_play_after(&self, tick: u64) -> u64 {
+        let kept = self.ticks().filter(|kept| kept.contains(&tick));
+        kept.filter(|_| self.is_playing_again)
+            .map_or(0, |kept| kept.end() - tick)
+    }
+
     fn clear(&mut self) {
+        self.is_playing_again = false;
         self.spare_snapshots.extend(self.snapshots.drain(..));
         self.spare_inputs.extend(self.inputs.drain(..));
     }
@@ -60,6 +70,11 @@ impl History {
     /// Records the tick that is about to run, in place of whatever future was known.
     fn record(&mut self, world: &mut World) -> Result {
         let now = world.time().tick;
+        if self.ticks_to_play_after(now) > 0 {
+            world.parts().sim.input.copy_from(self.input_after(now));
+            return self.retake(world);
+        }
+        self.is_playing_again = false;
         match self.ticks() {
             Some(kept) if kept.contains(&now) => {
                 self.spare_inputs
@@ -82,6 +97,17 @@ impl History {
         Ok(())
     }
 
+    /// Starts at the present, which must be kept, with the input of the ticks after it.
+    fn play_again(&mut self, world: &mut World) -> Result {
+        let now = world.time().tick;
+        self.require(now)?;
+        let past = (now - self.snapshots[0].tick()) as usize;
+        self.spare_inputs.extend(self.inputs.drain(..past));
+        self.spare_snapshots.extend(self.snapshots.drain(..));
+        self.is_playing_again = true;
+        self.retake(world)
+    }
+
     /// Forgets the snapshots from now on, and takes one if it is due.
     fn retake(&mut self, world: &mut World) -> Result {
         let now = world.time().tick;
@@ -95,6 +121,14 @@ impl History {
             self.snapshots.push_back(snapshot);
         }
         Ok(())
+    }
+}
+
+fn no_history(tick: u64) -> Error {
+    Error::OutsideHistory {
+        tick,
+        kept: None,
+        origin: Origin::NONE,
     }
 }
 
@@ -161,6 +195,7 @@ impl World {
     /// Otherwise, whatever was reported while ticks were replayed.
     pub fn rewind_to(&mut self, tick: u64) -> Result {
         self.travel(tick, |world, history| {
+            history.is_playing_again = false;
             let later = history.snapshots.partition_point(|it| it.tick() <= tick);
             world.restore_copy(&history.snapshots[later - 1], Pace::OfWorld)?;
             for now in world.time().tick..tick {
@@ -198,15 +233,49 @@ impl World {
         })
     }
 
+    /// Shows what a change would have done: rewinds to this tick, calls `edit`, and has the ticks that
+    /// follow run with their recorded input, in place of whatever is queued, up to the end of the
+    /// history. They are ordinary ticks, which [`update`](Self::update) runs at the usual pace. A rewind
+    /// hands the input back early.
+    ///
+    /// The history then starts at this tick, since no earlier one leads to the edit. `edit` itself sees
+    /// no history, so it may be a call that would clear one, such as a reload of aspects.
+    ///
+    /// # Errors
+    /// As for [`rewind_to`](Self::rewind_to), and those of `edit`. The simulation is then as it was before
+    /// the call.
+    pub fn play_again<T>(
+        &mut self,
+        tick: u64,
+        edit: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let present = self.snapshot()?;
+        self.require_kept(tick)?;
+        let edited = self.rewind_to(tick).and_then(|()| {
+            self.with_history(|world, history| {
+                let edited = edit(world)?;
+                history.play_again(world).map(|()| edited)
+            })
+        });
+        if edited.is_err() {
+            self.restore_copy(&present, Pace::OfWorld)?;
+        }
+        edited?.ok_or_else(|| no_history(tick))
+    }
+
+    /// Whether the next tick gets recorded input, because of [`play_again`](Self::play_again).
+    pub fn is_playing_again(&self) -> bool {
+        (self.kept_history()).is_some_and(|it| it.ticks_to_play_after(self.time().tick) > 0)
+    }
+
+    fn require_kept(&self, tick: u64) -> Result {
+        self.kept_history().ok_or_else(|| no_history(tick))?.require(tick)
+    }
+
     fn travel(&mut self, tick: u64, go: impl FnOnce(&mut Self, &mut History) -> Result) -> Result {
         self.require_between_ticks()?;
         self.settle();
-        let no_history = Error::OutsideHistory {
-            tick,
-            kept: None,
-            origin: Origin::NONE,
-        };
-        self.kept_history().ok_or(no_history)?.require(tick)?;
+        self.require_kept(tick)?;
         let mut waiting = Inputs::default();
         waiting.swap(&mut self.parts().sim.input);
         let clock = self.sim().clock.clone();
@@ -215,7 +284,10 @@ impl World {
             sim.input.swap(&mut waiting);
             sim.clock.keep_pace(&clock);
         };
-        self.reporting(|world| finally(world, |world| world.with_history(go), put_back))
+        self.reporting(|world| {
+            let gone = finally(&mut *world, |world| world.with_history(go), put_back);
+            world.report(gone.map(drop));
+        })
     }
 
     fn kept_history(&self) -> Option<&History> {
@@ -227,17 +299,20 @@ impl World {
     }
 
     fn record_tick(&mut self) {
-        self.with_history(|world, history| history.record(world));
+        let recorded = self.with_history(|world, history| history.record(world));
+        self.report(recorded.map(drop));
     }
 
-    /// Reports the error of `body`.
-    fn with_history(&mut self, body: impl FnOnce(&mut Self, &mut History) -> Result) {
+    /// Gives `None` if no history is kept.
+    fn with_history<T>(
+        &mut self,
+        body: impl FnOnce(&mut Self, &mut History) -> Result<T>,
+    ) -> Result<Option<T>> {
         let history = self.history_mut().take();
-        let result = finally(
+        finally(
             (&mut *self, history),
-            |(world, history)| history.as_mut().map_or(Ok(()), |it| body(world, it)),
+            |(world, history)| history.as_mut().map(|it| body(world, it)).transpose(),
             |(world, history)| *world.history_mut() = history.take(),
-        );
-        self.report(result);
+        )
     }
 }

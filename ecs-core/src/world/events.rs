@@ -48,7 +48,7 @@ impl World {
         self.sim.input.push(input);
     }
 
-    /// Makes an input type known, so that a save in which some is waiting can be loaded. A type is also
+    /// Makes an input type known, for a replay or for a save in which some is waiting. A type is also
     /// known once it has been queued.
     pub fn register_input<I: Input>(&mut self) {
         self.sim.input.list::<I>();

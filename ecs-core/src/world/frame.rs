@@ -63,7 +63,7 @@ impl World {
         self.run_step(Step::Process)
     }
 
-    fn require_host(&self) -> Result {
+    pub(crate) fn require_host(&self) -> Result {
         match self.caller.system {
             None => Ok(()),
             Some(_) => Err(Error::NestedFrame),
@@ -75,9 +75,10 @@ impl World {
         if let Some(before_tick) = self.tick_hooks.before_tick {
             before_tick(self);
         }
-        match self.tick_hooks.run_tick {
-            None => self.simulate(),
-            Some(run_tick) => run_tick(self),
+        let run_tick = self.tick_hooks.run_tick.unwrap_or(Self::simulate);
+        match self.tick_hooks.around_tick {
+            None => run_tick(self),
+            Some([before, after]) => [before, run_tick, after].iter().for_each(|run| run(self)),
         }
     }
 

@@ -202,10 +202,12 @@ impl fmt::Debug for World {
     }
 }
 
-/// Where the history and the sync test step into the frame. They set these once they are used.
+/// Where the history, a recording and the sync test step into the frame. They set these once they are used.
 #[derive(Default)]
 pub(crate) struct TickHooks {
     pub before_tick: Option<fn(&mut World)>,
+    /// Run just before and after a tick, once its input is final.
+    pub around_tick: Option<[fn(&mut World); 2]>,
     /// Runs in place of a plain tick.
     pub run_tick: Option<fn(&mut World)>,
     /// Runs at the start of each step but Process with no names, and after its systems with theirs.

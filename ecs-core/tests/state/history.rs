@@ -1,3 +1,4 @@
+use crate::replays::{Tape, digits_at_end, press};
 use crate::support::*;
 
 /// A world whose tick `n` got the input `n % 10`, and the checksum after each tick from 0.
@@ -158,5 +159,71 @@ fn replayed_ticks_leave_the_pace_alone() -> Result {
         world.tick()?;
         assert!(world.clock().is_paused());
     }
+    Ok(())
+}
+
+fn typed(keys: &str) -> Result<World> {
+    let mut world = crate::replays::keypad();
+    world.keep_history(100, 2)?;
+    press(&mut world, keys).map(|()| world)
+}
+
+fn mark(world: &mut World) -> Result<&'static str> {
+    world.system_mut::<Keypad>().unwrap().digits += "!";
+    world.clear_history();
+    Ok("done")
+}
+
+#[test]
+fn ticks_that_are_played_again_keep_the_edit_and_their_input() -> Result {
+    let mut world = typed("12345")?;
+    assert_eq!(world.play_again(3, mark)?, "done");
+    assert_eq!((digits(&world), world.history()), ("123!", Some(3..=5)));
+    press(&mut world, "9")?;
+    assert!(world.is_playing_again());
+
+    // The same ticks can be tried with another edit.
+    world.play_again(3, mark)?;
+    press(&mut world, "99")?;
+    assert!(!world.is_playing_again());
+    press(&mut world, "67")?;
+    assert_eq!(digits(&world), "123!!4567");
+    world.rewind_to(4)?;
+    assert_eq!(digits(&world), "123!!4");
+    Ok(())
+}
+
+#[test]
+fn a_rewind_hands_the_input_back() -> Result {
+    let mut world = typed("12345")?;
+    world.play_again(1, mark)?;
+    press(&mut world, "..")?;
+    world.rewind_to(2)?;
+    press(&mut world, "9")?;
+    assert_eq!((digits(&world), world.history()), ("1!29", Some(1..=3)));
+    Ok(())
+}
+
+#[test]
+fn an_edit_that_fails_leaves_the_present_and_the_history() -> Result {
+    let mut world = typed("12345")?;
+    world.insert_resource(Score(1));
+    let before = world.checksum()?;
+    let failing = |world: &mut World| mark(world).and(Err::<(), _>(Error::custom("no")));
+    error_naming(world.play_again(3, failing), &["no"]);
+    error_naming(world.play_again(6, mark), &["tick 6 is out of reach"]);
+    assert_eq!((world.checksum()?, world.history()), (before, Some(0..=5)));
+    assert!(!world.is_playing_again());
+    Ok(())
+}
+
+#[test]
+fn ticks_that_are_played_again_are_recorded_as_they_ran() -> Result {
+    let (mut world, tape) = (typed("1")?, Tape::new());
+    world.record(tape.recorder())?;
+    press(&mut world, "234")?;
+    world.play_again(2, mark)?;
+    press(&mut world, "995")?;
+    assert_eq!(digits_at_end(tape.replay())?, "12!345");
     Ok(())
 }

@@ -16,6 +16,8 @@ mod merge;
 mod mutations;
 mod panics;
 mod reflection;
+mod replay_files;
+mod replays;
 mod restore;
 mod runtime;
 mod shapes;

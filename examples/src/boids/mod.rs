@@ -48,6 +48,7 @@ pub fn new(seed: u64, count: u32) -> Result<Game> {
     world.insert_resource(Lure::Off);
     world.insert_resource(Caught::default());
     world.insert_resource(grid::Grids::default());
+    world.register_input::<Lure>();
     world.insert_resource(Controls::default());
     world.insert_resource(DrawList::new(FIELD, view::DUSK));
 

@@ -31,6 +31,8 @@ pub fn new(seed: u64) -> Result<Game> {
     let colony = Colony::new(&mut world);
     world.insert_resource(colony);
     world.insert_resource(rules::Dice::new(seed));
+    world.register_input::<Edit>();
+    world.register_input::<rules::Hold>();
     world.insert_resource(Camera::default());
     world.insert_resource(Controls::default());
     world.insert_resource(DrawList::new(FIELD, view::VOID));

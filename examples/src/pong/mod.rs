@@ -21,7 +21,7 @@ use glam::{Vec2, vec2};
 
 pub use self::components::*;
 pub use self::resources::{Phase, Score};
-use crate::shell::{Controls, DrawList, Error, Game};
+use crate::shell::{Controls, DrawList, Error, Game, Setup};
 
 /// The size of the court. The origin is its top left corner, and y points down.
 pub const FIELD: Vec2 = vec2(960.0, 600.0);
@@ -36,7 +36,17 @@ pub fn new(seed: u64) -> ecs_core::Result<Game> {
     Game::new("Pong", input::KEYS, world)
         .with_autopilot(autopilot)
         .with_summary(summary)
+        .with_replay_setup(prepare_replay)
         .with_history(600, 10)
+}
+
+/// A match over the network had no computer in its simulation.
+fn prepare_replay(world: &mut World, setup: &Setup) -> ecs_core::Result {
+    if setup.is_networked && world.system::<computer::Opponent>().is_some() {
+        world.remove_system(computer::Opponent::id())?;
+        world.remove_system(computer::Autopilot::id())?;
+    }
+    Ok(())
 }
 
 /// Sets up one side of a match against whoever is at the other end of `wire`. It fails when the

@@ -16,10 +16,15 @@ pub enum Error {
     NoTerminal,
     /// A headless run was to end before the tick at which it starts.
     PastLastTick {
-        /// The tick of the loaded save.
+        /// The tick of the loaded save, or the one sought in a replay.
         tick: u64,
         /// The tick that was asked for.
         last_tick: u64,
+    },
+    /// A replay was given to the wrong game.
+    OtherGame {
+        /// The name of the game that recorded it.
+        recorded: String,
     },
     /// The terminal or the standard output failed.
     Io(io::Error),
@@ -37,14 +42,29 @@ impl fmt::Display for Error {
             }
             Self::PastLastTick { tick, last_tick } => write!(
                 f,
-                "the save is at tick {tick}, and the run ends at tick {last_tick}; raise --ticks"
+                "the game starts at tick {tick}, and the run ends at tick {last_tick}; raise --ticks"
             ),
+            Self::OtherGame { recorded } => {
+                let name: String = recorded.escape_debug().take(40).collect();
+                write!(
+                    f,
+                    "this is a replay of {name}; run `{name} --replay` with it"
+                )
+            }
             Self::Io(error) => write!(f, "input or output failed: {error}"),
         }
     }
 }
 
 impl std::error::Error for Error {}
+
+/// A recording that fails, as on a full disk, must not end the game. The shell shows why it did.
+pub(crate) fn despite_recording(outcome: ecs_core::Result) -> ecs_core::Result {
+    match outcome {
+        Err(ecs_core::Error::RecordingStopped { .. }) => Ok(()),
+        other => other,
+    }
+}
 
 impl From<ecs_core::Error> for Error {
     fn from(error: ecs_core::Error) -> Self {

@@ -2,11 +2,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ecs_aspects::{Library, Watcher};
-use ecs_core::{Encoding, Error, Resource, Result, Save, SystemId, World};
+use ecs_core::{Encoding, Error, Recorder, Resource, Result, Save, SystemId, World};
 
-use super::reload::Reload;
+use super::playback::{Playback, Prepare};
+use super::reload::{self, Reload};
 use super::time_travel::TimeTravel;
-use super::{Controls, DrawList, Driver, KeyHelp, Notice};
+use super::{Controls, DrawList, Driver, Excerpt, KeyHelp, Notice, Setup, despite_recording};
 
 /// A game, as the shell sees it.
 #[derive(Debug)]
@@ -16,6 +17,8 @@ pub struct Game {
     pub(super) title: &'static str,
     pub(super) summary: Option<fn(&World) -> String>,
     pub(super) reload: Option<Reload>,
+    pub(super) playback: Option<Playback>,
+    prepare_replay: Prepare,
     keys: &'static [KeyHelp],
     autopilot: Option<SystemId>,
     time_travel: Option<TimeTravel>,
@@ -31,6 +34,8 @@ impl Game {
             title,
             summary: None,
             reload: None,
+            playback: None,
+            prepare_replay: |_, _| Ok(()),
             keys,
             autopilot: None,
             time_travel: None,
@@ -57,7 +62,7 @@ impl Game {
     /// [`World::keep_history`]. A game that shares its ticks with another machine goes without.
     pub fn with_history(mut self, ticks: u32, snapshot_interval: u32) -> Result<Self> {
         self.world.keep_history(ticks, snapshot_interval)?;
-        let file = format!("{}.quicksave", self.title.to_lowercase());
+        let file = format!("{}.quicksave", self.name());
         self.time_travel = Some(TimeTravel::new(file.into()));
         Ok(self)
     }
@@ -78,8 +83,36 @@ impl Game {
     /// A game that shares its ticks with another machine goes without.
     pub fn with_reload(mut self, check: fn(&Library) -> Result) -> Result<Self> {
         let watcher = Watcher::new(self.resource_mut::<Library>()?)?;
-        self.reload = Some(Reload { watcher, check });
+        self.reload = Some(Reload::new(watcher, check));
         Ok(self)
+    }
+
+    /// Has `prepare` give the world what a recorded run had besides its saves, such as its aspects.
+    #[must_use]
+    pub fn with_replay_setup(mut self, prepare: fn(&mut World, &Setup) -> Result) -> Self {
+        self.prepare_replay = prepare;
+        self
+    }
+
+    /// From now on, writes a replay.
+    pub fn record(&mut self, path: &Path) -> Result {
+        let recorder = Recorder::to_file(path).with_setup(self.setup()?);
+        self.world.record(recorder)
+    }
+
+    /// Ends the replay that is being written, if any.
+    pub fn finish_recording(&mut self) -> Result {
+        self.update_setup()?;
+        self.world.finish_recording()
+    }
+
+    /// From now on, shows a replay in place of the game.
+    pub fn watch(&mut self, excerpt: &Excerpt) -> Result<(), super::Error> {
+        (self.reload, self.time_travel, self.keys) = (None, None, Playback::KEYS);
+        self.world.stop_history();
+        let playback = Playback::start(excerpt, &self.name(), self.prepare_replay, &mut self.world);
+        self.playback = Some(playback?);
+        Ok(())
     }
 
     /// Moves the quick-save, which is otherwise named after the game, in the current folder.
@@ -101,6 +134,8 @@ impl Game {
             self.show(outcome);
         }
 
+        self.update_setup()?;
+
         let rewound = match self.time_travel.take() {
             Some(mut time_travel) => {
                 let rewound = time_travel.obey_keys(self, elapsed);
@@ -111,11 +146,45 @@ impl Game {
         };
         if let Some(driver) = &mut self.driver {
             driver.frame(&mut self.world, elapsed)?;
+        } else if let Some(playback) = &mut self.playback {
+            let difference = playback.frame(&mut self.world, elapsed)?;
+            self.notice = difference.or(self.notice.take());
         } else if !rewound {
-            self.world.update(elapsed.as_secs_f64())?;
+            despite_recording(self.world.update(elapsed.as_secs_f64()))?;
         }
+        self.notice = self.notice.take().or_else(|| self.status());
         self.controls()?.end_frame();
         Ok(())
+    }
+
+    /// What to show while there is no other notice.
+    fn status(&mut self) -> Option<Notice> {
+        if let Some(failure) = self.recording_failure() {
+            return Some(Notice::problem(failure));
+        }
+        let playback = self.playback.as_ref().map(|it| it.status(&self.world));
+        (playback.or_else(|| reload::status(&self.world))).map(Notice::status)
+    }
+
+    pub(super) fn recording_failure(&mut self) -> Option<&Error> {
+        self.world.recording()?.failure()
+    }
+
+    /// The aspects may have been reloaded, by the watcher or by the inspector.
+    fn update_setup(&mut self) -> Result {
+        if self.world.recording().is_some() {
+            let setup = self.setup()?;
+            (self.world.recording().into_iter()).for_each(|it| it.set_setup(&*setup));
+        }
+        Ok(())
+    }
+
+    fn setup(&self) -> Result<Vec<u8>> {
+        Setup::of(&self.name(), self.is_driven(), &self.world).to_bytes()
+    }
+
+    fn name(&self) -> String {
+        self.title.to_lowercase()
     }
 
     /// Has the game stop after exactly this tick, even in the middle of a frame.
@@ -184,8 +253,9 @@ impl Game {
 
     pub(super) fn help(&self) -> impl Iterator<Item = KeyHelp> {
         let time_travel = self.time_travel.iter().flat_map(|_| TimeTravel::KEYS);
+        let reload = self.reload.iter().map(|_| Reload::KEY);
         let own = self.keys.iter().copied();
-        own.chain(time_travel).chain([KeyHelp::QUIT])
+        own.chain(time_travel).chain(reload).chain([KeyHelp::QUIT])
     }
 
     pub(super) fn tick(&self) -> u64 {

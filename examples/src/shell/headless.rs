@@ -3,6 +3,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+use ecs_core::{Replay, World};
+
 use super::{Error, Game};
 
 /// The length and the frame rate of a headless run.
@@ -25,28 +27,15 @@ impl Default for Run {
 }
 
 pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
-    let (tick, last_tick) = (game.tick(), run.last_tick);
+    let last_tick = (game.playback.as_ref()).map_or(run.last_tick, |it| it.last_tick);
+    let tick = game.tick();
     if tick > last_tick {
         return Err(Error::PastLastTick { tick, last_tick });
     }
-    game.set_autopilot(true)?;
-    // The result must not depend on when a file is saved.
-    game.reload = None;
-    // Nobody is there to rewind, or to resume a game that was saved at a standstill.
-    game.world.stop_history();
-    let clock = game.world.clock_mut();
-    clock.set_time_scale(1.0)?;
-    clock.set_paused(false);
-    game.stop_at(last_tick);
-
-    let mut progress = Progress::new(run.last_tick);
-    while game.tick() < last_tick || !game.has_stopped() {
-        game.frame(run.frame)?;
-        progress.show(game.tick());
+    match &mut game.playback {
+        Some(playback) => play_back(&mut playback.replay, &mut game.world, last_tick)?,
+        None => play_by_autopilot(game, run)?,
     }
-    drop(progress);
-    // The pause only marked the end, and does not belong in a save.
-    game.world.clock_mut().set_paused(false);
 
     let (tick, entities, checksum) = (game.tick(), game.world.len(), game.world.checksum()?);
     let mut stdout = io::stdout();
@@ -58,6 +47,47 @@ pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
         "tick={tick} entities={entities} checksum={checksum:016x}"
     )?;
     Ok(())
+}
+
+fn play_by_autopilot(game: &mut Game, run: Run) -> Result<(), Error> {
+    let last_tick = run.last_tick;
+    game.set_autopilot(true)?;
+    // The result must not depend on when a file is saved.
+    game.reload = None;
+    // Nobody is there to rewind, or to resume a game that was saved at a standstill.
+    game.world.stop_history();
+    let clock = game.world.clock_mut();
+    clock.set_time_scale(1.0)?;
+    clock.set_paused(false);
+    game.stop_at(last_tick);
+
+    let mut progress = Progress::new(last_tick);
+    while game.tick() < last_tick || !game.has_stopped() {
+        game.frame(run.frame)?;
+        if let Some(failure) = game.recording_failure() {
+            return Err(failure.clone().into());
+        }
+        progress.show(game.tick());
+    }
+    // The pause only marked the end, and does not belong in a save.
+    game.world.clock_mut().set_paused(false);
+    Ok(())
+}
+
+fn play_back(replay: &mut Replay, world: &mut World, last_tick: u64) -> Result<(), Error> {
+    let (end, checked) = (*replay.ticks().end(), replay.last_checked_tick());
+    if !replay.is_finished() {
+        eprintln!(
+            "the recording was cut short at tick {end}; its last checksum is of tick {checked}"
+        );
+    }
+    let mut progress = Progress::new(last_tick);
+    // A tick that the replay lacks is refused at once.
+    while world.time().tick < last_tick && last_tick <= end {
+        replay.play_to(world, world.time().tick + 1)?;
+        progress.show(world.time().tick);
+    }
+    Ok(replay.play_to(world, last_tick)?)
 }
 
 /// A line on a terminal that appears once a run takes a while, and is wiped when dropped.

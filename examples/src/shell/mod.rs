@@ -11,7 +11,9 @@ mod error;
 mod game;
 mod headless;
 mod notice;
+mod playback;
 mod reload;
+mod setup;
 mod terminal;
 mod theme;
 mod time_travel;
@@ -24,9 +26,12 @@ pub use self::controls::{Controls, Key, KeyHelp};
 pub use self::draw::{Align, Color, DrawList};
 pub use self::driver::Driver;
 pub use self::error::Error;
+pub(crate) use self::error::despite_recording;
 pub use self::game::Game;
 pub use self::headless::Run;
 pub use self::notice::Notice;
+pub use self::playback::Excerpt;
+pub use self::setup::Setup;
 
 /// A front end that can be asked for in place of the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +59,10 @@ pub struct Options {
     pub load: Option<PathBuf>,
     /// Where to save at the end.
     pub save: Option<PathBuf>,
+    /// Where to write a replay of the run.
+    pub record: Option<PathBuf>,
+    /// A replay to watch, in place of playing.
+    pub replay: Option<Excerpt>,
     /// Whether every tick is rolled back, run again and compared.
     pub sync_test: bool,
 }
@@ -63,20 +72,30 @@ pub fn play(game: &mut Game, options: &Options) -> Result<(), Error> {
     if let Some(threads) = options.threads {
         game.world.set_threads(threads)?;
     }
-    if options.autopilot {
+    if options.autopilot || options.front_end == Some(FrontEnd::Headless) {
         game.set_autopilot(true)?;
     }
     if let Some(path) = &options.load {
         game.load(path)?;
     }
+    if let Some(excerpt) = &options.replay {
+        game.watch(excerpt)?;
+    }
     game.world.set_sync_test(options.sync_test)?;
+    if let Some(path) = &options.record {
+        game.record(path)?;
+    }
 
-    present(game, options)?;
+    let played = present(game, options);
+    // A run that has failed is the one most worth replaying.
+    let recorded = game.finish_recording();
+    played?;
 
     if let Some(path) = &options.save {
         game.save(path)?;
     }
-    Ok(())
+    let difference = game.playback.as_mut().and_then(|it| it.difference.take());
+    Ok(difference.map_or(recorded, Err)?)
 }
 
 fn present(game: &mut Game, options: &Options) -> Result<(), Error> {

@@ -3,18 +3,43 @@
 use ecs_aspects::{Applied, Library, Watcher};
 use ecs_core::{Result, World};
 
-use super::Notice;
+use super::{Controls, Key, KeyHelp, Notice};
+
+const TOGGLE: Key = Key::Function(6);
+/// How much of the past is played again after an edit.
+const SECONDS_AGAIN: f64 = 5.0;
 
 #[derive(Debug)]
 pub struct Reload {
-    pub watcher: Watcher,
+    watcher: Watcher,
     /// The game's own demands on a library.
-    pub check: fn(&Library) -> Result,
+    check: fn(&Library) -> Result,
+    plays_again: bool,
 }
 
 impl Reload {
+    pub const KEY: KeyHelp = KeyHelp::new("F6", "replay edits");
+
+    pub fn new(watcher: Watcher, check: fn(&Library) -> Result) -> Self {
+        Self {
+            watcher,
+            check,
+            plays_again: false,
+        }
+    }
+
     /// Applies the files if they have been saved, and says how that went. Call it between frames.
     pub fn poll(&mut self, world: &mut World) -> Option<Notice> {
+        if world
+            .resource()
+            .is_some_and(|it: &Controls| it.pressed(TOGGLE))
+        {
+            self.plays_again = !self.plays_again;
+            return Some(Notice::info(match self.plays_again {
+                true => format!("After each edit, the last {SECONDS_AGAIN} s are played again"),
+                false => "Edits apply from the present on".into(),
+            }));
+        }
         let notice = match self.apply(world).transpose()? {
             Ok(Applied {
                 updated, skipped, ..
@@ -38,6 +63,34 @@ impl Reload {
             return Ok(None);
         };
         (self.check)(&library)?;
-        Ok(Some(library.apply(world)?))
+        // The inspector applies what it writes.
+        if world
+            .resource()
+            .is_some_and(|it: &Library| it.sources().eq(library.sources()))
+        {
+            return Ok(Some(Applied::default()));
+        }
+        let Some(kept) = world.history().filter(|_| self.plays_again) else {
+            return Ok(Some(library.apply(world)?));
+        };
+        let (first, last) = kept.into_inner();
+        let ticks = (SECONDS_AGAIN * world.clock().tick_rate()) as u64;
+        let start = last
+            .saturating_sub(ticks)
+            .clamp(first, world.time().tick.max(first));
+        let applied = world.play_again(start, |world| Ok(library.apply(world)?))?;
+        // A designer who has paused gets the same moment back.
+        if world.clock().is_paused() {
+            world.clock_mut().set_paused(false);
+            world.clock_mut().pause_at(last);
+        }
+        Ok(Some(applied))
     }
+}
+
+/// Why the player's keys do nothing, if that is so.
+pub fn status(world: &World) -> Option<String> {
+    let kept = world.history().filter(|_| world.is_playing_again())?;
+    let left = (kept.end() - world.time().tick) as f64 / world.clock().tick_rate();
+    Some(format!(">> Playing again with the edit, {left:.1} s left"))
 }

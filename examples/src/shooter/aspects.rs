@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ecs_aspects::Library;
+use ecs_aspects::{Library, LibraryBuilder};
 use ecs_core::prelude::*;
 use ecs_core::{Error, Result};
 use glam::Vec2;
@@ -12,12 +12,34 @@ use super::components::*;
 use super::look::Look;
 use super::resources::Dice;
 use super::{showroom, waves};
+use crate::shell::Setup;
 
 const BUILT_IN: &str = include_str!("../../assets/shooter.toml");
 
 /// The aspects in a file or a folder, or else the built-in ones.
 pub fn load(path: Option<&Path>) -> Result<Library> {
-    let vocabulary = Library::builder()
+    let library = match path {
+        Some(path) => vocabulary().path(path).build()?,
+        None => vocabulary().text("shooter.toml", BUILT_IN).build()?,
+    };
+    check(&library)?;
+    Ok(library)
+}
+
+/// Gives a world the aspects of a recorded run.
+pub fn prepare_replay(world: &mut World, setup: &Setup) -> Result {
+    let files = setup.aspects.iter();
+    let builder = files.fold(vocabulary(), |it, (name, text)| it.text(name, &**text));
+    let library = builder.build()?;
+    // The sync test refuses a reload, since it could not repeat one. This one is between two tests.
+    let is_sync_test = world.is_sync_test();
+    world.set_sync_test(false)?;
+    library.apply(world)?;
+    world.set_sync_test(is_sync_test)
+}
+
+fn vocabulary() -> LibraryBuilder {
+    Library::builder()
         .register::<Age>()
         .register::<Blast>()
         .register::<Boss>()
@@ -46,13 +68,7 @@ pub fn load(path: Option<&Path>) -> Result<Library> {
         .factory("stagger", |dice: &mut Dice| {
             Cooldown(dice.between(0.4, 1.4))
         })
-        .factory("patrol_speed", |dice: &mut Dice| dice.between(70.0, 115.0));
-    let library = match path {
-        Some(path) => vocabulary.path(path).build()?,
-        None => vocabulary.text("shooter.toml", BUILT_IN).build()?,
-    };
-    check(&library)?;
-    Ok(library)
+        .factory("patrol_speed", |dice: &mut Dice| dice.between(70.0, 115.0))
 }
 
 /// Tries out every name that the game or a component may ask for. To the library they are plain

@@ -45,10 +45,11 @@ const SNAPSHOT_INTERVAL: u32 = 10;
 
 /// Sets up a game at its title screen.
 pub fn new(seed: u64) -> ecs_core::Result<Game> {
-    set_up(seed, &aspects::load(None)?)
+    Ok(set_up(seed, &aspects::load(None)?)?.with_replay_setup(aspects::prepare_replay))
 }
 
 /// Like [`new`], with the aspects of a file or a folder, which it reloads when they are saved.
+/// They also take the place of those in a replay.
 pub fn with_aspects(seed: u64, path: &std::path::Path) -> ecs_core::Result<Game> {
     set_up(seed, &aspects::load(Some(path))?)?.with_reload(aspects::check)
 }
@@ -64,7 +65,7 @@ fn set_up(seed: u64, library: &Library) -> ecs_core::Result<Game> {
     world.insert_resource(Score::default());
     world.insert_resource(Supplies::default());
     world.insert_resource(Wave::default());
-    // A save can hold input that was waiting for its tick.
+    // A replay holds input, and so can a save.
     world.register_input::<input::Order>();
 
     // These are not part of the simulation.

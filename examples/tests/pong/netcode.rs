@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use ecs_examples::pong::net::{Status, Wire};
 use ecs_examples::pong::{self, Score, Side};
-use ecs_examples::shell::{Game, Key};
+use ecs_examples::shell::{Excerpt, Game, Key};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
@@ -134,6 +134,7 @@ impl Match {
                 }),
                 Err(error) => Err(error.to_string()),
             };
+            game.finish_recording().unwrap();
             *peer = None;
             Some(end)
         })
@@ -172,6 +173,26 @@ fn peers_agree_after_rollbacks_on_a_bad_network() {
         let network = game.network.borrow();
         assert!(network.lost > 100 && network.overtaken > 100);
     }
+}
+
+#[test]
+fn a_match_with_rollbacks_is_replayed_on_one_machine_from_one_save() {
+    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("match.replay");
+    let mut game = Match::new(2, [300; 2]);
+    game.peer(Side::Left).record(&file).unwrap();
+    let left = game.finish().remove(0).unwrap();
+    assert!(left.rollbacks > 0, "{left:?}");
+    assert_eq!(ecs_core::Replay::read(&file).unwrap().jumps().count(), 1);
+
+    let mut alone = pong::new(1).unwrap();
+    alone
+        .watch(&Excerpt {
+            file,
+            ..Excerpt::default()
+        })
+        .unwrap();
+    (0..300).for_each(|_| alone.frame(TICK).unwrap());
+    assert_eq!(alone.world.checksum().unwrap(), left.checksum);
 }
 
 #[test]

@@ -20,4 +20,5 @@ pub(crate) use binary::BinaryEncoder;
 pub(crate) use codec::{Encoder, Payloads, saved_by_name, section};
 pub(crate) use decode::{Decoder, Purpose};
 pub(crate) use document::{Document, SavedSystem, Whole, bad_save, inconsistent, require_at_most};
+pub(crate) use replace::replace;
 pub(crate) use text::TextEncoder;

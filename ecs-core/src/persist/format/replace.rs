@@ -12,7 +12,7 @@ use std::path::{self, Path, PathBuf};
 const MAX_LINKS: usize = 40;
 const MAX_ATTEMPTS: usize = 16;
 
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = &follow_links(path)?;
     let permissions = writable_permissions(path)?;
     let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;

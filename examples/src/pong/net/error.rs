@@ -40,9 +40,9 @@ pub enum NetError {
     SamePlayer(Side),
     /// The same input led to different worlds.
     Desync {
-        /// The tick whose checksums differ.
+        /// The tick after which they differ.
         tick: u64,
-        /// This machine's checksum.
+        /// This machine's fingerprint, or after the last tick its checksum.
         ours: u128,
         /// The peer's.
         theirs: u128,

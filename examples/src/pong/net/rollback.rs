@@ -20,8 +20,8 @@ pub fn fulfil(world: &mut World, request: GgrsRequest<Rules>) -> ecs_core::Resul
     match request {
         GgrsRequest::SaveGameState { cell, frame } => {
             let snapshot = world.snapshot()?;
-            let checksum = snapshot.checksum()?;
-            cell.save(frame, Some(snapshot), Some(checksum.into()));
+            let fingerprint = snapshot.fingerprint()?;
+            cell.save(frame, Some(snapshot), Some(fingerprint.into()));
             Ok(())
         }
         GgrsRequest::LoadGameState { cell, .. } => {

@@ -15,13 +15,13 @@ use super::link::{Link, Outcome, Socket};
 use super::rollback::{self, Rules};
 use super::{NetError, Status, Wire};
 use crate::pong::{Side, Steer};
-use crate::shell::{Driver, Error};
+use crate::shell::{Driver, Error, despite_recording};
 
 /// The ticks by which both peers put off their own input. Less has to be guessed that way.
 const INPUT_DELAY: usize = 2;
 /// The most ticks that may run on guesses.
 const PREDICTION: usize = 12;
-/// The ticks between two comparisons of checksums.
+/// The ticks between two comparisons of fingerprints.
 const CHECK_INTERVAL: u32 = 10;
 /// How long the match stands still before the player is told why.
 const HICCUP: Duration = Duration::from_millis(500);
@@ -105,7 +105,7 @@ impl Session {
                 }
                 _ => {}
             }
-            rollback::fulfil(world, request)?;
+            despite_recording(rollback::fulfil(world, request))?;
         }
 
         // ggrs counts from 0: the input of its frame 0 goes into tick 1.
