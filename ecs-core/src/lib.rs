@@ -86,8 +86,8 @@ mod world;
 pub use ecs_derive::{Component, Element, Input, Resource, System};
 
 pub use change::{
-    Address, Bundle, Columns, Commands, Hook, Inserter, Limits, Outcome, ParallelCommands,
-    ParallelTarget, Placeholder, Recorded, Transition,
+    Address, Bundle, Columns, Commands, Despawned, Hook, Inserter, Limits, Outcome,
+    ParallelCommands, ParallelTarget, Placeholder, Recorded, Transition,
 };
 pub use entity::{Entity, EntityKind, Ids, ParseEntityError};
 pub use error::{CustomError, Error, ReplayFault, Result, SaveFault};

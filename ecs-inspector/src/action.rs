@@ -1,10 +1,8 @@
 //! Everything that the inspector can do to a world.
 
-use std::error::Error;
+use ecs_core::{Entity, World};
 
-use ecs_core::{Entity, SystemId, Value, World};
-
-use crate::aspects::AspectAction;
+use crate::edit::{Direction, Edit, Fallible, Outcome, Undo};
 
 /// How many ticks are kept when it is the inspector that starts the history.
 const HISTORY_TICKS: u32 = 600;
@@ -29,6 +27,10 @@ impl<'w> View<'w> {
         self.actions.push(action);
     }
 
+    pub fn edit(&mut self, edit: Edit) {
+        self.ask(Action::Edit(edit));
+    }
+
     pub fn into_actions(self) -> Vec<Action> {
         self.actions
     }
@@ -38,17 +40,8 @@ pub enum Action {
     Select(Entity),
     /// Input that did not get as far as the world, and why.
     Refuse(String),
-    Spawn,
-    Despawn(Entity),
-    /// An empty key clears it.
-    SetKey(Entity, String),
-    SetParent(Entity, Option<Entity>),
-    AddComponent(Entity, String),
-    RemoveComponent(Entity, String),
-    SetComponent(Entity, String, Value),
-    SetResource(String, Value),
-    Aspect(AspectAction),
-    EnableSystem(SystemId, bool),
+    Edit(Edit),
+    Undo(Direction),
     SetTiming(bool),
     SetPaused(bool),
     Step,
@@ -56,40 +49,13 @@ pub enum Action {
     KeepHistory,
 }
 
-pub enum Outcome {
-    Done,
-    Select(Option<Entity>),
-    Notice(String),
-}
-
-pub type Applied = Result<Outcome, Box<dyn Error>>;
-
 impl Action {
-    pub fn apply(self, world: &mut World) -> Applied {
+    pub fn apply(self, world: &mut World, undo: &mut Undo) -> Fallible<Outcome> {
         match self {
-            Self::Select(entity) => return Ok(Outcome::Select(Some(entity))),
+            Self::Select(entity) => return Ok(Outcome::select(entity)),
             Self::Refuse(reason) => return Err(reason.into()),
-            Self::Spawn => return Ok(Outcome::Select(Some(world.spawn(())))),
-            Self::Despawn(entity) => {
-                world.despawn(entity)?;
-                return Ok(Outcome::Select(None));
-            }
-            Self::SetKey(entity, key) if key.is_empty() => world.clear_key(entity)?,
-            Self::SetKey(entity, key) => _ = world.set_key(entity, key)?,
-            Self::SetParent(child, parent) => {
-                match parent {
-                    Some(parent) => world.set_parent(child, parent)?,
-                    None => world.clear_parent(child)?,
-                }
-                return Ok(Outcome::Select(Some(child)));
-            }
-            Self::AddComponent(entity, name) => add_component(world, entity, &name)?,
-            Self::RemoveComponent(entity, name) => world.remove_by_name(entity, &name)?,
-            Self::SetComponent(entity, name, value) => world.set_field(entity, &name, "", value)?,
-            Self::SetResource(name, value) => world.set_resource_field(&name, "", value)?,
-            Self::Aspect(action) => return action.apply(world),
-            Self::EnableSystem(system, true) => world.enable_system(system)?,
-            Self::EnableSystem(system, false) => world.disable_system(system)?,
+            Self::Edit(edit) => return undo.make(edit, world),
+            Self::Undo(direction) => return undo.go(direction, world),
             Self::SetTiming(enabled) => world.set_timing(enabled),
             Self::SetPaused(paused) => world.clock_mut().set_paused(paused),
             Self::Step => step(world)?,
@@ -99,16 +65,8 @@ impl Action {
             }
             Self::KeepHistory => world.keep_history(HISTORY_TICKS, 1)?,
         }
-        Ok(Outcome::Done)
+        Ok(Outcome::default())
     }
-}
-
-fn add_component(world: &mut World, entity: Entity, name: &str) -> Result<(), Box<dyn Error>> {
-    let ty = world.component_type(name)?;
-    let value = ty.default_value().or_else(|| ty.shape().blank());
-    let value =
-        value.ok_or_else(|| format!("`{name}` has no value to start from; give it a `Default`"))?;
-    Ok(world.insert(entity, ty.make_whole(&value)?)?)
 }
 
 /// After a rewind, the tick gets the input that it had the first time.

@@ -1,21 +1,27 @@
 //! The panel as a whole.
 
+use std::panic::AssertUnwindSafe;
+
 use ecs_core::{Entity, World};
 use egui::{Align, Button, CentralPanel, Frame, Label, Layout, Margin, Panel, RichText, Ui};
 
-use crate::action::{Action, Outcome, View};
+use crate::action::{Action, View};
+use crate::edit::{Outcome, Undo};
 use crate::entities::Entities;
 use crate::systems::Systems;
 use crate::widgets::{self, Icon};
 use crate::{memory, resources, transport};
 
-/// The inspector's own state: the selection, the search, the open tab. Keep one for each world.
+/// The inspector's own state: the selection, the search, the open tab, the edits to undo. Keep one for
+/// each world.
 #[derive(Debug, Default)]
 pub struct Inspector {
     tab: Tab,
     selected: Option<Entity>,
     entities: Entities,
     systems: Systems,
+    /// A step leaves its list before it is taken, so a panic cannot leave half of one behind.
+    undo: AssertUnwindSafe<Undo>,
     /// What the latest change had to say.
     status: Option<Result<String, String>>,
 }
@@ -55,7 +61,10 @@ impl Inspector {
             widgets::set_style(ui);
             self.lay_out(ui, &mut view);
         });
-        for action in view.into_actions() {
+        let actions = view.into_actions();
+        let drag = ui.ctx().dragged_id().or(ui.ctx().drag_stopped_id());
+        self.undo.follow(world, drag);
+        for action in actions {
             self.carry_out(action, world);
             ui.request_repaint();
         }
@@ -81,7 +90,7 @@ impl Inspector {
         Panel::top("header").frame(padded).show(ui, |ui| {
             transport::show(ui, view);
             ui.add_space(3.0);
-            self.tabs(ui, view.world);
+            self.tabs(ui, view);
         });
         Panel::bottom("status")
             .frame(padded.inner_margin(Margin::symmetric(10, 4)))
@@ -95,7 +104,7 @@ impl Inspector {
         }
     }
 
-    fn tabs(&mut self, ui: &mut Ui, world: &World) {
+    fn tabs(&mut self, ui: &mut Ui, view: &mut View<'_>) {
         ui.horizontal(|ui| {
             for tab in [Tab::Entities, Tab::Resources, Tab::Systems, Tab::Memory] {
                 let button = Button::selectable(self.tab == tab, format!("{tab:?}"));
@@ -104,7 +113,10 @@ impl Inspector {
                 }
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let count = widgets::counted(world.len(), "entity", "entities");
+                if let Some(direction) = self.undo.buttons(ui) {
+                    view.ask(Action::Undo(direction));
+                }
+                let count = widgets::counted(view.world.len(), "entity", "entities");
                 ui.add(Label::new(RichText::new(count).weak()).truncate());
             });
         });
@@ -126,15 +138,18 @@ impl Inspector {
 
     fn carry_out(&mut self, action: Action, world: &mut World) {
         let is_selection = matches!(action, Action::Select(_));
-        let outcome = action.apply(world);
+        let outcome = action.apply(world, &mut self.undo);
         if !is_selection {
             self.entities.tree.refresh();
             self.status = None;
         }
         match outcome {
-            Ok(Outcome::Done) => {}
-            Ok(Outcome::Select(entity)) => self.select(entity),
-            Ok(Outcome::Notice(notice)) => self.status = Some(Ok(notice)),
+            Ok(Outcome { selection, notice }) => {
+                if let Some(entity) = selection {
+                    self.select(entity);
+                }
+                self.status = notice.map(Ok).or(self.status.take());
+            }
             Err(error) => self.status = Some(Err(error.to_string())),
         }
     }

@@ -16,6 +16,7 @@
 // Each part reads the world and asks for `Action`s, which `Inspector` carries out afterwards.
 mod action;
 mod aspects;
+mod edit;
 mod entities;
 mod form;
 mod inspector;

@@ -2,7 +2,8 @@
 
 use egui::{ScrollArea, Ui};
 
-use crate::action::{Action, View};
+use crate::action::View;
+use crate::edit::{Edit, Target};
 use crate::form::{self, Form};
 
 pub fn show(ui: &mut Ui, view: &mut View<'_>) {
@@ -18,7 +19,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>) {
                 Ok(value) => {
                     let form = Form::new(view, ui.make_persistent_id(name), name);
                     if let Some(edited) = form.show(ui, value, resource.shape()) {
-                        view.ask(Action::SetResource(name.into(), edited));
+                        view.edit(Edit::Set(Target::Resource(name.into()), edited));
                     }
                 }
                 Err(error) => form::unreadable(ui, name, resource.is_reflected(), &error),

@@ -137,6 +137,8 @@ pub enum Icon {
     Folded,
     Unfolded,
     Arrow,
+    Undo,
+    Redo,
 }
 
 impl Icon {
@@ -195,6 +197,21 @@ impl Icon {
                 line([-5.0, 0.0], [1.0, 0.0]),
                 triangle([[0.0, -3.5], [5.0, 0.0], [0.0, 3.5]]),
             ],
+            Self::Undo | Self::Redo => {
+                let side = if matches!(self, Self::Undo) {
+                    1.0
+                } else {
+                    -1.0
+                };
+                let bend = (-4..=4_i8).map(|step| Vec2::angled(f32::from(step) * 0.39) * 3.5);
+                let bend = bend.map(|it| [(it.x + 2.0) * side, it.y + 1.5]);
+                let path = [[-2.0 * side, -2.0]]
+                    .into_iter()
+                    .chain(bend)
+                    .chain([[-2.0 * side, 5.0]]);
+                let head = triangle([[-1.5 * side, -5.5], [-6.0 * side, -2.0], [-1.5 * side, 1.5]]);
+                vec![Shape::line(path.map(at).collect(), stroke), head]
+            }
             Self::Reset => {
                 let angles = (0..=12_u8).map(|step| f32::from(step) * 0.4 - 2.2);
                 let arc = angles.map(|angle| rect.center() + Vec2::angled(angle) * 4.5);

@@ -103,7 +103,7 @@ impl<S: HookRunner> Parts<'_, S> {
         self.sim.components.take(entity)
     }
 
-    fn begin_removal(&mut self) {
+    pub(super) fn begin_removal(&mut self) {
         let cascade = &mut Cascade::default();
         self.finish_interrupted_work(cascade);
         self.apply_links();

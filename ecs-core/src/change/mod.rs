@@ -18,6 +18,7 @@ mod parallel;
 mod parts;
 mod queue;
 mod reports;
+mod revival;
 mod scope;
 
 pub use address::Address;
@@ -28,6 +29,7 @@ pub use commands::Commands;
 pub use deferred::Outcome;
 pub use members::{Hook, Transition};
 pub use parallel::{ParallelCommands, ParallelTarget, Placeholder, Recorded};
+pub use revival::Despawned;
 
 pub(crate) use bypass::Route;
 pub(crate) use cascade::{Cascade, Culprit};

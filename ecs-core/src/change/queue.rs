@@ -323,6 +323,11 @@ impl Queue {
         self.end_round();
     }
 
+    /// Keeps the indices of the entities that have just been dropped from ever being freed.
+    pub fn retire_evicted(&mut self) {
+        self.evicted.clear();
+    }
+
     /// Ends an insertion round.
     pub fn store_inserted(
         &mut self,

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::mem;
 
 use slotmap::{DefaultKey, Key, SecondaryMap};
@@ -15,7 +16,8 @@ use crate::pages::Mirror;
 /// free --allocate--> alive --kill--> dead --release--> free, or dead for ever on the last version
 /// ```
 ///
-/// A dead id keeps its index until it is released, so that its components can still be read.
+/// A dead id keeps its index until it is released, so that its components can still be read. One that is
+/// never released is *retired*, and can be revived.
 pub(crate) struct Allocator {
     /// Unlike a `SlotMap`, this lets a restore set the version of one slot, and has no order of its own.
     pub(super) living: SecondaryMap<DefaultKey, ()>,
@@ -184,6 +186,24 @@ impl Allocator {
     pub fn free(&mut self, entity: Entity) {
         self.kill(entity);
         self.release(entity);
+    }
+
+    /// One of these ids whose index is alive, free or unused. It looks at every id, and nothing may be
+    /// queued.
+    pub fn first_not_retired(&self, ids: impl Iterator<Item = Entity>) -> Option<Entity> {
+        let ids = BTreeMap::from_iter(ids.map(|it| (it.index(), it)));
+        let ready = self.blocks.as_deref().map(Blocks::all_ready);
+        let free = ready.as_deref().unwrap_or(self.stack.ids());
+        let mut others = self.iter().chain(free.iter().copied());
+        let taken = others.find_map(|other| ids.get(&other.index()));
+        let unused = || ids.range(self.unused..).next().map(|it| it.1);
+        taken.or_else(unused).copied()
+    }
+
+    /// The index must be retired: killed, and never released.
+    pub fn revive(&mut self, entity: Entity) {
+        self.living.insert(entity.key(), ());
+        self.mark(entity);
     }
 
     #[inline]

@@ -39,6 +39,11 @@ macro_rules! origin_of {
             | Error::InvalidValue { origin, .. }
             | Error::InvalidFilter { origin, .. }
             | Error::BadSave { origin, .. }
+            | Error::CannotRevive { origin, .. }
+            | Error::BadReplay { origin, .. }
+            | Error::ReplayDiffers { origin, .. }
+            | Error::OutsideReplay { origin, .. }
+            | Error::RecordingStopped { origin, .. }
             | Error::Io { origin, .. }
             | Error::Custom(CustomError(_, origin)) => Some(origin),
             Error::NestedFrame | Error::InsideTick | Error::TornSnapshot | Error::Several(_) => {

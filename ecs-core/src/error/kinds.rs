@@ -234,12 +234,16 @@ pub enum Error {
         problem: String,
         origin: Origin,
     },
+    /// The id of an entity that was to be revived is not being kept for it.
+    #[non_exhaustive]
+    CannotRevive { entity: Entity, origin: Origin },
     /// A replay cannot be read or played. `place` tells where in it the trouble is.
     #[non_exhaustive]
     BadReplay {
         fault: ReplayFault,
         place: String,
         problem: String,
+        origin: Origin,
     },
     /// A replay came out differently from the recorded run, in one of these `ticks`. With
     /// `is_at_load`, one of its saves gave another state than was saved.
@@ -247,16 +251,22 @@ pub enum Error {
     ReplayDiffers {
         ticks: RangeInclusive<u64>,
         is_at_load: bool,
+        origin: Origin,
     },
     /// A tick is not among the `ticks` of a replay.
     #[non_exhaustive]
     OutsideReplay {
         tick: u64,
         ticks: RangeInclusive<u64>,
+        origin: Origin,
     },
     /// A recording has ended early. Its replay plays up to this `tick`.
     #[non_exhaustive]
-    RecordingStopped { tick: u64, cause: Box<Error> },
+    RecordingStopped {
+        tick: u64,
+        cause: Box<Error>,
+        origin: Origin,
+    },
     /// A file cannot be read or written.
     #[non_exhaustive]
     Io {

@@ -262,7 +262,12 @@ impl Error {
                 };
                 write!(f, "cannot load the save: {}: {}; {remedy}", Printable(place), Printable(problem))
             }
-            Self::BadReplay { fault, place, problem } => {
+            Self::CannotRevive { entity, .. } => write!(
+                f,
+                "entity {entity} cannot be revived, because its despawn is not in this world's past; \
+                 forget despawns after a rewind or a load"
+            ),
+            Self::BadReplay { fault, place, problem, .. } => {
                 let remedy = match fault {
                     ReplayFault::Damaged | ReplayFault::TooLarge => "use another copy of the replay",
                     ReplayFault::Version | ReplayFault::Save => "play it with the game and the build that recorded it",
@@ -271,7 +276,7 @@ impl Error {
                 };
                 write!(f, "cannot play the replay: {}: {}; {remedy}", Printable(place), Printable(problem))
             }
-            Self::ReplayDiffers { ticks, is_at_load } => {
+            Self::ReplayDiffers { ticks, is_at_load, .. } => {
                 f.write_str("the replay differs from the recorded run ")?;
                 match (ticks.start(), ticks.end()) {
                     (tick, _) if *is_at_load => write!(f, "as soon as its save of tick {tick} is loaded")?,
@@ -280,13 +285,13 @@ impl Error {
                 }
                 f.write_str("; play it with the build and the data that recorded it, or look for the cause with the sync test")
             }
-            Self::OutsideReplay { tick, ticks } => write!(
+            Self::OutsideReplay { tick, ticks, .. } => write!(
                 f,
                 "the replay has no tick {tick}; choose one from {} to {}",
                 ticks.start(),
                 ticks.end()
             ),
-            Self::RecordingStopped { tick, cause } => {
+            Self::RecordingStopped { tick, cause, .. } => {
                 write!(f, "the recording has stopped, and plays up to tick {tick}: {cause}")
             }
             Self::Io { path, problem, .. } => {

@@ -269,7 +269,9 @@ impl World {
     }
 
     fn require_kept(&self, tick: u64) -> Result {
-        self.kept_history().ok_or_else(|| no_history(tick))?.require(tick)
+        self.kept_history()
+            .ok_or_else(|| no_history(tick))?
+            .require(tick)
     }
 
     fn travel(&mut self, tick: u64, go: impl FnOnce(&mut Self, &mut History) -> Result) -> Result {

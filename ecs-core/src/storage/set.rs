@@ -185,6 +185,28 @@ impl SparseSet {
         Some(unsafe { slot.read() })
     }
 
+    /// Moves the value at `index` to a set of the same type that has none there. No user code runs.
+    pub(super) fn move_to(&mut self, index: u32, target: &mut Self, tidying: &mut Tidying) {
+        assert_eq!(self.info.rust_type(), target.info.rust_type());
+        assert!(self.index().bits().contains(index) && !target.index().bits().contains(index));
+        let slot = target.layout.slot_for(index, tidying);
+        let (from, to) = (self.layout.address(index), target.layout.column.slot(slot));
+        // SAFETY: the slots are of one type and in two columns. The first holds a value, which it
+        // forgets below, and the second holds none.
+        unsafe { ptr::copy_nonoverlapping(from, to, self.layout.column.value_size()) };
+        self.layout.index.remove(index);
+        if self.layout.is_large() {
+            self.layout.vacate(index);
+        }
+        target.layout.index.insert(index);
+        let (word, bit) = locate(index);
+        self.mirror.mark(word);
+        target.mirror.mark(word);
+        if target.changes.is_observed() {
+            target.changes.record_insertion(word, 1 << bit, true);
+        }
+    }
+
     /// Drops the value at `index`, if there is one.
     #[inline(always)]
     pub(super) fn discard(&mut self, index: u32) {

@@ -6,7 +6,7 @@
 
 use std::any::TypeId;
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::marker::PhantomData;
 
 use super::bits::{Bits, WORD_BITS, locate};
@@ -155,6 +155,35 @@ impl Storage {
                 true
             });
             self.records.dismiss_word(word, 1 << bit);
+        }
+    }
+
+    /// Takes all components of these residents, in sets of their own.
+    pub(crate) fn move_out(&mut self, entities: &[Entity]) -> Vec<SparseSet> {
+        let mut taken = BTreeMap::new();
+        for index in entities.iter().map(|entity| entity.index()) {
+            for id in Vec::from_iter(self.sets_of(index)) {
+                let set = &mut self.sets[id.index()];
+                let holder = taken.entry(id.0).or_insert_with(|| set.empty_like());
+                set.move_to(index, holder, &mut Tidying::default());
+            }
+        }
+        taken.into_values().collect()
+    }
+
+    /// Stores the values of a set from `move_out`, and reports each. Their indices must be those of
+    /// residents that lack the component.
+    pub(crate) fn move_in(
+        &mut self,
+        mut holder: SparseSet,
+        mut moved: impl FnMut(ComponentId, u32),
+    ) {
+        let id = self.register_like(&holder);
+        for index in Vec::from_iter(holder.index().bits().indices()) {
+            assert!(self.records.residents().contains(index));
+            holder.move_to(index, &mut self.sets[id.index()], &mut self.tidying);
+            self.records.join(locate(index).0, id);
+            moved(id, index);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Spawning, inserting, removing and despawning. Each acts as if it were queued and then flushed.
 
 use super::World;
-use crate::change::Bundle;
+use crate::change::{Bundle, Despawned};
 use crate::entity::{Entity, Ids};
 use crate::error::{Error, Origin, Result};
 use crate::storage::Component;
@@ -113,6 +113,35 @@ impl World {
         self.require_alive(entity)?;
         self.apply(|commands| commands.despawn(entity));
         Ok(())
+    }
+
+    /// Like [`despawn`](Self::despawn), for an editor's undo: it hands out the components of every type,
+    /// after the exit hooks, together with the keys and the links.
+    ///
+    /// The ids are not reused, so that [`revive`](Self::revive) can bring them back however long the game
+    /// runs on. Without that, they stay unused for good.
+    ///
+    /// # Errors
+    /// If the entity is not alive.
+    pub fn despawn_reversibly(&mut self, entity: Entity) -> Result<Despawned> {
+        self.settle();
+        self.require_alive(entity)?;
+        let despawned = self.parts().despawn_reversibly(entity);
+        self.settle();
+        Ok(despawned)
+    }
+
+    /// Brings entities back with their ids, components, keys and places in the hierarchy, and runs their
+    /// enter hooks. It leaves `despawned` empty. Its time grows with the size of the world.
+    ///
+    /// # Errors
+    /// If their parent is gone, another entity has one of their keys, or the world has been restored to
+    /// a state without their despawn. Nothing has changed then.
+    pub fn revive(&mut self, despawned: &mut Despawned) -> Result {
+        self.settle();
+        let revived = self.parts().revive(despawned);
+        self.settle();
+        revived
     }
 
     /// Despawns every entity, with exit hooks. Resources and systems stay, and so does whatever the

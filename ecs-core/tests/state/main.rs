@@ -19,6 +19,7 @@ mod reflection;
 mod replay_files;
 mod replays;
 mod restore;
+mod revival;
 mod runtime;
 mod shapes;
 mod shapes_model;

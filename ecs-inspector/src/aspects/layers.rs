@@ -4,8 +4,9 @@ use ecs_aspects::{Layer, Library, Provenance};
 use ecs_core::{Entity, World};
 use egui::{Label, RichText, Ui};
 
-use super::AspectAction;
-use crate::action::{Action, View};
+use super::{AspectEdit, Field};
+use crate::action::View;
+use crate::edit::Edit;
 use crate::widgets::{self, ICON_WIDTH, Icon};
 
 /// The layers of one entity.
@@ -58,12 +59,12 @@ impl<'w> Layers<'w> {
             let button =
                 Icon::Reset.button(&mut widgets::cell(ui, button), &format!("Reset {name}"));
             if button.on_hover_text(format!("to {value}")).clicked() {
-                let (component, field) = (component.into(), field.into());
-                view.ask(Action::Aspect(AspectAction::Reset {
+                view.edit(Edit::Aspect(AspectEdit::Reset(Field {
                     entity,
-                    component,
-                    field,
-                }));
+                    component: component.into(),
+                    path: field.into(),
+                    name: name.into(),
+                })));
             }
         }
     }

@@ -4,48 +4,78 @@ mod layers;
 mod save;
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 
 use ecs_aspects::{Library, Provenance};
-use ecs_core::{Entity, World};
+use ecs_core::{Component, Entity, World};
 use egui::Ui;
 
 pub use self::layers::Layers;
+use self::save::NewFile;
 pub use self::save::SaveForm;
-use crate::action::{Action, Applied, Outcome, View};
+use crate::action::View;
+use crate::edit::{Edit, Fallible, Outcome, Target};
 use crate::widgets;
 
 const NO_LIBRARY: &str = "This world has no aspect library. `Library::apply` gives it one.";
 
-pub enum AspectAction {
+#[derive(Debug)]
+pub enum AspectEdit {
     Spawn(String),
-    Reset {
-        entity: Entity,
-        component: String,
-        field: String,
-    },
-    Save {
-        entity: Entity,
-        name: String,
-        file: PathBuf,
-    },
+    Reset(Field),
+    Save(NewFile),
+    /// With the library from before the save.
+    Unsave(NewFile, Library),
 }
 
-impl AspectAction {
-    pub fn apply(self, world: &mut World) -> Applied {
-        let library = world.resource::<Library>().ok_or(NO_LIBRARY)?.clone();
+/// A part of a component.
+#[derive(Clone, Debug)]
+pub struct Field {
+    entity: Entity,
+    component: String,
+    path: String,
+    /// For people.
+    name: String,
+}
+
+impl AspectEdit {
+    pub fn title(&self) -> String {
         match self {
-            Self::Spawn(name) => Ok(Outcome::Select(Some(library.aspect(&name)?.spawn(world)?))),
-            Self::Reset {
-                entity,
-                component,
-                field,
-            } => {
-                library.reset_field(world, entity, &component, &field)?;
-                Ok(Outcome::Done)
-            }
-            Self::Save { entity, name, file } => save::save(&library, world, entity, &name, &file),
+            Self::Spawn(name) => format!("spawn `{name}`"),
+            Self::Reset(Field { entity, name, .. }) => format!("reset {name} of {entity}"),
+            Self::Save(file) | Self::Unsave(file, _) => format!("save `{}`", file.aspect),
         }
+    }
+
+    pub fn is_to_file(&self) -> bool {
+        !matches!(self, Self::Spawn(_) | Self::Reset(_))
+    }
+
+    pub fn apply(self, world: &mut World) -> Fallible<(Edit, Outcome)> {
+        let library = world.resource::<Library>().ok_or(NO_LIBRARY)?.clone();
+        let (inverse, outcome) = match self {
+            Self::Spawn(name) => return Ok(Edit::spawned(library.aspect(&name)?.spawn(world)?)),
+            Self::Reset(field) => return Ok((field.reset(&library, world)?, Outcome::default())),
+            Self::Save(file) => {
+                let notice = file.save(&library, world)?;
+                (Self::Unsave(file, library), Outcome::notice(notice))
+            }
+            Self::Unsave(file, earlier) => {
+                file.remove(&earlier, world)?;
+                (Self::Save(file), Outcome::default())
+            }
+        };
+        Ok((Edit::Aspect(inverse), outcome))
+    }
+}
+
+impl Field {
+    /// A reset also changes what the entity remembers as its own.
+    fn reset(&self, library: &Library, world: &mut World) -> Fallible<Edit> {
+        let names = [self.component.clone(), Provenance::name().into()];
+        let targets = names.map(|name| Target::Component(self.entity, name));
+        Edit::around(targets, world, |_, world| {
+            Ok(library.reset_field(world, self.entity, &self.component, &self.path)?)
+        })
     }
 }
 
@@ -72,7 +102,7 @@ pub fn spawn_menu(ui: &mut Ui, view: &mut View<'_>) {
     };
     let names = || library.aspects().map(|aspect| aspect.name()).collect();
     if let Some(name) = widgets::picker(ui, TITLE, names) {
-        view.ask(Action::Aspect(AspectAction::Spawn(name.into())));
+        view.edit(Edit::Aspect(AspectEdit::Spawn(name.into())));
     }
 }
 

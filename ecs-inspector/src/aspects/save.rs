@@ -9,8 +9,9 @@ use ecs_core::{Entity, World};
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Grid, Label, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui};
 
-use super::{AspectAction, unavailable};
-use crate::action::{Action, Applied, Outcome, View};
+use super::{AspectEdit, unavailable};
+use crate::action::View;
+use crate::edit::{Edit, Fallible};
 use crate::widgets;
 
 const TITLE: &str = "Save as aspect";
@@ -74,16 +75,17 @@ impl SaveForm {
         }
         ui.horizontal(|ui| {
             if ui.button("Save").clicked() {
-                let file = if self.file.trim().is_empty() {
+                let path = if self.file.trim().is_empty() {
                     usual
                 } else {
                     self.file.trim().into()
                 };
-                view.ask(Action::Aspect(AspectAction::Save {
-                    entity,
-                    name: name.into(),
-                    file,
-                }));
+                let (aspect, text) = (name.into(), export.text.clone());
+                view.edit(Edit::Aspect(AspectEdit::Save(NewFile {
+                    aspect,
+                    path,
+                    text,
+                })));
                 ui.close();
             }
             if ui.button("Copy").clicked() {
@@ -107,26 +109,43 @@ fn usual_file(library: &Library, name: &str) -> PathBuf {
     folder.unwrap_or(Path::new("")).join(stem + ".toml")
 }
 
-/// Writes a new file, and adds it to the world's library.
-pub fn save(
-    library: &Library,
-    world: &mut World,
-    entity: Entity,
-    name: &str,
-    file: &Path,
-) -> Applied {
-    if library.get(name).is_some() {
-        return Err(format!("there is an aspect `{name}` already; choose another name").into());
+#[derive(Debug)]
+pub struct NewFile {
+    pub aspect: String,
+    path: PathBuf,
+    text: String,
+}
+
+impl NewFile {
+    /// Writes it, adds it to the world's library, and says so.
+    pub fn save(&self, library: &Library, world: &mut World) -> Fallible<String> {
+        let (name, place) = (&self.aspect, self.path.display());
+        if library.get(name).is_some() {
+            return Err(format!("there is an aspect `{name}` already; choose another name").into());
+        }
+        write_new(&self.path, &self.text).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => format!("{place} exists already; choose another file"),
+            _ => format!("cannot write {place}: {error}"),
+        })?;
+        load(library, world, name, &self.path)
+            .map_err(|error| format!("saved {place}, but cannot load it: {error}"))?;
+        Ok(format!("Saved `{name}` to {place}"))
     }
-    let export = library.export_entity(world, entity, name)?;
-    let place = file.display();
-    write_new(file, &export.text).map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => format!("{place} exists already; choose another file"),
-        _ => format!("cannot write {place}: {error}"),
-    })?;
-    load(library, world, name, file)
-        .map_err(|error| format!("saved {place}, but cannot load it: {error}"))?;
-    Ok(Outcome::Notice(format!("Saved `{name}` to {place}")))
+
+    /// Takes the save back, unless someone has worked on the file or built on its aspect.
+    pub fn remove(&self, earlier: &Library, world: &mut World) -> Fallible<()> {
+        let place = self.path.display();
+        if fs::read(&self.path).ok().as_deref() != Some(self.text.as_bytes()) {
+            return Err(format!("{place} has changed since; remove it yourself").into());
+        }
+        fs::remove_file(&self.path).map_err(|error| format!("cannot remove {place}: {error}"))?;
+        let reread = earlier.reread().map_err(ecs_aspects::Error::Load);
+        if let Err(error) = reread.and_then(|library| library.apply(world)) {
+            write_new(&self.path, &self.text)?;
+            return Err(error.into());
+        }
+        Ok(())
+    }
 }
 
 fn write_new(path: &Path, text: &str) -> io::Result<()> {
@@ -135,12 +154,7 @@ fn write_new(path: &Path, text: &str) -> io::Result<()> {
     written.inspect_err(|_| _ = fs::remove_file(path))
 }
 
-fn load(
-    library: &Library,
-    world: &mut World,
-    name: &str,
-    file: &Path,
-) -> Result<(), Box<dyn std::error::Error>> {
+fn load(library: &Library, world: &mut World, name: &str, file: &Path) -> Fallible<()> {
     // In one of the library's folders, the file is found without being named.
     let mut library = library.reread()?;
     if library.get(name).is_none() {

@@ -5,8 +5,9 @@ use ecs_core::Entity;
 use egui::{RichText, ScrollArea, Ui};
 
 use super::title;
-use crate::action::{Action, View};
+use crate::action::View;
 use crate::aspects::{Layers, SaveForm};
+use crate::edit::{Edit, Target};
 use crate::form::{self, Form, input};
 use crate::widgets;
 
@@ -36,7 +37,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
                 .collect()
         };
         if let Some(name) = widgets::picker(ui, "Add component", addable) {
-            view.ask(Action::AddComponent(entity, name.into()));
+            view.edit(Edit::AddComponent(entity, name.into(), None));
         }
         save.menu(ui, view, entity);
         if ui
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
             .on_hover_text("With its children")
             .clicked()
         {
-            view.ask(Action::Despawn(entity));
+            view.edit(Edit::Despawn(entity));
         }
     });
     ui.separator();
@@ -67,7 +68,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
                         let form = Form::new(view, ui.make_persistent_id((entity, name)), name);
                         let form = form.of_component(entity, layers.as_ref());
                         if let Some(edited) = form.show(ui, value, ty.shape()) {
-                            view.ask(Action::SetComponent(entity, name.into(), edited));
+                            view.edit(Edit::Set(Target::Component(entity, name.into()), edited));
                         }
                     }
                     Err(error) => form::unreadable(ui, name, ty.is_reflected(), &error),
@@ -93,7 +94,7 @@ fn links(ui: &mut Ui, view: &mut View<'_>, entity: Entity) {
     cell.weak("Key ");
     let key = world.keys().of(entity).unwrap_or_default();
     if let Some(key) = input::text(cell, ui.make_persistent_id((entity, 0)), "Key", key, "none") {
-        view.ask(Action::SetKey(entity, key.trim().into()));
+        view.edit(Edit::SetKey(entity, key.trim().into()));
     }
 
     let cell = &mut widgets::cell(ui, right);
@@ -103,7 +104,7 @@ fn links(ui: &mut Ui, view: &mut View<'_>, entity: Entity) {
         world.hierarchy().parent(entity),
     );
     if let Some(parent) = input::entity(cell, view, id, "Parent", parent) {
-        view.ask(Action::SetParent(entity, parent));
+        view.edit(Edit::set_parent(entity, parent));
     }
     ui.add_space(2.0);
 }

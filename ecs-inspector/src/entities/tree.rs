@@ -12,6 +12,7 @@ use super::search::search;
 use super::title;
 use crate::action::{Action, View};
 use crate::aspects;
+use crate::edit::Edit;
 use crate::widgets::{self, ICON_WIDTH, Icon, ROW_HEIGHT, take_right};
 
 /// A world of more entities is listed anew only every [`REFRESH_SECONDS`], or after an edit.
@@ -91,7 +92,7 @@ impl Tree {
             accept_drop(ui, view, &target, None);
         } else {
             if buttons.button("New entity").clicked() {
-                view.ask(Action::Spawn);
+                view.edit(Edit::Spawn);
             }
             aspects::spawn_menu(buttons, view);
         }
@@ -215,7 +216,7 @@ fn accept_drop(ui: &Ui, view: &mut View<'_>, target: &Response, parent: Option<E
         ui.painter()
             .rect_stroke(target.rect, 3, stroke, StrokeKind::Inside);
         if let Some(dragged) = target.dnd_release_payload::<Dragged>() {
-            view.ask(Action::SetParent(dragged.0, parent));
+            view.edit(Edit::set_parent(dragged.0, parent));
         }
     }
 }

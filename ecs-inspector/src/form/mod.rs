@@ -14,6 +14,7 @@ use egui::{Id, Rect, RichText, Ui};
 use self::place::Place;
 use crate::action::{Action, View};
 use crate::aspects::Layers;
+use crate::edit::Edit;
 use crate::widgets::{self, ICON_WIDTH, Icon, clipped, take_right};
 
 const INDENT: f32 = 10.0;
@@ -75,7 +76,7 @@ impl<'a, 'w> Form<'a, 'w> {
                 self.entry(ui, Head::Name(self.name), &mut value, &place, is_removable);
             if let Some(owner) = self.owner.filter(|_| is_removed) {
                 self.view
-                    .ask(Action::RemoveComponent(owner, self.name.into()));
+                    .edit(Edit::RemoveComponent(owner, self.name.into()));
             }
         });
         self.is_edited.then_some(value)

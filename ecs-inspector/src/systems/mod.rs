@@ -7,6 +7,7 @@ use egui::{Rect, RichText, ScrollArea, Ui, vec2};
 
 use self::plot::Plot;
 use crate::action::{Action, View};
+use crate::edit::Edit;
 use crate::entities::title;
 use crate::widgets::{self, clipped, take_right};
 
@@ -96,7 +97,7 @@ impl Systems {
             name.weak()
         };
         if ui.checkbox(&mut is_enabled, name).changed() {
-            view.ask(Action::EnableSystem(system.id().clone(), is_enabled));
+            view.edit(Edit::EnableSystem(system.id().clone(), is_enabled));
         }
         if system.is_parallel() {
             ui.weak("parallel");

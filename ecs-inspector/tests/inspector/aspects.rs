@@ -98,6 +98,40 @@ fn an_override_of_the_spawn_is_reset_too() {
 }
 
 #[test]
+fn a_spawn_a_reset_and_a_save_are_undone_and_redone() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("squire.toml");
+    let mut world = world_from(folder.path());
+    let library = world.resource::<Library>().unwrap().clone();
+    let knight = library.aspect("knight").unwrap().instance();
+    let knight = knight
+        .set(field!(Health.armor), 9)
+        .spawn(&mut world)
+        .unwrap();
+    let mut desk = Desk::selecting(world, knight);
+    desk.click("Reset Health.armor");
+    desk.click("Undo");
+    assert_eq!(desk.get::<Health>(knight).armor, 9);
+    desk.assert_says("`Health.armor` was set by the spawn");
+
+    save(&mut desk, "squire", None);
+    let squire = spawn(&mut desk, "squire");
+    desk.click("Undo");
+    desk.click("Undo");
+    let library = desk.world().resource::<Library>().unwrap();
+    assert!(library.get("squire").is_none() && !file.exists());
+    desk.click("Redo");
+    desk.click("Redo");
+    assert_eq!(desk.get::<Health>(squire).armor, 9);
+
+    fs::write(&file, "[aspect.squire] # mine now").unwrap();
+    desk.click("Undo");
+    desk.click("Undo");
+    desk.assert_says("has changed since");
+    assert!(file.exists());
+}
+
+#[test]
 fn an_edited_entity_is_kept_as_a_file() {
     let folder = tempfile::tempdir().unwrap();
     let mut desk = Desk::new(world_from(folder.path()));

@@ -5,3 +5,4 @@ mod entities;
 mod fields;
 mod running;
 mod support;
+mod undo;

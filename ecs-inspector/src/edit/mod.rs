@@ -1,0 +1,238 @@
+//! The changes that can be undone. Making one gives the edit that takes it back.
+
+mod patch;
+mod undo;
+
+use std::error::Error;
+
+use ecs_core::{Despawned, Entity, SystemId, Value, World};
+
+use self::patch::Patch;
+pub use self::undo::{Direction, Undo};
+use crate::aspects::AspectEdit;
+
+pub type Fallible<T> = Result<T, Box<dyn Error>>;
+
+#[derive(Debug)]
+pub enum Edit {
+    Spawn,
+    Despawn(Entity),
+    Revive(Entity, Despawned),
+    /// An empty key clears it.
+    SetKey(Entity, String),
+    Move(Entity, Position),
+    /// With no value, it gets its default.
+    AddComponent(Entity, String, Option<Value>),
+    RemoveComponent(Entity, String),
+    Set(Target, Value),
+    Patch(Vec<(Target, Patch)>),
+    EnableSystem(SystemId, bool),
+    Aspect(AspectEdit),
+}
+
+/// A place in the hierarchy.
+#[derive(Debug)]
+pub struct Position {
+    parent: Option<Entity>,
+    next_sibling: Option<Entity>,
+}
+
+#[derive(Debug)]
+pub enum Target {
+    Component(Entity, String),
+    Resource(String),
+}
+
+/// What the panel is to show afterwards.
+#[derive(Default)]
+pub struct Outcome {
+    /// If it is to change.
+    pub selection: Option<Option<Entity>>,
+    pub notice: Option<String>,
+}
+
+impl Outcome {
+    pub fn select(entity: impl Into<Option<Entity>>) -> Self {
+        let (selection, notice) = (Some(entity.into()), None);
+        Self { selection, notice }
+    }
+
+    pub fn notice(text: String) -> Self {
+        let (selection, notice) = (None, Some(text));
+        Self { selection, notice }
+    }
+}
+
+impl Edit {
+    pub fn set_parent(child: Entity, parent: Option<Entity>) -> Self {
+        let next_sibling = None;
+        Self::Move(
+            child,
+            Position {
+                parent,
+                next_sibling,
+            },
+        )
+    }
+
+    fn title(&self) -> String {
+        match self {
+            Self::Spawn | Self::Revive(..) => "spawn an entity".into(),
+            Self::Despawn(entity) => format!("despawn {entity}"),
+            Self::SetKey(entity, _) => format!("set the key of {entity}"),
+            Self::Move(entity, _) => format!("set the parent of {entity}"),
+            Self::AddComponent(entity, name, _) => format!("add {name} to {entity}"),
+            Self::RemoveComponent(entity, name) => format!("remove {name} from {entity}"),
+            Self::Set(Target::Component(entity, name), _) => format!("edit {name} of {entity}"),
+            Self::Set(Target::Resource(name), _) => format!("edit {name}"),
+            Self::Patch(_) => "edit values".into(),
+            Self::EnableSystem(system, true) => format!("enable {system}"),
+            Self::EnableSystem(system, false) => format!("disable {system}"),
+            Self::Aspect(edit) => edit.title(),
+        }
+    }
+
+    fn is_to_file(&self) -> bool {
+        matches!(self, Self::Aspect(edit) if edit.is_to_file())
+    }
+
+    fn apply(self, world: &mut World) -> Fallible<(Self, Outcome)> {
+        let inverse = match self {
+            Self::Spawn => return Ok(Self::spawned(world.spawn(()))),
+            Self::Despawn(entity) => {
+                let despawned = world.despawn_reversibly(entity)?;
+                return Ok((Self::Revive(entity, despawned), Outcome::select(None)));
+            }
+            Self::Revive(entity, mut despawned) => {
+                world.revive(&mut despawned)?;
+                return Ok(Self::spawned(entity));
+            }
+            Self::SetKey(entity, key) => {
+                let old = world.keys().of(entity).unwrap_or_default().into();
+                match &*key {
+                    "" => world.clear_key(entity)?,
+                    key => _ = world.set_key(entity, key)?,
+                }
+                Self::SetKey(entity, old)
+            }
+            Self::Move(child, position) => {
+                let old = position.put(child, world)?;
+                return Ok((Self::Move(child, old), Outcome::select(child)));
+            }
+            Self::AddComponent(entity, name, value) => {
+                add_component(world, entity, &name, value)?;
+                Self::RemoveComponent(entity, name)
+            }
+            Self::RemoveComponent(entity, name) => {
+                let old = world.field_tree(entity, &name)?.value().clone();
+                world.remove_by_name(entity, &name)?;
+                Self::AddComponent(entity, name, Some(old))
+            }
+            Self::Set(target, value) => {
+                Self::around([target], world, |[target], world| target.set(world, value))?
+            }
+            Self::Patch(patches) => {
+                let inverses = patches.into_iter().map(|it| it.0.patch(world, it.1));
+                Self::Patch(inverses.collect::<Fallible<_>>()?)
+            }
+            Self::EnableSystem(system, is_enabled) => {
+                match is_enabled {
+                    true => world.enable_system(system.clone())?,
+                    false => world.disable_system(system.clone())?,
+                }
+                Self::EnableSystem(system, !is_enabled)
+            }
+            Self::Aspect(edit) => return edit.apply(world),
+        };
+        Ok((inverse, Outcome::default()))
+    }
+
+    /// What follows a spawn.
+    pub fn spawned(entity: Entity) -> (Self, Outcome) {
+        (Self::Despawn(entity), Outcome::select(entity))
+    }
+
+    /// Makes a change, and returns what takes back its effect on these targets.
+    pub fn around<const N: usize>(
+        targets: [Target; N],
+        world: &mut World,
+        change: impl FnOnce(&[Target; N], &mut World) -> Fallible<()>,
+    ) -> Fallible<Self> {
+        let before: Fallible<Vec<_>> = targets.iter().map(|it| it.get(world)).collect();
+        let before = before?;
+        change(&targets, world)?;
+        let inverses = targets
+            .into_iter()
+            .zip(before)
+            .map(|(it, old)| it.back_to(world, old));
+        inverses.collect::<Fallible<_>>().map(Self::Patch)
+    }
+}
+
+impl Position {
+    /// Returns where the entity was. Without its sibling, it becomes the last child.
+    fn put(self, child: Entity, world: &mut World) -> Fallible<Self> {
+        let hierarchy = world.hierarchy();
+        let old = Self {
+            parent: hierarchy.parent(child),
+            next_sibling: hierarchy.next_sibling(child),
+        };
+        let sibling = (self.next_sibling).filter(|&it| hierarchy.parent(it) == self.parent);
+        match (self.parent, sibling) {
+            (None, _) => world.clear_parent(child)?,
+            (Some(parent), None) => world.set_parent(child, parent)?,
+            (Some(_), Some(sibling)) => world.move_before(child, sibling)?,
+        }
+        Ok(old)
+    }
+}
+
+impl Target {
+    fn get(&self, world: &World) -> Fallible<Value> {
+        let tree = match self {
+            Self::Component(entity, name) => world.field_tree(*entity, name)?,
+            Self::Resource(name) => world.resource_by_name(name)?.field_tree()?,
+        };
+        Ok(tree.value().clone())
+    }
+
+    fn set(&self, world: &mut World, value: Value) -> Fallible<()> {
+        match self {
+            Self::Component(entity, name) => world.set_field(*entity, name, "", value)?,
+            Self::Resource(name) => world.set_resource_field(name, "", value)?,
+        }
+        Ok(())
+    }
+
+    /// Returns the inverse.
+    fn patch(self, world: &mut World, patch: Patch) -> Fallible<(Self, Patch)> {
+        let old = self.get(world)?;
+        let mut new = old.clone();
+        (patch.apply(&mut new)).ok_or("the game has taken that part of the value away")?;
+        self.set(world, new)?;
+        self.back_to(world, old)
+    }
+
+    fn back_to(self, world: &World, mut old: Value) -> Fallible<(Self, Patch)> {
+        let patch = Patch::between(&mut self.get(world)?, &mut old);
+        Ok((self, patch))
+    }
+}
+
+fn add_component(
+    world: &mut World,
+    entity: Entity,
+    name: &str,
+    value: Option<Value>,
+) -> Fallible<()> {
+    if world.has_by_name(entity, name) {
+        return Err(format!("{entity} has a `{name}` already").into());
+    }
+    let ty = world.component_type(name)?;
+    let value = value
+        .or_else(|| ty.default_value())
+        .or_else(|| ty.shape().blank());
+    let value =
+        value.ok_or_else(|| format!("`{name}` has no value to start from; give it a `Default`"))?;
+    Ok(world.insert(entity, ty.make_whole(&value)?)?)
+}
