@@ -6,14 +6,16 @@ use std::sync::Arc;
 
 use ecs_core::{Commands, Component, Entity, EntityKind};
 
-use crate::builder::AspectBuilder;
+use crate::build::AspectBuilder;
 use crate::children::Children;
 use crate::error::{Error, Result, Route};
-use crate::field::{Field, Path};
+use crate::field::Field;
 use crate::instance::{Instance, spawn_many};
 use crate::kind::Kind;
+use crate::link::Link;
 use crate::origin::Origin;
 use crate::slot::Slot;
+use crate::spot::Spot;
 use crate::target::Target;
 
 /// A named set of components with values, from which entities are made.
@@ -46,6 +48,14 @@ pub(crate) struct Definition {
     pub children: Children,
     /// Whether any factory, here or in a descendant, draws on a resource.
     pub needs_resources: bool,
+    /// Whether its entities have to know one another: it has links, here or in a descendant, or
+    /// children that a reload may add to.
+    pub is_wired: bool,
+    pub is_shared: bool,
+    /// Whether it is shared, or includes an aspect that is, at any depth.
+    pub has_shared_base: bool,
+    /// Whether it is, or includes, one from a file of format 2 or one that makes the calls for those.
+    pub is_format_2: bool,
     pub entity_kind: EntityKind,
     /// What its instances remember, if it belongs to a library.
     #[cfg(feature = "files")]
@@ -160,7 +170,18 @@ impl Aspect {
 
     /// Its direct children, inherited ones too, in the order given.
     pub fn children(&self) -> impl Iterator<Item = &Aspect> {
-        self.0.children.iter()
+        self.0.children.iter().map(|child| &child.aspect)
+    }
+
+    /// The direct child of this [name](AspectBuilder::child_as), with all its overrides, if there is
+    /// just one.
+    pub fn child(&self, name: &str) -> Option<&Aspect> {
+        Some(self.0.children.find(name)?.1)
+    }
+
+    /// Whether it is a [shared](AspectBuilder::shared) base.
+    pub fn is_shared(&self) -> bool {
+        self.0.is_shared
     }
 
     /// How many entities one spawn creates: its own and all its descendants.
@@ -178,8 +199,8 @@ impl Aspect {
         self.slot(Kind::of::<T>()).is_some()
     }
 
-    /// The `T` that each instance gets. It is `None` if the aspect lacks one, or if a factory makes
-    /// any part of it.
+    /// The `T` that each instance gets. It is `None` if the aspect lacks one, or if a factory or a
+    /// link gives any part of it.
     pub fn get<T: Component>(&self) -> Option<&T> {
         let template = self.slot(Kind::of::<T>())?.recipe::<T>().template()?;
         Some(template.value())
@@ -187,12 +208,13 @@ impl Aspect {
 
     /// Which layer sets a field, or `None` if the aspect lacks the component.
     pub fn origin<C: Component, V>(&self, field: Field<C, V>) -> Option<Origin<'_>> {
-        self.slot(Kind::of::<C>())?.origin(field.path)
+        let slot = self.slot(Kind::of::<C>())?;
+        slot.origin(&slot.locate(field.pointer).spot)
     }
 
     /// The outermost layer that sets any part of a `T`, or `None` if the aspect lacks it.
     pub fn origin_of<T: Component>(&self) -> Option<Origin<'_>> {
-        self.slot(Kind::of::<T>())?.origin(Path::WHOLE)
+        self.slot(Kind::of::<T>())?.origin(&Spot::whole())
     }
 
     #[inline]
@@ -213,9 +235,54 @@ impl Aspect {
     /// How a component that it has gets here.
     pub(crate) fn route(&self, component: Kind<'_>) -> Route {
         let chain = std::iter::successors(Some(self), |aspect| {
-            (aspect.includes().iter()).find(|inner| inner.slot(component).is_some())
+            let family = &aspect.slot(component)?.family;
+            let gives = |inner: &&Self| {
+                inner
+                    .slot(component)
+                    .is_some_and(|it| Arc::ptr_eq(&it.family, family))
+            };
+            aspect.includes().iter().find(gives)
         });
         Route(chain.map(|aspect| aspect.name().into()).collect())
+    }
+
+    /// The position of a descendant among the entities of an instance, each before its children.
+    pub(crate) fn descendant(&self, names: &[String]) -> Option<usize> {
+        let (mut position, mut aspect) = (0, self);
+        for name in names {
+            let (offset, child) = aspect.0.children.find(name)?;
+            (position, aspect) = (position + offset, child);
+        }
+        Some(position)
+    }
+
+    /// Its own links and those that reach it from below, each with the aspect that has it.
+    pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, &str)> {
+        let own = self.slots().iter().flat_map(Slot::links);
+        own.map(|link| (link, self.name()))
+            .chain(self.0.children.links())
+    }
+
+    /// Whether these links all lead somewhere, if it is the root of an instance.
+    pub(crate) fn check_links<'a>(
+        &self,
+        mut links: impl Iterator<Item = (&'a Link, &'a str)>,
+        has_parent: bool,
+    ) -> Result {
+        let leads_on = |link: &Link| match link.up {
+            None | Some(0) => self.descendant(&link.names).is_some(),
+            Some(up) => up == 1 && has_parent && link.names.is_empty(),
+        };
+        links
+            .find(|it| !leads_on(it.0))
+            .map_or(Ok(()), |(link, holder)| {
+                let (aspect, holder, link) = (self.name().into(), holder.into(), link.clone());
+                Err(Error::BrokenLink {
+                    aspect,
+                    holder,
+                    link,
+                })
+            })
     }
 
     pub(crate) fn require_alive(&self, target: &impl Target, entity: Entity) -> Result {

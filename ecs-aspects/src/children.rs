@@ -1,12 +1,14 @@
 //! The child aspects of an aspect, which are spawned with it.
 
+use std::collections::{BTreeMap, HashMap};
 use std::slice;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ecs_core::{Bundle, ChildOf, EntityKind, Inserter};
 
 use crate::aspect::Aspect;
 use crate::factory::ResourceType;
+use crate::link::Link;
 use crate::slot::Slot;
 
 #[derive(Clone, Default)]
@@ -16,24 +18,58 @@ pub(crate) struct Children {
     pub descendants: usize,
     /// What their factories draw on, each with the name of the first aspect that does.
     pub resources: Vec<(&'static ResourceType, Arc<str>)>,
+    /// Their links that come up to the aspect's own entity or go beyond, as seen from there, each
+    /// with the name of the first aspect that has it.
+    links: BTreeMap<Link, Arc<str>>,
+    /// Whether any of them is.
+    pub is_wired: bool,
+    /// What `find` gives. A name that several children have leads to `None`.
+    by_name: OnceLock<HashMap<Arc<str>, Option<(usize, Aspect)>>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Child {
+    pub aspect: Aspect,
+    pub birth: Arc<Birth>,
+    /// The name of the aspect that has added it, or has last overridden it.
+    pub author: Arc<str>,
+}
+
+/// Shared by the child that an aspect adds and all that are made from it by overrides.
+pub(crate) struct Birth {
+    pub name: Option<Arc<str>>,
+    /// The name of its aspect when it was added.
+    #[cfg_attr(
+        not(feature = "files"),
+        expect(dead_code, reason = "a reload knows it by that")
+    )]
+    pub aspect: Arc<str>,
 }
 
 #[derive(Clone)]
 enum Entry {
-    Child(Aspect),
+    Child(Child),
     /// The children of an include. Copying them would make a chain of includes quadratic in size.
     Inherited(Aspect),
 }
 
 impl Children {
-    pub fn push(&mut self, child: &Aspect) {
-        self.entries.push(Entry::Child(child.clone()));
+    pub fn push(&mut self, new: Child) {
+        let child = &new.aspect;
+        self.is_wired |= child.0.is_wired;
+        for (link, holder) in child.links().filter(|it| it.0.up != Some(0)) {
+            let (up, names) = (link.up.map(|up| up - 1), link.names.clone());
+            self.links
+                .entry(Link { up, names })
+                .or_insert_with(|| holder.into());
+        }
         self.descendants = self.descendants.saturating_add(child.entity_count());
         let factories = child.slots().iter().flat_map(Slot::factories);
         for resource in factories.filter_map(|write| write.resource) {
             self.need(resource, &child.0.name);
         }
         self.need_all(&child.0.children);
+        self.entries.push(Entry::Child(new));
     }
 
     pub fn inherit(&mut self, include: &Aspect) {
@@ -45,6 +81,29 @@ impl Children {
         }
         self.descendants = self.descendants.saturating_add(inner.descendants);
         self.need_all(inner);
+        self.is_wired |= inner.is_wired;
+        self.links.extend(inner.links.clone());
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = (&Link, &str)> {
+        self.links.iter().map(|(link, holder)| (link, &**holder))
+    }
+
+    /// The one child of this name, and how many entities of an instance come before it.
+    pub fn find(&self, name: &str) -> Option<(usize, &Aspect)> {
+        let by_name = self.by_name.get_or_init(|| {
+            let (mut by_name, mut position) = (HashMap::new(), 1_usize);
+            for Child { aspect, birth, .. } in self.iter() {
+                if let Some(name) = &birth.name {
+                    let entry = by_name.entry(name.clone()).and_modify(|it| *it = None);
+                    entry.or_insert_with(|| Some((position, aspect.clone())));
+                }
+                position += aspect.entity_count();
+            }
+            by_name
+        });
+        let (position, aspect) = by_name.get(name)?.as_ref()?;
+        Some((*position, aspect))
     }
 
     fn need(&mut self, resource: &'static ResourceType, aspect: &Arc<str>) {
@@ -61,7 +120,9 @@ impl Children {
 
     /// Gives up the aspects that it keeps alive.
     pub fn drain(&mut self) -> impl Iterator<Item = Aspect> {
-        (self.entries.drain(..)).map(|(Entry::Child(aspect) | Entry::Inherited(aspect))| aspect)
+        self.by_name.take();
+        (self.entries.drain(..))
+            .map(|(Entry::Child(Child { aspect, .. }) | Entry::Inherited(aspect))| aspect)
     }
 
     pub fn iter(&self) -> Iter<'_> {
@@ -82,7 +143,7 @@ impl Children {
     fn spawn_tree(&self, root: &mut Inserter<'_>) {
         let mut path = vec![(root.entity(), self.iter())];
         while let Some((parent, siblings)) = path.last_mut() {
-            let Some(child) = siblings.next() else {
+            let Some(Child { aspect: child, .. }) = siblings.next() else {
                 path.pop();
                 continue;
             };
@@ -99,9 +160,9 @@ pub(crate) struct Iter<'a> {
 }
 
 impl<'a> Iterator for Iter<'a> {
-    type Item = &'a Aspect;
+    type Item = &'a Child;
 
-    fn next(&mut self) -> Option<&'a Aspect> {
+    fn next(&mut self) -> Option<&'a Child> {
         loop {
             match self.current.next() {
                 Some(Entry::Child(child)) => return Some(child),

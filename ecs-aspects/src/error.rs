@@ -5,6 +5,7 @@ use std::fmt;
 use ecs_core::Entity;
 
 use crate::aspect::Aspect;
+use crate::link::Link;
 
 /// A result whose error is an [`Error`].
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -45,6 +46,35 @@ pub enum Error {
     /// A factory draws on a resource that is not in the world.
     #[non_exhaustive]
     MissingResource { aspect: String, resource: String },
+    /// Two `sides` of a shared base set one `field` differently, or set values that do not fit
+    /// together, and the aspect that includes both does not set it.
+    #[non_exhaustive]
+    Conflict {
+        aspect: String,
+        field: String,
+        sides: [Route; 2],
+    },
+    /// The first of two `sides` removes a component or a child of a shared base, the second overrides
+    /// it, and the aspect that includes both does neither.
+    #[non_exhaustive]
+    RemovedAndChanged {
+        aspect: String,
+        name: String,
+        sides: [Route; 2],
+    },
+    /// A removal is for a component or a child that no include has.
+    #[non_exhaustive]
+    NotInherited { aspect: String, name: String },
+    /// An override is for a child whose name several inherited children have.
+    #[non_exhaustive]
+    AmbiguousChild { aspect: String, name: String },
+    /// A link in the aspect `holder` leads to no entity of an instance of `aspect`.
+    #[non_exhaustive]
+    BrokenLink {
+        aspect: String,
+        holder: String,
+        link: Link,
+    },
     /// A builder refers to another aspect by name, and was built outside a library.
     #[cfg(feature = "files")]
     #[non_exhaustive]
@@ -127,6 +157,44 @@ impl fmt::Display for Error {
                 "a factory of aspect `{aspect}` needs the resource `{resource}`; add it with \
                  `insert_resource`"
             ),
+            Self::Conflict {
+                aspect,
+                field,
+                sides: [first, second],
+            } => write!(
+                f,
+                "{first} and {second} set `{field}` differently; set it in `{aspect}`, which includes both"
+            ),
+            Self::RemovedAndChanged {
+                aspect,
+                name,
+                sides: [first, second],
+            } => write!(
+                f,
+                "{first} removes `{name}`, and {second} overrides it; remove it or override it in \
+                 `{aspect}`, which includes both"
+            ),
+            Self::NotInherited { aspect, name } => write!(
+                f,
+                "aspect `{aspect}` inherits no `{name}` to remove; take the removal out"
+            ),
+            Self::AmbiguousChild { aspect, name } => write!(
+                f,
+                "aspect `{aspect}` inherits several children named `{name}`; rename one, or make the \
+                 base that they come from shared"
+            ),
+            Self::BrokenLink {
+                aspect,
+                holder,
+                link,
+            } => {
+                write!(f, "a link of `{holder}` leads to `{link}` of `{aspect}`, ")?;
+                f.write_str(match link.up {
+                    Some(1..) => "which is outside it; make it a child of another aspect, give it \
+                                  a parent with `spawn_under`, or override the field",
+                    _ => "but not just one child has that name; check the name, or override the field",
+                })
+            }
             #[cfg(feature = "files")]
             Self::NeedsLibrary { aspect, named } => write!(
                 f,

@@ -1,6 +1,7 @@
 //! Typed names for the fields of components.
 
 use std::fmt;
+use std::ops::Range;
 
 use ecs_core::Component;
 
@@ -72,6 +73,7 @@ macro_rules! field {
         $crate::Field::<$component, _>::__new(
             ::core::concat!(::core::stringify!($first) $(, ".", ::core::stringify!($rest))*),
             |component| &mut component.$first $(.$rest)*,
+            |component| $crate::Field::<$component, _>::__addresses(&mut component.$first $(.$rest)*),
         )
     };
     ($($segment:ident)::+ $(<$($argument:ty),+>)? $(. $field:tt)+) => {
@@ -87,23 +89,33 @@ macro_rules! field {
 
 /// A field of type `V` in the component `C`, at any depth. Make one with [`field!`].
 pub struct Field<C, V> {
-    pub(crate) path: Path<'static>,
+    pub(crate) pointer: Pointer<C>,
     pub(crate) reach: fn(&mut C) -> &mut V,
 }
 
 impl<C: Component, V> Field<C, V> {
     #[doc(hidden)]
     #[inline]
-    pub const fn __new(path: &'static str, reach: fn(&mut C) -> &mut V) -> Self {
-        Self {
-            path: Path(path),
-            reach,
-        }
+    pub const fn __new(
+        path: &'static str,
+        reach: fn(&mut C) -> &mut V,
+        addresses: Addresses<C>,
+    ) -> Self {
+        let (path, addresses) = (Path(path), Some(addresses));
+        let pointer = Pointer { path, addresses };
+        Self { pointer, reach }
+    }
+
+    #[doc(hidden)]
+    pub fn __addresses(field: &mut V) -> Range<usize> {
+        let start = std::ptr::from_mut(field).addr();
+        start..start + size_of::<V>()
     }
 
     /// The names that lead from the component to the field: `0` and `x` for `Velocity.0.x`.
     pub fn path(self) -> impl Iterator<Item = &'static str> {
-        self.path
+        self.pointer
+            .path
             .0
             .split('.')
             .map(|name| name.trim_start_matches("r#"))
@@ -123,6 +135,37 @@ impl<C: Component, V> fmt::Debug for Field<C, V> {
         f.write_str(&C::name())?;
         self.path().try_for_each(|name| write!(f, ".{name}"))
     }
+}
+
+type Addresses<C> = fn(&mut C) -> Range<usize>;
+
+/// A field without its type, or the whole component.
+#[derive(Debug)]
+pub struct Pointer<C> {
+    pub path: Path<'static>,
+    /// Where the field of this value lies in memory. The whole has none.
+    pub addresses: Option<Addresses<C>>,
+}
+
+impl<C> Pointer<C> {
+    pub const WHOLE: Self = Self {
+        path: Path::WHOLE,
+        addresses: None,
+    };
+}
+
+impl<C> Clone for Pointer<C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C> Copy for Pointer<C> {}
+
+/// A part of a component as a message names it, such as `Body.size`.
+pub(crate) fn shown(component: &str, path: &str) -> String {
+    let whole = format!("{component}.{path}");
+    whole.trim_end_matches(".*").trim_end_matches('.').into()
 }
 
 /// A place in a component: field names joined by dots.

@@ -2,11 +2,14 @@
 
 use std::any::TypeId;
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use ecs_core::{Commands, Component, Entity, EntityKind, World};
 
 #[cfg(feature = "files")]
 use crate::files::Reflector;
+use crate::link::Targets;
+use crate::slot::Slot;
 
 /// A component type that is written in Rust.
 #[derive(Debug)]
@@ -17,6 +20,7 @@ pub struct RustType {
     has: fn(&World, Entity) -> bool,
     will_have: fn(&Commands<'_>, Entity) -> bool,
     remove: fn(&mut Commands<'_>, Entity),
+    pub bind: fn(&Slot, &Arc<Targets>) -> Slot,
     #[cfg(feature = "files")]
     pub reflector: Reflector,
 }
@@ -32,6 +36,7 @@ impl RustType {
                 has: World::has::<T>,
                 will_have: |commands, entity| commands.will_have::<T>(entity),
                 remove: |commands, entity| commands.remove::<T>(entity),
+                bind: Slot::bind_as::<T>,
                 #[cfg(feature = "files")]
                 reflector: Reflector::of::<T>(),
             }

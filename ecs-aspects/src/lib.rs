@@ -34,7 +34,8 @@
 #![forbid(unsafe_code)]
 
 mod aspect;
-mod builder;
+mod budget;
+mod build;
 mod children;
 mod error;
 mod factory;
@@ -43,13 +44,15 @@ mod field;
 mod files;
 mod instance;
 mod kind;
+mod link;
 mod origin;
 mod recipe;
 mod slot;
+mod spot;
 mod target;
 
 pub use aspect::Aspect;
-pub use builder::AspectBuilder;
+pub use build::AspectBuilder;
 pub use error::{Error, Result, Route};
 pub use factory::Factory;
 pub use field::Field;
@@ -60,6 +63,7 @@ pub use files::{
     Applied, Export, FieldInfo, Library, LibraryBuilder, Problem, Problems, Provenance,
 };
 pub use instance::{Instance, Overrides, Parts, spawn_batch};
+pub use link::Link;
 pub use origin::{Layer, Origin};
 pub use target::Target;
 

@@ -1,11 +1,14 @@
 //! Which layer set a value.
 
-use std::borrow::Cow;
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 use crate::factory::{Make, ResourceType};
 use crate::field::Path;
+use crate::link::Link;
+use crate::slot::Slot;
+use crate::spot::Spot;
 
 /// Where a value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,33 +82,48 @@ impl Write {
 /// The aspect that made a write, or `None` for the component's default.
 pub type Author = Option<Arc<str>>;
 
+type Apply = dyn Fn(&Slot, &[Arc<Entry>]) -> Slot + Send + Sync;
+
 /// A [`Write`] that an aspect keeps.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Entry {
-    pub path: Cow<'static, str>,
+    pub spot: Arc<Spot>,
     pub is_factory: bool,
     pub resource: Option<&'static ResourceType>,
+    /// Those in its value.
+    pub links: Vec<Link>,
     pub author: Author,
+    /// Puts it on top of a slot, with any others that were made together with it. So it can be made
+    /// again where two sides of a shared base meet. The write that adds a component has none.
+    pub apply: Option<Arc<Apply>>,
+    /// What code has set a field to.
+    pub value: Option<Arc<dyn Any + Send + Sync>>,
     /// The name by which files know the factory.
     #[cfg(feature = "files")]
     pub factory_name: Option<Arc<str>>,
 }
 
 impl Entry {
-    pub fn new(write: Write, author: Author) -> Self {
+    pub fn new(write: Write, spot: Spot, author: Author) -> Self {
         Self {
-            path: write.path.0.into(),
+            spot: spot.into(),
             is_factory: write.is_factory,
             resource: write.resource,
+            links: Vec::new(),
             author,
+            apply: None,
+            value: None,
             #[cfg(feature = "files")]
             factory_name: None,
         }
     }
 
-    #[inline]
-    pub fn path(&self) -> Path<'_> {
-        Path(&self.path)
+    pub fn applied_by(
+        mut self,
+        apply: impl Fn(&Slot, &[Arc<Self>]) -> Slot + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        self.apply = Some(Arc::new(apply));
+        Arc::new(self)
     }
 
     pub fn origin(&self) -> Origin<'_> {
@@ -113,5 +131,11 @@ impl Entry {
             layer: self.author.as_deref().map_or(Layer::Default, Layer::Aspect),
             is_factory: self.is_factory,
         }
+    }
+}
+
+impl fmt::Debug for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} by {}", self.spot.paths, self.origin())
     }
 }

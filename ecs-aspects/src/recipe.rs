@@ -9,13 +9,13 @@
 //! factories costs one clone however many layers it has. A write that a later one covers is
 //! forgotten, which is why an overridden factory never runs.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use ecs_core::{Columns, Component, Inserter, Resources, Result};
 
-use crate::field::Path;
+use crate::link::Targets;
 use crate::origin::Entry;
+use crate::spot::Spot;
 
 /// Gives an entity one component.
 pub(crate) trait Stamp: Send + Sync {
@@ -90,11 +90,14 @@ pub(crate) enum Base<T> {
 }
 
 type Edit<T> = dyn Fn(&mut T) -> Result + Send + Sync;
+type EditWithIds<T> = dyn Fn(&mut T, &Targets) -> Result + Send + Sync;
 
 /// Writes fields. Only a value from a file can fail to fit.
 pub(crate) enum Step<T> {
     Value(Arc<Edit<T>>),
     Factory(Arc<MakeField<T>>),
+    /// A value with links, which becomes a plain one for each instance.
+    Link(Arc<EditWithIds<T>>),
 }
 
 impl<T> Clone for Base<T> {
@@ -114,14 +117,15 @@ impl<T> Clone for Step<T> {
         match self {
             Self::Value(write) => Self::Value(write.clone()),
             Self::Factory(write) => Self::Factory(write.clone()),
+            Self::Link(write) => Self::Link(write.clone()),
         }
     }
 }
 
 pub(crate) struct Recipe<T> {
     base: Base<T>,
-    /// Each with a path that holds all that it writes.
-    steps: Vec<(Cow<'static, str>, Step<T>)>,
+    /// Each with a spot that holds all that it writes.
+    steps: Vec<(Arc<Spot>, Step<T>)>,
 }
 
 impl<T: Component> Recipe<T> {
@@ -133,21 +137,35 @@ impl<T: Component> Recipe<T> {
     }
 
     /// This recipe with one more step on top, which makes these writes.
-    pub fn then(&self, writes: &[Entry], step: Step<T>) -> Self {
+    pub fn then(&self, writes: &[Arc<Entry>], step: Step<T>) -> Self {
         let mut next = Self::new(self.base.clone());
         for (earlier, step) in &self.steps {
-            if !writes.iter().any(|it| it.path().covers(Path(earlier))) {
+            if !writes.iter().any(|it| it.spot.covers(earlier)) {
                 next.push(earlier.clone(), step.clone());
             }
         }
         match writes {
-            [only] => next.push(only.path.clone(), step),
-            _ => next.push(Path::WHOLE.0.into(), step),
+            [only] => next.push(only.spot.clone(), step),
+            _ => next.push(Spot::whole().into(), step),
         }
         next
     }
 
-    fn push(&mut self, path: Cow<'static, str>, step: Step<T>) {
+    /// This recipe with ids in place of its links.
+    pub fn bind(&self, targets: &Arc<Targets>) -> Self {
+        let mut bound = Self::new(self.base.clone());
+        for (spot, step) in self.steps.iter().cloned() {
+            let targets = targets.clone();
+            let step = match step {
+                Step::Link(edit) => Step::Value(Arc::new(move |value| edit(value, &targets))),
+                other => other,
+            };
+            bound.push(spot, step);
+        }
+        bound
+    }
+
+    fn push(&mut self, spot: Arc<Spot>, step: Step<T>) {
         // An edit that fails changes nothing. It stays a step, so that a spawn reports it.
         if self.steps.is_empty()
             && let (Base::Value(template), Step::Value(edit)) = (&mut self.base, &step)
@@ -155,10 +173,10 @@ impl<T: Component> Recipe<T> {
         {
             return;
         }
-        self.steps.push((path, step));
+        self.steps.push((spot, step));
     }
 
-    /// The finished value, if there is no factory.
+    /// The finished value, if there is no factory and no link.
     #[inline]
     pub fn template(&self) -> Option<&Template<T>> {
         match &self.base {
@@ -168,15 +186,17 @@ impl<T: Component> Recipe<T> {
     }
 
     /// The component as it is without its factories, starting from `blank` if one makes it whole.
-    #[cfg(feature = "files")]
+    /// Each link is its stand-in.
     pub fn sample(&self, blank: impl FnOnce() -> Option<T>) -> Option<T> {
         let mut value = match &self.base {
             Base::Value(value) => value.copy(),
             Base::Factory(_) => blank()?,
         };
         for (_, step) in &self.steps {
-            if let Step::Value(edit) = step {
-                edit(&mut value).ok()?;
+            match step {
+                Step::Value(edit) => edit(&mut value).ok()?,
+                Step::Link(edit) => edit(&mut value, &Targets::default()).ok()?,
+                Step::Factory(_) => {}
             }
         }
         Some(value)
@@ -185,18 +205,20 @@ impl<T: Component> Recipe<T> {
     /// Makes the component, but leaves out the fields that are `overridden`.
     pub fn make(
         &self,
-        overridden: impl Fn(Path) -> bool,
+        overridden: impl Fn(&Spot) -> bool,
         mut resources: Option<&mut Resources>,
     ) -> Result<T> {
         let mut value = match &self.base {
             Base::Value(value) => value.copy(),
             Base::Factory(make) => make(resources.as_deref_mut())?,
         };
-        for (path, step) in &self.steps {
+        for (spot, step) in &self.steps {
             match step {
-                _ if overridden(Path(path)) => {}
+                _ if overridden(spot) => {}
                 Step::Value(edit) => edit(&mut value)?,
                 Step::Factory(edit) => edit(&mut value, resources.as_deref_mut())?,
+                // Later writes have overridden all of it, or else it would have been bound.
+                Step::Link(edit) => edit(&mut value, &Targets::default())?,
             }
         }
         Ok(value)

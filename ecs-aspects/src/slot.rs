@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use ecs_core::{Columns, Component, Inserter};
 
-use crate::field::Path;
+use crate::field::Pointer;
 #[cfg(feature = "files")]
 use crate::files::Reflected;
 use crate::kind::{Kind, RustType};
+use crate::link::{Link, Targets};
 use crate::origin::{Entry, Origin};
 use crate::recipe::{Base, Deferred, Recipe, Stamp, Step};
+use crate::spot::{Located, LocatedFields, Spot};
 
 #[derive(Clone)]
 pub struct Slot {
@@ -22,24 +24,73 @@ pub struct Slot {
     pub(crate) stamp: Arc<dyn Stamp>,
     recipe: Arc<dyn Any + Send + Sync>,
     /// The writes that no later one covers, innermost first.
-    pub writes: Arc<[Entry]>,
+    pub writes: Arc<[Arc<Entry>]>,
+    pub(crate) family: Arc<Family>,
     #[cfg(feature = "files")]
     pub(crate) reflected: Arc<Reflected>,
 }
 
+/// Shared by the slot that adds a component and all that are made from it by overrides.
+#[derive(Default)]
+pub(crate) struct Family {
+    fields: LocatedFields,
+    #[cfg(feature = "files")]
+    pub ty: std::sync::OnceLock<ecs_core::ComponentType>,
+}
+
 impl Slot {
     pub(crate) fn new<T: Component>(base: Base<T>, write: Entry) -> Self {
-        Self::from_recipe(Recipe::new(base), Arc::new([write]))
+        Self::from_recipe(Recipe::new(base), Arc::new([write.into()]), Arc::default())
+    }
+
+    /// This slot with more writes on top, which one layer makes together.
+    pub(crate) fn write(&self, writes: &[Arc<Entry>]) -> Self {
+        let apply = writes[0].apply.as_ref();
+        apply.expect("only the write that adds a component cannot be applied")(self, writes)
     }
 
     /// This slot, which holds a `T`, with one more step on top, which makes these writes.
-    pub(crate) fn then<T: Component>(&self, step: Step<T>, writes: &[Entry]) -> Self {
-        let is_covered = |earlier: &Entry| writes.iter().any(|it| it.path().covers(earlier.path()));
+    pub(crate) fn then<T: Component>(&self, step: Step<T>, writes: &[Arc<Entry>]) -> Self {
+        let is_covered = |earlier: &Entry| writes.iter().any(|it| it.spot.covers(&earlier.spot));
         let all = (self.writes.iter().filter(|it| !is_covered(it))).chain(writes);
-        Self::from_recipe(self.recipe().then(writes, step), all.cloned().collect())
+        let recipe = self.recipe().then(writes, step);
+        Self::from_recipe(recipe, all.cloned().collect(), self.family.clone())
     }
 
-    fn from_recipe<T: Component>(recipe: Recipe<T>, writes: Arc<[Entry]>) -> Self {
+    /// This slot with all of it overridden by `new`, which has just been made.
+    pub(crate) fn replaced(&self, new: Self, author: &Arc<str>) -> Self {
+        let write = Entry {
+            author: Some(author.clone()),
+            ..Entry::clone(&new.writes[0])
+        };
+        let write = write.applied_by(move |old, writes| Self {
+            writes: writes.into(),
+            family: old.family.clone(),
+            ..new.clone()
+        });
+        self.write(&[write])
+    }
+
+    /// For a slot that holds a `T`, what [`bind`](Self::bind) gives.
+    pub(crate) fn bind_as<T: Component>(&self, targets: &Arc<Targets>) -> Self {
+        let recipe = self.recipe::<T>().bind(targets);
+        Self::from_recipe(recipe, self.writes.clone(), self.family.clone())
+    }
+
+    /// This slot for one instance, with ids in place of its links. `None` if it has none.
+    pub(crate) fn bind(&self, targets: &Arc<Targets>) -> Option<Self> {
+        self.links().next()?;
+        let bound = (self.rust.bind)(self, targets);
+        #[cfg(feature = "files")]
+        let bound = bound.of_runtime_type(self.reflected.runtime.as_ref());
+        Some(bound)
+    }
+
+    fn from_recipe<T: Component>(
+        recipe: Recipe<T>,
+        writes: Arc<[Arc<Entry>]>,
+        family: Arc<Family>,
+    ) -> Self {
         let recipe = Arc::new(recipe);
         Self {
             id: TypeId::of::<T>(),
@@ -50,9 +101,42 @@ impl Slot {
             },
             recipe,
             writes,
+            family,
             #[cfg(feature = "files")]
             reflected: Arc::default(),
         }
+    }
+
+    /// Where a field of its `T` is.
+    #[inline]
+    pub(crate) fn locate<T: Component>(&self, field: Pointer<T>) -> &Located {
+        self.family.fields.get(field.path.0, || self.find(field))
+    }
+
+    #[cold]
+    fn find<T: Component>(&self, field: Pointer<T>) -> Located {
+        let mut located = Located {
+            spot: Spot::at(field.path.0.replace("r#", "")),
+            #[cfg(feature = "files")]
+            is_evident: true,
+        };
+        let sample = || self.recipe::<T>().sample(|| self.blank());
+        if let Some((addresses, mut sample)) = field.addresses.and_then(|it| Some((it, sample()?)))
+        {
+            let (start, addresses) = (std::ptr::from_ref(&sample).addr(), addresses(&mut sample));
+            let bytes = addresses.start.wrapping_sub(start)..addresses.end.wrapping_sub(start);
+            located.spot.bytes =
+                Some(bytes).filter(|it| !it.is_empty() && it.end <= size_of::<T>());
+            #[cfg(feature = "files")]
+            self.name_as_files_do(&mut located, &sample, addresses);
+        }
+        located
+    }
+
+    /// A `T` to look at in place of one that a factory makes.
+    #[cfg(not(feature = "files"))]
+    fn blank<T>(&self) -> Option<T> {
+        None
     }
 
     #[inline]
@@ -99,11 +183,18 @@ impl Slot {
     }
 
     pub fn factories(&self) -> impl Iterator<Item = &Entry> {
-        self.writes.iter().filter(|write| write.is_factory)
+        self.writes
+            .iter()
+            .map(|it| &**it)
+            .filter(|it| it.is_factory)
     }
 
-    pub fn origin(&self, path: Path<'_>) -> Option<Origin<'_>> {
-        let write = self.writes.iter().rfind(|it| it.path().overlaps(path))?;
+    pub fn links(&self) -> impl Iterator<Item = &Link> {
+        self.writes.iter().flat_map(|write| &write.links)
+    }
+
+    pub fn origin(&self, spot: &Spot) -> Option<Origin<'_>> {
+        let write = self.writes.iter().rfind(|it| it.spot.overlaps(spot))?;
         Some(write.origin())
     }
 }

@@ -14,7 +14,7 @@ use super::problem::Problems;
 use super::read;
 use super::types::{self, NamedFactory, SlotMaker};
 use crate::aspect::Aspect;
-use crate::builder::{AspectBuilder, Member};
+use crate::build::{AspectBuilder, Member, Source};
 use crate::factory::Factory;
 
 /// The types, factories, files and code that a [`Library`] is made of. Their order does not matter.
@@ -113,26 +113,18 @@ impl fmt::Debug for LibraryBuilder {
 impl AspectBuilder {
     /// Like [`include`](Self::include), for the library's aspect of this name.
     pub fn include_named(mut self, name: impl Into<String>) -> Self {
-        self.members.push(Member::Named {
-            name: name.into(),
-            is_child: false,
-        });
+        self.members.push(Member::Named(name.into()));
         self
     }
 
     /// Like [`child`](Self::child), for the library's aspect of this name.
-    pub fn child_named(mut self, name: impl Into<String>) -> Self {
-        self.members.push(Member::Named {
-            name: name.into(),
-            is_child: true,
-        });
-        self
+    pub fn child_named(self, name: impl Into<String>) -> Self {
+        self.add_child(Source::Named(name.into()))
     }
 
     /// Like [`child_with`](Self::child_with), for the library's aspect of this name.
-    pub fn child_named_with(mut self, name: &str, layer: impl FnOnce(Self) -> Self) -> Self {
+    pub fn child_named_with(self, name: &str, layer: impl FnOnce(Self) -> Self) -> Self {
         let child = Aspect::builder(format!("{}/{name}", self.name)).include_named(name);
-        self.members.push(Member::ChildLayer(layer(child)));
-        self
+        self.add_child(Source::Layer(layer(child)))
     }
 }

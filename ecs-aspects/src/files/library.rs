@@ -56,7 +56,7 @@ pub(super) struct Contents {
 
 impl Library {
     /// The newest version of the file format.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
     /// The most bytes in one file.
     pub const MAX_FILE_BYTES: usize = 4 << 20;
     /// The most files in a library.
@@ -67,6 +67,9 @@ impl Library {
     pub const MAX_TYPES: usize = 1000;
     /// The most fields of one component that one aspect in a file may set.
     pub const MAX_FIELDS: usize = 1000;
+    /// The most memory that the aspects in files may take once their includes are flattened, besides
+    /// 100 bytes for each byte of the files.
+    pub const MAX_EXPANDED_BYTES: usize = 128 << 20;
     /// How deep folders, tables and arrays may be nested, and how long a chain of includes and
     /// children may be.
     pub const MAX_DEPTH: usize = 64;

@@ -4,6 +4,7 @@
 //! read     text -> nodes with places -> declarations -> aspects, in the order of their includes
 //! live     what an instance remembers, and the reload that relies on it
 //! export   an entity or an aspect -> its differences from a base -> text
+//! schema   the registered types -> what an editor needs to check a file
 //! ```
 
 mod builder;
@@ -15,6 +16,7 @@ mod look;
 mod problem;
 mod read;
 mod reflected;
+mod schema;
 mod tree;
 mod types;
 #[cfg(feature = "watch")]
@@ -24,7 +26,7 @@ pub use builder::LibraryBuilder;
 pub use export::Export;
 pub use library::Library;
 pub use live::{Applied, FieldInfo, Provenance};
-pub(crate) use live::{Baseline, Mark, Reason};
+pub(crate) use live::{Baseline, Mark, Reason, Role};
 pub(crate) use problem::unknown;
 pub use problem::{Problem, Problems};
 pub(crate) use reflected::{Reflected, Reflector};

@@ -1,18 +1,26 @@
-//! Paths in trees of values.
-//!
-//! A *leaf* is a part that is set and compared whole: anything but a struct. So an enum, an option,
-//! a list or a map is one leaf, whatever it holds.
+//! Paths in trees of values, spelled as a [`FieldTree`](ecs_core::FieldTree) spells them.
 
-use ecs_core::Value;
+use std::borrow::Cow;
+
+use ecs_core::{Entity, Value};
 
 pub(super) const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
+/// The path of the part `name` within the part at `path`.
 pub(super) fn join(path: &str, name: &str) -> String {
-    if path.is_empty() {
-        name.into()
-    } else {
-        format!("{path}.{name}")
-    }
+    let dot = if path.is_empty() { "" } else { "." };
+    [path, dot, &name.replace('.', "\\.")].concat()
+}
+
+/// The names that were [joined](join).
+pub(super) fn names(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let mut previous = '.';
+    let is_separator = move |next| std::mem::replace(&mut previous, next) != '\\' && next == '.';
+    let names = path.split(is_separator).filter(|name| !name.is_empty());
+    names.map(|name| match name.contains('.') {
+        true => name.replace("\\.", ".").into(),
+        false => name.into(),
+    })
 }
 
 /// What a newtype holds.
@@ -28,64 +36,33 @@ pub(super) fn newtype(value: &Value) -> Option<&Value> {
     }
 }
 
-/// The leaves, each with its [canonical] path.
-pub(super) fn leaves(value: &Value) -> Vec<(String, &Value)> {
-    let (mut found, mut open) = (Vec::new(), vec![(String::new(), value)]);
-    while let Some((path, value)) = open.pop() {
-        match value {
-            Value::Struct(fields) => {
-                open.extend(
-                    fields
-                        .iter()
-                        .rev()
-                        .map(|(name, it)| (join(&path, name), it)),
-                );
-            }
-            leaf => found.push((path, leaf)),
-        }
-    }
+/// The value without the newtypes around it.
+pub(super) fn innermost(value: &Value) -> &Value {
+    newtype(value).map_or(value, innermost)
+}
+
+/// The ids in a value.
+pub(super) fn entities(value: &Value) -> Vec<Entity> {
+    let mut found = Vec::new();
+    value.clone().visit_entities(&mut |id| found.push(*id));
     found
 }
 
-/// The one spelling of a path, with the names that `value` itself has. It ends at a leaf.
-pub(super) fn canonical(mut value: &Value, path: &str) -> String {
-    let mut spelled = String::new();
-    let names = path.split('.').filter(|name| !name.is_empty());
-    for name in names.map(|name| name.trim_start_matches("r#")) {
-        while let Some(inner) = newtype(value).filter(|_| name != "0") {
-            (value, spelled) = (inner, join(&spelled, "0"));
+/// About how many bytes a value takes.
+pub(super) fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Bytes(bytes) => bytes.len(),
+            Value::Option(Some(inner)) | Value::Variant(_, inner) => weight(inner),
+            Value::List(items) => items.iter().map(weight).sum(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|(key, it)| weight(key) + weight(it))
+                .sum(),
+            Value::Struct(fields) => (fields.iter())
+                .map(|(name, it)| size_of_val(name) + name.len() + weight(it))
+                .sum(),
+            _ => 0,
         }
-        let Value::Struct(fields) = value else { break };
-        let part = value.get(name);
-        let is_part = |field: &Value| part.is_some_and(|part| std::ptr::eq(field, part));
-        match fields.iter().find(|(_, field)| is_part(field)) {
-            Some((name, field)) => (value, spelled) = (field, join(&spelled, name)),
-            None => return join(&spelled, name),
-        }
-    }
-    spelled
-}
-
-/// Replaces the part at `path`. A field that is not there is added to its struct, since serde may
-/// have skipped it. Reading the tree into its type tells whether there is such a field.
-pub(super) fn set(tree: &mut Value, path: &str, value: Value) -> ecs_core::Result {
-    let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
-    if let Some(part) = tree.get_mut(path) {
-        *part = value;
-    } else if let Some(Value::Struct(fields)) = tree.get_mut(parent) {
-        fields.push((name.to_owned().into(), value));
-    } else {
-        return Err(ecs_core::Error::custom(format!(
-            "there is no field {path:?}"
-        )));
-    }
-    Ok(())
-}
-
-/// Takes a field out of its struct.
-pub(super) fn remove(tree: &mut Value, path: &str) {
-    let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
-    if let Some(Value::Struct(fields)) = tree.get_mut(parent) {
-        fields.retain(|(field, _)| field != name);
-    }
 }

@@ -1,20 +1,23 @@
 //! The component types and factories that files can name, and the slots made from them.
 
 use std::any::type_name;
-use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use ecs_core::{AnyComponent, Component, ComponentType, Inserter, Resources, Result, Value};
+use ecs_core::{
+    AnyComponent, Component, ComponentType, Edit, FieldTree, Inserter, Resources, Result, Value,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::reflected::Reflected;
-use super::tree;
+use super::reflected::{Reflected, Sample};
 use crate::factory::{Factory, ResourceType};
 use crate::field::Path;
+use crate::link::Link;
 use crate::origin::{Author, Entry, Write};
-use crate::recipe::{Base, Stamp, Step, Template};
+use crate::recipe::{Base, Recipe, Stamp, Step, Template};
 use crate::slot::Slot;
+use crate::spot::Spot;
 
 type MakeValue = dyn Fn(Option<&mut Resources>) -> Result<Value> + Send + Sync;
 
@@ -67,39 +70,42 @@ impl NamedFactory {
 }
 
 fn entry(path: &str, author: &Author) -> Entry {
-    Entry {
-        path: Cow::Owned(path.into()),
-        ..Entry::new(Write::value(Path::WHOLE), author.clone())
-    }
+    Entry::new(Write::value(Path::WHOLE), Spot::at(path), author.clone())
 }
 
-/// Makes the slots of one type from trees of values.
+/// Makes the slots of one type from trees of values. Paths are spelled as a [`FieldTree`] does.
 pub(super) trait SlotMaker: Send + Sync {
     fn component_type(&self) -> &ComponentType;
     fn with_value(&self, value: &Value, author: &Author) -> Result<Slot>;
     fn with_factory(&self, factory: &NamedFactory, author: &Author) -> Slot;
     /// The fields are set together, so a type that checks them against each other sees no mix.
-    fn set_values(&self, slot: &Slot, fields: Vec<(String, Value)>, author: &Author) -> Slot;
+    fn set_values(&self, slot: &Slot, fields: BTreeMap<String, Value>, author: &Author) -> Slot;
     fn set_factory(&self, slot: &Slot, path: &str, factory: &NamedFactory, author: &Author)
     -> Slot;
+    /// `value` has the stand-ins of the `links`.
+    fn set_links(
+        &self,
+        slot: &Slot,
+        path: &str,
+        value: Value,
+        links: Vec<Link>,
+        author: &Author,
+    ) -> Slot;
 }
 
-pub(super) fn rust_type<T: Component + Clone + Serialize + DeserializeOwned>() -> Arc<dyn SlotMaker>
-{
+pub(super) fn rust_type<T: Component + Clone>() -> Arc<dyn SlotMaker> {
     Arc::new(Codec::<T> {
         ty: ComponentType::of::<T>(),
-        read: |_, value| value.to(),
-        write: Value::of,
-        finish: |_, slot| slot,
+        open: ComponentType::field_tree,
+        close: |component| Ok(component.downcast().expect("a type reads its own values")),
     })
 }
 
 pub(super) fn runtime_type(ty: ComponentType) -> Arc<dyn SlotMaker> {
     Arc::new(Codec::<Record> {
         ty,
-        read: |ty, value| ty.make_whole(value)?.value().map(Record),
-        write: |record| Ok(record.0.clone()),
-        finish: into_runtime_slot,
+        open: |ty, record| ty.make_whole(&record.0)?.field_tree(),
+        close: |component| component.value().map(Record),
     })
 }
 
@@ -108,17 +114,38 @@ pub(super) fn runtime_type(ty: ComponentType) -> Arc<dyn SlotMaker> {
 #[derive(Clone)]
 struct Codec<T> {
     ty: ComponentType,
-    read: fn(&ComponentType, &Value) -> Result<T>,
-    write: fn(&T) -> Result<Value>,
-    finish: fn(&ComponentType, Slot) -> Slot,
+    open: fn(&ComponentType, &T) -> Result<FieldTree>,
+    close: fn(AnyComponent) -> Result<T>,
 }
 
-impl<T> Codec<T> {
-    fn edit(&self, component: &mut T, change: impl FnOnce(&mut Value) -> Result) -> Result {
-        let mut value = (self.write)(component)?;
-        change(&mut value)?;
-        *component = (self.read)(&self.ty, &value)?;
+impl<T: Component + Clone> Codec<T> {
+    fn read(&self, value: &Value) -> Result<T> {
+        (self.close)(self.ty.make_whole(value)?)
+    }
+
+    fn edit(&self, component: &mut T, change: impl FnOnce(&mut Edit<'_>) -> Result) -> Result {
+        let fields = (self.open)(&self.ty, component)?;
+        let mut edit = fields.edit();
+        change(&mut edit)?;
+        *component = (self.close)(edit.finish()?)?;
         Ok(())
+    }
+
+    fn first(&self, base: Base<T>, write: Entry) -> Slot {
+        let slot = Slot::new(base, write);
+        _ = slot.family.ty.set(self.ty.clone());
+        self.finish(slot)
+    }
+
+    fn then(&self, slot: &Slot, write: Entry, step: Step<T>) -> Slot {
+        let codec = self.clone();
+        slot.write(&[
+            write.applied_by(move |slot, writes| codec.finish(slot.then(step.clone(), writes)))
+        ])
+    }
+
+    fn finish(&self, slot: Slot) -> Slot {
+        slot.of_runtime_type(self.ty.fields().map(|_| &self.ty))
     }
 }
 
@@ -128,27 +155,34 @@ impl<T: Component + Clone> SlotMaker for Codec<T> {
     }
 
     fn with_value(&self, value: &Value, author: &Author) -> Result<Slot> {
-        let base = Base::Value(Template::new((self.read)(&self.ty, value)?));
-        Ok((self.finish)(&self.ty, Slot::new(base, entry("", author))))
+        let base = Base::Value(Template::new(self.read(value)?));
+        Ok(self.first(base, entry("", author)))
     }
 
     fn with_factory(&self, factory: &NamedFactory, author: &Author) -> Slot {
         let (codec, make) = (self.clone(), factory.make.clone());
-        let base = Base::Factory(Arc::new(move |resources| {
-            (codec.read)(&codec.ty, &make(resources)?)
-        }));
-        (self.finish)(&self.ty, Slot::new(base, factory.entry("", author)))
+        let base = Base::Factory(Arc::new(move |resources| codec.read(&make(resources)?)));
+        self.first(base, factory.entry("", author))
     }
 
-    fn set_values(&self, slot: &Slot, fields: Vec<(String, Value)>, author: &Author) -> Slot {
-        let writes: Vec<_> = fields.iter().map(|(path, _)| entry(path, author)).collect();
-        let codec = self.clone();
-        let step = Step::Value(Arc::new(move |component| {
-            codec.edit(component, |whole| {
-                (fields.iter()).try_for_each(|(path, value)| tree::set(whole, path, value.clone()))
-            })
-        }));
-        (self.finish)(&self.ty, slot.then(step, &writes))
+    fn set_values(&self, slot: &Slot, fields: BTreeMap<String, Value>, author: &Author) -> Slot {
+        let mut writes: Vec<_> = fields.keys().map(|path| entry(path, author)).collect();
+        let (codec, fields) = (self.clone(), Arc::new(fields));
+        let apply = Arc::new(move |slot: &Slot, writes: &[Arc<Entry>]| {
+            let spots: Vec<_> = writes.iter().map(|it| it.spot.clone()).collect();
+            let (editor, fields) = (codec.clone(), fields.clone());
+            let step = Step::Value(Arc::new(move |component| {
+                let mut paths = spots.iter().flat_map(|it| &it.paths);
+                editor.edit(component, |edit| {
+                    paths.try_for_each(|it| edit.set(it, fields[it].clone()))
+                })
+            }));
+            codec.finish(slot.then(step, writes))
+        });
+        writes
+            .iter_mut()
+            .for_each(|it| it.apply = Some(apply.clone()));
+        slot.write(&Vec::from_iter(writes.into_iter().map(Arc::new)))
     }
 
     fn set_factory(
@@ -161,9 +195,30 @@ impl<T: Component + Clone> SlotMaker for Codec<T> {
         let write = factory.entry(path, author);
         let (codec, make, path) = (self.clone(), factory.make.clone(), path.to_owned());
         let step = Step::Factory(Arc::new(move |component, resources| {
-            codec.edit(component, |whole| tree::set(whole, &path, make(resources)?))
+            codec.edit(component, |edit| edit.set(&path, make(resources)?))
         }));
-        (self.finish)(&self.ty, slot.then(step, &[write]))
+        self.then(slot, write, step)
+    }
+
+    fn set_links(
+        &self,
+        slot: &Slot,
+        path: &str,
+        value: Value,
+        links: Vec<Link>,
+        author: &Author,
+    ) -> Slot {
+        let write = Entry {
+            links,
+            ..entry(path, author)
+        };
+        let (codec, path) = (self.clone(), path.to_owned());
+        let step = Step::Link(Arc::new(move |component, targets| {
+            codec.edit(component, |edit| {
+                edit.set(&path, targets.bind(value.clone()))
+            })
+        }));
+        self.then(slot, write, step)
     }
 }
 
@@ -171,30 +226,35 @@ impl<T: Component + Clone> SlotMaker for Codec<T> {
 #[derive(Component, Clone)]
 struct Record(Value);
 
-fn into_runtime_slot(ty: &ComponentType, mut slot: Slot) -> Slot {
-    let recipe = slot.recipe::<Record>();
-    let sample = recipe.sample(|| ty.default_value().map(Record));
-    let ready = recipe
-        .template()
-        .and_then(|it| ty.make_whole(&it.value().0).ok());
-    slot.reflected = Arc::new(Reflected {
-        runtime: Some(ty.clone()),
-        sample: OnceLock::from(sample.map(|Record(value)| value)),
-        line: OnceLock::new(),
-    });
-    slot.stamp = Arc::new(RuntimeStamp {
-        ty: ty.clone(),
-        ready,
-        slot: slot.clone(),
-    });
-    slot
+impl Slot {
+    /// Makes a slot of records one of their type, if there is one.
+    pub(crate) fn of_runtime_type(mut self, ty: Option<&ComponentType>) -> Self {
+        let Some(ty) = ty else { return self };
+        let template = self.recipe::<Record>().template();
+        let ready = template.and_then(|it| ty.make_whole(&it.value().0).ok());
+        self.reflected = Arc::new(Reflected {
+            runtime: Some(ty.clone()),
+            ..Reflected::default()
+        });
+        self.stamp = Arc::new(RuntimeStamp {
+            ty: ty.clone(),
+            ready,
+            recipe: self.shared_recipe(),
+        });
+        self
+    }
+
+    pub(super) fn runtime_sample(&self, ty: &ComponentType) -> Option<Sample> {
+        let record = self.recipe().sample(|| ty.default_value().map(Record))?;
+        Sample::of(&ty.make_whole(&record.0).ok()?).ok()
+    }
 }
 
 struct RuntimeStamp {
     ty: ComponentType,
     /// The component, if it has no factory.
     ready: Option<AnyComponent>,
-    slot: Slot,
+    recipe: Arc<Recipe<Record>>,
 }
 
 impl Stamp for RuntimeStamp {
@@ -202,9 +262,9 @@ impl Stamp for RuntimeStamp {
         if let Some(Ok(component)) = self.ready.as_ref().map(AnyComponent::try_clone) {
             return entity.insert(component);
         }
-        let slot = self.slot.clone();
+        let recipe = self.recipe.clone();
         entity.insert_type_with(&self.ty, move |resources| {
-            Ok(slot.recipe::<Record>().make(|_| false, Some(resources))?.0)
+            Ok(recipe.make(|_| false, Some(resources))?.0)
         });
     }
 }

@@ -44,10 +44,28 @@ pub fn spawn_batch<P: Parts, O: Overrides>(
             table.push(instance);
         }
         let mut others = checked(world, next, instances)?;
+        if others.iter().any(Instance::is_wired) {
+            return Ok([table.spawn(world, &mut []), spawn_wired(world, &mut others)].concat());
+        }
         return Ok(table.spawn(world, &mut others));
     }
     let mut all = checked(target, next, instances)?;
+    if all.iter().any(Instance::is_wired) {
+        return Ok(spawn_wired(target, &mut all));
+    }
     Ok(target.spawn_all(all.iter_mut().map(Checked)))
+}
+
+#[cold]
+fn spawn_wired<P: Parts, O: Overrides>(
+    target: &mut impl Target,
+    all: &mut [Instance<P, O>],
+) -> Vec<Entity> {
+    target.change(|commands| {
+        all.iter_mut()
+            .map(|it| it.queue_wired(commands, None))
+            .collect()
+    })
 }
 
 fn checked<P: Parts, O: Overrides>(
@@ -56,7 +74,8 @@ fn checked<P: Parts, O: Overrides>(
     rest: impl Iterator<Item = Instance<P, O>>,
 ) -> Result<Vec<Instance<P, O>>> {
     let all = Vec::from_iter(first.into_iter().chain(rest));
-    all.iter().try_for_each(|it| it.check(target))?;
+    all.iter()
+        .try_for_each(|it| it.check(target).and_then(|()| it.check_links(false)))?;
     Ok(all)
 }
 

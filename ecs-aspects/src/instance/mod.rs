@@ -6,6 +6,8 @@ mod parts;
 #[cfg(feature = "files")]
 mod provenance;
 mod spawn;
+mod tree;
+mod wired;
 
 use std::fmt;
 
@@ -15,11 +17,13 @@ pub use batch::spawn_batch;
 pub use overrides::Overrides;
 pub use parts::Parts;
 pub(crate) use spawn::spawn_many;
+#[cfg(feature = "files")]
+pub(crate) use tree::Tree;
 
 use crate::aspect::Aspect;
 use crate::factory::Factory;
-use crate::field::{Field, Path};
-use crate::kind::{Kind, RustType};
+use crate::field::{Field, Path, Pointer};
+use crate::kind::Kind;
 use crate::origin::{Layer, Origin, Write};
 use overrides::Override;
 use parts::{Loose, Part};
@@ -110,7 +114,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         field: Field<C, V>,
         value: Option<V>,
     ) -> Instance<P, impl Overrides> {
-        let Field { path, reach } = field;
+        let Field { pointer, reach } = field;
         let run = value.map(|value| {
             move |component: &mut Option<C>, _: Option<&mut Resources>| {
                 if let Some(component) = component {
@@ -119,7 +123,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
                 Ok(())
             }
         });
-        self.then(Write::value(path), run)
+        self.then(pointer, Write::value(pointer.path), run)
     }
 
     /// Overrides one field with what a factory makes, which can draw on a resource that the
@@ -135,7 +139,11 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             }
             Ok(())
         };
-        self.then(Write::factory::<F, V, Shape>(field.path), Some(run))
+        self.then(
+            field.pointer,
+            Write::factory::<F, V, Shape>(field.pointer.path),
+            Some(run),
+        )
     }
 
     /// Overrides a whole component.
@@ -145,7 +153,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             *component = Some(value);
             Ok(())
         };
-        self.then(Write::value(Path::WHOLE), Some(run))
+        self.then(Pointer::WHOLE, Write::value(Path::WHOLE), Some(run))
     }
 
     /// Overrides a whole component with what a factory makes.
@@ -157,34 +165,50 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             *component = Some(factory.make(resources)?);
             Ok(())
         };
-        self.then(Write::factory::<F, T, Shape>(Path::WHOLE), Some(run))
+        self.then(
+            Pointer::WHOLE,
+            Write::factory::<F, T, Shape>(Path::WHOLE),
+            Some(run),
+        )
     }
 
     /// Which layer sets a field, or `None` if the instance lacks the component.
     pub fn origin<C: Component, V>(&self, field: Field<C, V>) -> Option<Origin<'_>> {
-        self.origin_at(RustType::of::<C>(), field.path)
+        self.origin_at(field.pointer)
     }
 
     /// The outermost layer that sets any part of a `T`, or `None` if the instance lacks it.
     pub fn origin_of<T: Component>(&self) -> Option<Origin<'_>> {
-        self.origin_at(RustType::of::<T>(), Path::WHOLE)
+        self.origin_at(Pointer::<T>::WHOLE)
     }
 
-    fn origin_at(&self, rust: &RustType, path: Path<'_>) -> Option<Origin<'_>> {
-        let kind = Kind::Rust(rust);
-        let inner = match self.parts.find(kind)? {
-            Part::Aspect(aspect) => aspect.slot(kind)?.origin(path),
-            Part::Loose(_) => Some(Write::value(Path::WHOLE).origin(Layer::Spawn)),
+    fn origin_at<C: Component>(&self, field: Pointer<C>) -> Option<Origin<'_>> {
+        let kind = Kind::of::<C>();
+        let Part::Aspect(aspect) = self.parts.find(kind)? else {
+            let own = self.overrides.last(&|of, write| {
+                (Kind::Rust(of).id() == kind.id() && write.path.overlaps(field.path))
+                    .then_some(write)
+            });
+            return Some(
+                own.unwrap_or(Write::value(Path::WHOLE))
+                    .origin(Layer::Spawn),
+            );
         };
-        let own = self.overrides.last(&|of, write| {
-            (of.id == rust.id && write.path.overlaps(path)).then(|| write.origin(Layer::Spawn))
+        let slot = aspect.slot(kind)?;
+        let spot = &slot.locate(field).spot;
+        let own = self.overrides.last_of(slot, &|write, located| {
+            located
+                .spot
+                .overlaps(spot)
+                .then(|| write.origin(Layer::Spawn))
         });
-        own.or(inner)
+        own.or_else(|| slot.origin(spot))
     }
 
     #[inline]
     fn then<C: Component, F>(
         mut self,
+        field: Pointer<C>,
         write: Write,
         run: Option<F>,
     ) -> Instance<P, (O, Override<C, F>)>
@@ -196,7 +220,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         }
         Instance {
             parts: self.parts,
-            overrides: (self.overrides, Override::new(write, run)),
+            overrides: (self.overrides, Override::new(field, write, run)),
         }
     }
 }

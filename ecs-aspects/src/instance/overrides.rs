@@ -4,18 +4,18 @@
 //! comparisons of types below fold away.
 
 use std::any::{Any, TypeId};
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use ecs_core::{Columns, Component, Inserter, Resources, Result};
 
 use super::batch::fill_from;
 use super::parts::{Part, PartList};
-use crate::field::Path;
+use crate::field::{Path, Pointer};
 use crate::kind::{Kind, RustType};
 use crate::origin::Write;
 use crate::recipe::Recipe;
 use crate::slot::Slot;
+use crate::spot::{Located, Spot};
 
 /// The overrides of an [`Instance`](crate::Instance). Write `impl Overrides` to pass one around.
 pub trait Overrides: OverrideList {}
@@ -29,6 +29,9 @@ pub trait OverrideList: Send + Sized + 'static {
 
     /// The last `Some` that `visit` gives for an override.
     fn last<R>(&self, visit: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R>;
+
+    /// The same for the overrides of the slot's component, each with where its field is.
+    fn last_of<R>(&self, slot: &Slot, visit: &impl Fn(Write, &Located) -> Option<R>) -> Option<R>;
 
     /// Drops the overrides that a write to `path` covers.
     fn cancel<T: Component>(&mut self, path: Path);
@@ -69,6 +72,13 @@ pub trait OverrideList: Send + Sized + 'static {
             .is_some()
     }
 
+    /// The same for a part of a slot, by whatever name the override has for it.
+    #[inline]
+    fn covers_spot(&self, slot: &Slot, spot: &Spot) -> bool {
+        self.last_of(slot, &|_, located| located.spot.covers(spot).then_some(()))
+            .is_some()
+    }
+
     #[inline]
     fn has_factory(&self, id: TypeId) -> bool {
         self.last(&|of, write| (of.id == id && write.is_factory).then_some(()))
@@ -81,6 +91,11 @@ impl OverrideList for () {
 
     #[inline]
     fn last<R>(&self, _: &impl Fn(&'static RustType, Write) -> Option<R>) -> Option<R> {
+        None
+    }
+
+    #[inline]
+    fn last_of<R>(&self, _: &Slot, _: &impl Fn(Write, &Located) -> Option<R>) -> Option<R> {
         None
     }
 
@@ -138,7 +153,7 @@ pub struct Override<C, F> {
     write: Write,
     /// `None` if it was left out, cancelled or used.
     run: Option<F>,
-    component: PhantomData<C>,
+    field: Pointer<C>,
 }
 
 impl<C, F> Override<C, F>
@@ -146,12 +161,8 @@ where
     F: FnOnce(&mut Option<C>, Option<&mut Resources>) -> Result,
 {
     #[inline]
-    pub fn new(write: Write, run: Option<F>) -> Self {
-        Self {
-            write,
-            run,
-            component: PhantomData,
-        }
+    pub fn new(field: Pointer<C>, write: Write, run: Option<F>) -> Self {
+        Self { write, run, field }
     }
 
     #[cfg(feature = "files")]
@@ -176,6 +187,14 @@ where
     }
 
     #[inline]
+    fn last_of<R>(&self, slot: &Slot, visit: &impl Fn(Write, &Located) -> Option<R>) -> Option<R> {
+        let (earlier, this) = self;
+        (this.run.as_ref().filter(|_| slot.id == TypeId::of::<C>()))
+            .and_then(|_| visit(this.write, slot.locate(this.field)))
+            .or_else(|| earlier.last_of(slot, visit))
+    }
+
+    #[inline]
     fn cancel<T: Component>(&mut self, path: Path) {
         let (earlier, this) = self;
         earlier.cancel::<T>(path);
@@ -188,7 +207,10 @@ where
     fn split_off<T: Component>(&mut self) -> Self {
         let (earlier, this) = self;
         let run = this.run.take_if(|_| same::<C, T>());
-        (earlier.split_off::<T>(), Override::new(this.write, run))
+        (
+            earlier.split_off::<T>(),
+            Override::new(this.field, this.write, run),
+        )
     }
 
     #[inline(always)]
@@ -289,16 +311,15 @@ fn insert_with_factories<T: Component>(
     mut overrides: impl OverrideList,
     entity: &mut Inserter<'_>,
 ) {
-    let id = TypeId::of::<T>();
-    let overridden = |path: Path<'_>| overrides.covers(id, path);
-    if slot.factories().all(|write| overridden(write.path()))
+    let overridden = |spot: &Spot| overrides.covers_spot(slot, spot);
+    if slot.factories().all(|write| overridden(&write.spot))
         && let Ok(value) = slot.recipe::<T>().make(overridden, None)
     {
         return insert_value(Some(value), &mut overrides, entity);
     }
     let slot = slot.clone();
     entity.insert_with(move |resources| {
-        let overridden = |path: Path<'_>| overrides.covers(id, path);
+        let overridden = |spot: &Spot| overrides.covers_spot(&slot, spot);
         let value = slot.recipe::<T>().make(overridden, Some(resources))?;
         finish(Some(value), overrides, resources)
     });

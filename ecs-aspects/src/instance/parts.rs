@@ -9,6 +9,7 @@ use super::overrides::{OverrideList, insert_value, push_value};
 use crate::aspect::Aspect;
 use crate::error::{Error, Result, Route};
 use crate::kind::Kind;
+use crate::link::Targets;
 
 /// The aspects and loose components of an [`Instance`](crate::Instance). Write `impl Parts` to pass
 /// one around.
@@ -56,7 +57,13 @@ pub trait Piece: Sized {
 
     fn entity_kind(&self) -> EntityKind;
 
-    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>);
+    /// `targets` says where the links lead, if there are any.
+    fn insert<O: OverrideList>(
+        &mut self,
+        overrides: &mut O,
+        targets: Option<&Arc<Targets>>,
+        entity: &mut Inserter<'_>,
+    );
 
     /// Starts a batch.
     fn values(&self, capacity: usize) -> Self::Values;
@@ -135,8 +142,15 @@ impl Piece for &Aspect {
     }
 
     #[inline(always)]
-    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
+    fn insert<O: OverrideList>(
+        &mut self,
+        overrides: &mut O,
+        targets: Option<&Arc<Targets>>,
+        entity: &mut Inserter<'_>,
+    ) {
         for slot in self.slots() {
+            let bound = targets.and_then(|targets| slot.bind(targets));
+            let slot = bound.as_ref().unwrap_or(slot);
             if !O::intercept(overrides, slot, entity) {
                 slot.stamp(entity);
             }
@@ -204,7 +218,12 @@ impl<T: Component, const IS_REQUIRED: bool> Piece for Loose<T, IS_REQUIRED> {
     }
 
     #[inline]
-    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
+    fn insert<O: OverrideList>(
+        &mut self,
+        overrides: &mut O,
+        _: Option<&Arc<Targets>>,
+        entity: &mut Inserter<'_>,
+    ) {
         if self.0.is_some() {
             insert_value(self.0.take(), overrides, entity);
         }
@@ -260,9 +279,14 @@ impl<Earlier: Piece, Last: Piece> Piece for (Earlier, Last) {
     }
 
     #[inline(always)]
-    fn insert<O: OverrideList>(&mut self, overrides: &mut O, entity: &mut Inserter<'_>) {
-        self.0.insert(overrides, entity);
-        self.1.insert(overrides, entity);
+    fn insert<O: OverrideList>(
+        &mut self,
+        overrides: &mut O,
+        targets: Option<&Arc<Targets>>,
+        entity: &mut Inserter<'_>,
+    ) {
+        self.0.insert(overrides, targets, entity);
+        self.1.insert(overrides, targets, entity);
     }
 
     fn values(&self, capacity: usize) -> Self::Values {

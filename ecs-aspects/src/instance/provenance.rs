@@ -7,6 +7,7 @@ use ecs_core::Inserter;
 use super::parts::Part;
 use super::{Instance, Overrides, Parts};
 use crate::files::{Mark, Provenance, Reason};
+use crate::kind::Kind;
 
 impl<P: Parts, O: Overrides> Instance<P, O> {
     /// `None` if none of its aspects is from a library.
@@ -19,9 +20,19 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             } else {
                 Reason::Override
             };
-            marks
-                .borrow_mut()
-                .push(Mark((of.name)(), write.path.0.into(), reason));
+            let mark = |path| marks.borrow_mut().push(Mark((of.name)(), path, reason));
+            // A save keeps only the name, so one that does not lead to the field gives way to one that does.
+            let slot = self.aspects().find_map(|it| it.slot(Kind::Rust(of)));
+            let renamed = slot.and_then(|slot| {
+                self.overrides.last_of(slot, &|it, located| {
+                    (!located.is_evident && it.path.0 == write.path.0)
+                        .then(|| located.spot.paths.clone())
+                })
+            });
+            match renamed {
+                Some(paths) => paths.into_iter().map(Into::into).for_each(mark),
+                None => mark(write.path.0.into()),
+            }
             None::<()>
         });
         for part in self.parts.iter() {

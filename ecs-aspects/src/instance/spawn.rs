@@ -16,6 +16,11 @@ pub(crate) fn spawn_many(
     count: usize,
 ) -> Result<Vec<Entity>> {
     aspect.instance().check(target)?;
+    if aspect.0.is_wired {
+        aspect.instance().check_links(false)?;
+        let spawn = |commands: &mut Commands<'_>| aspect.instance().queue_wired(commands, None);
+        return Ok(target.change(|commands| (0..count).map(|_| spawn(commands)).collect()));
+    }
     if let Some(world) = target.as_world()
         && aspect.is_columnar()
     {
@@ -36,11 +41,14 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     /// Creates the entity and its children. Enter hooks see the final values and the whole tree.
     ///
     /// # Errors
-    /// If a component arrives twice, an override is for a component that is not there, or a
-    /// factory's resource is missing.
+    /// If a component arrives twice, an override is for a component that is not there, a
+    /// factory's resource is missing, or a link leads out of the instance.
     #[inline]
     pub fn spawn(mut self, target: &mut impl Target) -> Result<Entity> {
         self.check(target)?;
+        if self.is_wired() {
+            return self.spawn_wired(target, None);
+        }
         Ok(target.spawn_one(Checked(&mut self)))
     }
 
@@ -59,6 +67,9 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     pub fn spawn_under(mut self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
         self.check(target)?;
         self.parts.first().require_alive(target, parent)?;
+        if self.is_wired() {
+            return self.spawn_wired(target, Some(parent));
+        }
         Ok(target.spawn_one((ChildOf(parent), Checked(&mut self))))
     }
 
@@ -71,6 +82,9 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         self.check(target)?;
         self.parts.first().require_alive(target, entity)?;
         target.ask(|commands| self.check_vacant(commands, entity))?;
+        if self.is_wired() {
+            return self.add_wired(target, entity);
+        }
         target.change(|commands| {
             #[cfg(feature = "files")]
             if let Some(provenance) = self.provenance() {
@@ -133,7 +147,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         for aspect in self.aspects() {
             for slot in aspect.slots() {
                 let mut running = (slot.factories())
-                    .filter(|write| !self.overrides.covers(slot.id, write.path()));
+                    .filter(|write| !self.overrides.covers_spot(slot, &write.spot));
                 if let Some(resource) = running.find_map(|write| missing(write.resource)) {
                     return Err(missing_resource(aspect.name(), resource));
                 }
@@ -212,7 +226,7 @@ struct Contents<'a, P, O>(&'a mut Instance<P, O>);
 impl<P: Parts, O: Overrides> Bundle for Contents<'_, P, O> {
     #[inline(always)]
     fn insert_into(self, entity: &mut Inserter<'_>) {
-        self.0.parts.insert(&mut self.0.overrides, entity);
+        self.0.parts.insert(&mut self.0.overrides, None, entity);
         for aspect in self.0.aspects() {
             aspect.0.children.spawn_below(entity);
         }

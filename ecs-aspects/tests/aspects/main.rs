@@ -5,6 +5,7 @@ mod children;
 mod entities;
 mod errors;
 mod factories;
+mod inheritance;
 mod layers;
 mod memory;
 mod model;

@@ -1,6 +1,6 @@
 //! What is exported comes back the same.
 
-use ecs_aspects::{Aspect, Error, Library, field};
+use ecs_aspects::{Aspect, Error, field};
 use ecs_core::prelude::*;
 use ecs_core::{ComponentType, FieldDefinition, FieldType};
 
@@ -10,17 +10,6 @@ const ORCS: &str = "
 aspect.orc = { Health.max = 10, Position = [1, 2] }
 aspect.boss = { include = 'orc', Body.mass = 3, children = ['orc'] }
 ";
-
-/// Gives the text.
-#[track_caller]
-fn round_trip(library: &Library, world: &mut World, entity: Entity, name: &str) -> String {
-    let export = library.export_entity(world, entity, name).unwrap();
-    assert_eq!(export.omitted, [""; 0]);
-    let loaded = build(library.to_builder().text("export", &*export.text));
-    let copy = loaded.aspect(name).unwrap().spawn(world).unwrap();
-    assert_eq!(tree(world, copy), tree(world, entity), "{}", export.text);
-    export.text
-}
 
 #[test]
 fn only_differences_are_written() {

@@ -1,5 +1,5 @@
-//! A file of format 1, and a save of its instances, which every later version must load. Never write
-//! them again.
+//! A file of each format, and a save of its instances, which every later version must load. Never
+//! write them again.
 
 use std::collections::BTreeMap;
 
@@ -58,5 +58,66 @@ fn saved_instances_still_follow_a_reload() -> ecs_core::Result {
     check_boss(&world, plain);
     assert_eq!(health(&world, plain), (40, 100));
     assert_eq!(health(&world, overridden), (25, 101));
+    Ok(())
+}
+
+const FILE_2: &str = include_str!("../fixtures/format-2.toml");
+const SAVE_2: &[u8] = include_bytes!("../fixtures/instances-2.sav");
+
+fn check_harpy(world: &World, harpy: Entity) {
+    assert!(!world.has::<Enemy>(harpy));
+    assert_eq!(health(world, harpy), (7, 100));
+    assert_eq!(world.get(harpy), Some(&Position(Vector(0.0, 50.0))));
+    let below = Vec::from_iter(world.hierarchy().descendants(harpy));
+    let [left, right, bow, string] = below[..4] else {
+        unreachable!()
+    };
+    let body = world.get::<Body>(left).unwrap();
+    assert_eq!((body.mass, body.size.width), (0.5, 4.0));
+    assert_eq!(
+        world.get_field(harpy, "Crew", "leader").unwrap(),
+        Some(bow).into()
+    );
+    assert_eq!(
+        world.get(bow),
+        Some(&Mount {
+            on: harpy,
+            others: vec![left, bow]
+        })
+    );
+    assert_eq!(
+        world.get(string),
+        Some(&Mount {
+            on: harpy,
+            others: vec![right]
+        })
+    );
+}
+
+#[test]
+fn format_2_reads_as_it_always_has() {
+    let mut world = world_of(&library(FILE_2));
+    let harpy = spawn(&mut world, "harpy");
+    check_harpy(&world, harpy);
+    assert_eq!(world.len(), 5);
+}
+
+#[test]
+fn saved_instances_of_format_2_still_gain_children() -> ecs_core::Result {
+    let mut world = world_of(&library(FILE_2));
+    world.load(&Save::from_bytes(SAVE_2))?;
+    let harpy = world.keys().find("harpy").unwrap();
+    let applied = reload(
+        &mut world,
+        &format!("{FILE_2}children.quiver.Mount.on = '@parent/bow'"),
+    );
+    check_harpy(&world, harpy);
+    let [.., bow, quiver] = children(&world, harpy)[..] else {
+        unreachable!()
+    };
+    assert_eq!(
+        (applied.spawned, world.get::<Mount>(quiver).unwrap().on),
+        (vec![quiver], bow)
+    );
     Ok(())
 }

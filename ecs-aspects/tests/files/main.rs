@@ -1,11 +1,17 @@
 //! Aspect files, export and live reload, through the public API.
 
 mod batches;
+mod diamonds;
 mod disk;
 mod export;
 mod fixtures;
 mod format;
+mod inheritance;
+mod links;
 mod model;
 mod problems;
 mod reload;
+mod schema;
+mod shapes;
 mod support;
+mod upgrades;

@@ -100,7 +100,22 @@ fn single_faults_are_named() {
         ),
         ("aspect.' a' = {}", "1:8:", "cannot name an aspect"),
         ("aspect.a.\"\\u001b[2J\" = 1", "1:10:", "`\\u{1b}[2J`"),
-        ("format = 2\nfuture = true", "1:10:", "use a newer build"),
+        ("format = 3\nfuture = true", "1:10:", "use a newer build"),
+        (
+            "aspect.a.Health.max =\u{a0}3",
+            "1:22:",
+            "a no-break space, U+00A0",
+        ),
+        ("aspect.a.Bag.text = “é”", "1:21:", "a typographic quote"),
+        ("aspect.a.Bag.text = \"é”", "1:23:", "a typographic quote"),
+        (
+            "aspect.a.Position.x = \u{2212}3",
+            "1:23:",
+            "type a plain `-`",
+        ),
+        ("aspect.a.Bag\u{200b}.text = 'a\u{a0}'", "1:13:", "U+200B"),
+        ("aspect.a.shared = true", "1:10:", "`format = 2`"),
+        ("aspect.a.Bag.owner = '@root'", "1:22:", "`format = 2`"),
         ("component.Health = {}", "1:11:", "also defined in code"),
         (
             "component.M.x = []\naspect.a.M = {}",
@@ -209,6 +224,20 @@ fn limits_are_refused() {
 
     let many = lines(500, &|n| format!("aspect.a{n}.Nope = 1"));
     assert_eq!(problems(builder().text("a", many)).len(), Problems::MAX);
+}
+
+#[test]
+fn a_small_file_cannot_take_much_memory() {
+    let many = |line: &dyn Fn(usize) -> String| (0..3000).map(line).collect::<String>();
+    let long = "x".repeat(200_000);
+    for text in [
+        format!("aspect.base.Bag.text = '{long}'\n")
+            + &many(&|n| format!("aspect.a{n} = {{ include = 'base', Bag.floats.0 = 1 }}\n")),
+        format!("[aspect.{long}.children]\n") + &many(&|n| format!("c{n} = {{}}\n")),
+    ] {
+        let memory = allocation_counter::measure(|| check(&text, &[("", "more than 128 MiB")]));
+        assert!(memory.bytes_max < 200 << 20, "{memory:?}");
+    }
 }
 
 #[test]

@@ -1,20 +1,10 @@
 //! What a reload does to live entities.
 
-use ecs_aspects::{Applied, Aspect, Error, Layer, Library, Provenance, field};
+use ecs_aspects::{Aspect, Error, Layer, Library, Provenance, field};
 use ecs_core::Encoding;
 use ecs_core::prelude::*;
 
 use crate::support::*;
-
-#[track_caller]
-fn reload(world: &mut World, text: &str) -> Applied {
-    let edited = world
-        .resource::<Library>()
-        .unwrap()
-        .to_builder()
-        .text("a.toml", text);
-    build(edited).apply(world).unwrap()
-}
 
 fn orcs(max: u32, lost: u32) -> String {
     format!(

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use ecs_aspects::{Library, LibraryBuilder, Provenance};
+use ecs_aspects::{Applied, Library, LibraryBuilder, Provenance};
 use ecs_core::Value;
 use ecs_core::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,15 @@ components! {
         pub nothing: (),
         pub owner: Option<Entity>,
     }
+
+    /// What a turret is mounted on.
+    #[component(save)]
+    pub struct Mount {
+        /// The vehicle.
+        pub on: Entity,
+        #[serde(default)]
+        pub others: Vec<Entity>,
+    }
 }
 
 /// Serialises as the vectors of math crates do.
@@ -75,7 +84,7 @@ pub fn next(counter: &mut Counter) -> u32 {
 pub fn builder() -> LibraryBuilder {
     Library::builder()
         .register::<(Health, Position, (Body, Gun), Enemy)>()
-        .register::<Bag>()
+        .register::<(Bag, Mount)>()
         .factory("next", next)
         .factory("corner", || Vector(8.0, 9.0))
 }
@@ -112,30 +121,68 @@ pub fn spawn(world: &mut World, name: &str) -> Entity {
     library.aspect(name).unwrap().spawn(world).unwrap()
 }
 
+/// Replaces the text of the world's library.
+#[track_caller]
+pub fn reload(world: &mut World, text: &str) -> Applied {
+    let edited = world.resource::<Library>().unwrap().to_builder();
+    build(edited.text("a.toml", text)).apply(world).unwrap()
+}
+
+pub fn children(world: &World, entity: Entity) -> Vec<Entity> {
+    world.hierarchy().children(entity).collect()
+}
+
 #[track_caller]
 pub fn health(world: &World, entity: Entity) -> (u32, u32) {
     let health = world.get::<Health>(entity).unwrap();
     (health.max, health.lost)
 }
 
-/// An entity's components and those of its children, without ids.
+/// An entity's components and those of its children. An id among them is replaced by its position.
 #[derive(Debug, PartialEq)]
 pub struct Tree(Vec<(String, Value)>, Vec<Tree>);
 
-pub fn tree(world: &World, entity: Entity) -> Tree {
+pub fn tree(world: &World, root: Entity) -> Tree {
+    let all = Vec::from_iter(
+        [root]
+            .into_iter()
+            .chain(world.hierarchy().descendants(root)),
+    );
+    subtree(world, root, &all)
+}
+
+fn subtree(world: &World, entity: Entity, all: &[Entity]) -> Tree {
+    let position = |id: &mut Entity| {
+        if let Some(position) = all.iter().position(|it| it == id) {
+            *id = Entity::from_bits(u64::MAX << 32 | position as u64).unwrap();
+        }
+    };
+    let component = |name: &str| {
+        let mut value = world.get_by_name(entity, name).unwrap();
+        value.visit_entities(&mut { position });
+        (name.into(), value)
+    };
     let components = world.components_of(entity).unwrap();
-    let names = components
-        .iter()
-        .map(|it| it.name())
-        .filter(|name| *name != Provenance::name());
+    let names = components.iter().map(|it| it.name());
+    let children = world.hierarchy().children(entity);
     Tree(
         names
-            .map(|name| (name.into(), world.get_by_name(entity, name).unwrap()))
+            .filter(|name| *name != Provenance::name())
+            .map(component)
             .collect(),
-        world
-            .hierarchy()
-            .children(entity)
-            .map(|child| tree(world, child))
-            .collect(),
+        children.map(|child| subtree(world, child, all)).collect(),
     )
+}
+
+/// Checks that an entity's export gives the same tree, and returns the text.
+#[track_caller]
+pub fn round_trip(library: &Library, world: &mut World, entity: Entity, name: &str) -> String {
+    let export = library.export_entity(world, entity, name).unwrap();
+    assert_eq!(export.omitted, [""; 0]);
+    let loaded = library.to_builder().text("export", &*export.text).build();
+    let loaded = loaded.unwrap_or_else(|problems| panic!("{problems}\n{}", export.text));
+    let copy = loaded.aspect(name).unwrap().spawn(world).unwrap();
+    assert_eq!(tree(world, copy), tree(world, entity), "{}", export.text);
+    world.despawn(copy).unwrap();
+    export.text
 }

@@ -1,20 +1,25 @@
 //! Writing an entity or an aspect as an aspect file.
 
+mod bases;
+mod component;
 mod subject;
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use ecs_core::{ComponentType, Entity, Value, World};
+use ecs_core::{ComponentType, Entity, World};
 
 use super::library::Library;
-use super::read::{ASPECT_KEYS, type_name};
-use super::tree;
+use super::read::type_name;
 use crate::aspect::Aspect;
+use crate::build::{About, Draft, Planned};
 use crate::error::{Error, Result};
-use crate::slot::Slot;
-use subject::{Part, Subject, has_all};
+use crate::field::shown;
+use crate::spot::Spot;
+use bases::{Chooser, Inherited, Start};
+use component::ComponentWriter;
+use subject::{Offspring, Part, Scene, Subject};
 
 /// An aspect file, to be loaded beside the library that wrote it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,8 +35,9 @@ impl Library {
     /// Writes an entity and its children as the aspect `name`. It includes the entity's aspects, and
     /// holds only what differs from them. What factories made is written as the values that it has now.
     ///
-    /// An aspect cannot take things away. So if the entity has lost a component of its aspect, or
-    /// changed one of its children, the aspects which that one includes serve as the base.
+    /// The file has format 2 if anything in the library has. Format 1 cannot take things away. So if
+    /// the entity has lost a component of its aspect, or changed one of its children, the aspects which
+    /// that one includes serve as the base. The same goes for a child that has no name.
     ///
     /// # Errors
     /// If the entity is not alive, the name is not visible text, or the file would be over a limit.
@@ -42,7 +48,9 @@ impl Library {
                 entity,
             });
         }
-        self.export(Subject::Entity(world, entity), name)
+        let is_format_2 = self.aspects().any(needs_format_2);
+        let scene = Scene::new(world, entity, is_format_2);
+        self.export(Subject::Entity(&scene, entity), name, is_format_2)
     }
 
     /// Writes an aspect under `name`, with only what differs from its includes. An include that this
@@ -51,32 +59,45 @@ impl Library {
     /// # Errors
     /// If the name is not visible text, or the file would be over a limit.
     pub fn export_aspect(&self, aspect: &Aspect, name: &str) -> Result<Export> {
-        self.export(Subject::Aspect(aspect), name)
+        let is_format_2 = self.aspects().chain([aspect]).any(needs_format_2);
+        self.export(Subject::Aspect(aspect), name, is_format_2)
     }
 
-    fn export(&self, subject: Subject<'_>, name: &str) -> Result<Export> {
+    fn export(&self, subject: Subject<'_>, name: &str, is_format_2: bool) -> Result<Export> {
         Aspect::builder(name).check_name()?;
         let mut writer = Writer {
-            library: self,
-            name,
+            chooser: Chooser {
+                library: self,
+                name,
+                is_format_2,
+            },
+            format: if is_format_2 { 2 } else { 1 },
             text: String::new(),
             omitted: Vec::new(),
             types: BTreeMap::new(),
             sections: 0,
         };
-        writer.section(subject, &format!("aspect.{}", text::key(name)), 0)?;
+        writer.section(
+            subject,
+            Vec::new(),
+            &format!("aspect.{}", text::key(name)),
+            0,
+        )?;
         let types: String = writer.types.into_values().collect();
-        let text = format!("format = {}\n{types}{}", Self::FORMAT, writer.text);
         Ok(Export {
-            text,
+            text: format!("format = {}\n{types}{}", writer.format, writer.text),
             omitted: writer.omitted,
         })
     }
 }
 
+fn needs_format_2(aspect: &Aspect) -> bool {
+    aspect.0.is_format_2 || aspect.0.is_wired
+}
+
 struct Writer<'a> {
-    library: &'a Library,
-    name: &'a str,
+    chooser: Chooser<'a>,
+    format: u32,
     text: String,
     omitted: Vec<String>,
     /// The definitions of the run-time types that the library lacks.
@@ -88,45 +109,121 @@ impl<'a> Writer<'a> {
     /// Each level of children takes two of tables, and their values need some too.
     const MAX_GENERATIONS: usize = Library::MAX_DEPTH / 4;
 
-    fn section(&mut self, subject: Subject<'a>, header: &str, depth: usize) -> Result {
-        let (parts, children) = (subject.parts(), subject.children());
-        let bases = self.choose_bases(subject, &parts, &children);
-        let inherited: usize = bases.iter().map(|base| base.children().count()).sum();
+    /// `versions` are those of the inherited child that it overrides. Tells whether it said anything.
+    fn section(
+        &mut self,
+        subject: Subject<'a>,
+        versions: Vec<Aspect>,
+        header: &str,
+        depth: usize,
+    ) -> Result<bool> {
+        let bases = if versions.is_empty() {
+            self.chooser.bases(subject)
+        } else {
+            Vec::new()
+        };
+        let start = self.chooser.start(subject, &bases, versions, 0);
+        let Start {
+            draft,
+            inherited,
+            removed,
+        } = start.expect("bases are chosen for having a start");
+        self.text += &format!("\n[{header}]\n");
+        let empty = self.text.len();
+        if depth == 0 && matches!(subject, Subject::Aspect(it) if it.is_shared()) {
+            self.text += "shared = true\n";
+        }
+        match &bases[..] {
+            [only] => self.text += &format!("include = {}\n", text::string(only.name())),
+            _ => self.names("include", &Vec::from_iter(bases.iter().map(Aspect::name))),
+        }
+        self.names(
+            "remove_children",
+            &Vec::from_iter(removed.iter().map(|it| &**it)),
+        );
+        self.components(subject, &draft);
 
-        let (mut added, mut lines) = (Vec::new(), Vec::new());
+        let children = subject.children();
+        let (overridden, own) = children.split_at(inherited.len());
+        let by_name = |it: &Offspring<'a>| {
+            self.chooser
+                .name_for(it.subject)
+                .filter(|_| self.format == 1 || it.name.is_none())
+        };
+        let names: Option<Vec<_>> = own.iter().map(by_name).collect();
+        let mut are_tables = names.is_none();
+        self.check_limits(depth)?;
+        for (child, inherited) in overridden.iter().zip(inherited) {
+            if let (
+                Inherited::Named {
+                    versions,
+                    is_disputed,
+                },
+                Some(name),
+            ) = (inherited, &child.name)
+                && (is_disputed
+                    || !matches!(&versions[..], [only] if child.subject.is_just(only, 0)))
+            {
+                let (header, before) = (
+                    format!("{header}.children.{}", text::key(name)),
+                    self.text.len(),
+                );
+                if self.section(child.subject, versions, &header, depth + 1)? || is_disputed {
+                    are_tables = true;
+                } else {
+                    self.text.truncate(before);
+                }
+            }
+        }
+        if !are_tables {
+            self.names("children", &names.unwrap_or_default());
+            return Ok(self.text.len() > empty);
+        }
+        let plan = draft.children()?;
+        let taken = children
+            .iter()
+            .filter_map(|it| it.name.as_ref())
+            .chain(plan.iter().filter_map(Planned::name));
+        let taken: HashSet<_> = taken.filter(|_| self.format > 1).collect();
+        let numbers = (1_usize..).map(|it| Arc::<str>::from(it.to_string()));
+        let mut numbers = numbers.filter(|it| !taken.contains(it));
+        for child in own {
+            let name = child
+                .name
+                .clone()
+                .filter(|_| self.format > 1)
+                .or_else(|| numbers.next())
+                .unwrap_or_default();
+            self.section(
+                child.subject,
+                Vec::new(),
+                &format!("{header}.children.{}", text::key(&name)),
+                depth + 1,
+            )?;
+        }
+        Ok(true)
+    }
+
+    fn components(&mut self, subject: Subject<'a>, draft: &Draft) {
+        let (parts, mut added, mut lines) = (subject.parts(), Vec::new(), Vec::new());
+        let inherited = Vec::from_iter(draft.slots.iter().map(|it| it.kind().name()));
         for part in &parts {
-            let mut slots = bases.iter().flat_map(|base| base.slots());
-            let base = slots.find(|slot| slot.kind().name() == part.ty.name());
-            match self.component(part, base) {
-                Some(settings) if settings.is_empty() && base.is_none() => {
+            let position = inherited.iter().position(|it| it == part.ty.name());
+            match self.component(subject, part, position, draft) {
+                Some(settings) if settings.is_empty() && position.is_none() => {
                     added.push(part.ty.name())
                 }
                 Some(settings) => lines.extend(settings),
                 None => {}
             }
         }
-        let own_children = &children[inherited..];
-        let names: Option<Vec<_>> = own_children
+        let removed = inherited
             .iter()
-            .map(|&child| self.name_for(child))
-            .collect();
-
-        self.text += &format!("\n[{header}]\n");
-        match &bases[..] {
-            [only] => self.text += &format!("include = {}\n", text::string(only.name())),
-            _ => self.names(
-                "include",
-                &bases.iter().map(|it| it.name()).collect::<Vec<_>>(),
-            ),
-        }
+            .map(|it| &**it)
+            .filter(|name| parts.iter().all(|it| it.ty.name() != *name));
+        self.names("remove", &Vec::from_iter(removed));
         self.names("add", &added);
         self.text.extend(lines);
-        self.names("children", names.as_deref().unwrap_or_default());
-        self.check_limits(depth)?;
-        for (number, &child) in (1..).zip(own_children).filter(|_| names.is_none()) {
-            self.section(child, &format!("{header}.children.{number}"), depth + 1)?;
-        }
-        Ok(())
     }
 
     fn names(&mut self, key: &str, names: &[&str]) {
@@ -150,139 +247,62 @@ impl<'a> Writer<'a> {
             return Ok(());
         };
         Err(Error::TooLargeToExport {
-            aspect: self.name.into(),
+            aspect: self.chooser.name.into(),
             limit,
         })
     }
 
-    /// Whether the file can refer to it. It cannot if it takes that aspect's name.
-    fn can_name(&self, aspect: &Aspect) -> bool {
-        let is_same = |ours: &Aspect| {
-            let same = |(a, b): (&Slot, &Slot)| Arc::ptr_eq(&a.writes, &b.writes);
-            ours.slots().len() == aspect.slots().len()
-                && ours.slots().iter().zip(aspect.slots()).all(same)
-        };
-        aspect.name() != self.name && self.library.get(aspect.name()).is_some_and(is_same)
-    }
-
-    /// The library's aspect that gives just this child.
-    fn name_for(&self, child: Subject<'a>) -> Option<&'a str> {
-        let aspect = match child {
-            Subject::Aspect(aspect) => aspect,
-            Subject::Entity(..) => *child.bases(self.library).first()?,
-        };
-        (self.can_name(aspect) && child.is_just(aspect, 0)).then(|| aspect.name())
-    }
-
-    /// The outermost aspects that give nothing which the subject lacks, and nothing twice.
-    fn choose_bases(
-        &self,
-        subject: Subject<'a>,
-        parts: &[Part<'_>],
-        mut children: &[Subject<'_>],
-    ) -> Vec<&'a Aspect> {
-        let (mut chosen, mut open) = (Vec::<&Aspect>::new(), subject.bases(self.library));
-        let mut seen = std::collections::HashSet::new();
-        open.reverse();
-        while let Some(base) = open.pop() {
-            if !seen.insert(Arc::as_ptr(&base.0)) {
-                continue;
-            }
-            let is_new = |slot: &Slot| chosen.iter().all(|it| it.slot(slot.kind()).is_none());
-            let count = base.children().count();
-            let has_children = || {
-                children.len() >= count
-                    && children
-                        .iter()
-                        .zip(base.children())
-                        .all(|(it, base)| it.is_just(base, 0))
-            };
-            if self.can_name(base)
-                && has_all(parts, base)
-                && base.slots().iter().all(is_new)
-                && has_children()
-            {
-                chosen.push(base);
-                children = &children[count..];
-            } else {
-                open.extend(base.includes().iter().rev());
-            }
-        }
-        chosen
-    }
-
-    /// The lines for one component, or `None` if it is left out.
-    fn component(&mut self, part: &Part<'_>, base: Option<&Slot>) -> Option<Vec<String>> {
-        let name = part.ty.name();
+    /// The lines for one component, or `None` if it is left out. `position` is that of its base.
+    fn component(
+        &mut self,
+        subject: Subject<'_>,
+        part: &Part<'_>,
+        position: Option<usize>,
+        draft: &Draft,
+    ) -> Option<Vec<String>> {
+        let (name, base) = (part.ty.name(), position.map(|it| &draft.slots[it]));
+        let conflicts = draft
+            .conflicts
+            .iter()
+            .filter(|it| Some(it.slot) == position);
+        let disputed = Vec::from_iter(conflicts.map(|it| match &it.about {
+            About::Field(spot) => spot.clone(),
+            About::Removal | About::Fit => Spot::whole(),
+        }));
         let is_inherited = base
             .zip(part.slot)
             .is_some_and(|(a, b)| Arc::ptr_eq(&a.writes, &b.writes));
-        if is_inherited
+        if is_inherited && disputed.is_empty()
             || part.is_passing()
             || (base.is_some() && part.slot.is_none() && part.value.is_none())
         {
             return None;
         }
-        let is_reserved = ASPECT_KEYS.contains(&name) || name.starts_with('@');
-        let key = text::key(&if is_reserved {
-            format!("@{name}")
-        } else {
-            name.into()
-        });
-        let shape = part.value.as_ref().unwrap_or(&Value::Unit);
-        let line = |path: &str, text: &str| format!("{key}{} = {text}\n", text::path(shape, path));
-
-        let default = part.ty.default_value();
-        let start = base.map_or(default.as_ref(), Slot::sample);
-        // serde leaves out some fields when they are empty, and only a whole value can say so.
-        let has_fields_of = |start: &&Value| {
-            tree::leaves(start)
-                .iter()
-                .all(|(path, _)| shape.get(path).is_some())
+        let mut writer = ComponentWriter {
+            library: self.chooser.library,
+            format: self.format,
+            subject,
+            part,
+            base,
+            disputed,
+            omitted: Vec::new(),
         };
-        let mut leaves = part.differences(start.unwrap_or(&Value::Unit), base);
-        if start.is_some_and(|it| !has_fields_of(&it)) && part.value.is_some() {
-            self.omit(
-                name,
-                "",
-                "has a field that serde skips, which keeps the base's value",
-            );
-        }
-        let factories = part.factories(base);
-        let mut lines = Vec::new();
-        for &(path, factory) in &factories {
-            match factory.filter(|_| !part.clashes(path, &leaves)) {
-                Some(factory) => lines.push(line(path, &text::string(&format!("@{factory}")))),
-                None => {
-                    self.omit(
-                        name,
-                        path,
-                        "is made by a factory that a file cannot name here",
-                    );
-                    start?;
-                }
-            }
-        }
-        let is_needed = base.is_none() || !leaves.is_empty() || !lines.is_empty();
-        if (lines.is_empty() && part.value.is_none()) || (is_needed && !self.declare(&part.ty)) {
+        let lines = writer.lines();
+        let is_needed = |lines: &Vec<_>| base.is_none() || !lines.is_empty();
+        if lines.as_ref().is_some_and(is_needed) && !self.declare(&part.ty) {
             self.omit(name, "", "is not registered with the library");
             return None;
         }
-        for (path, value) in leaves.drain(..) {
-            match text::value(value) {
-                Some(text) => lines.push(line(&path, &text)),
-                None => {
-                    self.omit(name, &path, "holds the id of an entity");
-                    start?;
-                }
-            }
-        }
-        Some(lines)
+        writer
+            .omitted
+            .iter()
+            .for_each(|(path, reason)| self.omit(name, path, reason));
+        lines
     }
 
     /// Whether the file can name the type, by defining it if need be.
     fn declare(&mut self, ty: &ComponentType) -> bool {
-        if self.library.0.types.find(ty.name()).is_some() {
+        if self.chooser.library.0.types.find(ty.name()).is_some() {
             return true;
         }
         let line = |field: &ecs_core::FieldDefinition| {
@@ -309,8 +329,7 @@ impl<'a> Writer<'a> {
     }
 
     fn omit(&mut self, component: &str, path: &str, reason: &str) {
-        let field = tree::join(component, path);
-        let sentence = format!("`{}` {reason}", field.trim_end_matches('.').escape_debug());
+        let sentence = format!("`{}` {reason}", shown(component, path).escape_debug());
         if !self.omitted.contains(&sentence) {
             self.omitted.push(sentence);
         }

@@ -1,6 +1,6 @@
 //! Values as TOML that reads back the same.
 
-use ecs_core::Value;
+use ecs_core::{Entity, Value};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
 use crate::files::tree::{self, AXES};
@@ -30,8 +30,17 @@ fn escaped(text: &str) -> String {
     }
 }
 
-fn table<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Option<String> {
-    let pair = |(name, part)| Some(format!("{} = {}", key(&escaped(name)), value(part)?));
+fn table<'a>(
+    pairs: impl IntoIterator<Item = (&'a str, &'a Value)>,
+    links: Links<'_>,
+) -> Option<String> {
+    let pair = |(name, part)| {
+        Some(format!(
+            "{} = {}",
+            key(&escaped(name)),
+            linked(part, links)?
+        ))
+    };
     let pairs: Vec<_> = pairs.into_iter().map(pair).collect::<Option<_>>()?;
     Some(if pairs.is_empty() {
         "{}".into()
@@ -40,10 +49,10 @@ fn table<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Option<St
     })
 }
 
-fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> Option<String> {
+fn list<'a>(items: impl IntoIterator<Item = &'a Value>, links: Links<'_>) -> Option<String> {
     items
         .into_iter()
-        .map(value)
+        .map(|item| linked(item, links))
         .collect::<Option<Vec<_>>>()
         .map(array)
 }
@@ -54,7 +63,16 @@ fn special(form: &str, text: &str) -> String {
 
 /// `None` if it holds an entity's id, which would mean nothing in another world.
 pub fn value(whole: &Value) -> Option<String> {
+    linked(whole, &|_| None)
+}
+
+/// How a file names an entity, if it can.
+pub type Links<'a> = &'a dyn Fn(Entity) -> Option<String>;
+
+/// Like [`value`], for a file that can name some entities.
+pub fn linked(whole: &Value, links: Links<'_>) -> Option<String> {
     Some(match whole {
+        Value::Entity(id) => string(&links(*id)?),
         Value::Unit => "{}".into(),
         Value::Bool(flag) => flag.to_string(),
         Value::Int(number) if i64::try_from(*number).is_ok() => number.to_string(),
@@ -72,13 +90,13 @@ pub fn value(whole: &Value) -> Option<String> {
         Value::String(text) => string(&escaped(text)),
         Value::Bytes(bytes) => array(bytes.iter().map(u8::to_string)),
         Value::Option(None) => string("@none"),
-        Value::Option(Some(inner)) => match value(inner)? {
+        Value::Option(Some(inner)) => match linked(inner, links)? {
             text if text == string("@none") || text.starts_with("{ \"@some\"") => {
                 special("some", &text)
             }
             text => text,
         },
-        Value::List(items) => list(items)?,
+        Value::List(items) => list(items, links)?,
         Value::Map(entries) => {
             // A key `0` would be taken for the field of a newtype.
             let named = entries.iter().map(|(name, part)| match name {
@@ -89,22 +107,38 @@ pub fn value(whole: &Value) -> Option<String> {
                 .collect::<Option<Vec<_>>>()
                 .filter(|it| !it.is_empty())
             {
-                Some(named) => table(named)?,
-                None => {
-                    let pairs = entries.iter().map(|(name, part)| list([name, part]));
-                    special("map", &array(pairs.collect::<Option<Vec<_>>>()?))
-                }
+                Some(named) => table(named, links)?,
+                None => pairs(entries, links)?,
             }
         }
-        Value::Struct(_) if let Some(inner) = tree::newtype(whole) => value(inner)?,
+        Value::Struct(_) if let Some(inner) = tree::newtype(whole) => linked(inner, links)?,
         Value::Struct(fields) if fields.first().is_some_and(|it| it.0 == "0") => {
-            list(fields.iter().map(|it| &it.1))?
+            list(fields.iter().map(|it| &it.1), links)?
         }
-        Value::Struct(fields) => table(fields.iter().map(|(name, part)| (&**name, part)))?,
+        Value::Struct(fields) => table(fields.iter().map(|(name, part)| (&**name, part)), links)?,
         Value::Variant(name, inner) if **inner == Value::Unit => string(&escaped(name)),
-        Value::Variant(name, inner) => table([(&**name, &**inner)])?,
+        Value::Variant(name, inner) => table([(&**name, &**inner)], links)?,
         _ => return None,
     })
+}
+
+fn pairs(entries: &[(Value, Value)], links: Links<'_>) -> Option<String> {
+    let pairs = entries.iter().map(|(name, part)| list([name, part], links));
+    Some(special("map", &array(pairs.collect::<Option<Vec<_>>>()?)))
+}
+
+/// Like [`linked`], in a form that replaces a struct, where a table would set only some fields.
+pub fn whole(value: &Value, links: Links<'_>) -> Option<String> {
+    match tree::innermost(value) {
+        Value::Map(entries) => pairs(entries, links),
+        Value::Struct(fields) if fields.first().is_none_or(|it| it.0 != "0") => {
+            let entries = fields
+                .iter()
+                .map(|(name, part)| ((&**name).into(), part.clone()));
+            pairs(&Vec::from_iter(entries), links)
+        }
+        other => linked(other, links),
+    }
 }
 
 fn float(number: f64) -> String {
@@ -119,9 +153,9 @@ fn float(number: f64) -> String {
 /// newtype of a vector.
 pub fn path(whole: &Value, path: &str) -> String {
     let (mut shape, mut keys, mut unwritten) = (Some(whole), String::new(), 0);
-    for mut name in path.split('.').filter(|name| !name.is_empty()) {
-        let outer = shape;
-        shape = outer.and_then(|it| it.get(name));
+    for name in tree::names(path) {
+        let (mut name, outer) = (&*name, shape);
+        shape = outer.and_then(|it| it.get(&tree::join("", name)));
         if outer.and_then(tree::newtype).is_some() && name == "0" {
             unwritten += 1;
             continue;

@@ -2,14 +2,15 @@
 
 use ecs_core::{Entity, Value, World};
 
-use super::baseline::{MADE, Prints, print};
+use super::given::{Fate, Given, Live};
 use super::provenance::{Mark, Provenance, Reason};
 use crate::aspect::Aspect;
 use crate::error::{Error, Result};
 use crate::field::Path;
 use crate::files::library::Library;
-use crate::files::tree;
+use crate::files::reflected::Sample;
 use crate::origin::{Layer, Origin};
+use crate::spot::Spot;
 
 /// Where a field of a live entity got its value.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,43 +49,61 @@ impl Library {
             world.get::<Provenance>(entity)?,
             self.stable_name(component),
         );
-        let live = world.get_by_name(entity, component).ok()?;
-        live.get(field)?;
-        let path = tree::canonical(&live, field);
-        let marks = self.marks_on(provenance, component, &live);
+        let has = Sample::live(world, entity, component).ok()?;
+        let path = has
+            .fields
+            .resolve(field)
+            .ok()
+            .filter(|it| has.get(it).is_some())?;
+        let (leaf, marks) = (
+            has.fields.leaf_at(&path).ok()?,
+            self.marks_on(provenance, component, &has),
+        );
 
         let given = provenance.baselines().rev().find_map(|baseline| {
-            let (_, prints) = baseline
-                .prints()
-                .find(|(name, _)| self.stable_name(name) == component)?;
+            let (_, line) = baseline
+                .lines()
+                .find(|it| self.stable_name(&it.0) == component)?;
             let mut slots = self.remembered(&baseline.aspect)?.slots().iter();
-            Some((prints, slots.find(|slot| slot.kind().name() == component)?))
+            Some((line, slots.find(|slot| slot.kind().name() == component)?))
         });
-        let own = reasons_at(&marks, &path).find_map(|reason| match reason {
+        let own = marks.at(&leaf).find_map(|reason| match reason {
             Reason::Added | Reason::Changed => None,
             _ => Some(Origin {
                 layer: Layer::Spawn,
                 is_factory: reason == Reason::Factory,
             }),
         });
-        let Some((prints, slot)) = given else {
+        let Some((line, slot)) = given else {
             return own.map(|origin| FieldInfo {
                 origin,
                 is_changed: false,
                 reset: None,
             });
         };
-        let is_changed = tree::leaves(&live).iter().any(|(leaf, value)| {
-            Path(&path).covers(Path(leaf))
-                && reasons_at(&marks, leaf).all(|it| matches!(it, Reason::Added | Reason::Changed))
-                && !is_made(&prints, leaf)
-                && prints.get(&**leaf) != Some(&&*print(value))
+        let targets = provenance.targets();
+        let (given, live) = (Given::new(line, slot), Live::new(&has, &targets));
+        let leaves = slot
+            .sample()
+            .map_or_else(|| has.fields.leaves(), |it| it.leaves_with(&has));
+        let is_changed = leaves.iter().any(|it| {
+            Path(&leaf).covers(Path(it))
+                && marks
+                    .at(it)
+                    .all(|it| matches!(it, Reason::Added | Reason::Changed))
+                && !given.is_made_at(it)
+                && match given.fate(it, &live, slot) {
+                    Fate::Unknown => slot.sample().and_then(|sample| sample.get(it)) != has.get(it),
+                    fate => fate == Fate::Changed,
+                }
         });
-        let sample = slot.sample().filter(|_| !slot.is_made_at(&path));
+        let sample = slot.sample().filter(|_| !slot.is_made_at(&leaf));
         Some(FieldInfo {
-            origin: own.or_else(|| Some(slot.writes_at(&path).first()?.origin()))?,
+            origin: own.or_else(|| Some(slot.writes_at(&leaf).first()?.origin()))?,
             is_changed,
-            reset: sample.and_then(|it| it.get(field)).cloned(),
+            reset: sample
+                .and_then(|it| it.get(&path))
+                .map(|it| targets.bind(it)),
         })
     }
 
@@ -114,28 +133,26 @@ impl Library {
         field: &str,
     ) -> Option<()> {
         let reset = self.field_info(world, entity, component, field)?.reset?;
-        let mut live = world.get_by_name(entity, component).ok()?;
-        tree::set(&mut live, field, reset).ok()?;
-        let value = world
-            .component_type(component)
-            .ok()?
-            .make_whole(&live)
-            .ok()?;
+        let has = Sample::live(world, entity, component).ok()?;
+        let mut edit = has.fields.edit();
+        let value = edit.set(field, reset).and_then(|()| edit.finish()).ok()?;
 
         // A mark on more than the field goes on protecting the rest.
         let (path, mut provenance) = (
-            tree::canonical(&live, field),
+            has.fields.leaf_at(field).ok()?,
             world.get::<Provenance>(entity)?.clone(),
         );
         for mark in std::mem::take(&mut provenance.marks) {
-            let marked = tree::canonical(&live, &mark.1);
-            if self.stable_name(&mark.0) != component || !Path(&marked).overlaps(Path(&path)) {
+            let marked = Spot {
+                paths: has.paths_of(&mark.1),
+                bytes: None,
+            };
+            if self.stable_name(&mark.0) != component || !marked.overlaps_path(&path) {
                 provenance.marks.push(mark);
                 continue;
             }
-            let leaves = tree::leaves(&live).into_iter().map(|(leaf, _)| leaf);
-            let rest =
-                leaves.filter(|it| Path(&marked).covers(Path(it)) && !Path(&path).covers(Path(it)));
+            let leaves = has.fields.leaves().into_iter();
+            let rest = leaves.filter(|it| marked.covers_path(it) && !Path(&path).covers(Path(it)));
             provenance
                 .marks
                 .extend(rest.map(|leaf| Mark(mark.0.clone(), leaf.into(), mark.2)));
@@ -151,33 +168,33 @@ impl Library {
             .map_or(name, |maker| maker.component_type().name())
     }
 
-    /// The marks on a component, with canonical paths.
     pub(super) fn marks_on(
         &self,
         provenance: &Provenance,
         component: &str,
-        live: &Value,
-    ) -> Vec<(String, Reason)> {
-        let marks = provenance
-            .marks
-            .iter()
-            .filter(|mark| self.stable_name(&mark.0) == component);
-        marks
-            .map(|mark| (tree::canonical(live, &mark.1), mark.2))
-            .collect()
+        live: &Sample,
+    ) -> Marks {
+        let marks = (provenance.marks.iter()).filter(|mark| self.stable_name(&mark.0) == component);
+        let paths = |Mark(_, name, reason): &Mark| {
+            let reason = *reason;
+            live.paths_of(name)
+                .into_iter()
+                .map(move |path| (path, reason))
+        };
+        Marks(marks.flat_map(paths).collect())
     }
 }
 
-/// The reasons of the marks that reach any part of a path, outermost first.
-pub(super) fn reasons_at(marks: &[(String, Reason)], path: &str) -> impl Iterator<Item = Reason> {
-    let reaching = marks
-        .iter()
-        .filter(move |(marked, _)| Path(marked).overlaps(Path(path)));
-    reaching.map(|&(_, reason)| reason)
-}
+/// The marks on one component, with the paths that its type has now.
+pub(super) struct Marks(Vec<(String, Reason)>);
 
-pub(super) fn is_made(prints: &Prints<'_>, path: &str) -> bool {
-    [path, ""]
-        .iter()
-        .any(|&path| prints.get(path) == Some(&MADE))
+impl Marks {
+    /// The reasons of those that reach any part of a path, outermost first.
+    pub fn at(&self, path: &str) -> impl Iterator<Item = Reason> {
+        let reaching = self
+            .0
+            .iter()
+            .filter(move |it| Path(&it.0).overlaps(Path(path)));
+        reaching.map(|&(_, reason)| reason)
+    }
 }

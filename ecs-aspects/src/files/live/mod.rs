@@ -2,11 +2,16 @@
 
 mod baseline;
 mod fields;
+mod given;
+mod offspring;
+mod print;
 mod provenance;
 mod reload;
+mod update;
+mod upgrade;
 
 pub(crate) use baseline::Baseline;
 pub use fields::FieldInfo;
 pub use provenance::Provenance;
-pub(crate) use provenance::{Mark, Reason};
+pub(crate) use provenance::{Mark, Reason, Role};
 pub use reload::Applied;

@@ -1,11 +1,16 @@
 //! What one aspect in a file says about one component.
 
-use ecs_core::{Error, Value};
+use std::collections::{BTreeMap, BTreeSet};
+
+use ecs_core::{Error, FieldTree, Value};
 
 use super::Names;
-use super::node::{Node, plain};
+use super::node::{Node, Pair, plain};
+use crate::budget::Budget;
+use crate::field::{Path, shown};
 use crate::files::library::Library;
 use crate::files::problem::{Place, Report, suggestion};
+use crate::files::reflected::Sample;
 use crate::files::tree;
 use crate::files::types::{NamedFactory, SlotMaker};
 use crate::origin::Author;
@@ -19,6 +24,7 @@ pub struct ComponentLayer<'a, 'd> {
     /// Whether an include has failed, which may have had the component.
     pub is_base_missing: bool,
     pub report: &'a mut Report,
+    pub budget: &'a mut Budget,
 }
 
 /// One field that is set whole.
@@ -26,43 +32,59 @@ struct Setting<'d> {
     path: String,
     place: Place<'d>,
     node: &'d Node<'d>,
+    /// For a flattened enum, the pairs of `node` that make it up.
+    pairs: Vec<&'d Pair<'d>>,
+}
+
+impl<'d> Setting<'d> {
+    fn value(&self, report: &mut Report) -> Option<Value> {
+        if self.pairs.is_empty() {
+            return self.node.value(report);
+        }
+        let field =
+            |pair: &&Pair<'_>| Some((plain(&pair.key)?.to_owned(), pair.node.value(report)?));
+        let fields: Option<Vec<_>> = self.pairs.iter().map(field).collect();
+        fields.map(Value::fields)
+    }
+
+    fn links(&self) -> Vec<&'d Node<'d>> {
+        let nodes = self.pairs.iter().map(|it| &it.node);
+        let nodes = nodes.chain(self.pairs.is_empty().then_some(self.node));
+        nodes.flat_map(Node::links).collect()
+    }
 }
 
 impl<'a, 'd> ComponentLayer<'a, 'd> {
     /// The component with this layer on top. Settings with problems are reported and left out.
     pub fn apply(&mut self, inherited: Option<&Slot>, node: Option<&'d Node<'d>>) -> Option<Slot> {
-        let node = node.filter(|node| node.fields().is_none_or(|fields| !fields.is_empty()));
-        let default = || {
+        let base = inherited.cloned().or_else(|| {
             let default = self.maker.component_type().default_value()?;
-            self.maker.with_value(&default, &None).ok()
-        };
-        let base = inherited.cloned().or_else(default);
-        let Some(node) = node else {
-            return base.or_else(|| self.whole(Value::Struct(Vec::new()), None));
-        };
+            self.paid(self.maker.with_value(&default, &None).ok()?)
+        });
         let sample = base.as_ref().and_then(Slot::sample);
+        // An empty table sets nothing, except that it is an empty map.
+        let is_map = |it: &Sample| {
+            matches!(tree::innermost(&it.written), Value::Map(_)) && !it.fields.has_parts("")
+        };
+        let is_empty = |node: &Node<'_>| node.fields().is_some_and(<[_]>::is_empty);
+        let Some(node) = node.filter(|node| !is_empty(node) || sample.is_some_and(is_map)) else {
+            return base.or_else(|| self.whole(None, Value::Struct(Vec::new()), None));
+        };
         if node.factory_name().is_some() {
             let factory = self.factory(node)?;
-            let stand_in = sample.cloned().or_else(|| factory.stand_in());
-            let fits = stand_in.is_none_or(|it| self.fits(factory, &it, "", node.place));
-            return fits.then(|| self.maker.with_factory(factory, self.author));
+            let fits = match sample {
+                Some(sample) => self.fits(factory, &sample.fields, "", node.place),
+                None => self.fits_alone(factory, node.place),
+            };
+            let made = fits.then(|| self.maker.with_factory(factory, self.author))?;
+            return self.instead_of(inherited, made);
         }
         let Some((base, sample)) = base.as_ref().zip(sample) else {
-            return self.without_base(node);
+            return self.set_whole(inherited, node, true);
         };
-        let mut settings = Vec::new();
-        self.split(
-            String::new(),
-            Some(sample),
-            (node.place, node),
-            &mut settings,
-        );
-        match &settings[..] {
-            [only] if only.path.is_empty() => {
-                let value = node.value(self.report)?;
-                self.whole(value, Some(node))
-            }
-            _ => self.set_fields(base.clone(), settings),
+        match &self.settings(&sample.fields, node)[..] {
+            [only] if only.path.is_empty() => self.set_whole(inherited, node, false),
+            settings => self.set_fields(base.clone(), settings),
         }
     }
 
@@ -70,27 +92,46 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         self.maker.component_type().name()
     }
 
-    /// With no default and no inherited value, the layer has to give every field.
-    fn without_base(&mut self, node: &'d Node<'d>) -> Option<Slot> {
+    /// Counts a new slot against the budget. It keeps its value in about five forms.
+    fn paid(&mut self, slot: Slot) -> Option<Slot> {
+        let weight = slot.sample().map_or(0, |it| tree::weight(&it.written));
+        let bytes = 512 + 5 * weight + 32 * slot.writes.len();
+        self.budget.spend(1, bytes).then_some(slot)
+    }
+
+    fn instead_of(&mut self, inherited: Option<&Slot>, new: Slot) -> Option<Slot> {
+        let new = self.paid(new)?;
+        Some(match inherited.zip(self.author.as_ref()) {
+            Some((old, author)) => old.replaced(new, author),
+            None => new,
+        })
+    }
+
+    /// The layer gives every field, as it must with no default and no inherited value. Then some of
+    /// them `may_be_made` by factories.
+    fn set_whole(
+        &mut self,
+        inherited: Option<&Slot>,
+        node: &'d Node<'d>,
+        may_be_made: bool,
+    ) -> Option<Slot> {
         let mut made = Vec::new();
-        let value = self.with_stand_ins(node, "", &mut made)?;
-        let slot = self.whole(value, Some(node))?;
-        let mut settings = Vec::new();
-        self.split(
-            String::new(),
-            slot.sample(),
-            (node.place, node),
-            &mut settings,
-        );
-        settings.retain(|it| it.node.factory_name().is_some());
-        if settings.len() < made.len() {
-            // One is inside an enum or the like, as reading it as a plain value tells.
-            let is_set = |it: &&Node<'_>| settings.iter().any(|set| std::ptr::eq(set.node, *it));
-            made.into_iter()
-                .find(|it| !is_set(it))?
-                .value(self.report)?;
+        let value = match may_be_made {
+            true => self.with_stand_ins(node, "", &mut made)?,
+            false => node.value(self.report)?,
+        };
+        let slot = self.whole(inherited, value, Some(node))?;
+        if made.is_empty() && node.links().is_empty() {
+            return Some(slot);
         }
-        self.set_fields(slot, settings)
+        let mut settings = self.settings(&slot.sample()?.fields, node);
+        settings.retain(|it| it.node.factory_name().is_some() || !it.links().is_empty());
+        // One may be inside an enum or the like, as reading it as a plain value tells.
+        let is_set = |it: &&Node<'_>| settings.iter().any(|set| std::ptr::eq(set.node, *it));
+        if let Some(inside) = made.into_iter().find(|it| !is_set(it)) {
+            inside.value(self.report)?;
+        }
+        self.set_fields(slot, &settings)
     }
 
     fn with_stand_ins(
@@ -125,11 +166,16 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
     }
 
     /// Reading stops at the first bad field, so each is taken out in turn to find the next.
-    fn whole(&mut self, mut value: Value, node: Option<&Node<'d>>) -> Option<Slot> {
+    fn whole(
+        &mut self,
+        inherited: Option<&Slot>,
+        mut value: Value,
+        node: Option<&Node<'d>>,
+    ) -> Option<Slot> {
         let mut is_intact = true;
-        while !self.report.is_full() {
+        while !self.report.is_full() && self.budget.spend(1, tree::weight(&value)) {
             let error = match self.maker.with_value(&value, self.author) {
-                Ok(slot) => return is_intact.then_some(slot),
+                Ok(slot) => return self.instead_of(inherited, is_intact.then_some(slot)?),
                 Err(error) => error,
             };
             let field = field_of(&error);
@@ -139,59 +185,110 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
             let first = field.split('.').next().unwrap_or_default();
             let is_given = matches!(&value, Value::Struct(it) if it.iter().any(|it| it.0 == first));
             let is_missing = !is_given && !field.is_empty() && matches!(value, Value::Struct(_));
-            if !is_missing || (is_intact && !self.is_base_missing) {
-                self.complain(place, &error);
+            if is_intact && !(is_missing && self.is_base_missing) || is_given {
+                let is_enum = inherited.and_then(Slot::sample).is_some() && !is_given;
+                self.complain(
+                    place,
+                    &error,
+                    if is_enum {
+                        node.map_or("", whole_hint)
+                    } else {
+                        ""
+                    },
+                );
             }
-            if !is_given {
-                break;
+            match &mut value {
+                Value::Struct(fields) if is_given => fields.retain(|it| it.0 != first),
+                _ => break,
             }
-            tree::remove(&mut value, first);
             is_intact = false;
         }
         None
     }
 
+    fn settings(&mut self, sample: &FieldTree, node: &'d Node<'d>) -> Vec<Setting<'d>> {
+        let (mut settings, mut paths) = (Vec::new(), BTreeSet::new());
+        self.split(sample, String::new(), (node.place, node), &mut settings);
+        settings.retain(|Setting { path, place, .. }| {
+            let is_new = paths.insert(path.clone());
+            if !is_new {
+                let field = shown(self.name(), path);
+                self.report.add(
+                    *place,
+                    format_args!("this sets `{field}` again, by another name; keep one"),
+                );
+            }
+            is_new
+        });
+        settings
+    }
+
     /// Follows tables into structs, tuples and lists. Anything else is set whole.
     fn split(
         &mut self,
+        sample: &FieldTree,
         path: String,
-        shape: Option<&Value>,
         (place, node): (Place<'d>, &'d Node<'d>),
         settings: &mut Vec<Setting<'d>>,
     ) {
-        let has_parts = |shape: &&Value| {
-            let innermost = std::iter::successors(Some(*shape), |it| tree::newtype(it)).last();
-            matches!(innermost, Some(Value::Struct(_) | Value::List(_)))
+        let Some(pairs) = node.fields().filter(|_| sample.has_parts(&path)) else {
+            return settings.push(Setting {
+                path,
+                place,
+                node,
+                pairs: Vec::new(),
+            });
         };
-        let Some((pairs, shape)) = node.fields().zip(shape.filter(has_parts)) else {
-            return settings.push(Setting { path, place, node });
-        };
+        let flattened = sample.resolve(&tree::join(&path, FieldTree::FLATTENED));
+        let (flattened, mut rest) = (
+            flattened.ok().filter(|it| sample.get(it).is_ok()),
+            Vec::new(),
+        );
         for pair in pairs {
-            let (mut path, mut shape) = (path.clone(), shape);
-            let name = plain(&pair.key).unwrap_or_default();
-            while let Some(inner) = tree::newtype(shape).filter(|_| name != "0") {
-                (path, shape) = (tree::join(&path, "0"), inner);
+            if settings.len() > Library::MAX_FIELDS || self.report.is_full() {
+                break;
             }
-            let part = shape.get(name);
-            if name.is_empty() || name.contains('.') {
-                self.report.add(
+            let name = plain(&pair.key).unwrap_or_default();
+            let inner = sample.resolve(&tree::join(&path, name));
+            let is_rest = |rest: &String| {
+                inner
+                    .as_ref()
+                    .ok()
+                    .is_none_or(|it| Path(rest).covers(Path(it)))
+            };
+            match &inner {
+                _ if flattened.as_ref().is_some_and(is_rest) => rest.push(pair),
+                Ok(inner) if !name.is_empty() => {
+                    self.split(sample, inner.clone(), (pair.place, &pair.node), settings)
+                }
+                Err(error) if !name.contains('.') => {
+                    let is_list = matches!(
+                        sample.get(&path).as_ref().map(tree::innermost),
+                        Ok(Value::List(_))
+                    );
+                    self.complain(
+                        pair.place,
+                        error,
+                        if is_list { "; set the whole list" } else { "" },
+                    );
+                }
+                _ => self.report.add(
                     pair.place,
                     format_args!("`{name}` cannot name a field; write a path without quotes"),
-                );
-            } else if let (Value::List(items), None) = (shape, part) {
-                self.report.add(pair.place, format_args!("there is no item `{name}` among these {}, counted from 0; set the whole list", items.len()));
-            } else {
-                self.split(
-                    tree::join(&path, name),
-                    part,
-                    (pair.place, &pair.node),
-                    settings,
-                );
+                ),
             }
+        }
+        if let Some((path, first)) = flattened.zip(rest.first()) {
+            settings.push(Setting {
+                path,
+                place: first.place,
+                node,
+                pairs: rest,
+            });
         }
     }
 
-    fn set_fields(&mut self, mut slot: Slot, settings: Vec<Setting<'d>>) -> Option<Slot> {
+    fn set_fields(&mut self, mut slot: Slot, settings: &[Setting<'d>]) -> Option<Slot> {
         if let Some(extra) = settings.get(Library::MAX_FIELDS) {
             self.report.add(
                 extra.place,
@@ -202,57 +299,105 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
             );
             return None;
         }
-        let (made, given): (Vec<_>, Vec<_>) = settings
-            .into_iter()
-            .partition(|it| it.node.factory_name().is_some());
+        let (made, given): (Vec<_>, Vec<_>) =
+            (settings.iter()).partition(|it| it.node.factory_name().is_some());
         let given: Vec<_> = (given.into_iter())
-            .filter_map(|it| Some((it.node.value(self.report)?, it)))
+            .filter_map(|it| Some((it.value(self.report)?, it)))
             .collect();
-        if !given.is_empty() && self.check(slot.sample()?, &given) {
-            let fields = given
-                .into_iter()
-                .map(|(value, it)| (it.path, value))
+        if !given.is_empty() && self.check(&slot.sample()?.fields, &given) {
+            let fields: BTreeMap<_, _> = given
+                .iter()
+                .map(|(value, it)| (it.path.clone(), value.clone()))
                 .collect();
-            slot = self.maker.set_values(&slot, fields, self.author);
+            slot = self.paid(self.maker.set_values(&slot, fields, self.author))?;
+            for (value, setting) in given {
+                slot = self.link(slot, setting, value)?;
+            }
         }
         for Setting { path, node, .. } in made {
             if let Some(factory) = self.factory(node)
-                && self.fits(factory, slot.sample()?, &path, node.place)
+                && self.fits(factory, &slot.sample()?.fields, path, node.place)
             {
-                slot = self.maker.set_factory(&slot, &path, factory, self.author);
+                slot = self.paid(self.maker.set_factory(&slot, path, factory, self.author))?;
             }
         }
         Some(slot)
     }
 
+    /// Has each instance fill in the links of a setting, whose stand-ins the slot has already.
+    fn link(&mut self, slot: Slot, setting: &Setting<'d>, value: Value) -> Option<Slot> {
+        let nodes = setting.links();
+        if nodes.is_empty() {
+            return Some(slot);
+        }
+        let ids = BTreeSet::from_iter(
+            slot.sample()?
+                .get(&setting.path)
+                .iter()
+                .flat_map(tree::entities),
+        );
+        let mut links = BTreeSet::new();
+        for (place, link) in nodes
+            .iter()
+            .filter_map(|node| Some((node.place, node.link()?)))
+        {
+            if self.names.factories.contains_key(&link.to_string()[1..]) {
+                self.report.add(place, format_args!("`{link}` is a link in format 2, and a factory has that name too; rename the factory"));
+            } else if ids.contains(&link.stand_in()) {
+                links.insert(link);
+            } else {
+                let field = shown(self.name(), &setting.path);
+                self.report.add(place, format_args!("`{link}` names an entity, which `{field}` cannot hold here; write `@{link}` for this text"));
+            }
+        }
+        let links = links.into_iter().collect();
+        self.paid(
+            self.maker
+                .set_links(&slot, &setting.path, value, links, self.author),
+        )
+    }
+
     /// Whether the values fit together. If not, each that does not fit alone is to blame.
-    fn check(&mut self, sample: &Value, given: &[(Value, Setting<'d>)]) -> bool {
-        let maker = self.maker;
-        let attempt = |given: &[(Value, Setting<'_>)]| {
-            let mut whole = sample.clone();
-            (given.iter())
-                .try_for_each(|(value, it)| tree::set(&mut whole, &it.path, value.clone()))?;
-            maker.component_type().make_whole(&whole)
+    fn check(&mut self, sample: &FieldTree, given: &[(Value, &Setting<'d>)]) -> bool {
+        let attempt = |given: &[(Value, &Setting<'_>)]| {
+            let mut edit = sample.edit();
+            (given.iter()).try_for_each(|(value, it)| edit.set(&it.path, value.clone()))?;
+            edit.finish()
         };
         let Err(together) = attempt(given) else {
             return true;
         };
-        let before = self.report.len();
+        let (before, weight) = (self.report.len(), tree::weight(sample.value()));
         for one @ (_, setting) in given {
-            if self.report.is_full() {
+            if self.report.is_full() || !self.budget.spend(1, weight) {
                 break;
             }
             if let Err(error) = attempt(std::slice::from_ref(one)) {
                 let depth = setting.path.split('.').count();
                 let inside = field_of(&error).splitn(depth + 1, '.').nth(depth);
+                let hint = match setting.pairs.first() {
+                    Some(pair) => format!(
+                        "; `{}` is none of the other fields, so it sets the flattened enum, which is set whole",
+                        pair.key
+                    ),
+                    None if matches!(
+                        sample.get(&setting.path).as_ref().map(tree::innermost),
+                        Ok(Value::Struct(_))
+                    ) =>
+                    {
+                        whole_hint(setting.node).into()
+                    }
+                    None => String::new(),
+                };
                 self.complain(
                     inside.map_or(setting.place, |it| setting.node.place_of(it)),
                     &error,
+                    &hint,
                 );
             }
         }
         if self.report.len() == before {
-            self.complain(self.place, &together);
+            self.complain(self.place, &together, "");
         }
         false
     }
@@ -261,7 +406,17 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         let (name, factories) = (node.factory_name()?, &self.names.factories);
         if !factories.contains_key(name) {
             let known = factories.keys().copied().chain(["none"]);
-            let remedy = "register it with `LibraryBuilder::factory`, or write `@@` for text that starts with `@`";
+            let known = known.chain(
+                ["root", "parent", "self"]
+                    .into_iter()
+                    .filter(|_| node.is_format_2),
+            );
+            let remedy = match crate::Link::parse(&format!("@{name}")) {
+                Some(_) => "for a link, start the file with `format = 2`",
+                None => {
+                    "register it with `LibraryBuilder::factory`, or write `@@` for text that starts with `@`"
+                }
+            };
             self.report
                 .add_unknown(node.place, ("factory", name), known, remedy);
         }
@@ -273,17 +428,17 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
     fn fits(
         &mut self,
         factory: &NamedFactory,
-        sample: &Value,
+        sample: &FieldTree,
         path: &str,
         place: Place<'_>,
     ) -> bool {
         let attempt = |value: &Value| {
-            let mut whole = sample.clone();
-            tree::set(&mut whole, path, (factory.conform)(value)?)?;
-            self.maker.component_type().make_whole(&whole)
+            let mut edit = sample.edit();
+            edit.set(path, (factory.conform)(value)?)?;
+            edit.finish()
         };
-        let present = sample.get(path);
-        let candidates = std::iter::successors(present, |it| tree::newtype(it));
+        let present = sample.get(path).ok();
+        let candidates = std::iter::successors(present.as_ref(), |it| tree::newtype(it));
         // An empty option or list says nothing about what it would hold.
         let stand_in = factory
             .stand_in()
@@ -296,17 +451,35 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
             }
         }
         match last.filter(|_| present.is_none()) {
-            Some(error) => self.complain(place, &error),
-            None => {
-                let (NamedFactory { name, makes, .. }, field) =
-                    (factory, tree::join(self.name(), path));
-                self.report.add(place, format_args!("the factory `{name}` makes a `{makes}`, which is not the type of `{}`; use another", field.trim_end_matches('.')));
-            }
+            Some(error) => self.complain(place, &error, ""),
+            None => self.misfit(factory, path, place),
         }
         false
     }
 
-    fn complain(&mut self, place: Place<'_>, error: &Error) {
+    /// The same for a whole component that has no value yet.
+    fn fits_alone(&mut self, factory: &NamedFactory, place: Place<'_>) -> bool {
+        let ty = self.maker.component_type();
+        let fits = factory
+            .stand_in()
+            .is_none_or(|it| ty.make_whole(&it).is_ok());
+        if !fits {
+            self.misfit(factory, "", place);
+        }
+        fits
+    }
+
+    fn misfit(
+        &mut self,
+        NamedFactory { name, makes, .. }: &NamedFactory,
+        path: &str,
+        place: Place<'_>,
+    ) {
+        let field = shown(self.name(), path);
+        self.report.add(place, format_args!("the factory `{name}` makes a `{makes}`, which is not the type of `{field}`; use another"));
+    }
+
+    fn complain(&mut self, place: Place<'_>, error: &Error, hint: &str) {
         let Error::InvalidValue {
             field,
             problem,
@@ -318,17 +491,19 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         };
         let written = problem.split('`').nth(1).unwrap_or_default();
         let remedy = nearest
-            .iter()
+            .as_ref()
             .map(|it| format!("; {}", suggestion(written, it)));
-        let field = tree::join(self.name(), field);
-        self.report.add(
-            place,
-            format_args!(
-                "`{}`: {problem}{}",
-                field.trim_end_matches('.'),
-                remedy.collect::<String>()
-            ),
-        );
+        let (field, remedy) = (shown(self.name(), field), remedy.as_deref().unwrap_or(hint));
+        self.report
+            .add(place, format_args!("`{field}`: {problem}{remedy}"));
+    }
+}
+
+/// For a table that replaces what looks like a struct.
+fn whole_hint(node: &Node<'_>) -> &'static str {
+    match node.fields() {
+        Some(_) => "; an enum, an option or a map is set whole, so give all of it",
+        None => "",
     }
 }
 

@@ -117,32 +117,21 @@ pub fn source(file: &Path, bytes: &[u8], report: &mut Report) -> Option<Source> 
         );
         return None;
     }
-    let (text, is_whole) = match bytes {
-        [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            let valid = rest.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-            (valid.into(), valid.len() == rest.len())
-        }
-    };
+    let (text, _, has_faults) = encoding_rs::UTF_8.decode(bytes);
+    let end = text
+        .find(char::REPLACEMENT_CHARACTER)
+        .filter(|_| has_faults);
+    let text = &text[..end.unwrap_or(text.len())];
     // So that a string of several lines is the same on each system.
     let source = Source {
         file: file.into(),
         text: text.replace("\r\n", "\n"),
     };
-    if !is_whole {
+    if has_faults {
         report.add(
             Place::At(&source, source.text.len()),
             "this character is in an unknown encoding; save the file as UTF-8",
         );
     }
-    is_whole.then_some(source)
-}
-
-/// The text up to the first fault, and whether that is all of it.
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    let text: String = char::decode_utf16(units).map_while(Result::ok).collect();
-    let is_whole = 2 * text.encode_utf16().count() == bytes.len();
-    (text, is_whole)
+    (!has_faults).then_some(source)
 }

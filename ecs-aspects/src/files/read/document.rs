@@ -3,30 +3,46 @@
 use ecs_core::Value;
 
 use super::node::{Form, Node, Pair};
+use crate::budget::Budget;
 use crate::files::library::Library;
 use crate::files::problem::{Place, Report};
 
 /// In an aspect, every other key names a component.
-pub const ASPECT_KEYS: [&str; 3] = ["include", "add", "children"];
+pub fn aspect_keys(is_format_2: bool) -> &'static [&'static str] {
+    let all = &[
+        "include",
+        "add",
+        "children",
+        "shared",
+        "remove",
+        "remove_children",
+    ];
+    if is_format_2 { all } else { &all[..3] }
+}
 
 /// A name, where it is written.
 pub type Mention<'d> = (&'d str, Place<'d>);
 
-#[derive(Default)]
 pub struct Declarations<'d> {
     pub aspects: Vec<Declaration<'d>>,
     pub types: Vec<&'d Pair<'d>>,
     pub is_over_limit: bool,
+    pub budget: Budget,
     aspect_count: usize,
 }
 
 pub struct Declaration<'d> {
     pub name: String,
     pub place: Place<'d>,
+    pub is_format_2: bool,
+    pub is_shared: bool,
     pub includes: Vec<Mention<'d>>,
+    pub removed: Vec<Mention<'d>>,
+    pub removed_children: Vec<Mention<'d>>,
     pub added: Vec<Mention<'d>>,
     pub components: Vec<&'d Pair<'d>>,
-    pub children: Vec<Child<'d>>,
+    /// Each with its name, unless it is in an array.
+    pub children: Vec<(Option<&'d str>, Child<'d>)>,
 }
 
 pub enum Child<'d> {
@@ -34,7 +50,21 @@ pub enum Child<'d> {
     Layer(Declaration<'d>),
 }
 
+/// The message for a library that is over [`Library::MAX_EXPANDED_BYTES`].
+pub const TOO_LARGE: &str = "with this aspect, the library would take more than 128 MiB once its \
+    includes are flattened; use fewer or smaller components, or several libraries";
+
 impl<'d> Declarations<'d> {
+    pub fn new(budget: Budget) -> Self {
+        Self {
+            aspects: Vec::new(),
+            types: Vec::new(),
+            is_over_limit: false,
+            budget,
+            aspect_count: 0,
+        }
+    }
+
     pub fn read(&mut self, document: &'d Node<'d>, report: &mut Report) {
         let pairs = document.table("a table", report).unwrap_or_default();
         // What a newer format means is unknown, so its other problems would mislead.
@@ -101,10 +131,18 @@ impl<'d> Declarations<'d> {
         if self.aspect_count > Library::MAX_ASPECTS {
             self.refuse(place, Library::MAX_ASPECTS, "aspects", report);
         }
+        // The name of a child's layer has that of its parent in it.
+        if !self.budget.spend(name.len(), 8) && !std::mem::replace(&mut self.is_over_limit, true) {
+            report.add(place, TOO_LARGE);
+        }
         let mut aspect = Declaration {
             name,
             place,
+            is_format_2: node.is_format_2,
+            is_shared: false,
             includes: Vec::new(),
+            removed: Vec::new(),
+            removed_children: Vec::new(),
             added: Vec::new(),
             components: Vec::new(),
             children: Vec::new(),
@@ -122,6 +160,17 @@ impl<'d> Declarations<'d> {
                     aspect.added = mentions(&pair.node, "a component's name in quotes", report)
                 }
                 "children" => aspect.children = self.children(&aspect.name, &pair.node, report),
+                "shared" if node.is_format_2 => match pair.node.form {
+                    Form::Scalar(Value::Bool(is_shared)) => aspect.is_shared = is_shared,
+                    _ => _ = pair.node.reject::<()>("`true` or `false`", report),
+                },
+                "remove" if node.is_format_2 => {
+                    aspect.removed = mentions(&pair.node, "a component's name in quotes", report)
+                }
+                "remove_children" if node.is_format_2 => {
+                    aspect.removed_children =
+                        mentions(&pair.node, "a child's name in quotes", report)
+                }
                 _ => aspect.components.push(pair),
             }
         }
@@ -134,28 +183,27 @@ impl<'d> Declarations<'d> {
         parent: &str,
         node: &'d Node<'d>,
         report: &mut Report,
-    ) -> Vec<Child<'d>> {
+    ) -> Vec<(Option<&'d str>, Child<'d>)> {
         let entries: Vec<_> = match &node.form {
             Form::Table(pairs) => pairs
                 .iter()
-                .map(|it| (it.key.clone(), it.place, &it.node))
+                .map(|it| (Some(&*it.key), it.place, &it.node))
                 .collect(),
-            _ => (1..)
-                .zip(node.items())
-                .map(|(number, it)| (format!("{number}"), it.place, it))
-                .collect(),
+            _ => node.items().iter().map(|it| (None, it.place, it)).collect(),
         };
-        let child = |(name, place, node): (String, _, &'d Node<'d>)| match &node.form {
-            Form::Text(name) => Some(Child::Named((name, node.place))),
-            Form::Table(_) => Some(Child::Layer(self.aspect(
-                format!("{parent}/{name}"),
-                place,
-                node,
-                report,
-            ))),
-            _ => node.reject("an aspect's name in quotes, or a table", report),
+        let child = |(number, (name, place, node)): (usize, (Option<&'d str>, _, &'d Node<'d>))| {
+            let child = match &node.form {
+                _ if self.is_over_limit => return None,
+                Form::Text(aspect) => Child::Named((aspect, node.place)),
+                Form::Table(_) => {
+                    let layer = format!("{parent}/{}", name.unwrap_or(&number.to_string()));
+                    Child::Layer(self.aspect(layer, place, node, report))
+                }
+                _ => node.reject("an aspect's name in quotes, or a table", report)?,
+            };
+            Some((name, child))
         };
-        entries.into_iter().filter_map(child).collect()
+        (1..).zip(entries).filter_map(child).collect()
     }
 }
 
@@ -174,7 +222,7 @@ fn is_known_format(node: &Node<'_>, report: &mut Report) -> bool {
                 Library::FORMAT
             ),
         ),
-        _ => _ = node.reject::<()>("a version such as `format = 1`", report),
+        _ => _ = node.reject::<()>("a version such as `format = 2`", report),
     }
     false
 }

@@ -3,6 +3,7 @@
 mod component;
 pub(super) mod disk;
 mod document;
+mod layer;
 mod node;
 mod resolve;
 mod runtime_type;
@@ -12,13 +13,16 @@ use std::sync::Arc;
 
 use ecs_core::ComponentType;
 
-pub(super) use document::ASPECT_KEYS;
+pub(super) use document::aspect_keys;
 pub(super) use runtime_type::type_name;
 
 use super::builder::LibraryBuilder;
 use super::library::{Contents, Library};
-use super::problem::{Place, Problems, Report};
+use super::problem::{Place, Problems, Report, Source};
 use super::types::{NamedFactory, SlotMaker};
+use crate::budget::Budget;
+use crate::slot::Slot;
+use component::ComponentLayer;
 use document::Declarations;
 
 pub(super) fn library(builder: LibraryBuilder) -> Result<Library, Problems> {
@@ -33,7 +37,12 @@ pub(super) fn library(builder: LibraryBuilder) -> Result<Library, Problems> {
     // With a file unread, each use of its aspects would be a false alarm.
     let is_partial = report.len() > 0;
 
-    let mut declarations = Declarations::default();
+    let bytes: usize = texts.iter().chain(&files).map(|it| it.text.len()).sum();
+    let mut declarations = Declarations::new(Budget::of(
+        bytes
+            .saturating_mul(100)
+            .saturating_add(Library::MAX_EXPANDED_BYTES),
+    ));
     for document in &documents {
         declarations.read(document, &mut report);
     }
@@ -48,7 +57,13 @@ pub(super) fn library(builder: LibraryBuilder) -> Result<Library, Problems> {
         factories: factories(&builder, &mut report),
         is_partial,
     };
-    let (aspects, layers) = resolve::all(&builder, &declarations.aspects, &names, &mut report);
+    let (aspects, layers) = resolve::all(
+        &builder,
+        &declarations.aspects,
+        &names,
+        declarations.budget,
+        &mut report,
+    );
     report.check()?;
     Ok(Library(Arc::new(Contents {
         builder,
@@ -57,6 +72,42 @@ pub(super) fn library(builder: LibraryBuilder) -> Result<Library, Problems> {
         aspects,
         layers,
     })))
+}
+
+/// What a file makes of `base` with this text, which sets the one component of `maker`. `None` if it
+/// has a problem.
+pub(super) fn component(
+    library: &Library,
+    maker: &dyn SlotMaker,
+    base: Option<&Slot>,
+    text: String,
+) -> Option<Slot> {
+    let mut report = Report::default();
+    let source = Source {
+        file: "".into(),
+        text,
+    };
+    let document = node::parse(&source, &mut report)?;
+    let pair = document
+        .table("", &mut report)?
+        .iter()
+        .find(|it| it.key != "format");
+    let names = Names {
+        types: &library.0.types,
+        factories: factories(&library.0.builder, &mut report),
+        is_partial: false,
+    };
+    let mut layer = ComponentLayer {
+        maker,
+        author: &Some("".into()),
+        place: Place::Code,
+        names: &names,
+        is_base_missing: false,
+        report: &mut report,
+        budget: &mut { Budget::UNLIMITED },
+    };
+    let slot = layer.apply(base, pair.map(|it| &it.node));
+    slot.filter(|_| report.len() == 0)
 }
 
 /// What a file can name, besides aspects.

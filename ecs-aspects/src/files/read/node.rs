@@ -6,10 +6,13 @@ use toml::de::{DeTable, DeValue};
 
 use crate::files::library::Library;
 use crate::files::problem::{Place, Report, Source};
+use crate::link::Link;
 
 pub struct Node<'s> {
     pub place: Place<'s>,
     pub form: Form<'s>,
+    /// Whether its file is of format 2 or later.
+    pub is_format_2: bool,
 }
 
 pub enum Form<'s> {
@@ -52,18 +55,77 @@ pub fn parse<'s>(source: &'s Source, report: &mut Report) -> Option<Node<'s>> {
         faults.truncate(1);
     }
     for (offset, message) in faults {
-        report.add(
-            Place::At(source, offset),
-            format_args!("this is not valid TOML: {message}"),
-        );
+        match stray_character(&source.text, offset) {
+            Some((offset, what)) => report.add(
+                Place::At(source, offset),
+                format_args!("this is not valid TOML: {what}"),
+            ),
+            None => report.add(
+                Place::At(source, offset),
+                format_args!("this is not valid TOML: {message}"),
+            ),
+        }
     }
+    let format = table
+        .get_ref()
+        .get("format")
+        .and_then(|it| it.get_ref().as_integer());
+    let is_format_2 = format.is_some_and(|it| integer(it.as_str(), it.radix()) != Ok(1.into()));
     let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-    errors.is_empty().then(|| convert(&root, source, 0, report))
+    errors
+        .is_empty()
+        .then(|| convert(&root, (source, is_format_2), 0, report))
+}
+
+/// The first character that a word processor or a web page may have put on the line of a fault, and
+/// what to do about it. Outside of strings and comments, TOML has nothing but ASCII.
+fn stray_character(text: &str, fault: usize) -> Option<(usize, String)> {
+    let start = text.get(..fault)?.rfind('\n').map_or(0, |it| it + 1);
+    let (mut quote, mut is_escaped, mut in_string) = (None, false, None);
+    let mut line = text[start..].char_indices().take_while(|it| it.1 != '\n');
+    let outside = line.find(|&(offset, next)| {
+        match quote {
+            None => quote = matches!(next, '"' | '\'' | '#').then_some(next),
+            Some(open) if open == next && open != '#' && !is_escaped => {
+                (quote, in_string) = (None, None)
+            }
+            Some('"' | '\'') if "“”„‘’".contains(next) => {
+                in_string = in_string.or(Some((offset, next)))
+            }
+            Some(_) => {}
+        }
+        is_escaped = quote == Some('"') && next == '\\' && !is_escaped;
+        quote.is_none() && !next.is_ascii() && !next.is_alphabetic()
+    });
+    // A string that is never closed may have been meant to end at a curly quote.
+    let (offset, stray) = outside.or(in_string)?;
+    let (name, remedy) = match stray {
+        '\u{a0}' | '\u{202f}' | '\u{2007}' => ("a no-break space", "type a plain space"),
+        _ if stray.is_whitespace() => ("an unusual space", "type a plain space"),
+        '\u{ad}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{2069}'
+        | '\u{feff}' => ("an invisible character", "delete it"),
+        '“' | '”' | '„' | '‘' | '’' | '«' | '»' => {
+            ("a typographic quote", "type a straight one")
+        }
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => ("a typographic dash", "type a plain `-`"),
+        _ => (
+            "a character that only a string can hold",
+            "type a plain one, or put it in quotes",
+        ),
+    };
+    let code = u32::from(stray);
+    Some((
+        start + offset,
+        format!("here is {name}, U+{code:04X}; {remedy}"),
+    ))
 }
 
 fn convert<'s>(
     value: &Spanned<DeValue<'_>>,
-    source: &'s Source,
+    file @ (source, is_format_2): (&'s Source, bool),
     depth: usize,
     report: &mut Report,
 ) -> Node<'s> {
@@ -88,7 +150,7 @@ fn convert<'s>(
         DeValue::Array(items) => Ok(Form::List(
             items
                 .iter()
-                .map(|item| convert(item, source, depth + 1, report))
+                .map(|item| convert(item, file, depth + 1, report))
                 .collect(),
         )),
         DeValue::Table(table) => {
@@ -97,7 +159,7 @@ fn convert<'s>(
             let pairs = pairs.into_iter().map(|(key, value)| Pair {
                 key: key.get_ref().to_string(),
                 place: Place::At(source, key.span().start),
-                node: convert(value, source, depth + 1, report),
+                node: convert(value, file, depth + 1, report),
             });
             Ok(Form::Table(pairs.collect()))
         }
@@ -106,7 +168,11 @@ fn convert<'s>(
         report.add(place, message);
         Form::Broken
     });
-    Node { place, form }
+    Node {
+        place,
+        form,
+        is_format_2,
+    }
 }
 
 fn integer(digits: &str, radix: u32) -> Result<Value, String> {
@@ -171,17 +237,40 @@ impl<'s> Node<'s> {
 
     pub fn factory_name(&self) -> Option<&str> {
         match &self.form {
-            Form::Text(text) if plain(text).is_none() && text != "@none" => text.get(1..),
+            Form::Text(text)
+                if plain(text).is_none() && text != "@none" && self.link().is_none() =>
+            {
+                text.get(1..)
+            }
             _ => None,
         }
     }
 
-    /// Its value, or `None` after reporting why it has none.
+    pub fn link(&self) -> Option<Link> {
+        match &self.form {
+            Form::Text(text) if self.is_format_2 => Link::parse(text),
+            _ => None,
+        }
+    }
+
+    /// The nodes in it that are links, at any depth.
+    pub fn links(&self) -> Vec<&Self> {
+        match &self.form {
+            Form::List(items) if self.is_format_2 => items.iter().flat_map(Self::links).collect(),
+            Form::Table(pairs) if self.is_format_2 => {
+                pairs.iter().flat_map(|it| it.node.links()).collect()
+            }
+            _ => self.link().map(|_| self).into_iter().collect(),
+        }
+    }
+
+    /// Its value with a stand-in for each link, or `None` after reporting why it has none.
     pub fn value(&self, report: &mut Report) -> Option<Value> {
         match &self.form {
             Form::Broken => None,
             Form::Scalar(value) => Some(value.clone()),
             Form::Text(text) if text == "@none" => Some(Value::Option(None)),
+            Form::Text(_) if let Some(link) = self.link() => Some(link.stand_in().into()),
             Form::Text(text) => plain(text).map(Value::from).or_else(|| {
                 report.add(self.place, format_args!("`{text}` would be a factory, which cannot fill a part of an enum, an option or a collection; write `@none` for no value, or `@{text}` for this text"));
                 None

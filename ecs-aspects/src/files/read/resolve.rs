@@ -1,20 +1,19 @@
 //! Building each aspect after those that it names, whether a file or code defines it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Names;
-use super::component::ComponentLayer;
-use super::document::{ASPECT_KEYS, Child, Declaration, Mention};
+use super::document::{Child, Declaration, Mention, TOO_LARGE};
+use super::layer::FileLayer;
 use crate::aspect::Aspect;
-use crate::builder::{AspectBuilder, Member};
+use crate::budget::Budget;
+use crate::build::{AspectBuilder, ChildLayer, Draft, Member, NewChild, Source};
 use crate::error::{Error, Result};
 use crate::files::builder::LibraryBuilder;
 use crate::files::library::Library;
 use crate::files::live::Baseline;
 use crate::files::problem::{Place, Report};
-use crate::files::types::SlotMaker;
-use crate::slot::Slot;
 
 type ByName = BTreeMap<String, Aspect>;
 
@@ -23,6 +22,7 @@ pub fn all<'d>(
     builder: &'d LibraryBuilder,
     declarations: &'d [Declaration<'d>],
     names: &'d Names<'d>,
+    budget: Budget,
     report: &'d mut Report,
 ) -> (ByName, ByName) {
     let written = (builder
@@ -59,12 +59,22 @@ pub fn all<'d>(
         layers: BTreeMap::new(),
         chain: Vec::new(),
         is_too_deep: false,
+        budget,
+        is_too_large: false,
+        used: BTreeSet::new(),
     };
-    let aspects = (definitions.iter())
+    let aspects: ByName = (definitions.iter())
         .filter_map(|(&name, &(place, _))| {
-            Some((name.into(), resolver.named((name, place)).aspect?))
+            Some((name.into(), resolver.defined((name, place)).aspect?))
         })
         .collect();
+    // What no other builds on can only be the root of its instances.
+    for (name, aspect) in aspects.iter().filter(|it| !resolver.used.contains(it.0)) {
+        if let Err(error) = aspect.check_links(aspect.links().filter(|it| it.0.up.is_none()), false)
+        {
+            resolver.report.add(definitions[&**name].0, error);
+        }
+    }
     (aspects, resolver.layers)
 }
 
@@ -73,6 +83,8 @@ enum Written<'d> {
     Finished(&'d Aspect),
     Code(&'d AspectBuilder),
     File(&'d Declaration<'d>),
+    /// A child of a file's aspect that only joins what several includes have made of it.
+    Joined(&'d AspectBuilder, Place<'d>),
 }
 
 /// As much of an aspect as could be built, so that those on top of it can be checked too.
@@ -81,6 +93,8 @@ struct Built {
     aspect: Option<Aspect>,
     /// Whether no component is lost to a problem.
     is_complete: bool,
+    /// Whether a child is, at any depth.
+    lacks_child: bool,
     /// The longest chain of includes and children below it.
     depth: usize,
 }
@@ -89,11 +103,17 @@ impl Built {
     const STARTED: Self = Self {
         aspect: None,
         is_complete: true,
+        lacks_child: false,
         depth: 0,
     };
 
     fn on(&mut self, inner: Self) -> Option<Aspect> {
         self.is_complete &= inner.is_complete;
+        self.above(inner)
+    }
+
+    fn above(&mut self, inner: Self) -> Option<Aspect> {
+        self.lacks_child |= inner.lacks_child || inner.aspect.is_none();
         self.depth = self.depth.max(inner.depth + 1);
         inner.aspect
     }
@@ -109,10 +129,19 @@ struct Resolver<'r, 'd> {
     /// The aspects that are being built, outermost first.
     chain: Vec<Arc<str>>,
     is_too_deep: bool,
+    budget: Budget,
+    is_too_large: bool,
+    /// The aspects that others name.
+    used: BTreeSet<String>,
 }
 
 impl<'d> Resolver<'_, 'd> {
-    fn named(&mut self, (name, mention): Mention<'_>) -> Built {
+    fn named(&mut self, mention: Mention<'_>) -> Built {
+        self.used.insert(mention.0.into());
+        self.defined(mention)
+    }
+
+    fn defined(&mut self, (name, mention): Mention<'_>) -> Built {
         if let Some(built) = self.done.get(name) {
             return built.clone();
         }
@@ -133,13 +162,19 @@ impl<'d> Resolver<'_, 'd> {
             self.report.add(mention, format_args!("`{name}` would contain itself: {chain} > {name}; take out one of these includes or children"));
             return Built::default();
         }
-        let built = self.build(name, mention, written);
+        let built = self.build(name, mention, written, Vec::new());
         self.done.insert(name, built.clone());
         built
     }
 
     /// A child's own layer. Its instances know it by a name that nothing else has.
-    fn layer(&mut self, name: &str, place: Place<'_>, written: Written<'_>) -> Built {
+    fn layer(
+        &mut self,
+        name: &str,
+        place: Place<'_>,
+        written: Written<'_>,
+        versions: Vec<Aspect>,
+    ) -> Built {
         let numbered = (2..).map(|number| format!("{name}#{number}"));
         let is_free =
             |key: &String| !self.layers.contains_key(key) && !self.definitions.contains_key(&**key);
@@ -148,35 +183,69 @@ impl<'d> Resolver<'_, 'd> {
             .chain(numbered)
             .find(is_free)
             .unwrap_or_default();
-        let built = self.build(&key, place, written);
+        let built = self.build(&key, place, written, versions);
         self.layers
             .extend(built.aspect.clone().map(|aspect| (key, aspect)));
         built
     }
 
-    fn build(&mut self, key: &str, place: Place<'_>, written: Written<'_>) -> Built {
+    /// `versions` are those of the inherited child that it overrides.
+    fn build(
+        &mut self,
+        key: &str,
+        place: Place<'_>,
+        written: Written<'_>,
+        versions: Vec<Aspect>,
+    ) -> Built {
         let mut built = Built::STARTED;
         if self.chain.len() > Library::MAX_DEPTH {
             return self.too_deep(key, place);
         }
-        if self.report.is_full() {
+        if self.report.is_full() || self.is_too_large {
             return Built::default();
         }
         self.chain.push(key.into());
         let (result, place) = match written {
             Written::Finished(aspect) => (Ok(aspect.clone()), Place::Code),
-            Written::Code(builder) => (self.code(builder, &mut built), Place::Code),
-            Written::File(declaration) => (self.file(declaration, &mut built), declaration.place),
+            Written::Code(builder) => (self.code(builder, versions, &mut built), Place::Code),
+            Written::File(declaration) => (
+                self.file(declaration, versions, &mut built),
+                declaration.place,
+            ),
+            Written::Joined(builder, place) => {
+                let draft = Draft::new(builder.clone().over(versions), &mut self.budget);
+                (
+                    draft.and_then(|it| self.finish(it, place, &[], &mut built)),
+                    place,
+                )
+            }
         };
         self.chain.pop();
+        let result = result.map(|aspect| (Baseline::new(key, &aspect), aspect));
+        if let (Place::At(..), Ok((baseline, aspect))) = (place, &result) {
+            let links = aspect
+                .0
+                .children
+                .links()
+                .map(|it| 128 + it.0.to_string().len());
+            self.budget
+                .spend(1, 1024 + 2 * baseline.weight() + links.sum::<usize>());
+        }
         match result {
+            _ if self.budget.is_spent() => {
+                if !std::mem::replace(&mut self.is_too_large, true) {
+                    self.report.add(place, TOO_LARGE);
+                }
+                return Built::default();
+            }
             _ if built.depth > Library::MAX_DEPTH => return self.too_deep(key, place),
-            Ok(mut aspect) => {
-                let baseline = (!self.is_frozen).then(|| Baseline::new(key, &aspect));
-                Arc::make_mut(&mut aspect.0).baseline = baseline;
+            Ok((baseline, mut aspect)) => {
+                Arc::make_mut(&mut aspect.0).baseline = (!self.is_frozen).then_some(baseline);
                 built.aspect = Some(aspect);
             }
-            Err(Error::NotInAspect { .. }) if !built.is_complete => {}
+            // What it names may be lost to a problem that has been reported.
+            Err(Error::BrokenLink { .. }) if built.lacks_child || !built.is_complete => {}
+            Err(Error::NotInAspect { .. } | Error::NotInherited { .. }) if !built.is_complete => {}
             Err(error) => self.report.add(place, error),
         }
         built.is_complete &= built.aspect.is_some();
@@ -196,7 +265,12 @@ impl<'d> Resolver<'_, 'd> {
         Built::default()
     }
 
-    fn code(&mut self, builder: &AspectBuilder, built: &mut Built) -> Result<Aspect> {
+    fn code(
+        &mut self,
+        builder: &AspectBuilder,
+        versions: Vec<Aspect>,
+        built: &mut Built,
+    ) -> Result<Aspect> {
         let mut builder = builder.clone();
         for member in std::mem::take(&mut builder.members) {
             // An aspect from an earlier version of the library stands for its name.
@@ -205,164 +279,119 @@ impl<'d> Resolver<'_, 'd> {
                     && self.definitions.contains_key(it.name())
                     && it.name() != &*builder.name
             };
-            let (inner, is_child) = match &member {
-                Member::Named { name, is_child } => (self.named((name, Place::Code)), *is_child),
-                Member::Include(it) if is_ours(it) => (self.named((it.name(), Place::Code)), false),
-                Member::Child(it) if is_ours(it) => (self.named((it.name(), Place::Code)), true),
-                Member::ChildLayer(it) => {
-                    (self.layer(&it.name, Place::Code, Written::Code(it)), true)
-                }
-                _ => {
-                    builder.members.push(member);
-                    continue;
-                }
+            let name = match &member {
+                Member::Include(it)
+                | Member::Child(NewChild {
+                    source: Source::Built(it),
+                    ..
+                }) => is_ours(it).then(|| it.name()),
+                other => other.named(),
             };
-            let link = if is_child {
-                Member::Child
-            } else {
-                Member::Include
-            };
-            builder.members.extend(built.on(inner).map(link));
-        }
-        builder.build()
-    }
-
-    fn file(&mut self, declaration: &Declaration<'_>, built: &mut Built) -> Result<Aspect> {
-        let mut builder = Aspect::builder(&declaration.name);
-        let mut inherited = HashMap::new();
-        for &mention in &declaration.includes {
-            let Some(include) = built.on(self.named(mention)) else {
+            let Some(inner) = name.map(|name| self.named((name, Place::Code))) else {
+                builder.members.push(member);
                 continue;
             };
-            if include
-                .components()
-                .any(|name| inherited.contains_key(&name))
-            {
-                self.duplicate(mention.1, builder.clone().include(&include));
-                built.is_complete = false;
-            } else {
-                inherited.extend(
-                    include
-                        .slots()
-                        .iter()
-                        .map(|it| (it.kind().name(), it.clone())),
-                );
-                builder = builder.include(&include);
-            }
+            builder
+                .members
+                .extend(built.on(inner).map(|aspect| match member {
+                    Member::Child(child) => Member::Child(NewChild {
+                        source: Source::Built(aspect),
+                        ..child
+                    }),
+                    _ => Member::Include(aspect),
+                }));
         }
-
-        let (author, mut overridden, mut seen) = (
-            Some(builder.name.clone()),
-            Vec::<Slot>::new(),
-            BTreeSet::new(),
-        );
-        let is_base_missing = !built.is_complete;
-        let set = declaration.components.iter().map(|pair| {
-            // With `@` in front, a component may be called `include`.
-            (
-                pair.key.strip_prefix('@').unwrap_or(&pair.key),
-                pair.place,
-                Some(&pair.node),
-            )
-        });
-        let mentions: Vec<_> = (declaration
-            .added
-            .iter()
-            .map(|&(name, place)| (name, place, None))
-            .chain(set))
-        .filter_map(|(name, place, node)| {
-            Some((self.component((name, place), built)?, place, node))
-        })
-        .collect();
-        let name_of = |maker: &'d dyn SlotMaker| maker.component_type().name();
-        let has_values: BTreeSet<_> = mentions
-            .iter()
-            .filter(|it| it.2.is_some())
-            .map(|it| name_of(it.0))
-            .collect();
-        for (maker, place, node) in mentions {
-            let name = name_of(maker);
-            let base = inherited.get(name);
-            if !seen.insert((name, node.is_some())) {
-                self.report.add(
-                    place,
-                    format_args!("this aspect names `{name}` twice; keep one"),
-                );
-            } else if let Some(base) =
-                base.filter(|it| node.is_none() || it.component_type() != *maker.component_type())
-            {
-                self.duplicate(place, builder.clone().add(base.clone()));
-            } else if node.is_some() || !has_values.contains(name) {
-                let mut layer = ComponentLayer {
-                    maker,
-                    author: &author,
-                    place,
-                    names: self.names,
-                    is_base_missing,
-                    report: self.report,
-                };
-                match (layer.apply(base, node), base) {
-                    (Some(slot), Some(_)) => overridden.push(slot),
-                    (Some(slot), None) => builder = builder.add(slot),
-                    (None, base) => built.is_complete &= base.is_some(),
-                }
-            }
-        }
-
-        for child in &declaration.children {
-            let child = match child {
-                Child::Named(mention) => self.named(*mention),
-                Child::Layer(layer) => self.layer(&layer.name, layer.place, Written::File(layer)),
-            };
-            let child = Built {
-                is_complete: true,
-                ..child
-            };
-            builder.members.extend(built.on(child).map(Member::Child));
-        }
-        builder.build_with(|slots| {
-            for slot in slots {
-                if let Some(new) = overridden.iter().find(|it| it.is(slot.kind())) {
-                    *slot = new.clone();
-                }
-            }
-        })
+        let draft = Draft::new(builder.over(versions), &mut { Budget::UNLIMITED })?;
+        self.finish(draft, Place::Code, &[], built)
     }
 
-    fn component(
+    fn file(
         &mut self,
-        (name, place): Mention<'_>,
+        declaration: &Declaration<'_>,
+        versions: Vec<Aspect>,
         built: &mut Built,
-    ) -> Option<&'d dyn SlotMaker> {
-        let Names {
-            types, is_partial, ..
-        } = self.names;
-        let found = types.find(name);
-        built.is_complete &= found.is_some();
-        if found.is_none() && !is_partial && !types.broken.iter().any(|it| it == name) {
-            let known = types.iter().map(|ty| ty.name()).chain(ASPECT_KEYS);
-            let remedy =
-                "register it with `LibraryBuilder::register`, or define it with `[component.NAME]`";
-            self.report
-                .add_unknown(place, ("component", name), known, remedy);
+    ) -> Result<Aspect> {
+        let mut builder = Aspect::builder(&declaration.name);
+        for &mention in &declaration.includes {
+            builder
+                .members
+                .extend(built.on(self.named(mention)).map(Member::Include));
         }
-        found
+        let mut builder = builder.over(versions);
+        // For each member, the declaration of its layer.
+        let mut layers = vec![None; builder.members.len()];
+        for (name, child) in &declaration.children {
+            let (source, layer) = match child {
+                Child::Layer(layer) => (Source::Layer(Aspect::builder(&layer.name)), Some(layer)),
+                Child::Named(mention) => match built.above(self.named(*mention)) {
+                    Some(aspect) if !self.is_inherited(declaration, &builder, *name, mention.1) => {
+                        (Source::Built(aspect), None)
+                    }
+                    _ => continue,
+                },
+            };
+            let (name, overrides) = (
+                name.map(Arc::from),
+                declaration.is_format_2 && layer.is_some(),
+            );
+            builder.members.push(Member::Child(NewChild {
+                name,
+                source,
+                overrides,
+            }));
+            layers.push(layer);
+        }
+        let mut layer = FileLayer {
+            declaration,
+            names: self.names,
+            is_complete: &mut built.is_complete,
+            report: self.report,
+            budget: &mut self.budget,
+        };
+        let draft = layer.draft(builder)?;
+        self.finish(draft, declaration.place, &layers, built)
     }
 
-    /// `builder` has some component twice.
-    fn duplicate(&mut self, place: Place<'_>, builder: AspectBuilder) {
-        let message = match builder.gather() {
-            Err(Error::DuplicateComponent {
-                component,
-                routes: [first, second],
-                ..
-            }) => {
-                format!(
-                    "`{component}` arrives twice, from {first} and from {second}; add it once, and only set its fields after that"
-                )
-            }
-            _ => "two component types here have the same name; rename one".into(),
+    /// Reports a child that is just an aspect's name, if it would have to override an inherited one.
+    fn is_inherited(
+        &mut self,
+        declaration: &Declaration<'_>,
+        builder: &AspectBuilder,
+        name: Option<&str>,
+        place: Place<'_>,
+    ) -> bool {
+        let Some(name) = name.filter(|_| declaration.is_format_2) else {
+            return false;
         };
-        self.report.add(place, message);
+        let is_inherited = builder.includes().any(|it| it.child(name).is_some())
+            && declaration.removed_children.iter().all(|it| it.0 != name);
+        if is_inherited {
+            self.report.add(place, format_args!("the child `{name}` is inherited; set its fields, or replace it by adding `remove_children = {name:?}`"));
+        }
+        is_inherited
+    }
+
+    /// Builds the layers of the children. `layers` has those that a file declares, by member.
+    fn finish(
+        &mut self,
+        draft: Draft,
+        place: Place<'_>,
+        layers: &[Option<&Declaration<'_>>],
+        built: &mut Built,
+    ) -> Result<Aspect> {
+        draft.finish(
+            |ChildLayer {
+                 builder,
+                 versions,
+                 member,
+             }| {
+                let (place, written) = match (member.and_then(|it| *layers.get(it)?), place) {
+                    (Some(layer), _) => (layer.place, Written::File(layer)),
+                    (None, Place::Code) => (place, Written::Code(&builder)),
+                    (None, place) => (place, Written::Joined(&builder, place)),
+                };
+                Ok(built.above(self.layer(&builder.name, place, written, versions)))
+            },
+        )
     }
 }

@@ -81,6 +81,13 @@ fn define(
 
 /// `points = 10`, or `points = { type = "float", default = 10 }`.
 fn field(pair: &Pair<'_>, report: &mut Report) -> Option<FieldDefinition> {
+    if let Some(link) = pair.node.links().first() {
+        report.add(
+            link.place,
+            "a default cannot be a link; set the field in an aspect",
+        );
+        return None;
+    }
     let (mut ty, mut default) = (None, None);
     if pair.node.fields().is_none() {
         default = Some(pair.node.value(report)?);

@@ -107,25 +107,24 @@ impl ComponentType {
         Ok(AnyComponent { ty, value })
     }
 
-    /// What a value of an earlier version becomes: one component for each of the type's migrations
-    /// that can read it, from the newest version to the oldest.
-    pub fn migrate(&self, earlier: &Value) -> Vec<AnyComponent> {
-        let Some(reflection) = self.0.reflection() else {
-            return Vec::new();
-        };
-        let mut versions = Vec::from_iter(reflection.migrations.iter().map(|it| it.0));
-        versions.sort_unstable();
-        let read = |version| reflection.read(version, Source::Tree(earlier)).ok();
-        let component = |value| AnyComponent {
-            ty: self.clone(),
-            value,
-        };
-        versions
+    /// What each of the type's migrations makes of a value of an earlier version, or why it cannot
+    /// read it. They come in the order in which they are declared.
+    pub fn migrations<'a>(
+        &'a self,
+        earlier: &'a Value,
+    ) -> impl Iterator<Item = Result<AnyComponent>> {
+        let all = self
+            .0
+            .reflection()
             .into_iter()
-            .rev()
-            .filter_map(read)
-            .map(component)
-            .collect()
+            .flat_map(|it| &it.migrations);
+        all.map(move |(_, read)| match read(Source::Tree(earlier)) {
+            Ok(value) => Ok(AnyComponent {
+                ty: self.clone(),
+                value,
+            }),
+            Err(error) => Err(error.in_type(self.name())),
+        })
     }
 
     /// What its values can hold.

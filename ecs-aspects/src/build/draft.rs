@@ -1,0 +1,219 @@
+//! An aspect whose components are gathered, and can still be overridden.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ecs_core::EntityKind;
+
+use super::builder::{AspectBuilder, Member, Removal};
+use super::merge::{Conflict, Versions};
+use super::offspring::{ChildLayer, Offspring, Planned};
+use super::sharing::{Sharing, identity};
+use crate::aspect::{Aspect, Definition};
+use crate::budget::Budget;
+use crate::error::{Error, Result, Route};
+use crate::slot::Slot;
+
+pub(crate) struct Draft {
+    /// A copy of its own, with which it signs its writes.
+    pub name: Arc<str>,
+    pub slots: Vec<Slot>,
+    pub conflicts: Vec<Conflict>,
+    builder: AspectBuilder,
+    sharing: Sharing,
+}
+
+impl AspectBuilder {
+    /// Checks the definition and flattens its layers.
+    ///
+    /// # Errors
+    /// If a component arrives twice, an override or a removal is for something that is not there, two
+    /// includes disagree about a shared base, a link names a child that is not there, the name is not
+    /// visible text, or the children make it more than [`Aspect::MAX_ENTITIES`] entities.
+    pub fn build(self) -> Result<Aspect> {
+        let build_child = |layer: ChildLayer| layer.builder.over(layer.versions).build().map(Some);
+        Draft::new(self, &mut { Budget::UNLIMITED })?.finish(build_child)
+    }
+}
+
+impl Draft {
+    /// With the builder's overrides on top of what it includes and adds.
+    pub fn new(builder: AspectBuilder, budget: &mut Budget) -> Result<Self> {
+        builder.check_name()?;
+        #[cfg(feature = "files")]
+        if let Some(named) = builder.members.iter().find_map(Member::named) {
+            let (aspect, named) = (builder.name.to_string(), named.into());
+            return Err(Error::NeedsLibrary { aspect, named });
+        }
+        let sides: Vec<_> = builder.includes().collect();
+        let sharing = Sharing::new(&sides, builder.is_all_shared, budget);
+        let (name, mut conflicts) = (Arc::from(&*builder.name), Vec::new());
+        let mut slots = gather(&builder, &sharing, &mut conflicts, budget)?;
+        for write in &builder.overrides {
+            let slot = (slots.iter_mut())
+                .find(|slot| slot.id == write.component.id)
+                .ok_or_else(|| Error::NotInAspect {
+                    aspect: builder.name.to_string(),
+                    component: (write.component.name)().into(),
+                })?;
+            *slot = (write.apply)(slot, &name);
+        }
+        Ok(Self {
+            name,
+            slots,
+            conflicts,
+            builder,
+            sharing,
+        })
+    }
+
+    /// Takes out the conflicts, and gives those that its own writes have not settled.
+    pub fn unsettled(&mut self) -> impl Iterator<Item = Error> {
+        (self.conflicts.drain(..)).filter_map(|it| it.error(&self.name, &self.slots[it.slot]))
+    }
+
+    /// Its children, one by one, before any layer is built.
+    #[cfg(feature = "files")]
+    pub fn children(&self) -> Result<Vec<Planned>> {
+        self.offspring().plan(true)
+    }
+
+    fn offspring(&self) -> Offspring<'_> {
+        let Self {
+            name,
+            builder,
+            sharing,
+            ..
+        } = self;
+        Offspring {
+            name,
+            builder,
+            sharing,
+        }
+    }
+
+    /// `build_child` gives `None` for a child whose problems have been reported.
+    pub fn finish(
+        mut self,
+        build_child: impl FnMut(ChildLayer) -> Result<Option<Aspect>>,
+    ) -> Result<Aspect> {
+        if let Some(error) = self.unsettled().next() {
+            return Err(error);
+        }
+        let plan: Vec<Planned> = self.offspring().plan(false)?;
+        let children = self.offspring().build(plan, build_child)?;
+        let Self {
+            name,
+            slots,
+            builder,
+            ..
+        } = self;
+        let includes: Vec<_> = builder.includes().cloned().collect();
+
+        let needs_resources = !children.resources.is_empty()
+            || (slots.iter().flat_map(Slot::factories)).any(|write| write.resource.is_some());
+        let is_format_2 = builder.is_format_2 || includes.iter().any(|it| it.0.is_format_2);
+        let is_wired = children.is_wired
+            || is_format_2 && children.descendants > 0
+            || slots.iter().any(|slot| slot.links().next().is_some());
+        let kinds = slots.iter().map(|slot| slot.kind().entity_kind());
+        let aspect = Aspect(Arc::new(Definition {
+            entity_kind: kinds.fold(EntityKind::default(), |sum, kind| sum + kind),
+            is_shared: builder.is_shared,
+            has_shared_base: builder.is_shared || includes.iter().any(|it| it.0.has_shared_base),
+            name,
+            includes,
+            slots,
+            children,
+            needs_resources,
+            is_format_2,
+            is_wired,
+            #[cfg(feature = "files")]
+            baseline: None,
+        }));
+        let entities = aspect.entity_count();
+        if entities > Aspect::MAX_ENTITIES {
+            let aspect = aspect.name().into();
+            return Err(Error::TooManyEntities { aspect, entities });
+        }
+        // The others depend on where it is placed.
+        aspect.check_links(aspect.links().filter(|it| it.0.up == Some(0)), false)?;
+        Ok(aspect)
+    }
+}
+
+/// The slots of all members, if no component comes twice other than from a shared base.
+fn gather(
+    builder: &AspectBuilder,
+    sharing: &Sharing,
+    conflicts: &mut Vec<Conflict>,
+    budget: &mut Budget,
+) -> Result<Vec<Slot>> {
+    let is_inherited = |it: &Removal| {
+        builder
+            .includes()
+            .flat_map(Aspect::slots)
+            .any(|slot| it.takes(slot))
+    };
+    if let Some(missing) = builder.removed.iter().find(|it| !is_inherited(it)) {
+        let (aspect, name) = (builder.name.to_string(), missing.name.to_string());
+        return Err(Error::NotInherited { aspect, name });
+    }
+    // Each is a member's slot, with all the versions of it if it is from a shared base.
+    let mut arrivals: Vec<(&Member, &Slot, Vec<(usize, &Slot)>)> = Vec::new();
+    let (mut shared, mut side) = (HashMap::new(), 0);
+    for member in &builder.members {
+        match member {
+            Member::Component(slot) => arrivals.push((member, slot, Vec::new())),
+            Member::Include(aspect)
+                if budget.spend(
+                    aspect.slots().len() * (1 + builder.removed.len() / 16),
+                    size_of::<Slot>() + 16,
+                ) =>
+            {
+                let is_kept = |slot: &&Slot| !builder.removed.iter().any(|it| it.takes(slot));
+                for slot in aspect.slots().iter().filter(is_kept) {
+                    let family = identity(&slot.family);
+                    if !sharing.shares(side, family) {
+                        arrivals.push((member, slot, Vec::new()));
+                    } else if let Some(&first) = shared.get(&family) {
+                        let (.., versions): &mut (_, _, Vec<_>) = &mut arrivals[first];
+                        versions.push((side, slot));
+                    } else {
+                        shared.insert(family, arrivals.len());
+                        arrivals.push((member, slot, vec![(side, slot)]));
+                    }
+                }
+                side += 1;
+            }
+            _ => {}
+        }
+    }
+    let (mut slots, mut givers) = (Vec::with_capacity(arrivals.len()), HashMap::new());
+    for (member, slot, versions) in arrivals {
+        let merged = match versions.is_empty() {
+            true => Some(slot.clone()),
+            false => Versions {
+                sharing,
+                slots: versions,
+            }
+            .merge(slots.len(), conflicts, budget),
+        };
+        let Some(merged) = merged else { continue };
+        if let Some(first) = givers.insert(slot.kind().id(), member) {
+            let route = |member: &Member| {
+                let mut names = vec![builder.name.to_string()];
+                if let Member::Include(aspect) = member {
+                    names.extend(aspect.route(slot.kind()).0);
+                }
+                Route(names)
+            };
+            return Err(Error::DuplicateComponent {
+                component: slot.kind().name().into(),
+                routes: [first, member].map(route),
+            });
+        }
+        slots.push(merged);
+    }
+    Ok(slots)
+}
