@@ -11,6 +11,8 @@ use crate::factory::ResourceType;
 use crate::link::Link;
 use crate::slot::Slot;
 
+type ByName = HashMap<Arc<str>, Option<(usize, Aspect)>>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Children {
     entries: Vec<Entry>,
@@ -24,7 +26,7 @@ pub(crate) struct Children {
     /// Whether any of them is.
     pub is_wired: bool,
     /// What `find` gives. A name that several children have leads to `None`.
-    by_name: OnceLock<HashMap<Arc<str>, Option<(usize, Aspect)>>>,
+    by_name: OnceLock<ByName>,
 }
 
 #[derive(Clone)]

@@ -142,6 +142,9 @@ impl Draft {
     }
 }
 
+/// A member's slot. If it is from a shared base, also what each side has of it.
+type Arrival<'a> = (&'a Member, &'a Slot, Vec<(usize, &'a Slot)>);
+
 /// The slots of all members, if no component comes twice other than from a shared base.
 fn gather(
     builder: &AspectBuilder,
@@ -159,9 +162,8 @@ fn gather(
         let (aspect, name) = (builder.name.to_string(), missing.name.to_string());
         return Err(Error::NotInherited { aspect, name });
     }
-    // Each is a member's slot, with all the versions of it if it is from a shared base.
-    let mut arrivals: Vec<(&Member, &Slot, Vec<(usize, &Slot)>)> = Vec::new();
-    let (mut shared, mut side) = (HashMap::new(), 0);
+    let mut arrivals: Vec<Arrival<'_>> = Vec::new();
+    let (mut shared, mut side) = (HashMap::<usize, usize>::new(), 0);
     for member in &builder.members {
         match member {
             Member::Component(slot) => arrivals.push((member, slot, Vec::new())),
@@ -177,8 +179,7 @@ fn gather(
                     if !sharing.shares(side, family) {
                         arrivals.push((member, slot, Vec::new()));
                     } else if let Some(&first) = shared.get(&family) {
-                        let (.., versions): &mut (_, _, Vec<_>) = &mut arrivals[first];
-                        versions.push((side, slot));
+                        arrivals[first].2.push((side, slot));
                     } else {
                         shared.insert(family, arrivals.len());
                         arrivals.push((member, slot, vec![(side, slot)]));

@@ -11,7 +11,9 @@ use crate::error::Result;
 use crate::target::Target;
 
 /// Creates an entity for each instance, and then runs the hooks for all of them. It is fastest in a
-/// world, for instances of the same aspects that have no factories and no children.
+/// world, for instances of the same aspects that have no factories and no children. If a batch
+/// starts with such instances and goes on with links or children of format 2, the hooks run for each
+/// part in turn.
 ///
 /// ```
 /// # use ecs_aspects::{Aspect, field, spawn_batch};

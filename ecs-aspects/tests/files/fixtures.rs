@@ -54,6 +54,10 @@ fn saved_instances_still_follow_a_reload() -> ecs_core::Result {
     let mut world = world_of(&library(FILE));
     world.load(&Save::from_bytes(SAVE))?;
     let [plain, overridden] = ["plain", "overridden"].map(|key| world.keys().find(key).unwrap());
+    // They remember just what a new instance would.
+    let saved = world.checksum()?;
+    reload(&mut world, FILE);
+    assert_eq!(world.checksum()?, saved);
     library(&FILE.replace("max = 25", "max = 40")).apply(&mut world)?;
     check_boss(&world, plain);
     assert_eq!(health(&world, plain), (40, 100));

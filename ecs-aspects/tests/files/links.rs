@@ -105,7 +105,7 @@ fn links_follow_a_reload_after_a_load_and_a_merge_unless_the_game_changed_them()
         + "children.radio.Mount.on = '@root/gun'";
     assert_eq!(reload(&mut world, &edited).skipped, []);
     let tanks = world.find("Bag")?;
-    for (tanks, _) in tanks.chunks(2).zip(0..2) {
+    for tanks in tanks.chunks(2) {
         let [gun, _, radio] = children(&world, tanks[0])[..] else {
             unreachable!()
         };

@@ -29,6 +29,9 @@ pub(super) struct Regrowth<'l> {
     holders: HashMap<Role, Entity>,
 }
 
+/// For each key of a parent: the child, unless the game has taken it, and the name that it remembers.
+type GivenChildren<'a> = Vec<(&'a Arc<str>, Option<(Entity, Arc<str>)>)>;
+
 struct Gained<'l> {
     role: Role,
     aspect: &'l Aspect,
@@ -143,23 +146,21 @@ impl<'l> Regrowth<'l> {
             return Vec::new();
         };
         let mut unclaimed = Unclaimed::of(world, parent);
-        // For each key that it was given: the entity unless the game has taken it, and its aspect.
-        let given: Vec<(&Arc<str>, Option<(Entity, Arc<str>)>)> =
-            match old.children.as_ref().or(earlier.as_ref()) {
-                Some(list) => {
-                    let has_keys = old.children.is_some();
-                    let found = list.iter().map(|(key, name)| {
-                        (
-                            key,
-                            unclaimed
-                                .claim(has_keys.then_some(key), name)
-                                .map(|it| (it, name.clone())),
-                        )
-                    });
-                    found.collect()
-                }
-                None => self.recognise(world, parent, aspect, new, &mut unclaimed),
-            };
+        let given: GivenChildren<'_> = match old.children.as_ref().or(earlier.as_ref()) {
+            Some(list) => {
+                let has_keys = old.children.is_some();
+                let found = list.iter().map(|(key, name)| {
+                    (
+                        key,
+                        unclaimed
+                            .claim(has_keys.then_some(key), name)
+                            .map(|it| (it, name.clone())),
+                    )
+                });
+                found.collect()
+            }
+            None => self.recognise(world, parent, aspect, new, &mut unclaimed),
+        };
         let mut by_key: HashMap<_, _> = given.iter().map(|(key, found)| (*key, found)).collect();
         let (mut changed, mut waiting) = (Vec::new(), self.gained.len());
         for ((key, name), child) in new.iter().zip(aspect.children()) {
@@ -202,7 +203,7 @@ impl<'l> Regrowth<'l> {
         aspect: &'a Aspect,
         new: &'a ChildList,
         unclaimed: &mut Unclaimed<'a>,
-    ) -> Vec<(&'a Arc<str>, Option<(Entity, Arc<str>)>)> {
+    ) -> GivenChildren<'a> {
         let mut claim = |name: &'a str| Some((unclaimed.claim(None, name)?, name.into()));
         let mut given = Vec::from_iter(new.iter().map(|(key, name)| (key, claim(name))));
         for ((_, found), Child { aspect, birth, .. }) in
