@@ -78,12 +78,14 @@ mod workers;
 
 mod state;
 mod storage;
+mod structure;
 mod time;
+mod timer;
 mod type_table;
 mod util;
 mod world;
 
-pub use ecs_derive::{Component, Element, Input, Resource, System};
+pub use ecs_derive::{Component, Element, Input, Resource, State, System};
 
 pub use change::{
     Address, Bundle, Columns, Commands, Despawned, Hook, Inserter, Limits, Outcome,
@@ -112,12 +114,15 @@ pub use storage::{
     Component, ComponentInfo, ComponentMut, Mut, Persistence, StableName, Tracked, Tracking,
     Untracked,
 };
+pub use structure::{Plugin, Setup};
 pub use system::{
-    Behavior, Context, Event, Explanation, FilterInfo, IntoSystem, Listen, Local, Mode, On,
-    Parallel, Param, Pools, ReadOnlyParam, Row, RowContext, Schedule, Serial, SerialSystem, System,
-    SystemConfig, SystemId, SystemInfo, Timing,
+    Behavior, Context, Current, During, Event, Explanation, FilterInfo, IntoSystem, IntoWhen,
+    Listen, Local, Mode, On, Parallel, Param, Pools, ReadOnlyParam, Row, RowContext, Schedule,
+    Serial, SerialSystem, SetConfig, State, System, SystemConfig, SystemId, SystemInfo,
+    SystemOrSet, SystemSet, Timing, When,
 };
 pub use time::{Clock, Step, Time};
+pub use timer::Timer;
 pub use world::World;
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.

@@ -8,6 +8,7 @@ mod errors;
 mod name;
 mod paging;
 mod persistence;
+mod state;
 mod system;
 
 use proc_macro::TokenStream;
@@ -66,13 +67,29 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
     .into()
 }
 
+/// Makes a `Copy` enum a state. It has from 1 to 64 variants, and none of them has fields. Saves know the
+/// variants by name, and the enum needs no serde.
+///
+/// | `#[state(...)]` | Meaning |
+/// |---|---|
+/// | `name = "game.Screen"` | The stable name. The default is the type's own. |
+/// | `crate = path` | Where `ecs_core` is, if it is renamed or re-exported. |
+/// | `alias = "Title"`, on a variant | An earlier name, by which saves may still know it. There may be several. |
+#[proc_macro_derive(State, attributes(state))]
+pub fn derive_state(input: TokenStream) -> TokenStream {
+    state::derive(&parse_macro_input!(input as DeriveInput)).into()
+}
+
 /// Makes a type a system. Its callbacks go into an `impl Behavior`, which it may leave out if it has
 /// hooks or listeners and is not generic. Each method that an attribute names may return a `Result`.
 ///
 /// | Attribute | Meaning |
 /// |---|---|
 /// | `#[system(step = Render)]` | Its `Step`. The default is `Process`. |
-/// | `#[system(order = 10)]` | Its place in the step, lowest first. The default is 50. |
+/// | `#[system(after = steer, before = Draw::id(), in_set = PHYSICS)]` | Its place among systems and sets. Each may be given several times. |
+/// | `#[system(order = 10)]` | Its place as far as those leave it open, lowest first. The default is 50. |
+/// | `#[system(run_if = Screen::Playing)]` | A run condition: a state, a `When` or a function. |
+/// | `#[system(on_enter = Screen::Menu)]`, `#[system(on_exit = Screen::Menu)]` | It is updated at this switch of a state, and not with its step. |
 /// | `#[system(parallel)]` | It may run beside its parallel neighbours. It reaches only what it declares, and gets `ParallelCommands`. |
 /// | `#[system(name = "Physics")]` | Its name in errors and reports. The default is the type's own. |
 /// | `#[system(copy)]`, `#[system(save)]` | Its fields are state, for snapshots or for saves too. `alias`, `version` and `migrate` work as for a component. |

@@ -161,6 +161,11 @@ impl Hooks {
         self.index();
     }
 
+    pub(crate) fn swap_systems(&mut self, swaps: &[(usize, usize)]) {
+        swaps.iter().for_each(|&(a, b)| self.systems.swap(a, b));
+        self.index();
+    }
+
     fn index(&mut self) {
         let interests = &mut self.interests;
         interests.clear();

@@ -19,6 +19,11 @@ macro_rules! origin_of {
             | Error::WrongThread { origin, .. }
             | Error::DuplicateSystem { origin, .. }
             | Error::InvalidSystem { origin, .. }
+            | Error::OrderCycle { origin, .. }
+            | Error::InvalidState { origin, .. }
+            | Error::DuplicatePlugin { origin, .. }
+            | Error::MissingPlugin { origin, .. }
+            | Error::PluginFailed { origin, .. }
             | Error::NoSuchSystem { origin, .. }
             | Error::Cycle { origin, .. }
             | Error::NoParent { origin, .. }

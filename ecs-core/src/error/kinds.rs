@@ -93,7 +93,7 @@ pub enum Error {
     /// The world already has this system.
     #[non_exhaustive]
     DuplicateSystem { system: String, origin: Origin },
-    /// A system's parameters or settings do not go together.
+    /// The parameters or the rules of a system, or the rules of a set, do not go together.
     #[non_exhaustive]
     InvalidSystem {
         system: String,
@@ -103,6 +103,30 @@ pub enum Error {
     /// The world does not have this system.
     #[non_exhaustive]
     NoSuchSystem { system: String, origin: Origin },
+    /// The rules of order cannot all hold. Each item of `chain` must come before the next, and the last
+    /// before the first.
+    #[non_exhaustive]
+    OrderCycle { chain: Vec<String>, origin: Origin },
+    /// A state cannot be added or set.
+    #[non_exhaustive]
+    InvalidState {
+        state: String,
+        problem: String,
+        origin: Origin,
+    },
+    /// The world already has this plugin.
+    #[non_exhaustive]
+    DuplicatePlugin { plugin: String, origin: Origin },
+    /// A plugin needs this one to be added first.
+    #[non_exhaustive]
+    MissingPlugin { plugin: String, origin: Origin },
+    /// A plugin was not added, because of `cause`.
+    #[non_exhaustive]
+    PluginFailed {
+        plugin: String,
+        cause: Box<Error>,
+        origin: Origin,
+    },
     /// An entity would become its own ancestor. Each entity in `chain` is the parent of the next,
     /// and the last was to become the parent of the first.
     #[non_exhaustive]

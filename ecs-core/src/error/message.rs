@@ -105,12 +105,30 @@ impl Error {
                  one a name of its own with `named`"
             ),
             Self::InvalidSystem { system, problem, .. } => {
-                write!(f, "system `{system}` is set up wrongly: {problem}")
+                write!(f, "`{system}` is set up wrongly: {problem}")
             }
             Self::NoSuchSystem { system, .. } => write!(
                 f,
                 "the world has no system `{system}`; add it with `add_system`"
             ),
+            Self::OrderCycle { chain, .. } => write!(
+                f,
+                "each of these must come before the next, which cannot be: {} > {}; remove one `after`, \
+                 `before` or `in_set` among them",
+                chain.join(" > "),
+                chain.first().map_or("", String::as_str)
+            ),
+            Self::InvalidState { state, problem, .. } => write!(f, "the state `{state}`: {problem}"),
+            Self::DuplicatePlugin { plugin, .. } => write!(
+                f,
+                "the world already has the plugin `{plugin}`; add it once, and before any plugin that requires it"
+            ),
+            Self::MissingPlugin { plugin, .. } => {
+                write!(f, "the world does not have the plugin `{plugin}`; add that first")
+            }
+            Self::PluginFailed { plugin, cause, .. } => {
+                write!(f, "the plugin `{plugin}` was not added: {cause}")
+            }
             Self::Cycle { chain, .. } => {
                 f.write_str("an entity cannot be its own ancestor: ")?;
                 for entity in chain.iter().take(SHOWN_LINKS) {

@@ -1,5 +1,6 @@
 //! All that needs serde: values, reflection, saves, checksums and diffs.
 
+mod builtin;
 mod checksum;
 mod diff;
 mod fingerprint;

@@ -81,6 +81,14 @@ impl Storage {
             .unwrap_or_else(|| self.add_set(|| set.empty_like()))
     }
 
+    /// Makes all types of another storage known.
+    pub(crate) fn register_all_of(&mut self, other: &Self) {
+        other
+            .sets
+            .iter()
+            .for_each(|set| _ = self.register_like(set));
+    }
+
     pub(crate) fn find(&self, info: &TypeInfo) -> Option<ComponentId> {
         if !info.is_runtime {
             return self.ids.get(info.rust_type()).map(ComponentId);

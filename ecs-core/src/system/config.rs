@@ -4,15 +4,21 @@ use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::{mem, thread};
 
 use super::behavior::{Bare, Behave, Behavior, Reacts};
 use super::definition::{Declaration, SerialSystem};
 use super::id::SystemId;
+use super::label::{Label, SystemOrSet, SystemSet};
 use super::meta::SystemMeta;
+use super::order::Rank;
 use super::param::Local;
+use super::rules::{Edge, Rules};
 use super::runner::{Derived, Runner};
 use super::short::{Short, WithParams};
+use super::state::{AnyState, State};
 use super::table::{Body, Function};
+use super::when::IntoWhen;
 use crate::change::{Journal, Outcome};
 use crate::error::{Error, Result};
 use crate::resource::{ThreadBound, Unavailable, local_name};
@@ -23,29 +29,65 @@ use crate::world::World;
 pub(crate) type Build =
     Box<dyn FnOnce(&mut Storage, SystemNumber, Arc<str>) -> Result<(SystemMeta, Body)> + Send>;
 
+/// Fails as the `Build` beside it would, and leaves the system where it is.
+pub(crate) type Check = Box<dyn Fn(&mut Storage, &str) -> Result<SystemMeta> + Send>;
+
 /// A system with its settings, ready to be added. The methods of [`IntoSystem`] make one.
 #[must_use = "pass it to `add_system`"]
 pub struct SystemConfig {
     pub(super) id: SystemId,
-    pub(super) step: Option<Step>,
-    pub(super) order: Option<i32>,
-    pub(super) enabled: bool,
-    pub(super) stateless: bool,
-    pub(super) parallel: bool,
+    pub(super) settings: Settings,
+    pub(super) check: Check,
     pub(super) build: Build,
 }
 
 impl SystemConfig {
-    pub(crate) fn new(id: SystemId, build: Build) -> Self {
+    pub(crate) fn new(id: SystemId, check: Check, build: Build) -> Self {
+        let settings = Settings {
+            enabled: true,
+            ..Settings::default()
+        };
         Self {
             id,
-            step: None,
-            order: None,
-            enabled: true,
-            stateless: false,
-            parallel: false,
+            settings,
+            check,
             build,
         }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+        change(&mut self.settings);
+        self
+    }
+}
+
+/// What is said when a system is added, on top of what it declares.
+#[derive(Default)]
+pub(super) struct Settings {
+    step: Option<Step>,
+    order: Option<i32>,
+    pub enabled: bool,
+    stateless: bool,
+    parallel: bool,
+    rules: Rules,
+}
+
+const DEFAULT_ORDER: i32 = 50;
+
+impl Settings {
+    pub fn apply(&self, name: &str, number: SystemNumber, meta: &mut SystemMeta) -> Result<Rank> {
+        if self.parallel && !mem::replace(&mut meta.parallel, true) && !meta.may_be_parallel {
+            let problem = "it cannot be made parallel; a function takes `ParallelCommands` for `Commands`, \
+                           and no local or `&mut World`, and a derived system says `#[system(parallel)]`";
+            return Err(Error::invalid_system(name, problem));
+        }
+        meta.state.take_if(|_| self.stateless);
+        meta.rules.append(&self.rules);
+        Ok(Rank {
+            step: self.step.unwrap_or(meta.step),
+            order: self.order.or(meta.order).unwrap_or(DEFAULT_ORDER),
+            number,
+        })
     }
 }
 
@@ -88,17 +130,49 @@ pub trait IntoSystem<Kind>: Sized {
 
     /// Runs it in this step instead.
     fn in_step(self, step: Step) -> SystemConfig {
-        let mut config = self.into_config();
-        config.step = Some(step);
-        config
+        self.into_config().with(|it| it.step = Some(step))
     }
 
-    /// Gives it this order instead. Lower runs first, ties run in the order added, and the default
-    /// is 50.
+    /// Runs it after a system, or after all members of a set, with a flush in between.
+    fn after<K>(self, other: impl SystemOrSet<K>) -> SystemConfig {
+        self.into_config()
+            .with(|it| it.rules.after.push(other.into_label()))
+    }
+
+    /// Runs it before a system, or before all members of a set, with a flush in between.
+    fn before<K>(self, other: impl SystemOrSet<K>) -> SystemConfig {
+        self.into_config()
+            .with(|it| it.rules.before.push(other.into_label()))
+    }
+
+    /// Makes it a member of a set, whose order and run conditions it then has. It may be in several.
+    fn in_set(self, set: SystemSet) -> SystemConfig {
+        self.into_config().with(|it| it.rules.sets.push(set))
+    }
+
+    /// Gives it updates and events only while a [condition](crate::When) holds. Its hooks still run. Of several
+    /// conditions, all must hold.
+    fn run_if<K>(self, condition: impl IntoWhen<K>) -> SystemConfig {
+        self.into_config()
+            .with(|it| it.rules.conditions.push(condition.into_when().0))
+    }
+
+    /// Updates it once each time that the world enters this state, and not with every run of its step.
+    fn on_enter(self, state: impl State) -> SystemConfig {
+        self.into_config()
+            .with(|it| it.rules.triggers.push((Edge::Enter, AnyState::of(state))))
+    }
+
+    /// Updates it once each time that the world leaves this state, and not with every run of its step.
+    fn on_exit(self, state: impl State) -> SystemConfig {
+        self.into_config()
+            .with(|it| it.rules.triggers.push((Edge::Exit, AnyState::of(state))))
+    }
+
+    /// Gives it this order instead, which decides what [`after`](Self::after) and [`before`](Self::before)
+    /// leave open. Lower runs first, ties run in the order added, and the default is 50.
     fn with_order(self, order: i32) -> SystemConfig {
-        let mut config = self.into_config();
-        config.order = Some(order);
-        config
+        self.into_config().with(|it| it.order = Some(order))
     }
 
     /// Makes it known by this name instead of by its type, so that one type can be added twice.
@@ -111,24 +185,24 @@ pub trait IntoSystem<Kind>: Sized {
     /// Says that what a closure captures is configuration, which snapshots and saves may leave out.
     /// It is `#[system(config)]` for a system that has no derive.
     fn stateless(self) -> SystemConfig {
-        let mut config = self.into_config();
-        config.stateless = true;
-        config
+        self.into_config().with(|it| it.stateless = true)
     }
 
     /// Lets a function with typed parameters run beside its parallel neighbours. It cannot take
     /// [`Commands`](crate::Commands) or a local then. A derived system says `#[system(parallel)]` instead.
     fn parallel(self) -> SystemConfig {
-        let mut config = self.into_config();
-        config.parallel = true;
-        config
+        self.into_config().with(|it| it.parallel = true)
     }
 
     /// Adds it disabled.
     fn disabled(self) -> SystemConfig {
-        let mut config = self.into_config();
-        config.enabled = false;
-        config
+        self.into_config().with(|it| it.enabled = false)
+    }
+}
+
+impl<T: IntoSystem<Kind>, Kind> SystemOrSet<(Kind,)> for T {
+    fn into_label(self) -> Label {
+        Label::System(self.into_config().id)
     }
 }
 
@@ -157,7 +231,8 @@ impl<F: WithParams<P, R>, P: 'static, R: Outcome> IntoSystem<fn(P) -> R> for F {
             let runner = Short::<F, P, R>::new(self, number, name);
             Ok((meta, Body::Derived(Some(Box::new(runner)))))
         });
-        SystemConfig::new(SystemId::of_function::<F>(), build)
+        let check: Check = Box::new(|storage, name| Short::<F, P, R>::check(name, storage));
+        SystemConfig::new(SystemId::of_function::<F>(), check, build)
     }
 }
 
@@ -203,7 +278,13 @@ fn wrong_thread<T>() -> Error {
 fn local_config<S: Behave<Kind>, Kind: 'static>(system: S) -> SystemConfig {
     let bound = ThreadBound::new(system);
     let unbind = || bound.into_inner().ok_or_else(wrong_thread::<S>);
-    derived_config::<S, Kind>(unbind, |runner| Box::new(ThreadBound::new(runner)))
+    let mut config = derived_config::<S, Kind>(unbind, |runner| Box::new(ThreadBound::new(runner)));
+    let (home, check) = (thread::current().id(), config.check);
+    config.check = Box::new(move |storage, name| match thread::current().id() == home {
+        true => check(storage, name),
+        false => Err(wrong_thread::<S>()),
+    });
+    config
 }
 
 fn derived_config<S: Behave<Kind>, Kind: 'static>(
@@ -222,11 +303,16 @@ fn derived_config<S: Behave<Kind>, Kind: 'static>(
         };
         Ok((meta, Body::Derived(Some(erase(runner)))))
     });
-    SystemConfig::new(S::id(), build)
+    let check: Check = Box::new(|storage, name| Ok(Declaration::<S>::check(name, storage)?.0));
+    SystemConfig::new(S::id(), check, build)
 }
 
 fn function_config<F: 'static>(function: Function) -> SystemConfig {
-    let meta = SystemMeta::of_closures::<F>(size_of::<F>() != 0, type_name::<F>().into());
-    let build: Build = Box::new(|_, _, _| Ok((meta, Body::Function(Some(function)))));
-    SystemConfig::new(SystemId::of_function::<F>(), build)
+    let meta = || SystemMeta::of_closures::<F>(size_of::<F>() != 0, type_name::<F>().into());
+    let build: Build = Box::new(move |_, _, _| Ok((meta(), Body::Function(Some(function)))));
+    SystemConfig::new(
+        SystemId::of_function::<F>(),
+        Box::new(move |_, _| Ok(meta())),
+        build,
+    )
 }

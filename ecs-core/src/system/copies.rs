@@ -84,6 +84,9 @@ impl SystemCopy {
             // The rest follows from the declaration, or means nothing between ticks.
             inbox: _,
             is_plain: _,
+            // Only systems outside the simulation remember anything in it.
+            gate: _,
+            node: _,
             wave: _,
             skipped: _,
             timing: _,
@@ -176,6 +179,7 @@ impl Systems {
             was_away: _,
             is_timing: _,
             last_number: _,
+            plan: _,
         } = self;
         let new = |(_, slot): &(_, &Slot)| SystemCopy::new(&slot.id);
         let capture = |copy: &mut SystemCopy, (position, slot)| {

@@ -5,10 +5,14 @@ use std::any::{Any, TypeId};
 use super::behavior::Listen;
 use super::definition::{Callbacks, Declaration, HookFn, Listener, RowFn, System};
 use super::event::address_key;
+use super::label::{SystemOrSet, SystemSet};
 use super::meta::SystemMeta;
 use super::mode::Mode;
 use super::needs::Needs;
 use super::pools::Filter;
+use super::rules::Edge;
+use super::state::{AnyState, State};
+use super::when::IntoWhen;
 use crate::change::Outcome;
 use crate::entity::Entity;
 use crate::error::Result;
@@ -52,6 +56,42 @@ impl<'a, S: System> Declaration<'a, S> {
 
     pub fn order(&mut self, order: i32) {
         self.needs.meta.order = Some(order);
+    }
+
+    pub fn after<Kind>(&mut self, other: impl SystemOrSet<Kind>) {
+        self.needs.meta.rules.after.push(other.into_label());
+    }
+
+    pub fn before<Kind>(&mut self, other: impl SystemOrSet<Kind>) {
+        self.needs.meta.rules.before.push(other.into_label());
+    }
+
+    pub fn in_set(&mut self, set: SystemSet) {
+        self.needs.meta.rules.sets.push(set);
+    }
+
+    pub fn run_if<Kind>(&mut self, condition: impl IntoWhen<Kind>) {
+        self.needs
+            .meta
+            .rules
+            .conditions
+            .push(condition.into_when().0);
+    }
+
+    pub fn on_enter(&mut self, state: impl State) {
+        self.needs
+            .meta
+            .rules
+            .triggers
+            .push((Edge::Enter, AnyState::of(state)));
+    }
+
+    pub fn on_exit(&mut self, state: impl State) {
+        self.needs
+            .meta
+            .rules
+            .triggers
+            .push((Edge::Exit, AnyState::of(state)));
     }
 
     pub fn filter<Name, Q: Fetch, C, const WRITES: bool>(

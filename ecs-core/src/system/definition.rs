@@ -2,7 +2,8 @@
 //!
 //! Invariant: a context or a loan exists only for a system whose declaration has been checked. Every
 //! other one is then suspended, or belongs to a parallel system that has no conflict with it. From a
-//! loan, each parameter takes what it has declared, once.
+//! loan, each parameter takes what it has declared, once. A run condition has a loan too: it only reads, and
+//! is asked while every context is suspended.
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 

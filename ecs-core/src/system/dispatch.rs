@@ -11,6 +11,7 @@ use super::event::Visit;
 use super::id::SystemId;
 use super::runner::Runner;
 use super::table::{Body, HeldEvent, Systems};
+use super::when::Occasion;
 use crate::change::{
     Address, Courier, Culprit, DueHooks, Env, Hook, HookRunner, Outbox, Scope, Transition,
 };
@@ -157,6 +158,9 @@ impl Env<'_, Systems> {
     }
 
     fn notify(&mut self, system: usize, call: Call<'_>, name: &'static str, depth: u32) {
+        if self.systems.slots[system].gate.is_some() && !self.may_run(system, Occasion::Event) {
+            return;
+        }
         self.at_depth(depth, |env| {
             let (queue, limits) = (&mut *env.scope.exclusive.queue, env.scope.shared.limits);
             if let Some(error) = queue.events.cascade.exceeded(0, limits) {

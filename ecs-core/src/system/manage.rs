@@ -7,54 +7,44 @@ use std::{mem, thread};
 use super::call::Call;
 use super::config::SystemConfig;
 use super::id::SystemId;
-use super::table::{Body, Rank, Slot, Systems};
+use super::order::Order;
+use super::rules::SetConfig;
+use super::table::{Slot, Systems};
 use super::timing::Timing;
 use crate::change::{Cascade, Moment, Parts, Staying};
 use crate::error::{Error, Origin, Result};
+use crate::storage::{Storage, SystemNumber};
 use crate::util::finally;
-
-const DEFAULT_ORDER: i32 = 50;
-
-const NOT_PARALLEL: &str = "it cannot be made parallel; a function takes `ParallelCommands` for `Commands`, \
-    and no local or `&mut World`, and a derived system says `#[system(parallel)]`";
 
 impl Parts<'_, Systems> {
     pub fn add_system(&mut self, config: SystemConfig) -> Result<SystemId> {
-        let id = config.id;
-        if self.sim.systems.position(&id).is_some() {
-            let system = id.to_string();
-            return Err(Error::DuplicateSystem {
-                system,
-                origin: Origin::NONE,
-            });
-        }
-        let name: Arc<str> = id.to_string().into();
-        let (storage, number) = (&mut self.sim.components, self.sim.systems.next_number());
-        let (mut meta, body) = (config.build)(storage, number, name.clone())?;
+        let (systems, storage) = (&mut self.sim.systems, &mut self.sim.components);
+        let SystemConfig {
+            id,
+            settings,
+            build,
+            check: _,
+        } = config;
+        require_absent(&systems.plan.order, &id)?;
+        let (name, number): (Arc<str>, _) = (id.to_string().into(), systems.next_number());
+        let (mut meta, body) = build(storage, number, name.clone())?;
+        let rank = settings.apply(&name, number, &mut meta)?;
+        let (node, sequence) = systems.plan.order.add_system(&id, rank, &meta.rules)?;
 
-        if config.parallel && !mem::replace(&mut meta.parallel, true) && !meta.may_be_parallel {
-            return Err(Error::invalid_system(&name, NOT_PARALLEL));
-        }
-
-        let step = config.step.unwrap_or(meta.step);
-        meta.provide(&mut self.sim.resources, step);
-        meta.state.take_if(|_| config.stateless);
+        meta.provide(&mut self.sim.resources, rank.step);
         let hooked = mem::take(&mut meta.hooked);
         for observed in &meta.observed {
             storage.observe(observed.component, number, observed.kind);
         }
-        let is_derived = matches!(body, Body::Derived(_));
-        let position = self.sim.systems.insert(Slot {
-            is_plain: is_derived && !meta.parallel && meta.observed.is_empty(),
+        let mut slot = Slot {
             body,
-            rank: Rank {
-                step,
-                order: config.order.or(meta.order).unwrap_or(DEFAULT_ORDER),
-                number,
-            },
-            enabled: config.enabled,
+            rank,
+            enabled: settings.enabled,
+            is_plain: false,
+            gate: None,
+            node,
             inbox: VecDeque::new(),
-            wave: 0,
+            wave: None,
             skipped: None,
             timing: Timing::default(),
             initialized: false,
@@ -63,8 +53,17 @@ impl Parts<'_, Systems> {
             id: id.clone(),
             name,
             meta,
-        });
+        };
+        slot.update_gate(&systems.plan);
+        systems.plan.is_unchecked |= slot.gate.is_some() || sequence.is_some();
+        let position = match &sequence {
+            Some(sequence) => sequence.iter().position(|&it| it == node),
+            None => systems.slots.iter().position(|other| other.rank > rank),
+        };
+        let position = position.unwrap_or(systems.slots.len());
+        systems.insert(position, slot);
         self.hooks.add_system(position, hooked);
+        sequence.inspect(|sequence| self.arrange(sequence));
         self.start_system(position);
         Ok(id)
     }
@@ -111,6 +110,9 @@ impl Parts<'_, Systems> {
         self.exit_members(position, &|_, _, _| 0);
         self.hooks.remove_system(position);
         let slot = self.sim.systems.remove(position);
+        if let Some(sequence) = self.sim.systems.plan.order.remove_system(slot.node) {
+            self.arrange(&sequence);
+        }
         self.queue.events.held -= slot.inbox.len();
         for observed in &slot.meta.observed {
             let changes = self.sim.components.changes_mut(observed.component);
@@ -148,5 +150,48 @@ impl Parts<'_, Systems> {
             false => Call::Disabled,
         };
         self.env().0.run(position, call);
+    }
+}
+
+fn require_absent(order: &Order, id: &SystemId) -> Result {
+    let (system, origin) = (id.to_string(), Origin::NONE);
+    if order.has(id) {
+        return Err(Error::DuplicateSystem { system, origin });
+    }
+    Ok(())
+}
+
+/// Finds out whether systems and sets could be added to a world, and leaves that as it is.
+pub(crate) struct Trial {
+    order: Order,
+    last_number: u64,
+}
+
+impl Trial {
+    pub fn new(systems: &Systems) -> Self {
+        Self {
+            order: systems.plan.order.clone(),
+            last_number: systems.last_number,
+        }
+    }
+
+    /// `storage` stands in for the world's, and knows the same types.
+    pub fn add_system(&mut self, config: &SystemConfig, storage: &mut Storage) -> Result {
+        require_absent(&self.order, &config.id)?;
+        self.last_number += 1;
+        let name = config.id.to_string();
+        let mut meta = (config.check)(storage, &name)?;
+        let rank = config
+            .settings
+            .apply(&name, SystemNumber(self.last_number), &mut meta)?;
+        self.order
+            .add_system(&config.id, rank, &meta.rules)
+            .map(drop)
+    }
+
+    pub fn configure_set(&mut self, config: &SetConfig) -> Result {
+        self.order
+            .add_set_rules(&config.set, &config.rules)
+            .map(drop)
     }
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use super::rules::Rules;
 use crate::change::HookedFilter;
 use crate::filter::{Access, Expr};
 use crate::resource::Resources;
@@ -16,6 +17,7 @@ use crate::time::Step;
 pub(crate) struct SystemMeta {
     pub step: Step,
     pub order: Option<i32>,
+    pub rules: Rules,
     pub parallel: bool,
     /// Whether `IntoSystem::parallel` may make it so.
     pub may_be_parallel: bool,

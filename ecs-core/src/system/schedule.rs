@@ -3,19 +3,12 @@
 use std::sync::Arc;
 
 use super::call::Call;
-use super::table::{Body, Function, Rank, Slot, Systems};
+use super::table::{Body, Function, Slot, Systems, Turn};
 use super::timing::Stopwatch;
+use super::when::Occasion;
 use crate::change::Parts;
-use crate::storage::ChangeKind;
+use crate::storage::{ChangeKind, SystemNumber};
 use crate::time::Step;
-
-/// One system, or a batch of parallel ones. It stays valid when systems are added and removed.
-#[derive(Clone, Copy)]
-pub(crate) struct Turn {
-    rank: Rank,
-    /// Where the system last was.
-    position: usize,
-}
 
 impl Systems {
     #[inline]
@@ -24,40 +17,26 @@ impl Systems {
         (rank.step == step).then_some(Turn { rank, position })
     }
 
-    #[inline]
-    pub fn first_turn(&self, step: Step) -> Option<Turn> {
-        self.turn_at(self.slots.partition_point(|it| it.rank.step < step), step)
-    }
-
-    #[inline]
-    pub fn turn_after(&self, Turn { rank, position }: Turn) -> Option<Turn> {
-        let found = self.locate(rank, position);
-        self.turn_at(found.map_or_else(|next| next, |same| same + 1), rank.step)
-    }
-
     #[cold]
     pub fn names_in(&self, Turn { position, .. }: Turn) -> Vec<Arc<str>> {
-        let end = self.batch_from(position).end.max(position + 1);
+        let end = self.batch_from(position).end;
         (self.slots[position..end].iter().map(|it| it.name.clone())).collect()
     }
 
     /// The last system of a turn that has run, with the others of its batch.
     #[cold]
-    pub fn names_ending_with(&self, Turn { rank, position }: Turn) -> Vec<&str> {
-        let Ok(last) = self.locate(rank, position) else {
-            return Vec::new();
-        };
-        let batch = self.slots[..=last]
-            .chunk_by(Slot::shares_batch_with)
-            .next_back();
+    pub fn names_ending_with(&self, turn: Turn) -> Vec<&str> {
+        let batch = self
+            .locate(turn)
+            .map(|last| &self.slots[self.waves()[last].batch..=last]);
         batch.into_iter().flatten().map(|it| &*it.name).collect()
     }
 
-    /// If it is the turn of an enabled function, takes that out, so that it can be given the world.
+    /// If it is the turn of a function, takes that out, so that it can be given the world.
     #[inline]
     pub fn take_function(&mut self, turn: Turn) -> Option<RunningFunction> {
         let slot = &mut self.slots[turn.position];
-        let (Body::Function(home), true) = (&mut slot.body, slot.enabled) else {
+        let Body::Function(home) = &mut slot.body else {
             return None;
         };
         Some(RunningFunction {
@@ -69,7 +48,7 @@ impl Systems {
 
     /// Drops the function instead if it has removed itself.
     pub fn return_function(&mut self, turn: Turn, running: RunningFunction) {
-        if let Ok(position) = self.locate(turn.rank, turn.position) {
+        if let Some(position) = self.locate(turn) {
             running.stopwatch.stop(&mut self.slots[position].timing);
             self.slots[position].body = Body::Function(Some(running.function));
         }
@@ -83,8 +62,65 @@ pub(crate) struct RunningFunction {
 }
 
 impl Parts<'_, Systems> {
-    /// Runs the derived systems of a turn. With `may_go_on`, it also runs the next turns for as long as
-    /// there is nothing to flush between them. Returns the last system that it ran.
+    /// Begins a step.
+    #[inline]
+    pub fn first_turn(&mut self, step: Step) -> Option<Turn> {
+        if self.sim.systems.plan.is_unchecked {
+            self.check_rules();
+        }
+        // A panic may have ended the last step early.
+        self.restore_sequence();
+        let systems = &mut self.sim.systems;
+        systems.plan.earlier = None;
+        systems.forget_verdicts();
+        systems.turn_at(
+            systems.slots.partition_point(|it| it.rank.step < step),
+            step,
+        )
+    }
+
+    #[inline]
+    pub fn turn_after(&mut self, turn: Turn) -> Option<Turn> {
+        let position = match self.sim.systems.plan.earlier {
+            None => turn.position + 1,
+            Some(_) => self.displace(turn),
+        };
+        let next = self.sim.systems.turn_at(position, turn.rank.step);
+        if next.is_none() {
+            self.restore_sequence();
+        }
+        next
+    }
+
+    /// Whether anything is to run in this turn. A batch decides that for each of its systems.
+    #[inline]
+    pub fn is_due(&mut self, turn: Turn) -> bool {
+        let slot = &self.sim.systems.slots[turn.position];
+        match slot.gate {
+            _ if slot.meta.parallel => true,
+            None => slot.enabled,
+            Some(_) => self.env().0.is_due(turn.position),
+        }
+    }
+
+    /// The turn of one system at the switch of a state, unless it is gone, disabled or held back.
+    pub fn triggered_turn(&mut self, number: SystemNumber) -> Option<Turn> {
+        let slots = &self.sim.systems.slots;
+        let position = slots.iter().position(|slot| slot.rank.number == number)?;
+        let rank = slots[position].rank;
+        self.env()
+            .0
+            .may_run(position, Occasion::Update)
+            .then_some(Turn { rank, position })
+    }
+
+    /// Runs the system of a turn that is due, with no batch around it.
+    pub fn update_alone(&mut self, turn: Turn) {
+        self.update_derived(turn.position);
+    }
+
+    /// Runs the derived systems of a turn that is due. With `may_go_on`, it also runs the next turns for as
+    /// long as there is nothing to flush between them. Returns the last system that it ran.
     #[inline]
     pub fn update(&mut self, Turn { mut position, .. }: Turn, may_go_on: bool) -> Turn {
         let slot = &self.sim.systems.slots[position];
@@ -92,9 +128,9 @@ impl Parts<'_, Systems> {
             let batch = self.sim.systems.batch_from(position);
             position = batch.end - 1;
             self.update_batch(batch);
-        } else if slot.is_plain && slot.enabled && may_go_on && !self.sim.systems.is_timing {
+        } else if slot.is_plain && may_go_on && !self.sim.systems.is_timing {
             position = self.update_while_nothing_is_queued(position);
-        } else if slot.enabled {
+        } else {
             self.update_derived(position);
         }
         let rank = self.sim.systems.slots[position].rank;

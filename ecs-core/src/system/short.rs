@@ -1,4 +1,4 @@
-//! Short systems: functions whose parameters say what they use.
+//! Functions whose parameters say what they use: short systems, and run conditions.
 
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -8,8 +8,9 @@ use super::call::{Call, CallScope};
 use super::definition::Loan;
 use super::meta::SystemMeta;
 use super::needs::Needs;
-use super::param::{Param, Role, Skip};
+use super::param::{Param, ReadOnlyParam, Role, Skip};
 use super::runner::Runner;
+use super::when::{IntoWhen, When};
 use crate::change::{Commands, Journal, Outcome};
 use crate::error::Result;
 use crate::resource::Unavailable;
@@ -45,6 +46,17 @@ pub trait WithParams<P, R>: Send + 'static {
     fn call_with(&mut self, loan: &mut Loan<'_>) -> Result<R, Skip>;
 }
 
+macro_rules! call_with {
+    ($function:expr, $loan:ident, $R:ty, $($P:ident $p:ident),*) => {{
+        /// Picks the bound that takes the borrowed parameters.
+        #[inline(always)]
+        fn call<R, $($P),*>(mut function: impl FnMut($($P),*) -> R, ($($p,)*): ($($P,)*)) -> R {
+            function($($p),*)
+        }
+        Ok(call::<$R, $($P::Item<'_>),*>($function, ($($P::take($loan)?,)*)))
+    }};
+}
+
 macro_rules! with_params {
     ($($P:ident $p:ident),*) => {
         // The first bound infers the parameters' types. The second keeps them from outliving a call.
@@ -62,12 +74,25 @@ macro_rules! with_params {
 
             #[inline(always)]
             fn call_with(&mut self, loan: &mut Loan<'_>) -> Result<R, Skip> {
-                /// Picks the second of the two bounds.
-                #[inline(always)]
-                fn call<R, $($P),*>(mut function: impl FnMut($($P),*) -> R, ($($p,)*): ($($P,)*)) -> R {
-                    function($($p),*)
-                }
-                Ok(call::<R, $($P::Item<'_>),*>(self, ($($P::take(loan)?,)*)))
+                call_with!(self, loan, R, $($P $p),*)
+            }
+        }
+
+        #[allow(unused_variables, reason = "a function with no parameters")]
+        impl<F, $($P: ReadOnlyParam),*> IntoWhen<fn($($P),*)> for F
+        where
+            F: Fn($($P),*) -> bool + for<'w> Fn($($P::Item<'w>),*) -> bool + Send + Sync + 'static,
+        {
+            fn into_when(self) -> When {
+                // Parameters that only read cannot clash, so they need no declaration.
+                let ask = move |loan: &mut Loan<'_>| call_with!(&self, loan, bool, $($P $p),*);
+                When::reading(type_name::<F>(), move |shared| {
+                    let (call, system) = (Call::Update, SystemNumber::OUTSIDE);
+                    match ask(&mut Loan { shared, call, system, commands: None, journal: None }) {
+                        Err(Skip::Unavailable(why)) => Err(why),
+                        answer => Ok(answer.unwrap_or(false)),
+                    }
+                })
             }
         }
     };

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use super::id::SystemId;
 use super::meta::SystemMeta;
+use super::order::{Node, Rank};
+use super::plan::{Gate, Plan};
 use super::runner::Runner;
 use super::timing::Timing;
 use crate::change::Journal;
@@ -25,12 +27,12 @@ pub(crate) enum Body {
     Function(Option<Function>),
 }
 
-/// Sorts systems into running order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Rank {
-    pub(super) step: Step,
-    pub(super) order: i32,
-    pub(super) number: SystemNumber,
+/// One system, or a batch of parallel ones. It stays valid when systems are added, removed and moved.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    pub(super) rank: Rank,
+    /// Where the system last was.
+    pub(super) position: usize,
 }
 
 // In this order, what every frame reads lies together.
@@ -40,11 +42,13 @@ pub(crate) struct Slot {
     pub(super) body: Body,
     pub(super) rank: Rank,
     pub(super) enabled: bool,
-    /// Whether calling its update is all that a frame does for it: it is derived, serial, and asks
-    /// for no changes.
+    /// Whether calling its update is all that a frame does for it: it is derived or short, is serial, has
+    /// no gate, and asks for no changes.
     pub(super) is_plain: bool,
-    /// For a parallel system: when it runs within its batch, and why it did not.
-    pub(super) wave: usize,
+    pub(super) gate: Option<Box<Gate>>,
+    pub(super) node: Node,
+    /// For a parallel system in the running batch: its wave if it is due, and why it did not run.
+    pub(super) wave: Option<usize>,
     pub(super) skipped: Option<Unavailable>,
     pub(super) timing: Timing,
     pub(super) initialized: bool,
@@ -77,9 +81,12 @@ impl Slot {
         runner.as_mut()?.value_mut()
     }
 
-    /// Whether two neighbours run with no flush between them.
-    pub fn shares_batch_with(&self, other: &Self) -> bool {
-        self.meta.parallel && other.meta.parallel && self.rank.step == other.rank.step
+    pub(super) fn update_gate(&mut self, plan: &Plan) {
+        self.gate = plan.gate(&self.meta.rules, self.gate.take().map(|gate| *gate));
+        self.is_plain = matches!(self.body, Body::Derived(_))
+            && !self.meta.parallel
+            && self.gate.is_none()
+            && self.meta.observed.is_empty();
     }
 
     /// Lets the coming update see what has changed.
@@ -117,6 +124,7 @@ pub(crate) struct Systems {
     pub(super) was_away: bool,
     pub(super) is_timing: bool,
     pub(super) last_number: u64,
+    pub(super) plan: Plan,
 }
 
 impl Systems {
@@ -160,46 +168,39 @@ impl Systems {
         self.position(id).ok_or_else(|| Error::no_such_system(id))
     }
 
-    /// Where the system of this rank is, or would be. `hint` is where it last was.
+    /// Where the system of a turn is now, unless it has been removed.
     #[inline]
-    pub fn locate(&self, rank: Rank, hint: usize) -> Result<usize, usize> {
-        match self.slots.get(hint) {
-            Some(slot) if slot.rank.number == rank.number => Ok(hint),
-            _ => self.slots.binary_search_by_key(&rank, |slot| slot.rank),
-        }
+    pub fn locate(&self, turn: Turn) -> Option<usize> {
+        let is_it = |slot: &Slot| slot.rank.number == turn.rank.number;
+        let is_in_place = self.slots.get(turn.position).is_some_and(is_it);
+        is_in_place
+            .then_some(turn.position)
+            .or_else(|| self.slots.iter().position(is_it))
     }
 
-    pub fn insert(&mut self, slot: Slot) -> usize {
-        let position = self.slots.partition_point(|other| other.rank < slot.rank);
+    /// Call it before the sequence or the rules change.
+    pub(super) fn begin_change(&mut self) {
+        let numbers = || self.slots.iter().map(|slot| slot.rank.number).collect();
+        self.plan.earlier.get_or_insert_with(numbers);
+        self.plan.waves.take();
+    }
+
+    pub fn insert(&mut self, position: usize, slot: Slot) {
+        self.begin_change();
         self.slots.insert(position, slot);
-        self.index_listeners();
-        self.assign_waves(position);
-        position
+        self.reindex();
     }
 
     pub fn remove(&mut self, position: usize) -> Slot {
+        self.begin_change();
         let slot = self.slots.remove(position);
-        self.index_listeners();
-        self.assign_waves(position);
+        self.reindex();
         slot
     }
 
-    /// Only the systems from position `changed` on can be affected.
-    fn assign_waves(&mut self, changed: usize) {
-        for position in changed..self.slots.len() {
-            let (earlier, slot) = (&self.slots[..position], &self.slots[position]);
-            let mut wave = 0;
-            let earlier = earlier.iter().rev();
-            for other in earlier.take_while(|other| other.shares_batch_with(slot)) {
-                if other.wave >= wave && other.meta.conflict_with(&slot.meta).is_some() {
-                    wave = other.wave + 1;
-                }
-            }
-            self.slots[position].wave = wave;
-        }
-    }
-
-    fn index_listeners(&mut self) {
+    /// Call it after systems have moved.
+    pub(super) fn reindex(&mut self) {
+        self.plan.waves.take();
         self.listeners.values.iter_mut().for_each(Vec::clear);
         for (system, slot) in self.slots.iter().enumerate() {
             for (listener, &event) in slot.meta.events.iter().enumerate() {

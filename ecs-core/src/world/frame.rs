@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::error::{Error, Result};
-use crate::system::{RunningFunction, Turn};
+use crate::system::{AnyState, Edge, RunningFunction, Turn};
 use crate::time::Step;
 use crate::util::finally;
 
@@ -89,7 +89,12 @@ impl World {
         self.in_tick = true;
         finally(
             self,
-            |world| world.run_systems(Step::Process),
+            |world| {
+                if let Some(switch_states) = world.tick_hooks.switch_states {
+                    switch_states(world);
+                }
+                world.run_systems(Step::Process);
+            },
             |world| {
                 world.in_tick = false;
                 world.sim.clock.end_tick();
@@ -100,7 +105,7 @@ impl World {
 
     fn run_systems(&mut self, step: Step) {
         self.settle_and_tidy();
-        let mut next = self.sim.systems.first_turn(step);
+        let mut next = self.parts().first_turn(step);
         let is_checked = step != Step::Process && next.is_some();
         let check = self.tick_hooks.check_view.filter(|_| is_checked);
         if let Some(check) = check {
@@ -108,15 +113,32 @@ impl World {
         }
         while let Some(mut turn) = next {
             let checked = check.map(|check| (check, self.sim.systems.names_in(turn)));
-            match self.sim.systems.take_function(turn) {
-                Some(running) => self.update_function(turn, running),
-                None => turn = self.parts().update(turn, check.is_none()),
+            if self.parts().is_due(turn) {
+                match self.sim.systems.take_function(turn) {
+                    Some(running) => self.update_function(turn, running),
+                    None => turn = self.parts().update(turn, check.is_none()),
+                }
             }
             self.settle_after(turn);
             if let Some((check, names)) = checked {
                 check(self, &names);
             }
-            next = self.sim.systems.turn_after(turn);
+            next = self.parts().turn_after(turn);
+        }
+    }
+
+    /// Runs the simulation's systems for one end of a state, each with a flush after it.
+    pub(crate) fn run_triggered(&mut self, edge: Edge, state: AnyState) {
+        self.sim.systems.forget_verdicts();
+        for system in self.sim.systems.triggered_by(edge, state) {
+            let Some(turn) = self.parts().triggered_turn(system) else {
+                continue;
+            };
+            match self.sim.systems.take_function(turn) {
+                Some(running) => self.update_function(turn, running),
+                None => self.parts().update_alone(turn),
+            }
+            self.settle_after(turn);
         }
     }
 

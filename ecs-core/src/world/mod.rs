@@ -202,7 +202,7 @@ impl fmt::Debug for World {
     }
 }
 
-/// Where the history, a recording and the sync test step into the frame. They set these once they are used.
+/// Where the history, a recording, the sync test and states step into the frame. Each sets its own once it is used.
 #[derive(Default)]
 pub(crate) struct TickHooks {
     pub before_tick: Option<fn(&mut World)>,
@@ -210,6 +210,8 @@ pub(crate) struct TickHooks {
     pub around_tick: Option<[fn(&mut World); 2]>,
     /// Runs in place of a plain tick.
     pub run_tick: Option<fn(&mut World)>,
+    /// Runs inside each tick, before its first system.
+    pub switch_states: Option<fn(&mut World)>,
     /// Runs at the start of each step but Process with no names, and after its systems with theirs.
     pub check_view: Option<CheckView>,
     pub free_spare: Option<fn(&mut World)>,

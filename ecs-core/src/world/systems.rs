@@ -2,18 +2,27 @@
 
 use super::World;
 use crate::error::Result;
-use crate::system::{IntoSystem, Peers, Schedule, System, SystemId, SystemInfo};
+use crate::system::{IntoSystem, Peers, Schedule, SetConfig, System, SystemId, SystemInfo};
 
 impl World {
     /// Adds a system: flushes, runs its `init`, then its enter hooks for all that already matches.
     /// What those queue stays queued.
     ///
     /// # Errors
-    /// If the world already has this system, or if its filters or resources alias each other.
+    /// If the world already has this system, if its filters or resources alias each other, or if its
+    /// rules of order cannot hold.
     pub fn add_system<Kind>(&mut self, system: impl IntoSystem<Kind>) -> Result<SystemId> {
         let config = system.into_config();
         self.settle();
         self.parts().add_system(config)
+    }
+
+    /// Adds to the rules of a [set](crate::SystemSet). They hold for the members that it has and will get.
+    ///
+    /// # Errors
+    /// If the rules of order cannot all hold. Nothing has changed then.
+    pub fn configure_set(&mut self, set: SetConfig) -> Result {
+        self.parts().configure_set(set)
     }
 
     /// Runs a system's exit hooks for all its members, and drops it. Nothing is flushed.
@@ -82,7 +91,7 @@ impl World {
             .nth(self.sim.systems.position(&system.into())?)
     }
 
-    /// The systems in running order, with the reasons why some wait for others.
+    /// The systems in running order, with the reasons why each is where it is.
     pub fn schedule(&self) -> Schedule<'_> {
         self.sim.systems.schedule()
     }

@@ -25,6 +25,7 @@ mod shapes;
 mod shapes_model;
 mod sharing;
 mod sharing_model;
+mod states;
 mod support;
 mod system_names;
 mod upgrades;

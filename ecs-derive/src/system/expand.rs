@@ -410,13 +410,18 @@ impl<'a> Expander<'a> {
                 let method = self.hook(method);
                 quote!(#declaration.on_change::<#component>(#method);)
             });
-        // The order is the user's expression and may `return`, so it comes after every check.
+        let rules = system
+            .rules
+            .iter()
+            .map(|(rule, value)| quote!(#declaration.#rule(#value);));
+        // The order and the rules are the user's expressions and may `return`, so they come after every check.
         step.chain(filters)
             .chain(reactions)
             .chain(disjoint)
             .chain(resources)
             .chain(events)
             .chain(order)
+            .chain(rules)
             .collect()
     }
 

@@ -17,6 +17,8 @@ pub struct System {
     pub core: Option<Path>,
     pub step: Option<Ident>,
     pub order: Option<Expr>,
+    /// Each of `RULES` that is given, with its value.
+    pub rules: Vec<(Ident, Expr)>,
     pub parallel: Option<()>,
     pub persistence: Persistence,
     pub filters: Vec<Filter>,
@@ -56,6 +58,7 @@ const PERSISTENCE: [&str; 7] = [
     "version",
     "migrate",
 ];
+const RULES: [&str; 6] = ["after", "before", "in_set", "run_if", "on_enter", "on_exit"];
 const STEPS: [&str; 5] = ["ProcessIn", "Process", "ProcessOut", "Transform", "Render"];
 
 impl System {
@@ -96,6 +99,9 @@ impl System {
                 set_once(&mut self.step, parse_step(meta.value()?)?, &meta)
             } else if meta.path.is_ident("order") {
                 set_once(&mut self.order, meta.value()?.parse()?, &meta)
+            } else if let Some(rule) = meta.path.get_ident().filter(|it| RULES.iter().any(|rule| it == rule)) {
+                self.rules.push((rule.clone(), meta.value()?.parse()?));
+                Ok(())
             } else if meta.path.is_ident("parallel") {
                 set_once(&mut self.parallel, (), &meta)
             } else if meta.path.is_ident("name") {
@@ -105,9 +111,9 @@ impl System {
             } else if self.persistence.parse_option(&meta, &PERSISTENCE)? {
                 Ok(())
             } else {
-                let others = PERSISTENCE.join("`, `");
+                let (rules, others) = (RULES.join("`, `"), PERSISTENCE.join("`, `"));
                 Err(meta.error(format!(
-                    "unknown option; use `step`, `order`, `parallel`, `name`, `{others}` or `crate`"
+                    "unknown option; use `step`, `order`, `{rules}`, `parallel`, `name`, `{others}` or `crate`"
                 )))
             }
         })

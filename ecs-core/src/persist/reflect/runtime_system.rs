@@ -201,8 +201,15 @@ unsafe impl System for RuntimeSystem {
 impl IntoSystem<RuntimeSystem> for RuntimeSystem {
     fn into_config(self) -> SystemConfig {
         let id = self.name.as_str().into();
+        let texts: Vec<_> = self.filters.iter().map(|it| it.text.clone()).collect();
+        let check = move |storage: &mut Storage, _: &str| {
+            texts
+                .iter()
+                .try_for_each(|text| parse_filter(text, storage).map(drop))?;
+            Ok(SystemMeta::default())
+        };
         let build = |storage: &mut Storage, number, name| self.build(storage, number, name);
-        SystemConfig::new(id, Box::new(build))
+        SystemConfig::new(id, Box::new(check), Box::new(build))
     }
 }
 

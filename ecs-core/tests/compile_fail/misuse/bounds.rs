@@ -229,3 +229,11 @@ fn keeping_a_parameter(world: &mut World) {
     fn keep(_: &'static mut Score) {}
     world.add_system(keep);
 }
+
+// fails: is not a run condition
+fn a_condition_that_writes(world: &mut World) {
+    #[cfg(not(feature = "wrong"))]
+    world.add_system((|| {}).run_if(|score: &Score| score.0 > 0));
+    #[cfg(feature = "wrong")]
+    world.add_system((|| {}).run_if(|score: &mut Score| score.0 > 0));
+}
