@@ -6,6 +6,7 @@
 use std::time::Instant;
 
 use ecs_benches::scaling::*;
+use ecs_benches::schedule::add_systems_with_rules;
 use ecs_benches::{CONTENDERS, Trial, Workload, new_world};
 use ecs_core::prelude::*;
 
@@ -160,6 +161,14 @@ const FIGURES: &[Figure] = &[
         "worst_tick",
         "The worst tick against the median, with a 4 KiB component that moves between entities",
         worst_tick_against_median,
+    ),
+    (
+        "add_systems",
+        "Milliseconds to add 1,000 systems with three rules each, and run a tick",
+        || {
+            let times = (0..10).map(|_| add_systems_with_rules(1000).as_secs_f64());
+            times.fold(f64::INFINITY, f64::min) * 1e3
+        },
     ),
     (
         "allocations",

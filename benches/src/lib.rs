@@ -12,6 +12,7 @@ mod contenders;
 mod measure;
 mod report;
 pub mod scaling;
+pub mod schedule;
 pub mod state;
 mod trial;
 mod workloads;

@@ -1,7 +1,7 @@
 //! Buffers: heat spreads through a grid of a million cells, with no entities.
 
 use ecs_core::prelude::*;
-use ecs_core::{Buffer, Buffers};
+use ecs_core::{Buffer, Buffers, Result};
 
 const SIDE: usize = 1000;
 
@@ -12,21 +12,19 @@ struct Diffuse {
     scratch: Buffer<f32>,
 }
 
-impl Behavior for Diffuse {
-    fn update(&mut self, cx: &mut Context<Self>) {
-        let [heat, next] = match cx.res.grids.get_many_mut([self.heat, self.scratch]) {
-            Ok(grids) => grids,
-            Err(error) => return cx.commands.report(error),
-        };
+impl Behavior<Result> for Diffuse {
+    fn update(&mut self, cx: &mut Context<Self>) -> Result {
+        let [heat, next] = cx.res.grids.get_many_mut([self.heat, self.scratch])?;
         for (cell, new) in (SIDE..heat.len() - SIDE).zip(&mut next[SIDE..]) {
             let around = [cell - SIDE, cell - 1, cell, cell + 1, cell + SIDE];
             *new = around.map(|cell| heat[cell]).iter().sum::<f32>() / 5.0;
         }
         std::mem::swap(heat, next);
+        Ok(())
     }
 }
 
-fn main() -> ecs_core::Result {
+fn main() -> Result {
     let center = SIDE * SIDE / 2 + SIDE / 2;
     let mut cells = vec![0.0; SIDE * SIDE];
     cells[center] = 1000.0;

@@ -43,8 +43,6 @@ impl Behavior for HealthBars {
 #[on_change(Health => check)]
 struct Reaper;
 
-impl Behavior for Reaper {}
-
 impl Reaper {
     fn check(&mut self, entity: Entity, cx: &mut Context<Self>) {
         if let Some(Health(0)) = cx.pools.get(entity) {

@@ -60,8 +60,6 @@ impl Behavior for Ballistics {
 #[resource(score: &mut Score)]
 struct Referee;
 
-impl Behavior for Referee {}
-
 impl Listen<Hit> for Referee {
     fn on(&mut self, hit: &Hit, cx: &mut Context<Self>) {
         cx.res.score.0 += 10;

@@ -2,8 +2,10 @@
 //!
 //! - A [`World`] holds [entities](Entity), their [components](trait@Component), and
 //!   [resources](trait@Resource).
-//! - A [system](macro@System) is a value with named filters. Each filter gives it a [`Pool`] to loop
-//!   over, and may have hooks for entities that start or stop matching.
+//! - A system is a function with [typed parameters](Param), or a [value with named filters](macro@System).
+//!   Each filter gives it a [`Pool`] to loop over, and may have hooks for entities that start or stop matching.
+//! - [Sets](SystemSet), [run conditions](When), [states](trait@State) and [plugins](Plugin) give a large game
+//!   its structure.
 //! - Systems change entities through [`Commands`], which the world applies between systems.
 //! - [`World::update`] runs one frame in five [steps](Step), the simulation among them at a fixed
 //!   rate.

@@ -6,6 +6,18 @@ mod world {}
 #[doc = include_str!("../../docs/systems.md")]
 mod systems {}
 
+#[doc = include_str!("../../docs/events.md")]
+mod events {}
+
+#[doc = include_str!("../../docs/schedule.md")]
+mod schedule {}
+
+#[doc = include_str!("../../docs/states.md")]
+mod states {}
+
+#[doc = include_str!("../../docs/plugins.md")]
+mod plugins {}
+
 #[doc = include_str!("../../docs/frame.md")]
 mod frame {}
 

@@ -9,6 +9,7 @@ mod format;
 mod inheritance;
 mod links;
 mod model;
+mod plugins;
 mod problems;
 mod reload;
 mod schema;

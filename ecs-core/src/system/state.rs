@@ -107,9 +107,10 @@ impl fmt::Display for AnyState {
 macro_rules! lasting {
     ($($more:tt)*) => {{
         #[cfg(feature = "serde")]
-        return Description::default().save() $($more)*;
+        let description = Description::<Self>::default().save() $($more)*;
         #[cfg(not(feature = "serde"))]
-        Description::default().copy()
+        let description = Description::<Self>::default().copy();
+        description
     }};
 }
 
@@ -221,6 +222,6 @@ impl<S: State> Component for During<S> {
     }
 
     fn describe() -> Description<Self> {
-        lasting!(.component())
+        lasting!(.fingerprint_pages().component()).in_pages(None, true)
     }
 }

@@ -4,6 +4,7 @@ mod baseline;
 mod fields;
 mod given;
 mod offspring;
+mod plugin;
 mod print;
 mod provenance;
 mod reload;

@@ -111,7 +111,7 @@ impl Library {
         Ok(applied)
     }
 
-    fn register_types(&self, world: &mut World) -> Result {
+    pub(super) fn register_types(&self, world: &mut World) -> Result {
         let conflict = |ty: &ComponentType| Error::TypeConflict {
             component: ty.name().into(),
         };
