@@ -87,7 +87,7 @@ mod type_table;
 mod util;
 mod world;
 
-pub use ecs_derive::{Component, Element, Input, Resource, State, System};
+pub use ecs_derive::{Component, Element, Input, Relation, Resource, State, System};
 
 pub use change::{
     Address, Bundle, Columns, Commands, Despawned, Hook, Inserter, Limits, Outcome,
@@ -96,10 +96,14 @@ pub use change::{
 pub use entity::{Entity, EntityKind, Ids, ParseEntityError};
 pub use error::{CustomError, Error, ReplayFault, Result, SaveFault};
 pub use filter::{
-    Added, Changed, Condition, EntitySlice, Fetch, ForEach, Iter, Not, Or, Others, Peek, Pool,
-    Query, ReadOnlyFetch, Slices, Structural,
+    Added, Changed, Condition, EntitySlice, Fetch, ForEach, HasChildren, HasParent, HasSource,
+    HasTarget, Iter, LinkedSlice, Not, Or, Others, Peek, Pool, Query, ReadOnlyFetch, Slices,
+    SourcesOf, Structural, TargetsOf,
 };
-pub use links::{ChildOf, Hierarchy, Key, Keys};
+pub use links::{
+    ChildOf, Hierarchy, Key, Keys, LinkFrom, LinkTo, Linked, Relation, RelationInfo, RelationRules,
+    Relations,
+};
 #[cfg(feature = "serde")]
 pub use persist::{
     AnyComponent, ComponentList, ComponentType, ComponentVisitor, Difference, Edit, Encoding,
@@ -125,7 +129,7 @@ pub use system::{
 };
 pub use time::{Clock, Step, Time};
 pub use timer::Timer;
-pub use world::World;
+pub use world::{RelationsMut, World};
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
 pub mod prelude {

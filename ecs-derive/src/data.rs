@@ -1,4 +1,4 @@
-//! The derives for what a world stores: `Component`, `Resource`, `Input` and `Element`.
+//! The derives for what a world stores: `Component`, `Relation`, `Resource`, `Input` and `Element`.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -10,10 +10,12 @@ use crate::errors::{Errors, set_once};
 use crate::name::Name;
 use crate::paging;
 use crate::persistence::{Persistence, Role};
+use crate::rules::Rules;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Component,
+    Relation,
     Resource,
     Input,
     Element,
@@ -23,6 +25,7 @@ impl Kind {
     fn attribute(self) -> &'static str {
         match self {
             Self::Component => "component",
+            Self::Relation => "relation",
             Self::Resource => "resource",
             Self::Input => "input",
             Self::Element => "element",
@@ -30,12 +33,12 @@ impl Kind {
     }
 
     fn is_paged(self) -> bool {
-        matches!(self, Self::Component | Self::Element)
+        matches!(self, Self::Component | Self::Relation | Self::Element)
     }
 
     fn persistence_options(self) -> &'static [&'static str] {
         match self {
-            Self::Component => &[
+            Self::Component | Self::Relation => &[
                 "copy",
                 "save",
                 "transient",
@@ -66,12 +69,14 @@ struct Options {
     track: Option<()>,
     no_interior_mutability: Option<Path>,
     persistence: Persistence,
+    rules: Rules,
 }
 
 pub fn derive(kind: Kind, input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let options = parse(kind, input, &mut errors);
     options.persistence.validate(&mut errors);
+    (options.rules).validate(options.persistence.is("transient"), &mut errors);
     if let Some(option) = &options.no_interior_mutability
         && !options.persistence.is_copied()
     {
@@ -105,11 +110,13 @@ fn parse(kind: Kind, input: &DeriveInput, errors: &mut Errors) -> Options {
             } else if options
                 .persistence
                 .parse_option(&meta, kind.persistence_options())?
+                || kind == Kind::Relation && options.rules.parse_option(&meta)?
             {
                 Ok(())
             } else {
                 let own = match kind {
                     Kind::Component => "`track`, `no_interior_mutability`, ",
+                    Kind::Relation => &(Rules::listed() + "`no_interior_mutability`, "),
                     Kind::Element => "`no_interior_mutability`, ",
                     Kind::Resource | Kind::Input => "",
                 };
@@ -145,6 +152,10 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
     let (derived, extra) = match (kind, options.track) {
         (Kind::Component, None) => (quote!(Component), quote!(type Tracking = #core::Untracked;)),
         (Kind::Component, Some(())) => (quote!(Component), quote!(type Tracking = #core::Tracked;)),
+        (Kind::Relation, _) => (
+            quote!(Relation),
+            options.rules.expand(&core).unwrap_or_default(),
+        ),
         (Kind::Resource, _) => (quote!(Resource), quote!()),
         (Kind::Input, _) => (quote!(Input), quote!()),
         (Kind::Element, _) => (quote!(Element), quote!()),
@@ -153,14 +164,16 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
     let name = name.expand(&core);
     let (described, role) = match kind {
         Kind::Component => (quote!(Self), Role::Component),
+        Kind::Relation => (quote!(Self), Role::Relation),
         Kind::Element => (quote!(#core::Buffers<Self>), Role::Element),
         Kind::Resource | Kind::Input => (quote!(Self), Role::Other),
     };
-    let is_edited = matches!(kind, Kind::Component | Kind::Resource);
+    let is_edited = matches!(kind, Kind::Component | Kind::Relation | Kind::Resource);
     let declared = is_edited.then(|| declared::expand(input, &core));
     let is_plain = options.no_interior_mutability.is_some();
     let paging = match kind {
         Kind::Component => Some(paging::of_component(&core, is_plain)),
+        Kind::Relation => Some(paging::of_relation(&core, is_plain)),
         Kind::Element => Some(paging::of_element(&core, input, is_plain)),
         Kind::Resource | Kind::Input => None,
     };

@@ -8,6 +8,7 @@ mod errors;
 mod name;
 mod paging;
 mod persistence;
+mod rules;
 mod state;
 mod system;
 
@@ -62,6 +63,28 @@ pub fn derive_input(input: TokenStream) -> TokenStream {
 pub fn derive_element(input: TokenStream) -> TokenStream {
     data::derive(
         data::Kind::Element,
+        &parse_macro_input!(input as DeriveInput),
+    )
+    .into()
+}
+
+/// Makes a type a kind of link between entities, with its fields as the data of each link. By default it
+/// is many to many, and the despawn of an end only drops the link.
+///
+/// | `#[relation(...)]` | Meaning |
+/// |---|---|
+/// | `one_target` | A source has at most one target. A new link takes the place of the old one. |
+/// | `one_source` | A target has at most one source, in the same way. |
+/// | `symmetric` | A link has no direction. What another option says of one end holds for both. |
+/// | `acyclic` | A link that would close a cycle is refused. |
+/// | `despawn_targets` | Despawning a source despawns its targets. |
+/// | `despawn_sources` | Despawning a target despawns its sources. |
+///
+/// It also takes the options of [`Component`](derive@Component), except `track`.
+#[proc_macro_derive(Relation, attributes(relation))]
+pub fn derive_relation(input: TokenStream) -> TokenStream {
+    data::derive(
+        data::Kind::Relation,
         &parse_macro_input!(input as DeriveInput),
     )
     .into()

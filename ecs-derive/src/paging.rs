@@ -1,4 +1,4 @@
-//! What snapshots need to know to share the pages of a component or a buffer.
+//! What snapshots need to know to share the pages of a component, a relation or a buffer.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -8,6 +8,12 @@ use syn::{Data, DeriveInput, Fields, Path};
 pub fn of_component(core: &Path, no_interior_mutability: bool) -> TokenStream {
     let bitwise = probe(core, quote!(bitwise));
     quote!(.in_pages(#bitwise, #no_interior_mutability))
+}
+
+/// A step for the `Description` of a relation.
+pub fn of_relation(core: &Path, no_interior_mutability: bool) -> TokenStream {
+    let is_copy = probe(core, quote!(is_copy));
+    quote!(.links_in_pages(#is_copy || #no_interior_mutability))
 }
 
 /// A step for the `Description` of an element's buffers.

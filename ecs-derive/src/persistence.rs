@@ -51,6 +51,7 @@ impl Parse for Migration {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Component,
+    Relation,
     Element,
     Other,
 }
@@ -182,7 +183,7 @@ impl Persistence {
             steps.extend(match role {
                 Role::Component => quote!(.fingerprint_pages()),
                 Role::Element => quote!(.fingerprint_elements()),
-                Role::Other => quote!(),
+                Role::Relation | Role::Other => quote!(),
             });
         }
         let Some(cause) = self
@@ -197,10 +198,11 @@ impl Persistence {
             steps.extend(quote!(.#cause()));
         }
         steps.extend(declared.map(|declared| quote!(.declared(#declared))));
-        if role == Role::Component {
+        steps.extend((role == Role::Component).then(|| quote!(.component())));
+        if matches!(role, Role::Component | Role::Relation) {
             let required = self.default.iter().map(|it| quote_spanned!(it.span()=> let _ = <Self as ::core::default::Default>::default;));
             steps.extend(quote! {
-                .component().default_value({
+                .default_value({
                     use #core::__private::{HasDefault as _, LacksDefault as _};
                     #(#required)*
                     (&#core::__private::DefaultProbe::<Self>::NEW).find()

@@ -168,38 +168,38 @@ impl<'w> Commands<'w> {
 impl Commands<'_> {
     /// Queues [`World::set_parent`](crate::World::set_parent).
     pub fn set_parent(&mut self, child: Entity, parent: Entity) {
-        self.link(LinkChange::Parent(child, parent));
+        self.queue_link(LinkChange::Parent(child, parent));
     }
 
     /// Queues [`World::move_before`](crate::World::move_before).
     pub fn move_before(&mut self, entity: Entity, sibling: Entity) {
-        self.link(LinkChange::Before(entity, sibling));
+        self.queue_link(LinkChange::Before(entity, sibling));
     }
 
     /// Queues [`World::clear_parent`](crate::World::clear_parent).
     pub fn clear_parent(&mut self, child: Entity) {
-        self.link(LinkChange::NoParent(child));
+        self.queue_link(LinkChange::NoParent(child));
     }
 
     /// Queues [`World::despawn_keeping_children`](crate::World::despawn_keeping_children).
     pub fn despawn_keeping_children(&mut self, entity: Entity) {
         if self.is_alive(entity) {
-            self.link(LinkChange::NoChildren(entity));
+            self.queue_link(LinkChange::NoChildren(entity));
             self.despawn(entity);
         }
     }
 
     /// Queues [`World::set_key`](crate::World::set_key).
     pub fn set_key(&mut self, entity: Entity, key: impl Into<Key>) {
-        self.link(LinkChange::Key(entity, key.into()));
+        self.queue_link(LinkChange::Key(entity, key.into()));
     }
 
     /// Queues [`World::clear_key`](crate::World::clear_key).
     pub fn clear_key(&mut self, entity: Entity) {
-        self.link(LinkChange::NoKey(entity));
+        self.queue_link(LinkChange::NoKey(entity));
     }
 
-    fn link(&mut self, change: LinkChange) {
+    fn queue_link(&mut self, change: LinkChange) {
         let author = self.author;
         match change.first_dead(self.exclusive.entities) {
             None => self.exclusive.queue.link(change),

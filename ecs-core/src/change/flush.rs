@@ -35,6 +35,7 @@ impl<S: HookRunner> Parts<'_, S> {
             if cut_off {
                 self.queue
                     .abandon_changes(&mut self.sim.entities, &self.sim.links);
+                self.requeue_flags();
             }
             match self.next_round() {
                 // All that is left of a removal, or of an insertion that bypassed the queue.
@@ -46,6 +47,9 @@ impl<S: HookRunner> Parts<'_, S> {
                     self.finish_round(kind, cascade);
                 }
                 None => {}
+            }
+            if cut_off {
+                self.abandon_links();
             }
         }
     }
@@ -114,8 +118,7 @@ impl<S: HookRunner> Parts<'_, S> {
     #[inline(always)]
     fn apply_links(&mut self) {
         if self.queue.has_links() {
-            self.queue
-                .apply_links(&mut self.sim.links, &mut self.sim.entities);
+            self.apply_queued_links();
         }
     }
 

@@ -11,6 +11,7 @@ use super::commands::Commands;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::filter::{Condition, Fetch, Pool};
+use crate::links::Relation;
 use crate::storage::Component;
 use crate::util::{Brand, Sealed, opaque_debug};
 
@@ -202,6 +203,45 @@ impl<'w> ParallelCommands<'w> {
         let (child, parent) = (child.subject(), parent.subject());
         self.record(move |commands, spawned| {
             commands.set_parent(child.entity(spawned), parent.entity(spawned));
+        });
+    }
+
+    /// As [`Commands::link`].
+    pub fn link<R: Relation>(
+        &mut self,
+        source: impl ParallelTarget<'w>,
+        value: R,
+        target: impl ParallelTarget<'w>,
+    ) {
+        let (source, target) = (source.subject(), target.subject());
+        self.record(move |commands, spawned| {
+            commands.link(source.entity(spawned), value, target.entity(spawned));
+        });
+    }
+
+    /// As [`Commands::unlink`].
+    pub fn unlink<R: Relation>(
+        &mut self,
+        source: impl ParallelTarget<'w>,
+        target: impl ParallelTarget<'w>,
+    ) {
+        let (source, target) = (source.subject(), target.subject());
+        self.record(move |commands, spawned| {
+            commands.unlink::<R>(source.entity(spawned), target.entity(spawned));
+        });
+    }
+
+    /// As [`Commands::unlink_targets`].
+    pub fn unlink_targets<R: Relation>(&mut self, source: impl ParallelTarget<'w>) {
+        self.record_plain(source, |commands, entity| {
+            commands.unlink_targets::<R>(entity)
+        });
+    }
+
+    /// As [`Commands::unlink_sources`].
+    pub fn unlink_sources<R: Relation>(&mut self, target: impl ParallelTarget<'w>) {
+        self.record_plain(target, |commands, entity| {
+            commands.unlink_sources::<R>(entity)
         });
     }
 

@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use super::component_queue::{ComponentQueue, Factory, Wanted};
 use super::deferred::Deferred;
+use super::link_queue::{LinkQueue, RelationEdit};
 use super::outbox::Outbox;
 use super::reports::Reports;
 use crate::entity::{Allocator, Entity};
 use crate::links::{LinkChange, Links};
 use crate::resource::Resources;
 use crate::storage::bits::{Bits, locate};
-use crate::storage::{Component, ComponentId, SparseSet, Storage, TypeInfo};
+use crate::storage::{Component, ComponentId, Flag, SparseSet, Storage, TypeInfo};
 use crate::type_table::TypeMap;
 
 /// Changes that wait for a flush. Between flushes it holds no simulation state.
@@ -29,7 +30,7 @@ pub(crate) struct Queue {
     /// In one list with the despawns that they may affect, and applied in that order before each
     /// round. So a child that is moved away before its parent is despawned survives, and enter hooks
     /// find parents and keys in place.
-    links: Vec<LinkChange>,
+    pub links: LinkQueue,
     queues: TypeMap<ComponentQueue, 128>,
     /// Run-time types have no `TypeId` to be found by.
     runtime_queues: HashMap<String, usize>,
@@ -116,12 +117,22 @@ impl Queue {
         !self.links.is_empty()
     }
 
-    pub fn apply_links(&mut self, links: &mut Links, entities: &mut Allocator) {
-        for change in self.links.drain(..) {
-            if let Err(error) = links.apply(change, entities, &mut self.removals.entities) {
-                self.errors.report(error);
-            }
-        }
+    /// `number` is from the `LinkQueue`.
+    #[inline]
+    pub fn edit_relation(&mut self, number: usize, edit: RelationEdit) {
+        self.busy = true;
+        self.links.push_edit(number, edit);
+    }
+
+    pub fn apply_links(&mut self, owners: (&mut Links, &mut Allocator, &mut Storage)) {
+        (self.links).apply(owners, &mut self.removals.entities, &mut self.errors);
+    }
+
+    /// The number of the queue for the flag of this set.
+    #[inline]
+    pub fn of_flag(&mut self, set: &SparseSet) -> usize {
+        let new = || ComponentQueue::new::<Flag>(set.empty_like());
+        self.queues.position_or_insert(set.type_info().key(), new)
     }
 
     /// The number of the queue for `T`.
@@ -201,6 +212,18 @@ impl Queue {
                 storage.find(info).unwrap_or(ComponentId::NONE),
             ),
         };
+        self.will_have_in(number, id, storage, index)
+    }
+
+    /// Like `will_have`, for a component whose queue, if it has one, and set are known.
+    #[inline]
+    pub fn will_have_in(
+        &self,
+        number: Option<usize>,
+        id: ComponentId,
+        storage: &Storage,
+        index: u32,
+    ) -> bool {
         let (word, bit) = locate(index);
         match number.map(|number| &self.queues.values[number]) {
             Some(queue) if queue.inserting.contains(index) => true,
@@ -284,6 +307,11 @@ impl Queue {
     /// The entities that this round spawns or despawns.
     pub fn round_entities(&self) -> &[Entity] {
         &self.round.changes.entities
+    }
+
+    /// Whether this round despawns the resident.
+    pub fn is_despawning(&self, entity: Entity) -> bool {
+        (self.round_despawns()).is_some_and(|it| it.contains(entity.index()))
     }
 
     /// Those that it despawns.
@@ -413,7 +441,8 @@ impl Queue {
         }
         (self.insertions.entities.drain(..)).for_each(|unborn| _ = entities.kill(unborn));
         self.removals.entities.clear();
-        self.links.clear();
+        let survives = |it: Entity| entities.is_alive(it) && !lost.contains(it.index());
+        self.links.keep_transient(survives);
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -1,12 +1,13 @@
 //! A despawn that can be taken back.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use super::members::HookRunner;
 use super::parts::Parts;
 use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
-use crate::links::LinkChange;
+use crate::links::{Family, LinkBatch, LinkChange, Links};
 use crate::storage::bits::locate;
 use crate::storage::{ComponentId, SparseSet};
 
@@ -16,19 +17,21 @@ use crate::storage::{ComponentId, SparseSet};
 pub struct Despawned {
     /// Parents first, and siblings in their order.
     members: Vec<Member>,
-    next_sibling: Option<Entity>,
     /// The components, at their entities' indices.
     sets: Vec<SparseSet>,
+    links: Vec<LinkBatch>,
 }
 
 struct Member {
     entity: Entity,
     parent: Option<Entity>,
+    /// Under a parent that stays: the next sibling that stays too.
+    next_sibling: Option<Entity>,
     key: Option<String>,
 }
 
 impl Despawned {
-    /// The entity and those that were below it, parents first. There are none once they are revived.
+    /// The entity and those that it took along, parents first. There are none once they are revived.
     pub fn entities(&self) -> impl ExactSizeIterator<Item = Entity> {
         self.members.iter().map(|member| member.entity)
     }
@@ -44,24 +47,24 @@ impl fmt::Debug for Despawned {
 impl<S: HookRunner> Parts<'_, S> {
     /// `root` must be alive.
     pub fn despawn_reversibly(&mut self, root: Entity) -> Despawned {
-        let (hierarchy, keys) = (self.sim.links.hierarchy(), self.sim.links.keys());
-        let entities = Vec::from_iter([root].into_iter().chain(hierarchy.descendants(root)));
-        let members = entities.iter().map(|&entity| Member {
-            entity,
-            parent: hierarchy.parent(entity),
-            key: keys.of(entity).map(Into::into),
-        });
-        let (members, next_sibling) = (members.collect(), hierarchy.next_sibling(root));
-
         (self.queue).despawn(root, &mut self.sim.entities, &self.sim.links);
         self.begin_removal();
+        // The doomed keep their links and keys until they are dropped.
+        let members = list_members(&self.sim.links, self.queue.round_entities());
+        let entities = Vec::from_iter(members.iter().map(|it| it.entity));
+        let is_member = |it| self.queue.is_despawning(it);
+        let mut links = Vec::new();
+        for table in self.sim.links.relations_mut().tables_mut() {
+            let found = (table.graph).linking_order(entities.iter().copied(), is_member, |_| true);
+            links.extend((!found.is_empty()).then(|| table.take_values(&found)));
+        }
         let sets = self.sim.components.move_out(&entities);
         (self.queue).drop_removed(&mut self.sim.components, &mut self.sim.links);
         self.queue.retire_evicted();
         Despawned {
             members,
-            next_sibling,
             sets,
+            links,
         }
     }
 
@@ -69,8 +72,8 @@ impl<S: HookRunner> Parts<'_, S> {
         self.require_room_for(despawned)?;
         let Despawned {
             members,
-            next_sibling,
             sets,
+            mut links,
         } = std::mem::take(despawned);
         let (sim, hooks) = (&mut *self.sim, &mut *self.hooks);
         self.queue.busy = true;
@@ -83,25 +86,32 @@ impl<S: HookRunner> Parts<'_, S> {
             (sim.components).move_in(set, |id, index| hooks.touch(id, locate(index).0));
         }
 
-        let root = members.first().map(|it| (it.entity, it.parent));
-        let place = root.zip(next_sibling).and_then(|((root, parent), next)| {
-            let is_still_there = sim.links.hierarchy().parent(next) == parent;
-            is_still_there.then_some(LinkChange::Before(root, next))
-        });
-        let links = members.into_iter().flat_map(
-            |Member {
-                 entity,
-                 parent,
-                 key,
-             }| {
-                let parent = parent.map(|parent| LinkChange::Parent(entity, parent));
-                parent
-                    .into_iter()
-                    .chain(key.map(|key| LinkChange::Key(entity, key.into())))
-            },
-        );
-        (links.chain(place))
-            .try_for_each(|it| sim.links.apply(it, &mut sim.entities, &mut Vec::new()))
+        let has_flags = Family::has_flags(&sim.components);
+        for Member {
+            entity,
+            parent,
+            next_sibling,
+            key,
+        } in members
+        {
+            let is_still_there = |next: &Entity| sim.links.hierarchy().parent(*next) == parent;
+            let place = match next_sibling.filter(is_still_there) {
+                Some(next) => Some(LinkChange::Before(entity, next)),
+                None => parent.map(|parent| LinkChange::Parent(entity, parent)),
+            };
+            for change in place
+                .into_iter()
+                .chain(key.map(|key| LinkChange::Key(entity, key.into())))
+            {
+                (sim.links).apply(change, has_flags, &mut sim.entities, &mut Vec::new())?;
+            }
+        }
+        for batch in &mut links {
+            let if_alive = |it| sim.entities.is_alive(it).then_some(it);
+            (sim.links.relations_mut()).add_batch(batch, &mut sim.components, true, if_alive);
+        }
+        self.queue_flags();
+        Ok(())
     }
 
     fn require_room_for(&self, despawned: &Despawned) -> Result {
@@ -111,8 +121,11 @@ impl<S: HookRunner> Parts<'_, S> {
                 origin: Origin::NONE,
             });
         }
-        let parent = despawned.members.first().and_then(|root| root.parent);
-        if let Some(entity) = parent.filter(|&it| !self.sim.entities.is_alive(it)) {
+        let members = BTreeSet::from_iter(despawned.entities());
+        let mut parents = despawned.members.iter().filter_map(|it| it.parent);
+        if let Some(entity) =
+            parents.find(|it| !members.contains(it) && !self.sim.entities.is_alive(*it))
+        {
             return Err(Error::NoSuchEntity {
                 entity,
                 origin: Origin::NONE,
@@ -129,4 +142,38 @@ impl<S: HookRunner> Parts<'_, S> {
         }
         Ok(())
     }
+}
+
+/// The entities that a round despawns, tree by tree, and trees of one parent in their order.
+fn list_members(links: &Links, doomed: &[Entity]) -> Vec<Member> {
+    let (hierarchy, keys) = (links.hierarchy(), links.keys());
+    let (doomed_set, mut parents) = (BTreeSet::from_iter(doomed), BTreeSet::new());
+    let mut tops = Vec::new();
+    for &entity in doomed {
+        match hierarchy.parent(entity) {
+            None => tops.push((entity, None)),
+            Some(parent) if doomed_set.contains(&parent) || !parents.insert(parent) => {}
+            Some(parent) => {
+                let mut waiting = Vec::new();
+                for child in hierarchy.children(parent) {
+                    match doomed_set.contains(&child) {
+                        true => waiting.push(child),
+                        false => tops.extend(waiting.drain(..).map(|it| (it, Some(child)))),
+                    }
+                }
+                tops.extend(waiting.into_iter().map(|it| (it, None)));
+            }
+        }
+    }
+    let trees = tops.into_iter().flat_map(|top| {
+        let below = hierarchy.descendants(top.0).map(|it| (it, None));
+        [top].into_iter().chain(below)
+    });
+    let member = |(entity, next_sibling)| Member {
+        entity,
+        parent: hierarchy.parent(entity),
+        next_sibling,
+        key: keys.of(entity).map(Into::into),
+    };
+    trees.map(member).collect()
 }

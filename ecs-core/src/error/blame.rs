@@ -26,6 +26,7 @@ macro_rules! origin_of {
             | Error::PluginFailed { origin, .. }
             | Error::NoSuchSystem { origin, .. }
             | Error::Cycle { origin, .. }
+            | Error::LinkCycle { origin, .. }
             | Error::NoParent { origin, .. }
             | Error::DuplicateKey { origin, .. }
             | Error::NoSuchBuffer { origin, .. }

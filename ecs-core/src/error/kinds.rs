@@ -131,6 +131,15 @@ pub enum Error {
     /// and the last was to become the parent of the first.
     #[non_exhaustive]
     Cycle { chain: Vec<Entity>, origin: Origin },
+    /// A link would close a cycle of an `acyclic` relation, or join an entity to itself in a `symmetric`
+    /// one.
+    #[non_exhaustive]
+    LinkCycle {
+        relation: String,
+        source: Entity,
+        target: Entity,
+        origin: Origin,
+    },
     /// An entity was to be put before one that has no parent.
     #[non_exhaustive]
     NoParent { entity: Entity, origin: Origin },
@@ -179,7 +188,7 @@ pub enum Error {
     /// A snapshot, a restore or a save was asked for in the middle of a tick.
     InsideTick,
     /// Something in the world has not said [what should become of it](crate::Persistence) in
-    /// snapshots. `kind` is `component`, `resource`, `system` or `closure`.
+    /// snapshots. `kind` is `component`, `relation`, `resource`, `system` or `closure`.
     #[non_exhaustive]
     Undeclared {
         kind: &'static str,

@@ -142,6 +142,16 @@ impl Error {
                 }
                 f.write_str("; break the chain with `clear_parent` first")
             }
+            Self::LinkCycle { relation, source, target, .. } if source == target => write!(
+                f,
+                "the relation `{relation}` cannot link entity {source} to itself, because it is \
+                 `acyclic` or `symmetric`; choose another target"
+            ),
+            Self::LinkCycle { relation, source, target, .. } => write!(
+                f,
+                "the relation `{relation}` is `acyclic`, and cannot link entity {source} to {target}, \
+                 which already leads to {source}; break that chain with `unlink` first"
+            ),
             Self::NoParent { entity, .. } => write!(
                 f,
                 "entity {entity} has no parent, so nothing can come before it; use `set_parent`"

@@ -16,6 +16,8 @@ use crate::util::{Sealed, for_tuples};
 /// | `A \| B` | [`Or<(A, B)>`] | meets at least one |
 /// | `Added<A>` | [`Added<A>`] | got an `A` since the system last ran |
 /// | `Changed<A>` | [`Changed<A>`] | got an `A`, or had it written, since then |
+/// | `HasParent`, `HasChildren` | [`HasParent`](crate::HasParent), [`HasChildren`](crate::HasChildren) | has a parent, or a child |
+/// | `HasTarget<R>`, `HasSource<R>` | [`HasTarget<R>`](crate::HasTarget), [`HasSource<R>`](crate::HasSource) | has a link of the relation `R`, or is the target of one |
 ///
 /// They nest freely, and a type alias gives a condition a name that both spellings can use.
 #[diagnostic::on_unimplemented(
@@ -48,7 +50,7 @@ pub trait Condition: Sealed<Or<()>> {
     fn expr(storage: &mut Storage) -> Expr;
 }
 
-/// A [`Condition`] that depends only on which components an entity has.
+/// A [`Condition`] that depends only on which components and links an entity has.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used in a one-off query or in a filter with hooks or listeners",
     note = "such a condition is built from components; `ChildOf` and `Key` are none",

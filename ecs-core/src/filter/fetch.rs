@@ -22,6 +22,7 @@ use crate::util::Sealed;
 /// | `&T` | `T` | `&T` | `&[T]` |
 /// | `&mut T` | `T` | `&mut T`, or [`Mut<T>`](crate::Mut) if tracked | `&mut [T]` |
 /// | [`Entity`](crate::Entity) | | its id | [`EntitySlice`](crate::EntitySlice) |
+/// | [`TargetsOf<R>`](crate::TargetsOf), [`SourcesOf<R>`](crate::SourcesOf) | such a link | [`Linked`](crate::Linked) | [`LinkedSlice`](crate::LinkedSlice) |
 /// | `Option<Q>` | | `Q`'s, if it matches | `Q`'s, if the whole run matches |
 /// | [`Peek<Q>`](crate::Peek) | | a read-only query of `Q` | the same |
 /// | a tuple of up to 16 | all of its terms | a tuple | a tuple |

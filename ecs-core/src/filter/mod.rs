@@ -17,6 +17,7 @@ mod entity_slice;
 mod expr;
 mod fetch;
 mod iter;
+mod linked;
 mod lookup;
 mod methods;
 mod pairs;
@@ -31,6 +32,7 @@ pub use condition::{Added, Changed, Condition, Not, Or, Structural};
 pub use entity_slice::EntitySlice;
 pub use fetch::{Fetch, ReadOnlyFetch};
 pub use iter::{Iter, Slices};
+pub use linked::{HasChildren, HasParent, HasSource, HasTarget, LinkedSlice, SourcesOf, TargetsOf};
 pub use pairs::Others;
 pub use pool::{ForEach, Peek, Pool, Query};
 

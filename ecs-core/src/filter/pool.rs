@@ -19,6 +19,7 @@ use super::lookup::{Reader, Writer};
 use super::view::View;
 use crate::entity::Entity;
 use crate::error::Result;
+use crate::links::{Linked, Relation, Side};
 use crate::storage::Storage;
 use crate::util::{Invariant, Sealed};
 
@@ -164,6 +165,52 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     ) -> Result<[Q::Item<'_>; N]> {
         // SAFETY: the pool's invariant.
         unsafe { self.view().rows::<Q, C, N>(entities) }
+    }
+
+    /// The rows, read-only, of the matches that have a link of `R` to `target`. They come in the order in
+    /// which they were linked, and it costs only as much as there are links.
+    pub fn linked_to<R: Relation>(
+        &self,
+        target: Entity,
+    ) -> impl Iterator<Item = <Q::ReadOnly as Fetch>::Item<'_>> {
+        let sources = self.view().links.relations().sources::<R>(target);
+        sources.filter_map(|entity| self.get(entity))
+    }
+
+    /// Like [`linked_to`](Self::linked_to), with write access.
+    pub fn linked_to_mut<R: Relation>(
+        &mut self,
+        target: Entity,
+    ) -> impl Iterator<Item = Q::Item<'_>> {
+        self.linked_rows::<R>(target, Side::Sources)
+    }
+
+    /// Like [`linked_to`](Self::linked_to), for the matches that `source` has a link to.
+    pub fn linked_from<R: Relation>(
+        &self,
+        source: Entity,
+    ) -> impl Iterator<Item = <Q::ReadOnly as Fetch>::Item<'_>> {
+        let targets = self.view().links.relations().targets::<R>(source);
+        targets.filter_map(|entity| self.get(entity))
+    }
+
+    /// Like [`linked_from`](Self::linked_from), with write access.
+    pub fn linked_from_mut<R: Relation>(
+        &mut self,
+        source: Entity,
+    ) -> impl Iterator<Item = Q::Item<'_>> {
+        self.linked_rows::<R>(source, Side::Targets)
+    }
+
+    fn linked_rows<R: Relation>(
+        &mut self,
+        entity: Entity,
+        side: Side,
+    ) -> impl Iterator<Item = Q::Item<'_>> {
+        let view = self.view();
+        let others = Linked::<R>::new(view.links.relations().table::<R>(), entity, side);
+        // SAFETY: the pool's invariant, and no entity is twice in one list of links.
+        others.filter_map(move |other| unsafe { view.row::<Q, C>(other) })
     }
 
     /// The only row, read-only. `None` if there is none, or more than one.

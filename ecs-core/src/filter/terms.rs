@@ -1,4 +1,4 @@
-//! The terms `&T`, `&mut T` and `Entity`.
+//! The terms `&T`, `&mut T`, `Entity`, `TargetsOf<R>` and `SourcesOf<R>`.
 //!
 //! Invariant: a cursor points into the set of its own `T`, at the slots of the word that it was made
 //! for.
@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 use std::slice;
 
 use super::access::Access;
@@ -13,8 +14,10 @@ use super::condition::Condition;
 use super::entity_slice::EntitySlice;
 use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch};
+use super::linked::{HasSource, HasTarget, LinkedSlice, SourcesOf, TableRef, TargetsOf};
 use super::view::View;
 use crate::entity::{Entity, Version};
+use crate::links::{Linked, Relation, Side};
 use crate::storage::bits::index_at;
 use crate::storage::{
     Component, ComponentMut, Mark, Slots, SparseSet, Storage, SystemNumber, Tracking,
@@ -346,3 +349,110 @@ impl Fetch for Entity {
         unsafe { Self::item(cursor, bit + row as u32) }
     }
 }
+
+/// Links change only through `&mut World`, so these terms borrow nothing. They find their rows as `Entity`
+/// does.
+macro_rules! fetch_linked {
+    ($Term:ident if $Has:ident: $side:expr) => {
+        impl<R> Sealed<Access> for $Term<R> {}
+        impl<R: Relation> ReadOnlyFetch for $Term<R> {}
+
+        impl<R: Relation> Fetch for $Term<R> {
+            type Item<'w> = Linked<'w, R>;
+            type Slice<'w> = LinkedSlice<'w, R>;
+            type ReadOnly = Self;
+            type Source<'w> = (&'w [Version], TableRef<'w>, &'w SparseSet);
+            type Cursor<'w> = (<Entity as Fetch>::Cursor<'w>, TableRef<'w>);
+
+            const BOUNDED: bool = true;
+
+            #[inline(always)]
+            fn visit_access(_: &mut impl FnMut(Access)) {}
+
+            fn expr(storage: &mut Storage) -> Expr {
+                $Has::<R>::expr(storage)
+            }
+
+            #[inline(always)]
+            fn source(view: View<'_>) -> Self::Source<'_> {
+                let table = TableRef(view.links.relations().table::<R>());
+                (Entity::source(view), table, $Has::<R>::source(view))
+            }
+
+            #[inline(always)]
+            fn summary((_, _, flag): Self::Source<'_>, page: usize) -> u64 {
+                $Has::<R>::summary(flag, page)
+            }
+
+            #[inline(always)]
+            fn word((_, _, flag): Self::Source<'_>, word: usize) -> u64 {
+                $Has::<R>::word(flag, word)
+            }
+
+            #[inline(always)]
+            fn cursor<'w>((records, table, _): Self::Source<'w>, word: usize) -> Self::Cursor<'w> {
+                (Entity::cursor(records, word), table)
+            }
+
+            #[inline(always)]
+            fn direct_cursor<'w>((first, table): Self::Cursor<'w>, index: u32) -> Self::Cursor<'w> {
+                (Entity::direct_cursor(first, index), table)
+            }
+
+            #[inline(always)]
+            fn in_order(_: Self::Source<'_>) -> bool {
+                true
+            }
+
+            #[inline(always)]
+            fn is_direct(_: Self::Source<'_>) -> bool {
+                true
+            }
+
+            #[inline(always)]
+            fn consecutive(_: Self::Cursor<'_>, _: u32, len: u32) -> u32 {
+                len
+            }
+
+            #[inline(always)]
+            fn continues(_: Self::Cursor<'_>, _: Self::Cursor<'_>) -> bool {
+                true
+            }
+
+            #[inline(always)]
+            unsafe fn item<'w>((ids, table): Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
+                // SAFETY: the caller's promise.
+                Linked::new(table.0, unsafe { Entity::item(ids, bit) }, $side)
+            }
+
+            #[inline(always)]
+            unsafe fn slice<'w>(
+                (ids, table): Self::Cursor<'w>,
+                bit: u32,
+                len: u32,
+            ) -> Self::Slice<'w> {
+                LinkedSlice {
+                    // SAFETY: the caller's promise.
+                    entities: unsafe { Entity::slice(ids, bit, len) },
+                    table,
+                    side: $side,
+                    relation: PhantomData,
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn row<'w>(
+                cursor: Self::Cursor<'w>,
+                bit: u32,
+                _: &mut Self::Slice<'w>,
+                row: usize,
+            ) -> Self::Item<'w> {
+                // SAFETY: every entity of a run is resident, in later words too.
+                unsafe { Self::item(cursor, bit + row as u32) }
+            }
+        }
+    };
+}
+
+fetch_linked!(TargetsOf if HasTarget: Side::Targets);
+fetch_linked!(SourcesOf if HasSource: Side::Sources);

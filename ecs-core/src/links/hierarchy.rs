@@ -249,7 +249,12 @@ impl Hierarchy {
 
     #[inline]
     fn entity_at(&self, index: u32) -> Option<Entity> {
-        (index != NOBODY).then(|| Entity::from_parts(index, self.node_at(index).version))
+        (index != NOBODY).then(|| self.linked_entity(index))
+    }
+
+    #[inline]
+    pub(super) fn linked_entity(&self, index: u32) -> Entity {
+        Entity::from_parts(index, self.node_at(index).version)
     }
 
     fn node_mut(&mut self, index: u32) -> &mut Node {

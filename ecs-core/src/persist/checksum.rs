@@ -22,6 +22,9 @@ impl Snapshot {
                 Subject::Resource(name) => (3, None, &**name),
                 Subject::System(name) => (4, None, &**name),
                 Subject::NextIds => (5, None, ""),
+                Subject::Links(entity, name) => (6, Some(entity), &**name),
+                // The links before it have told the source.
+                Subject::Link(_, target, name) => (7, Some(target), &**name),
             };
             digest.word(tag);
             digest.word(entity.map_or(0, |entity| entity.to_bits()));

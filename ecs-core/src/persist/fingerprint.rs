@@ -11,7 +11,7 @@ use super::owners::labels;
 use super::value::{Digest, Print};
 use crate::entity::{IdCopy, KindContents, Plan};
 use crate::error::Result;
-use crate::links::LinkCopy;
+use crate::links::{LinkCopy, RelationCopy};
 use crate::owner::Owner;
 use crate::pages::{Page, Pages};
 use crate::resource::{ResourceCopies, Stored};
@@ -58,6 +58,7 @@ impl Snapshot {
             print_ids(entities).word(buffers.contents()).finish(),
         );
         add("state", "links", print_links(links));
+        print_relations(&links.relations, add)?;
         print_components(components, add)?;
         print_resources(resources, add)?;
         print_systems(systems, add)
@@ -157,6 +158,8 @@ fn print_links(links: &LinkCopy) -> u64 {
         nodes,
         names,
         keys_generated,
+        // Each is a part of its own.
+        relations: _,
     } = links;
     // The rest of a node follows from these two.
     let nodes = sum(nodes, |number, page| {
@@ -183,6 +186,20 @@ fn slow(kind: &'static str, info: &TypeInfo) -> impl Fn(&dyn Any) -> Result<u64>
 
 fn print_value(kind: &'static str, (info, value): (&TypeInfo, &dyn Any)) -> Result<u64> {
     (info.require_saved(kind)?.prints.value)(value, &slow(kind, info))
+}
+
+fn print_relations(relations: &[RelationCopy], add: AddPart<'_>) -> Result {
+    const KIND: &str = "relation";
+    let used = relations.iter().filter(|it| it.len() > 0);
+    for (info, relation) in saved_by_name(KIND, used.map(|it| (&it.kind.info, it)))? {
+        let (print, slow) = (info.require_saved(KIND)?.prints.value, slow(KIND, info));
+        let digest = relation.digest(|ends, value| {
+            let ends = ends.map(|[end, after]| u64::from(end) << 32 | u64::from(after));
+            print(value, &slow).map(|value| words(Print::new(value), ends).finish())
+        });
+        add(KIND, &info.name, digest?);
+    }
+    Ok(())
 }
 
 fn print_components(sets: &SetCopies, add: AddPart<'_>) -> Result {

@@ -22,6 +22,10 @@ pub enum Subject {
     System(Arc<str>),
     /// The ids, keys and buffer handles that will be handed out next.
     NextIds,
+    /// An entity's targets and sources in a relation, by its stable name.
+    Links(Entity, Arc<str>),
+    /// The value of the link from a source to a target.
+    Link(Entity, Entity, Arc<str>),
 }
 
 impl fmt::Display for Subject {
@@ -33,6 +37,16 @@ impl fmt::Display for Subject {
             Self::Resource(name) => write!(f, "the resource `{}`", Printable(name)),
             Self::System(name) => write!(f, "the system `{}`", Printable(name)),
             Self::NextIds => f.write_str("the ids to come"),
+            Self::Links(entity, name) => write!(
+                f,
+                "the list of `{}` links of entity {entity}",
+                Printable(name)
+            ),
+            Self::Link(source, target, name) => write!(
+                f,
+                "the `{}` link from {source} to {target}",
+                Printable(name)
+            ),
         }
     }
 }

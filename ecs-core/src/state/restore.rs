@@ -95,6 +95,7 @@ impl World {
 
         let sim = &mut *parts.sim;
         let turnover = (sim.entities).turnover(entities, sim.components.records().as_slice());
+        let mut relations = sim.links.stage(links, &mut sim.components, components);
         let mut replacement = sim.components.prepare_replacement(components, &turnover);
         sim.resources.stage(resources);
         if parts.exit_view_filters(&replacement) {
@@ -114,12 +115,13 @@ impl World {
         sim.components.restore_lists(&systems.lists);
         sim.clock.restore(clock, pace == Pace::OfSnapshot);
         sim.entities.restore(entities, &turnover);
-        sim.links.restore(links);
+        sim.links.restore(links, &mut relations, &turnover.gone);
         mem::swap(&mut sim.buffers, buffers);
         sim.input.swap(input);
         let old_resources = sim.resources.replace_lasting(resources);
         let changing = &replacement.changing_words;
         let switched = parts.swap_systems(&mut systems.systems, &positions, changing);
+        parts.queue_flags();
         parts.queue.busy = true;
 
         if pace == Pace::OfSnapshot {
@@ -130,6 +132,7 @@ impl World {
         parts.provide_resources();
         parts.announce_restore();
         drop(old_resources);
+        parts.drop_link_values();
         for position in switched {
             parts.announce_switch(position);
         }

@@ -15,7 +15,7 @@ use crate::world::World;
 /// A copy of everything that decides a world's future.
 ///
 /// It holds the entities and the order in which ids will be reused, components, resources, buffers,
-/// the hierarchy, keys, the clock, pending input, the changes that systems have not seen yet, which
+/// the hierarchy, relations, keys, the clock, pending input, the changes that systems have not seen yet, which
 /// systems are enabled, and their state. Transient types are left out.
 ///
 /// ```
@@ -71,7 +71,8 @@ impl Snapshot {
     /// Drops the users' values, and lets go of all pages.
     fn drop_values(&mut self) {
         self.is_torn = true;
-        (self.sim.entities, self.sim.links) = Default::default();
+        self.sim.entities = IdCopy::default();
+        self.sim.links.clear();
         self.sim.components.0.clear();
         self.sim.resources.clear();
         self.sim.input.clear();
@@ -182,15 +183,22 @@ impl World {
         let used = sets.filter(|set| set.index().len() > 0);
         let components = used.map(|set| ("component", set.type_info()));
         let resources = sim.resources.present().map(|(info, _)| ("resource", info));
-        let undeclared = components.chain(resources).filter_map(|(kind, info)| {
-            let name =
-                (info.persistence == Persistence::Undeclared).then(|| info.name.to_string())?;
-            Some(Error::Undeclared {
-                kind,
-                name,
-                origin: Origin::NONE,
-            })
-        });
+        let tables = sim.links.relations().tables().iter();
+        let relations = tables
+            .filter(|it| it.graph.len() > 0)
+            .map(|it| ("relation", &it.kind.info));
+        let undeclared = components
+            .chain(resources)
+            .chain(relations)
+            .filter_map(|(kind, info)| {
+                let name =
+                    (info.persistence == Persistence::Undeclared).then(|| info.name.to_string())?;
+                Some(Error::Undeclared {
+                    kind,
+                    name,
+                    origin: Origin::NONE,
+                })
+            });
         Error::all(undeclared.chain(sim.systems.obstacles()))
     }
 

@@ -16,7 +16,7 @@ use crate::pages::{CHUNK, Extent, Pages};
 // A mirror's unit is a word, so its marks line up with the summaries of the presence bits.
 const _: () = assert!(CHUNK == PAGE_WORDS);
 
-/// Copies of the sets that are `copy` or `save`. No type has two.
+/// Copies of the sets that are `copy` or `save`. No type has two, and flags come last.
 #[derive(Default)]
 pub(crate) struct SetCopies(pub Vec<SetCopy>);
 
@@ -45,7 +45,7 @@ impl Owner for SetCopies {
 
     fn contents(&self) -> &[SetCopy] {
         let Self(sets) = self;
-        sets
+        &sets[..sets.partition_point(|it| it.info.flag.is_none())]
     }
 }
 
@@ -94,7 +94,7 @@ impl Storage {
     pub(crate) fn lasting_sets(&self) -> impl Iterator<Item = &SparseSet> {
         self.sets[1..]
             .iter()
-            .filter(|set| !set.type_info().is_transient())
+            .filter(|set| !set.type_info().is_transient() && !set.is_flag())
     }
 
     pub(crate) fn copy_into(&mut self, copies: &mut SetCopies) {
@@ -110,7 +110,10 @@ impl Storage {
         *is_mirrored = true;
         // First, so that the pages which only the old copies held are filled again.
         copies.0.clear();
-        copies.0.extend(sets.iter_mut().filter_map(SparseSet::copy));
+        for flags in [false, true] {
+            let sets = sets.iter_mut().filter(|set| set.is_flag() == flags);
+            copies.0.extend(sets.filter_map(SparseSet::copy));
+        }
     }
 
     #[inline(always)]

@@ -64,6 +64,10 @@ impl SparseSet {
         }
     }
 
+    pub(crate) fn is_flag(&self) -> bool {
+        self.info.flag.is_some()
+    }
+
     pub(crate) fn type_info(&self) -> &Arc<TypeInfo> {
         &self.info
     }

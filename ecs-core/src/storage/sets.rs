@@ -1,6 +1,6 @@
 //! All sets, and the way from a type to its own.
 //!
-//! Invariant: `ids` maps each type to a set made for that type, and only residents are in sets.
+//! Invariant: `ids` maps each component to a set made for that type, and only residents are in sets.
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
@@ -91,7 +91,7 @@ impl Storage {
 
     pub(crate) fn find(&self, info: &TypeInfo) -> Option<ComponentId> {
         if !info.is_runtime {
-            return self.ids.get(info.rust_type()).map(ComponentId);
+            return self.ids.get(info.key()).map(ComponentId);
         }
         let mut namesakes = self.named(&info.name).iter().copied();
         namesakes.find(|&id| self.set(id).type_info().is_same_type(info))
@@ -106,7 +106,7 @@ impl Storage {
         let (id, set) = (ComponentId(self.sets.len() as u32), make());
         let info = set.type_info();
         if !info.is_runtime {
-            self.ids.insert(info.rust_type(), id.0);
+            self.ids.insert(info.key(), id.0);
         }
         self.names.entry(info.name.clone()).or_default().push(id);
         self.sets.push(set);
@@ -137,7 +137,8 @@ impl Storage {
     }
 
     pub(crate) fn infos(&self) -> impl Iterator<Item = ComponentInfo<'_>> {
-        self.sets[1..].iter().map(SparseSet::info)
+        let sets = self.sets[1..].iter();
+        (sets.filter(|set| !set.is_flag())).map(SparseSet::info)
     }
 
     /// The sets that the resident at `index` is in.
@@ -172,6 +173,9 @@ impl Storage {
         for index in entities.iter().map(|entity| entity.index()) {
             for id in Vec::from_iter(self.sets_of(index)) {
                 let set = &mut self.sets[id.index()];
+                if set.is_flag() {
+                    continue;
+                }
                 let holder = taken.entry(id.0).or_insert_with(|| set.empty_like());
                 set.move_to(index, holder, &mut Tidying::default());
             }

@@ -39,6 +39,7 @@ pub struct TypeInfo {
     pub(crate) paging: Option<AnyBox>,
     /// The highest handle that a value owns. A save must not claim one that was never issued.
     pub(crate) highest_handle: fn(&dyn Any) -> Option<u64>,
+    pub(crate) flag: Option<FlagInfo>,
     type_id: TypeId,
     copier: Option<Copier>,
 }
@@ -47,6 +48,13 @@ opaque_debug!(TypeInfo);
 
 // Nothing in it changes once it is made. Without this, no query could be passed to `catch_unwind`.
 impl std::panic::RefUnwindSafe for TypeInfo {}
+
+/// Flags share one Rust type, and are told apart by a key.
+pub(crate) struct FlagInfo {
+    pub key: TypeId,
+    /// What the flag follows from, which this layer does not look into.
+    pub subject: AnyBox,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Copier {
@@ -60,6 +68,11 @@ impl TypeInfo {
         self.type_id
     }
 
+    /// What its set is found by, unless it is a run-time type.
+    pub(crate) fn key(&self) -> TypeId {
+        self.flag.as_ref().map_or(self.type_id, |flag| flag.key)
+    }
+
     pub(crate) fn copier(&self) -> Option<Copier> {
         self.copier
     }
@@ -69,7 +82,7 @@ impl TypeInfo {
     }
 
     pub(crate) fn is_same_type(&self, other: &Self) -> bool {
-        self.type_id == other.type_id && (!self.is_runtime || self.name == other.name)
+        self.key() == other.key() && (!self.is_runtime || self.name == other.name)
     }
 }
 
@@ -92,6 +105,7 @@ impl<T: 'static> Default for Description<T> {
             reflection: None,
             paging: None,
             highest_handle: |_| None,
+            flag: None,
             type_id: TypeId::of::<T>(),
             copier: None,
         };

@@ -32,6 +32,7 @@ impl<'w, S: System> Context<'w, S> {
             time: *shared.time,
             inputs: shared.tick_input,
             hierarchy: shared.links.hierarchy(),
+            relations: shared.links.relations(),
             keys: shared.links.keys(),
             reach,
         }
@@ -46,6 +47,7 @@ impl<'w, S: System> Context<'w, S> {
             time,
             inputs,
             hierarchy,
+            relations,
             keys,
             reach: _,
         } = self;
@@ -57,6 +59,7 @@ impl<'w, S: System> Context<'w, S> {
                 time,
                 inputs,
                 hierarchy,
+                relations,
                 keys,
             },
         )

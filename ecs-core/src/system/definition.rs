@@ -20,7 +20,7 @@ use crate::change::{Commands, Journal, Shared};
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::filter::{Condition, Fetch, Query, Reader, View, Writer, component_access};
-use crate::links::{Hierarchy, Keys};
+use crate::links::{Hierarchy, Keys, Relations};
 use crate::resource::{Inputs, Resource, ResourceView, Unavailable};
 use crate::storage::SystemNumber;
 use crate::time::Time;
@@ -120,6 +120,8 @@ pub struct Context<'w, S: System> {
     pub inputs: &'w Inputs,
     /// Parents and children.
     pub hierarchy: &'w Hierarchy,
+    /// The links of every relation.
+    pub relations: &'w Relations,
     /// The unique names of entities.
     pub keys: &'w Keys,
     pub(super) reach: <S::Mode as Mode>::Reach<'w>,
@@ -141,6 +143,8 @@ pub struct RowContext<'w, S: System> {
     pub inputs: &'w Inputs,
     /// Parents and children.
     pub hierarchy: &'w Hierarchy,
+    /// The links of every relation.
+    pub relations: &'w Relations,
     /// The unique names of entities.
     pub keys: &'w Keys,
 }

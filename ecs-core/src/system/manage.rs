@@ -13,6 +13,7 @@ use super::table::{Slot, Systems};
 use super::timing::Timing;
 use crate::change::{Cascade, Moment, Parts, Staying};
 use crate::error::{Error, Origin, Result};
+use crate::links::Family;
 use crate::storage::{Storage, SystemNumber};
 use crate::util::finally;
 
@@ -27,7 +28,11 @@ impl Parts<'_, Systems> {
         } = config;
         require_absent(&systems.plan.order, &id)?;
         let (name, number): (Arc<str>, _) = (id.to_string().into(), systems.next_number());
-        let (mut meta, body) = build(storage, number, name.clone())?;
+        let had_family_flags = Family::has_flags(storage);
+        let built = build(storage, number, name.clone());
+        self.learn_flags(had_family_flags);
+        let (systems, storage) = (&mut self.sim.systems, &mut self.sim.components);
+        let (mut meta, body) = built?;
         let rank = settings.apply(&name, number, &mut meta)?;
         let (node, sequence) = systems.plan.order.add_system(&id, rank, &meta.rules)?;
 

@@ -9,7 +9,7 @@ use super::event::{Event, On, address_key};
 use super::needs::Needs;
 use crate::change::{Commands, ParallelCommands};
 use crate::filter::{Condition, Fetch, Query, ReadOnlyFetch, Structural};
-use crate::links::{Hierarchy, Keys};
+use crate::links::{Hierarchy, Keys, Relations};
 use crate::resource::{AsLocal, AsResource, Inputs, Res, ResMut, Resource, Unavailable};
 use crate::time::Time;
 use crate::util::{Invariant, Sealed, opaque_debug};
@@ -23,7 +23,7 @@ use crate::util::{Invariant, Sealed, opaque_debug};
 /// | `Option<&R>`, `Option<&mut R>` | A resource, if the world has it |
 /// | [`Local<&T>`](Local), `Local<&mut T>` | A [local](crate::World::insert_local) |
 /// | [`Commands`], or [`ParallelCommands`] | Changes for the next flush |
-/// | [`Time`], [`&Inputs`](Inputs), [`&Hierarchy`](Hierarchy), [`&Keys`](Keys) | The same as the fields of a [`Context`](crate::Context) |
+/// | [`Time`], [`&Inputs`](Inputs), [`&Hierarchy`](Hierarchy), [`&Relations`](Relations), [`&Keys`](Keys) | The same as the fields of a [`Context`](crate::Context) |
 /// | [`Event<E>`] | An event. The system then runs for each one, and not with its step. |
 /// | [`On<E>`] | The same, for an event that was sent to an entity |
 /// | [`Row<Q, C>`] | Beside an `On`: that entity's row. The system runs only if it matches. |
@@ -199,6 +199,9 @@ params! {
     impl[] &'static Hierarchy => &'w Hierarchy, Data;
     take |loan| Ok(loan.shared.links.hierarchy());
 
+    impl[] &'static Relations => &'w Relations, Data;
+    take |loan| Ok(loan.shared.links.relations());
+
     impl[] &'static Keys => &'w Keys, Data;
     take |loan| Ok(loan.shared.links.keys());
 
@@ -233,4 +236,5 @@ impl<R: Resource> ReadOnlyParam for Option<&'static R> {}
 impl ReadOnlyParam for Time {}
 impl ReadOnlyParam for &'static Inputs {}
 impl ReadOnlyParam for &'static Hierarchy {}
+impl ReadOnlyParam for &'static Relations {}
 impl ReadOnlyParam for &'static Keys {}

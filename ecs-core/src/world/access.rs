@@ -28,8 +28,8 @@ impl World {
     pub fn components_of(&self, entity: Entity) -> Option<Vec<ComponentInfo<'_>>> {
         let storage = &self.sim.components;
         if storage.records().contains(entity) {
-            let sets = storage.sets_of(entity.index());
-            return Some(sorted(sets.map(|id| storage.set(id).info())));
+            let sets = storage.sets_of(entity.index()).map(|id| storage.set(id));
+            return Some(sorted(sets.filter(|it| !it.is_flag()).map(|it| it.info())));
         }
         self.is_alive(entity).then(Vec::new)
     }

@@ -131,8 +131,11 @@ impl World {
         Ok(despawned)
     }
 
-    /// Brings entities back with their ids, components, keys and places in the hierarchy, and runs their
-    /// enter hooks. It leaves `despawned` empty. Its time grows with the size of the world.
+    /// Brings entities back with their ids, components, keys, links and places in the hierarchy, and runs
+    /// their enter hooks. It leaves `despawned` empty. Its time grows with the size of the world.
+    ///
+    /// A link with an entity that stayed comes last in that one's list. It is left out if that entity has
+    /// gone since, or if the relation's rules no longer allow it.
     ///
     /// # Errors
     /// If their parent is gone, another entity has one of their keys, or the world has been restored to

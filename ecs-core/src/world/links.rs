@@ -3,7 +3,7 @@
 use super::World;
 use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
-use crate::links::{Hierarchy, Key, Keys, LinkChange};
+use crate::links::{Family, Hierarchy, Key, Keys, LinkChange};
 
 impl World {
     /// Parents and children.
@@ -79,7 +79,15 @@ impl World {
         self.settle();
         let sim = &mut self.sim;
         match change.first_dead(&sim.entities) {
-            None => sim.links.apply(change, &mut sim.entities, &mut Vec::new()),
+            None => {
+                let has_flags = Family::has_flags(&sim.components);
+                (sim.links).apply(change, has_flags, &mut sim.entities, &mut Vec::new())?;
+                if has_flags {
+                    self.parts().queue_flags();
+                    self.settle();
+                }
+                Ok(())
+            }
             Some(entity) => Err(Error::NoSuchEntity {
                 entity,
                 origin: Origin::NONE,

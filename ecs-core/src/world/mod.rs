@@ -10,8 +10,11 @@ mod events;
 mod flush;
 mod frame;
 mod links;
+mod relations;
 mod resources;
 mod systems;
+
+pub use relations::RelationsMut;
 
 use std::any::{Any, TypeId};
 use std::fmt;

@@ -1,6 +1,6 @@
 //! What a filter fetches, as far as its spelling tells.
 
-use syn::{GenericArgument, PathArguments, Type};
+use syn::{GenericArgument, PathArguments, PathSegment, Type};
 
 use super::condition::{Condition, spelling};
 use super::parse::Filter;
@@ -74,12 +74,7 @@ impl<'a> Terms<'a> {
                 .elems
                 .iter()
                 .for_each(|elem| self.collect(elem, optional)),
-            Type::Path(path)
-                if path
-                    .path
-                    .segments
-                    .last()
-                    .is_some_and(|last| last.ident == "Entity") => {}
+            Type::Path(path) if path.path.segments.last().is_some_and(borrows_nothing) => {}
             _ => match Term::of(ty) {
                 Some(term) => self.known.push(Term { optional, ..term }),
                 None => self.hides_more = true,
@@ -129,6 +124,11 @@ impl Filter {
             || theirs.may_peek_at(&ours)
             || ours.may_clash_with(&theirs) && may_share_rows())
     }
+}
+
+fn borrows_nothing(term: &PathSegment) -> bool {
+    let is_linked = term.ident == "TargetsOf" || term.ident == "SourcesOf";
+    term.ident == "Entity" || is_linked && !term.arguments.is_none()
 }
 
 fn ungrouped(ty: &Type) -> &Type {

@@ -8,11 +8,12 @@ use crate::persist::format::{Encoder, Payloads};
 use crate::persist::subject::Subject;
 
 impl Persistent for LinkCopy {
-    fn facts(links: LinkContents, out: &mut Listing<'_>) -> Result {
+    fn facts(links: LinkContents<'_>, out: &mut Listing<'_>) -> Result {
         let LinkContents {
             hierarchy,
             keys,
             keys_generated,
+            relations,
         } = links;
         let mut children = Vec::new();
         for entity in out.ids.iter() {
@@ -26,15 +27,17 @@ impl Persistent for LinkCopy {
             (out.add)(&Subject::Entity(entity), Fact::Struct(&fields))?;
         }
         out.next_ids.push(("keys", keys_generated.into()));
-        Ok(())
+        super::relations::facts(relations, out)
     }
 
-    fn save(links: LinkContents, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(links: LinkContents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result {
         let LinkContents {
             hierarchy,
             keys,
             keys_generated,
+            relations,
         } = links;
+        super::relations::refuse(relations)?;
         out.document.add_links(&hierarchy, &keys);
         out.document.whole().keys_generated = keys_generated;
         Ok(())

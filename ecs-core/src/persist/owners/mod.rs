@@ -10,6 +10,7 @@ mod fact;
 mod input;
 mod links;
 mod persistent;
+mod relations;
 mod resources;
 mod system_names;
 mod systems;

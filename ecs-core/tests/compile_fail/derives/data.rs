@@ -31,4 +31,16 @@ struct OpenBrace<T>(T);
 #[derive(Component)]
 struct Borrows<'a>(&'a str);
 
+#[derive(ecs_core::Relation)]
+#[relation(symmetric, acyclic)]
+struct NoWayBack;
+
+#[derive(ecs_core::Relation)]
+#[relation(transient, despawn_targets)]
+struct ViewThatKills;
+
+#[derive(ecs_core::Relation)]
+#[relation(exclusive)]
+struct UnknownRule;
+
 fn main() {}

@@ -1,0 +1,131 @@
+//! Keeps the flags of links, such as "has a parent", in step with the links.
+//!
+//! Links change first. Their flags then go through the queue as tags do, so hooks need nothing new, and a
+//! link that is replaced within one round causes no exit and no enter.
+
+use std::sync::Arc;
+
+use super::parts::Parts;
+use super::queue::Queue;
+use crate::entity::Entity;
+use crate::links::{Family, RelationKind, Side, Table};
+use crate::simulation::Live;
+use crate::storage::bits::locate;
+use crate::storage::{ComponentId, Flag, Storage};
+
+impl<S> Parts<'_, S> {
+    #[inline(never)]
+    pub(super) fn apply_queued_links(&mut self) {
+        let sim = &mut *self.sim;
+        (self.queue).apply_links((&mut sim.links, &mut sim.entities, &mut sim.components));
+        self.queue_flags();
+        self.drop_link_values();
+    }
+
+    pub(crate) fn drop_link_values(&mut self) {
+        self.queue.links.drop_values();
+        let tables = self.sim.links.relations_mut().tables_mut();
+        tables.iter_mut().for_each(Table::drop_spent);
+    }
+
+    /// Queues a change for each flag that may be out of date, and is.
+    pub(crate) fn queue_flags(&mut self) {
+        let (sim, queue) = (&mut *self.sim, &mut *self.queue);
+        let storage = &sim.components;
+        sim.links.take_stale(&sim.entities, |key, entity, is_set| {
+            queue.set_flag(storage, storage.flag(key), entity, is_set);
+        });
+    }
+
+    /// After a change to one relation while no round was waiting. Unless a hook could tell, its flags go
+    /// straight to the storage.
+    #[inline]
+    pub(crate) fn update_flags_of(&mut self, table: usize) {
+        let Live {
+            entities,
+            links,
+            components,
+            ..
+        } = self.sim;
+        let table = &mut links.relations_mut().tables_mut()[table];
+        let ids = table.kind.flag_keys.map(|key| components.flag(key));
+        if ids.iter().any(|&id| self.hooks.watches(id)) {
+            return self.queue_flags();
+        }
+        table.take_stale(entities, false, |entity, side, is_set| {
+            let id = ids[side as usize];
+            if components.set(id).index().bits().contains(entity.index()) != is_set {
+                components.set_flag(id, entity.index(), is_set);
+            }
+        });
+    }
+
+    /// Call it when filters have been declared, before their hooks are known. No round may be waiting.
+    pub(crate) fn learn_flags(&mut self, had_family_flags: bool) {
+        let (links, storage) = (&mut self.sim.links, &mut self.sim.components);
+        let subjects = storage.flags().map(|(_, flag)| &flag.subject);
+        let kinds = subjects.filter_map(|it| it.downcast_ref::<Arc<RelationKind>>());
+        for kind in kinds.cloned().collect::<Vec<_>>() {
+            links.relations_mut().register(&kind, storage);
+        }
+        if had_family_flags || !Family::has_flags(storage) {
+            return;
+        }
+        for family in Family::BOTH {
+            let (id, hierarchy) = (storage.flag(family.flag_key()), links.hierarchy());
+            for entity in hierarchy.linked_entities() {
+                storage.set_flag(id, entity.index(), hierarchy.has(family, entity));
+            }
+        }
+    }
+
+    /// After a runaway cascade has lost what it had queued, flags included.
+    #[cold]
+    pub(super) fn requeue_flags(&mut self) {
+        let (links, storage) = (&mut self.sim.links, &self.sim.components);
+        let flagged = |key| {
+            let indices = storage.set(storage.flag(key)).index().bits().indices();
+            indices.map(|index| storage.records().entity_at(index))
+        };
+        if Family::has_flags(storage) {
+            let mut stale: Vec<_> = links.hierarchy().linked_entities().collect();
+            stale.extend(
+                Family::BOTH
+                    .map(Family::flag_key)
+                    .into_iter()
+                    .flat_map(flagged),
+            );
+            links.note_stale(stale);
+        }
+        for table in links.relations_mut().tables_mut() {
+            let mut stale: Vec<_> = table.graph.all_ends().collect();
+            let keys = [Side::Targets, Side::Sources].map(|it| table.kind.flag_keys[it as usize]);
+            stale.extend(keys.into_iter().flat_map(flagged).map(|it| [it; 2]));
+            stale.into_iter().for_each(|ends| table.note_stale(ends));
+        }
+        self.queue_flags();
+    }
+
+    /// Keeps a runaway cascade from going on through links.
+    #[cold]
+    pub(super) fn abandon_links(&mut self) {
+        let flags = Family::BOTH.map(|it| self.sim.components.flag(it.flag_key()));
+        let is_watched = |id| id != ComponentId::NONE && self.hooks.watches(id);
+        self.queue.links.abandon(flags.into_iter().any(is_watched));
+    }
+}
+
+impl Queue {
+    fn set_flag(&mut self, storage: &Storage, id: ComponentId, entity: Entity, is_set: bool) {
+        let number = self.of_flag(storage.set(id));
+        if self.will_have_in(Some(number), id, storage, entity.index()) == is_set {
+            return;
+        }
+        if is_set {
+            self.insert(number, entity, Flag);
+        } else {
+            let (word, bit) = locate(entity.index());
+            self.remove(number, word, 1 << bit);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What follows links further than one step. Nothing here recurses.
+
+use std::collections::VecDeque;
+
+use super::graph::{Cursor, Graph, NONE};
+use super::kind::Side;
+use crate::entity::Entity;
+use crate::storage::bits::Bits;
+
+/// All that can be reached from an entity, breadth first, each once and never the start.
+pub(super) struct Walk<'w> {
+    graph: &'w Graph,
+    side: Side,
+    start: Entity,
+    current: Cursor<'w>,
+    waiting: VecDeque<Cursor<'w>>,
+    /// `None` if each entity has only one way in, so that only the start can come again.
+    seen: Option<Bits>,
+    avoided: Option<&'w Bits>,
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        loop {
+            let Some((_, entity)) = self.current.next() else {
+                self.current = self.waiting.pop_front()?;
+                continue;
+            };
+            let index = entity.index();
+            let is_seen = |seen: &mut Bits| seen.insert(index) >> (index % 64) & 1 != 0;
+            if entity == self.start
+                || self.avoided.is_some_and(|it| it.contains(index))
+                || self.seen.as_mut().is_some_and(is_seen)
+            {
+                continue;
+            }
+            let onward = self.graph.list(entity, self.side);
+            if self.current.len() == 0 && self.waiting.is_empty() {
+                self.current = onward;
+            } else if onward.len() > 0 {
+                self.waiting.push_back(onward);
+            }
+            return Some(entity);
+        }
+    }
+}
+
+impl Graph {
+    #[inline]
+    pub(super) fn walk(&self, start: Entity, side: Side) -> Walk<'_> {
+        Walk {
+            graph: self,
+            side,
+            start,
+            current: self.list(start, side),
+            waiting: VecDeque::new(),
+            seen: (!self.rules.has_one(side.opposite())).then(Bits::default),
+            avoided: None,
+        }
+    }
+
+    /// Whether links lead from one entity to another, past none of `avoided`. It searches from both ends
+    /// in step, so it costs only as much as the smaller search.
+    pub(super) fn leads(&self, from: Entity, to: Entity, avoided: &Bits) -> bool {
+        let starts = [(from, Side::Targets), (to, Side::Sources)];
+        if starts
+            .iter()
+            .any(|&(it, side)| self.list(it, side).len() == 0)
+        {
+            return false;
+        }
+        let [forwards, backwards] = starts.map(|(start, side)| Walk {
+            avoided: Some(avoided),
+            ..self.walk(start, side)
+        });
+        (forwards.zip(backwards)).any(|(ahead, behind)| ahead == to || behind == from)
+    }
+
+    /// The `wanted` links of a group, with their ends. Making them in this order gives each member's lists
+    /// the order that they have now. It depends only on those lists and on the order of `group`.
+    pub fn linking_order(
+        &self,
+        group: impl Iterator<Item = Entity>,
+        is_member: impl Fn(Entity) -> bool,
+        wanted: impl Fn([Entity; 2]) -> bool,
+    ) -> Vec<(u32, [Entity; 2])> {
+        let wanted_before = |half: u32| {
+            let before = |half: &u32| Some(self.halves[*half as usize].previous);
+            let earlier = std::iter::successors(before(&half).filter(|it| *it != NONE), |half| {
+                before(half).filter(|it| *it != NONE)
+            });
+            earlier.map(|it| it / 2).find(|&it| wanted(self.ends(it)))
+        };
+        let (mut order, mut done, mut stack) = (Vec::new(), Bits::<u64>::default(), Vec::new());
+        let lists = group.flat_map(|it| self.rules.sides().iter().map(move |&side| (it, side)));
+        for (link, _) in lists.flat_map(|(entity, side)| self.list(entity, side)) {
+            stack.extend((!done.contains(link) && wanted(self.ends(link))).then_some(link));
+            while let Some(&link) = stack.last() {
+                let ends = self.ends(link);
+                let mut halves = [(ends[0], 2 * link), (ends[1], 2 * link + 1)];
+                // Which end of a symmetric link was named first is no part of the state.
+                if self.rules.symmetric {
+                    halves.sort_unstable();
+                }
+                let in_group = halves.iter().filter(|(entity, _)| is_member(*entity));
+                let mut earlier = in_group.filter_map(|&(_, half)| wanted_before(half));
+                if let Some(earlier) = earlier.find(|&it| !done.contains(it)) {
+                    stack.push(earlier);
+                } else {
+                    stack.pop();
+                    done.insert(link);
+                    order.push((link, halves.map(|(entity, _)| entity)));
+                }
+            }
+        }
+        order
+    }
+}
