@@ -173,7 +173,11 @@ impl Blocks {
             let (first, mut ready) = (group as u32 * GROUP, Ones(self.groups[group].ready));
             let wanted = count - entities.len();
             if ready.0 == !0 && wanted >= GROUP as usize {
-                entities.extend((first..first + GROUP).map(|index| self.ready_at(index)));
+                let indices = first..first + GROUP;
+                match first as usize >= self.upcoming.len() {
+                    true => entities.extend(indices.map(|index| Entity::from_parts(index, 1))),
+                    false => entities.extend(indices.map(|index| self.ready_at(index))),
+                }
                 ready.0 = 0;
             } else {
                 entities.extend(

@@ -74,12 +74,7 @@ impl ValuePage {
     /// The entity index of each value.
     #[inline]
     pub fn indices(&self) -> impl Iterator<Item = u32> {
-        self.indices_by_word().flatten()
-    }
-
-    #[inline]
-    pub fn indices_by_word(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
         let words = self.bits.iter().zip(self.first_word..);
-        words.map(|(&bits, word)| Ones(bits).map(move |bit| index_at(word, bit)))
+        words.flat_map(|(&bits, word)| Ones(bits).map(move |bit| index_at(word, bit)))
     }
 }

@@ -59,9 +59,7 @@ impl<T: Component + Clone> Description<T> {
             move_in: |values, set, words, tidying| {
                 let old = values.typed_mut::<T>();
                 let mut new = mem::take(old).into_iter();
-                for (word, bits) in words {
-                    set.replace_word(word, bits, &mut new, old, tidying);
-                }
+                words.for_each(|word| set.move_in(word, &mut new, old, tidying));
             },
             copy_in: bitwise.map(|it| it.0),
         }));
@@ -101,10 +99,8 @@ impl<T: Copy> IsCopy<T> for CopyProbe<T> {
         T: Component,
     {
         let copy_in: CopyIn = |values, set, words, tidying| {
-            let mut new = values.typed::<T>().iter().copied();
-            for (word, bits) in words {
-                set.replace_word(word, bits, &mut new, &mut Vec::new(), tidying);
-            }
+            let mut new = values.typed::<T>();
+            words.for_each(|word| set.copy_in(word, &mut new, tidying));
         };
         Some(Bitwise(copy_in, PhantomData))
     }

@@ -8,10 +8,11 @@
 #![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::any::{Any, TypeId};
-use std::mem;
+use std::mem::{self, MaybeUninit};
 use std::ptr;
 use std::slice;
 use std::sync::Arc;
+use std::vec;
 
 use super::bits::{Bits, Ones, index_at, locate};
 use super::changes::{ChangeKind, Changes, SystemNumber};
@@ -272,47 +273,84 @@ impl SparseSet {
     /// Gives just the indices `bits` of a word a value, each the next of `new`. Old values that have a
     /// destructor go to `old`, so that no user code runs.
     #[inline]
-    pub(super) fn replace_word<T: Component>(
+    pub(super) fn move_in<T: Component>(
         &mut self,
-        word: usize,
-        bits: u64,
-        new: &mut impl Iterator<Item = T>,
+        (word, bits): (usize, u64),
+        new: &mut vec::IntoIter<T>,
         old: &mut Vec<T>,
         tidying: &mut Tidying,
     ) {
         assert_eq!(self.info.rust_type(), TypeId::of::<T>());
+        assert!(new.len() >= bits.count_ones() as usize);
         if mem::needs_drop::<T>() {
             let present = Ones(self.index().word(word)).map(|bit| index_at(word, bit));
             // SAFETY: `T` is this set's type.
             old.extend(present.filter_map(|index| unsafe { self.take::<T>(index) }));
-        } else {
-            self.discard_word(word, !bits);
         }
+        let fill = |slots: &mut [MaybeUninit<T>]| {
+            (slots.iter_mut().zip(&mut *new)).for_each(|(slot, value)| _ = slot.write(value));
+        };
+        // SAFETY: `T` is this set's type, no value that needs a drop is left, and `new` has enough.
+        unsafe { self.overwrite_word(word, bits, fill, tidying) }
+    }
+
+    /// Like `move_in`, with the values copied from the front of `new`.
+    #[inline]
+    pub(super) fn copy_in<T: Component + Copy>(
+        &mut self,
+        (word, bits): (usize, u64),
+        new: &mut &[T],
+        tidying: &mut Tidying,
+    ) {
+        assert_eq!(self.info.rust_type(), TypeId::of::<T>());
+        // SAFETY: `T` is this set's type and needs no drop. Each slot is written, or the copy panics.
+        unsafe {
+            self.overwrite_word(
+                word,
+                bits,
+                #[inline(always)]
+                |slots| {
+                    slots.write_copy_of_slice(new.split_off(..slots.len()).unwrap_or_default());
+                },
+                tidying,
+            )
+        }
+    }
+
+    /// # Safety
+    /// `T` is this set's type, no value in the word needs a drop, and `fill` writes every slot that it gets.
+    #[inline(always)]
+    unsafe fn overwrite_word<T>(
+        &mut self,
+        word: usize,
+        bits: u64,
+        mut fill: impl FnMut(&mut [MaybeUninit<T>]),
+        tidying: &mut Tidying,
+    ) {
+        self.discard_word(word, !bits);
         if bits == 0 {
             return;
         }
-        let mut next = || new.next().expect("there is a value for each bit");
-        let ends = [bits.trailing_zeros(), bits.ilog2()].map(|bit| index_at(word, bit));
-        if ends
-            .iter()
-            .all(|&end| self.layout.index.window.slot(end).is_some())
-        {
-            let values = self.values::<T>();
+        let is_in_window = |bit| self.layout.index.window.slot(index_at(word, bit)).is_some();
+        if is_in_window(bits.trailing_zeros()) && is_in_window(bits.ilog2()) {
+            let values = self.values::<MaybeUninit<T>>();
             self.index().for_each_run_in(
                 word,
                 bits,
                 #[inline(always)]
                 |first, len| {
-                    // SAFETY: the column has the slots of the window. What they hold needs no drop.
-                    (first..first + len).for_each(|slot| unsafe { values.add(slot).write(next()) });
+                    // SAFETY: the column has the slots of the window.
+                    fill(unsafe { slice::from_raw_parts_mut(values.add(first), len) });
                 },
             );
             self.layout.index.insert_word(word, bits);
         } else {
             for index in Ones(bits).map(|bit| index_at(word, bit)) {
                 let slot = self.layout.slot_for(index, tidying);
-                // SAFETY: the column has the slot, and what it holds needs no drop.
-                unsafe { self.values::<T>().add(slot).write(next()) };
+                // SAFETY: the column has the slot that it has just given.
+                fill(slice::from_mut(unsafe {
+                    &mut *self.values::<MaybeUninit<T>>().add(slot)
+                }));
                 self.layout.index.insert(index);
             }
         }

@@ -198,8 +198,8 @@ impl World {
         B::reserve(&mut self.sim.components, additional);
     }
 
-    /// Compacts every set and gives spare memory back. Eight bytes stay for each index that was ever
-    /// used, so that stale ids stay stale.
+    /// Compacts every set and gives spare memory back. Up to twelve bytes stay for each index that was
+    /// ever used, so that stale ids stay stale.
     pub fn shrink_to_fit(&mut self) {
         self.sim.components.shrink_to_fit();
         self.sim.entities.shrink_to_fit();

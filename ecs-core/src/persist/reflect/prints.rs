@@ -1,6 +1,7 @@
 //! The typed loops behind a fingerprint.
 
 use std::any::Any;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -14,7 +15,7 @@ pub(crate) type Slow<'a> = &'a dyn Fn(&dyn Any) -> Result<u64>;
 
 pub(crate) struct Prints {
     pub value: fn(&dyn Any, Slow<'_>) -> Result<u64>,
-    /// The sum over a page's values, so that it does not matter where pages end.
+    /// The sum over a page's words, so that it does not matter where pages end.
     pub page: fn(&ValuePage, Slow<'_>) -> Result<u64>,
     /// For the `BufferCopies` of this type.
     pub buffers: fn(&dyn Any, Slow<'_>) -> Result<u64>,
@@ -25,13 +26,12 @@ impl Prints {
         Self {
             value: |value, slow| {
                 let typed: &T = value.downcast_ref().expect("a type prints its own values");
-                print(0, typed, slow)
+                print(typed, slow).map(Print::finish)
             },
             page: |page, slow| {
-                let mut values = page.indices().enumerate();
-                values.try_fold(0, |sum: u64, (position, index)| {
-                    let print = Print::new(index.into()).word(slow(page.values.at(position))?);
-                    Ok(sum.wrapping_add(print.finish()))
+                by_word(page, |positions, start| {
+                    let mut values = positions.map(|position| slow(page.values.at(position)));
+                    values.try_fold(start, |all, digest| Ok(all.word(digest?)))
                 })
             },
             buffers: |_, _| unreachable!("only buffers are kept as buffers"),
@@ -39,13 +39,11 @@ impl Prints {
     }
 
     pub(super) fn of_page<T: Any + Serialize>(page: &ValuePage, slow: Slow<'_>) -> Result<u64> {
-        let (mut values, mut sum) = (page.values.typed::<T>().iter(), 0u64);
-        for indices in page.indices_by_word() {
-            for (index, value) in indices.zip(&mut values) {
-                sum = sum.wrapping_add(print(index.into(), value, slow)?);
-            }
-        }
-        Ok(sum)
+        let values = page.values.typed::<T>();
+        by_word(page, |positions, start| {
+            (values[positions].iter())
+                .try_fold(start, |all, value| Ok(all.then(print(value, slow)?)))
+        })
     }
 
     pub(super) fn of_buffers<T: Any + Serialize + Clone>(
@@ -71,13 +69,30 @@ impl Prints {
 }
 
 #[inline(always)]
-fn print<T: Any + Serialize>(seed: u64, value: &T, slow: Slow<'_>) -> Result<u64> {
-    let start = Print::new(seed);
+fn print<T: Any + Serialize>(value: &T, slow: Slow<'_>) -> Result<Print> {
+    let start = Print::new(0);
     match start.value(value) {
-        Some(print) => Ok(print.finish()),
+        Some(print) => Ok(print),
         None => {
             std::hint::cold_path();
-            Ok(start.word(slow(value)?).finish())
+            Ok(start.word(slow(value)?))
         }
     }
+}
+
+/// The sum over a page's words. `add` adds the values at some positions to a print.
+#[inline(always)]
+fn by_word(page: &ValuePage, add: impl Fn(Range<usize>, Print) -> Result<Print>) -> Result<u64> {
+    let (mut sum, mut end) = (0u64, 0);
+    for (&bits, word) in page
+        .bits
+        .iter()
+        .zip(page.first_word..)
+        .filter(|it| *it.0 != 0)
+    {
+        let start = end;
+        end += bits.count_ones() as usize;
+        sum = sum.wrapping_add(add(start..end, Print::new(word as u64).word(bits))?.finish());
+    }
+    Ok(sum)
 }

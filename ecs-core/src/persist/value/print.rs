@@ -9,7 +9,8 @@ use serde::ser::{self, Serialize};
 
 use super::type_names::{has_arbitrary_order, is_buffered, is_named_hash_set};
 
-/// Passed by value, so that it stays in a register.
+/// Passed by value and no wider than this, so that it stays in a register even where serde's code is not
+/// inlined.
 #[derive(Clone, Copy)]
 pub(crate) struct Print(u64);
 
@@ -45,6 +46,16 @@ impl Print {
         Self(product as u64 ^ (product >> 64) as u64)
     }
 
+    /// Quicker than `word`. The rotation puts the half that a change reaches least beyond the next 32 bits.
+    #[inline(always)]
+    fn half(self, half: u32) -> Self {
+        Self(
+            (self.0 ^ u64::from(half))
+                .wrapping_mul(ODD[1])
+                .rotate_left(32),
+        )
+    }
+
     pub fn bytes(self, bytes: &[u8]) -> Self {
         let (words, rest) = bytes.as_chunks();
         let print = self.tag(Tag::Bytes).word(bytes.len() as u64);
@@ -56,6 +67,12 @@ impl Print {
     #[inline(always)]
     pub fn value<T: Serialize + ?Sized>(self, value: &T) -> Option<Self> {
         self.nested(value).ok()
+    }
+
+    /// Adds a print to a short list of them. It is quicker than `word`, since a print is mixed already.
+    #[inline(always)]
+    pub fn then(self, next: Self) -> Self {
+        Self(self.0.wrapping_add(next.0).wrapping_mul(ODD[0]))
     }
 
     /// A number that can be added to others without their differences cancelling out.
@@ -135,10 +152,10 @@ impl ser::Error for NeedsChecksum {
 }
 
 macro_rules! integers {
-    ($tag:ident: $($method:ident $ty:ty),*) => {$(
+    ($tag:ident, $add:ident: $($method:ident $ty:ty),*) => {$(
         #[inline(always)]
         fn $method(self, value: $ty) -> Result {
-            Ok(self.tag(Tag::$tag).word(value as u64))
+            Ok(self.tag(Tag::$tag).$add(value as _))
         }
     )*};
 }
@@ -160,10 +177,12 @@ impl ser::Serializer for Print {
         false
     }
 
-    integers!(Bool: serialize_bool bool);
-    integers!(Text: serialize_char char);
-    integers!(Unsigned: serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64);
-    integers!(Signed: serialize_i8 i8, serialize_i16 i16, serialize_i32 i32, serialize_i64 i64);
+    integers!(Bool, half: serialize_bool bool);
+    integers!(Text, half: serialize_char char);
+    integers!(Unsigned, half: serialize_u8 u8, serialize_u16 u16, serialize_u32 u32);
+    integers!(Signed, half: serialize_i8 i8, serialize_i16 i16, serialize_i32 i32);
+    integers!(Unsigned, word: serialize_u64 u64);
+    integers!(Signed, word: serialize_i64 i64);
 
     fn serialize_u128(self, value: u128) -> Result {
         self.word((value >> 64) as u64).serialize_u64(value as u64)
@@ -175,12 +194,12 @@ impl ser::Serializer for Print {
 
     #[inline(always)]
     fn serialize_f32(self, value: f32) -> Result {
-        let bits = if value.is_nan() {
-            u32::MAX
-        } else {
-            value.to_bits()
-        };
-        Ok(self.tag(Tag::Float).word(bits.into()))
+        // A NaN is above infinity. Tested as an integer and by a branch, it costs least where there is none.
+        if value.to_bits() << 1 > f32::INFINITY.to_bits() << 1 {
+            std::hint::cold_path();
+            return Ok(self.mark(Tag::Float));
+        }
+        Ok(self.half(value.to_bits()))
     }
 
     #[inline(always)]
