@@ -24,6 +24,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `copy` | Snapshots clone it. |
 /// | `save` | Snapshots clone it, and saves, checksums and reflection use its `Serialize` and `Deserialize`. |
 /// | `transient` | Snapshots, saves and checksums leave it out. A game that uses none of them says none of these three. |
+/// | `no_interior_mutability` | It never changes through `&`, so snapshots share the values that were not written, as they do for a `Copy` type. |
 /// | `reflect` | It can be read and written by name, although it is not `save`. |
 /// | `default` | Reflection uses its `Default`. Only a generic type has to say so. |
 /// | `alias = "Hp"` | An earlier name, by which files may still know it. There may be several. |
@@ -40,7 +41,7 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 }
 
 /// Makes a type a resource. `#[resource(...)]` takes the options of
-/// [`Component`](derive@Component), except `track` and `default`.
+/// [`Component`](derive@Component), except `track`, `default` and `no_interior_mutability`.
 #[proc_macro_derive(Resource, attributes(resource))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     data::derive(

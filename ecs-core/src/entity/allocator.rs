@@ -133,10 +133,7 @@ impl Allocator {
             entities.push(self.blocks().take(pool).unwrap_or_else(|| self.grow(pool)));
             self.blocks().take_many(pool, &mut entities, count);
         }
-        // Highest first, the map grows once.
-        for entity in entities.iter().rev() {
-            self.living.insert(entity.key(), ());
-        }
+        insert_all(&mut self.living, &entities);
         if self.mirror.chunks() > 0 {
             entities.iter().for_each(|&entity| self.mark(entity));
         }
@@ -234,6 +231,17 @@ impl Allocator {
         self.stack.release_pages();
         self.mirror.shrink_to_fit();
     }
+}
+
+/// Apart from its owner, the map's counters can stay in registers. Highest first, it grows once.
+#[inline(never)]
+fn insert_all(living: &mut SecondaryMap<DefaultKey, ()>, entities: &[Entity]) {
+    let mut map = mem::take(living);
+    entities
+        .iter()
+        .rev()
+        .for_each(|it| _ = map.insert(it.key(), ()));
+    *living = map;
 }
 
 // The real limits take billions of steps to reach, so these tests lower them.

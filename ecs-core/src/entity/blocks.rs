@@ -65,6 +65,9 @@ struct Pool {
     open: Vec<u64>,
     /// The words of `open` before this one are empty.
     first_open: usize,
+    /// Its lowest group with a ready index, and a copy of that group's `ready`, or else 0. It spares most
+    /// spawns a chain of loads.
+    current: (u32, u64),
 }
 
 /// All kinds in ascending order, whatever the order in which they first came.
@@ -154,13 +157,16 @@ impl Blocks {
     #[inline(always)]
     pub fn take(&mut self, pool: usize) -> Option<Entity> {
         let pool = &mut self.pools[pool];
-        let number = pool.lowest()?;
-        let group = &mut self.groups[number];
-        let index = number as u32 * GROUP + group.ready.trailing_zeros();
-        group.ready &= group.ready - 1;
-        // After scattered despawns it is hard to predict whether the group has more.
-        pool.open[pool.first_open] &= !(u64::from(group.ready == 0) << (group.position % 64));
-        Some(self.ready_at(index))
+        let (number, ready) = match pool.current {
+            (_, 0) => pool.lowest().map(|it| (it as u32, self.groups[it].ready))?,
+            current => current,
+        };
+        let (group, left) = (&mut self.groups[number as usize], ready & (ready - 1));
+        (group.ready, pool.current) = (left, (number, left));
+        if left == 0 {
+            pool.open[pool.first_open] &= !(1 << (group.position % 64));
+        }
+        Some(self.ready_at(number * GROUP + ready.trailing_zeros()))
     }
 
     /// Adds the next ids of a pool to `entities`, until there are `count` or the pool runs dry. The
@@ -215,7 +221,7 @@ impl Blocks {
 
     #[inline(always)]
     fn ready_at(&self, index: u32) -> Entity {
-        Entity::from_parts(index, *self.upcoming.get(index as usize).unwrap_or(&1))
+        Entity::from_parts(index, self.upcoming.get(index as usize).map_or(1, |&it| it))
     }
 
     #[inline(always)]
@@ -225,7 +231,7 @@ impl Blocks {
         let pool = &mut self.pools[group.pool as usize];
         let (word, bit) = (group.position as usize / 64, group.position % 64);
         pool.open[word] = pool.open[word] & !(1 << bit) | u64::from(ready != 0) << bit;
-        pool.first_open = pool.first_open.min(word);
+        (pool.first_open, pool.current.1) = (pool.first_open.min(word), 0);
     }
 
     /// Which of 64 indices are ready.

@@ -56,6 +56,10 @@ impl<P: Page> Default for Mirror<P> {
 impl<P: Page> Mirror<P> {
     #[inline(always)]
     pub fn mark(&mut self, unit: usize) {
+        if self.marks.is_empty() {
+            return;
+        }
+        std::hint::cold_path();
         if let Some(marks) = self.marks.get_mut(unit / CHUNK) {
             *marks.get_mut() |= 1 << (unit % CHUNK);
         }
