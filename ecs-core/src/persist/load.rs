@@ -1,6 +1,6 @@
 //! From a document to a snapshot, and into the world.
 
-use super::format::{Decoder, Payloads, Purpose, Save, Skipped, bad_save};
+use super::format::{Decoder, Save, Skipped, bad_save};
 use super::owners::{Loading, load_owners};
 use crate::error::{Error, Result, SaveFault};
 use crate::state::{Pace, Snapshot};
@@ -35,26 +35,20 @@ impl World {
         let copied = types.filter(|(_, info)| info.persistence == Persistence::Copied);
         Error::all(copied.filter_map(|(kind, info)| info.require_saved(kind).err()))?;
 
-        let (mut snapshot, skipped) = save.decode(Load(self))?;
+        let (mut snapshot, skipped) = save.decode(|decoder| self.snapshot_of(decoder))?;
         self.swap_state(&mut snapshot, Pace::OfSnapshot)?;
         // A game that only loads should not go on paying for a second copy of its world.
         drop(snapshot);
         self.parts().sim.release_pages();
         Ok(Loaded { skipped })
     }
-}
 
-struct Load<'w>(&'w World);
-
-impl Purpose for Load<'_> {
-    type Output = (Snapshot, Vec<Skipped>);
-
-    fn run<P>(self, decoder: Decoder<'_, P, impl Payloads<P>>) -> Result<Self::Output> {
+    fn snapshot_of(&self, decoder: Decoder<'_>) -> Result<(Snapshot, Vec<Skipped>)> {
         let problem = "it holds a subtree, not a world";
         let partial = || bad_save(SaveFault::Partial, "its contents", problem);
         let mut loading = Loading {
             whole: decoder.document.world.as_ref().ok_or_else(partial)?,
-            live: self.0.sim(),
+            live: self.sim(),
             decoder,
         };
         let (sim, is_torn) = (load_owners(&mut loading)?, false);

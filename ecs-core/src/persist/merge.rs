@@ -1,10 +1,11 @@
 //! From a document to new entities in a live world.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::format::{Decoder, Payloads, Purpose, Save, Skipped};
-
-use super::reflect::AnyComponent;
+use super::format::{Decoder, Save, Skipped};
+use super::reflect::{AnyComponent, Source};
+use super::value::{Run, ValueError, Values, Writer};
 use crate::entity::{Allocator, Entity, EntityKind};
 use crate::error::{Error, Origin, Result};
 use crate::util::finally;
@@ -37,17 +38,11 @@ impl World {
     /// [`Save::without_keys`]. Nothing has been added then.
     pub fn merge(&mut self, save: &Save) -> Result<Merged> {
         self.settle();
-        save.decode(Merge(self))
+        save.decode(|decoder| self.merge_decoded(decoder))
     }
-}
 
-struct Merge<'w>(&'w mut World);
-
-impl Purpose for Merge<'_> {
-    type Output = Merged;
-
-    fn run<P>(self, mut decoder: Decoder<'_, P, impl Payloads<P>>) -> Result<Merged> {
-        let (world, document) = (self.0, decoder.document);
+    fn merge_decoded(&mut self, mut decoder: Decoder<'_>) -> Result<Merged> {
+        let document = decoder.document;
         let stand_in = |position: u32| Entity::from_parts(position + 1, 1);
         let links = decoder.hierarchy(|_, position| stand_in(position))?;
         let keys = match decoder.save.without_keys {
@@ -55,7 +50,7 @@ impl Purpose for Merge<'_> {
             false => &document.keys[..],
         };
         for (_, key) in keys {
-            if let Some(holder) = world.keys().find(key) {
+            if let Some(holder) = self.keys().find(key) {
                 let key = key.clone();
                 return Err(Error::DuplicateKey {
                     key,
@@ -65,9 +60,10 @@ impl Purpose for Merge<'_> {
             }
         }
 
-        let (storage, mut components) = (&world.sim().components, Vec::new());
+        let (storage, mut components) = (&self.sim().components, Vec::new());
         decoder.components(storage, |id, entity, value| {
             let ty = storage.set(id).info().component_type();
+            let value = value.boxed();
             components.push((entity, AnyComponent { ty, value }));
         })?;
         let mut kinds = HashMap::<_, EntityKind>::new();
@@ -78,7 +74,7 @@ impl Purpose for Merge<'_> {
         let kind_of = |old: &Entity| kinds.get(old).copied().unwrap_or_default();
         let mut outside = BTreeSet::new();
         let kinds = document.entities.iter().map(kind_of);
-        let ids = with_new_ids(&mut world.parts().sim.entities, kinds, |new| {
+        let ids = with_new_ids(&mut self.parts().sim.entities, kinds, |new| {
             let ids = document
                 .entities
                 .iter()
@@ -92,9 +88,9 @@ impl Purpose for Merge<'_> {
         })?;
 
         for old in &document.entities {
-            world.parts().queue.spawn(ids[old]);
+            self.parts().queue.spawn(ids[old]);
         }
-        world.apply(|commands| {
+        self.apply(|commands| {
             for (old, component) in components {
                 commands.insert(ids[&old], component);
             }
@@ -136,22 +132,35 @@ fn with_new_ids<T>(
     )
 }
 
+/// Writes a component, and if it has ids reads it back with the new ones.
 fn remap(
     component: &mut AnyComponent,
     ids: &BTreeMap<Entity, Entity>,
     outside: &mut BTreeSet<Entity>,
 ) -> Result {
-    let (mut value, mut has_ids) = (component.value()?, false);
-    value.visit_entities(&mut |entity| {
-        let new = ids.get(entity).copied();
-        if new.is_none() && *entity != Entity::DANGLING {
-            outside.insert(*entity);
-        }
-        *entity = new.unwrap_or(Entity::DANGLING);
-        has_ids = true;
-    });
-    if has_ids {
-        *component = component.ty.make_whole(&value)?;
+    let info = &component.ty.0;
+    let (reflection, mut writer) = (info.require_reflection("component")?, Writer::default());
+    let named = |error: ValueError| error.in_type(&info.name);
+    let start = writer.begin_item();
+    reflection
+        .write_binary(&*component.value, &mut writer)
+        .map_err(named)?;
+    if !writer.has_ids() {
+        return Ok(());
     }
+    writer.end_item(start, &mut Run::default());
+    let (block, outside) = (writer.finish(), RefCell::new(outside));
+    let new_id = |old| {
+        ids.get(&old).copied().unwrap_or_else(|| {
+            outside
+                .borrow_mut()
+                .extend((old != Entity::DANGLING).then_some(old));
+            Entity::DANGLING
+        })
+    };
+    let values = Values::open(&block).map_err(named)?.with_ids(&new_id);
+    component.value = reflection
+        .read(reflection.version, Source::Binary(&values))
+        .map_err(named)?;
     Ok(())
 }

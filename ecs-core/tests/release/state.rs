@@ -12,7 +12,11 @@ fn note_save(save: &Save) {
     if let Ok(text) = str::from_utf8(save.as_bytes()) {
         let text = text.replacen("\n  format: 2,\n", "\n  format: 1,\n", 1);
         let text = text.replacen("\n  kinds: None,\n", "\n", 1);
-        note(Aspect::Saves, "save", (text.len(), text.as_bytes().add_to(0)));
+        note(
+            Aspect::Saves,
+            "save",
+            (text.len(), text.as_bytes().add_to(0)),
+        );
     }
 }
 

@@ -2,6 +2,7 @@
 
 use SaveFault::{Damaged, Inconsistent, InvalidValue, TooLarge, UnknownType, Version};
 
+use crate::fixtures::binary_fixture;
 use crate::memory::peak_bytes_in;
 use crate::support::*;
 
@@ -49,7 +50,7 @@ fn live_world() -> (World, Log) {
 }
 
 #[track_caller]
-fn refused_by(
+pub fn refused_by(
     read: fn(&mut World, &Save) -> Result,
     save: &Save,
     expected: SaveFault,
@@ -289,7 +290,6 @@ fn damaged_kinds() {
             &[word],
         );
     }
-    refused(&edited("format: 1", "format: 2"), Inconsistent, &["kinds"]);
 }
 
 #[test]
@@ -311,7 +311,7 @@ fn damaged_kinds_in_binary() {
         refused(&sealed(&body[..end]), Damaged, &[]);
     }
     // The integrity check does not cover the header.
-    for (mut bytes, format) in [(good.clone(), 1), (good_binary(), 2)] {
+    for (mut bytes, format) in [(good.clone(), 1), (binary_fixture(1), 2)] {
         bytes[8] = format;
         refused(&Save::from_bytes(bytes), Damaged, &[]);
     }
@@ -326,7 +326,7 @@ fn a_huge_id_sizes_nothing() {
     assert!(merged.is_ok() && peak < 1 << 20, "{peak}");
 }
 
-/// The body of a binary save of one entity with a `Nest` of these bytes.
+/// A binary save of format 1, of one entity with a `Nest` of these bytes.
 fn binary_nest(value: &[u8]) -> Save {
     let components = vec![("Nest", 1u32, vec![((1u32, 1u32), value)])];
     let (none, entities) = (Vec::<u8>::new(), vec![(1u32, 1u32)]);

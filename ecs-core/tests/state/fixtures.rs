@@ -3,9 +3,9 @@
 #[path = "../fixtures/game.rs"]
 mod game;
 
-use ecs_core::{Buffers, EntityKind, Ids};
+use ecs_core::{Buffers, EntityKind, Ids, SystemId, World};
 pub use game::fixture_world;
-use game::{Diary, Fuel, Guests, Host, Level, Sample, sample};
+use game::{Diary, Fuel, Guests, Host, Level, SIZES, Sample, sample};
 
 use crate::support::{Key, Result, Save, System};
 
@@ -17,6 +17,10 @@ pub fn binary_fixture(format: u32) -> Vec<u8> {
 
 pub fn text_fixture(format: u32) -> String {
     std::fs::read_to_string(format!("{FOLDER}/format-{format}.ron")).unwrap()
+}
+
+fn idle_id(world: &World) -> SystemId {
+    world.systems().last().unwrap().id().clone()
 }
 
 fn check(bytes: impl Into<Vec<u8>>) -> Result {
@@ -85,15 +89,17 @@ fn text_loads_as_editors_leave_it() -> Result {
 }
 
 /// They hold the world of format 1 after a switch, 34 spawns with `Fuel`, 33 of the kind "orc" and
-/// the despawn of most of these.
+/// the despawn of most of these. Then one has got `Sizes`, and `idle` has been disabled.
 #[test]
 fn the_fixtures_with_ids_by_kind_load() -> Result {
     for bytes in [binary_fixture(2), text_fixture(2).into()] {
         let mut world = fixture_world()?;
         assert_eq!(world.load(&Save::from_bytes(bytes))?.skipped, []);
         assert_eq!((world.ids(), world.len()), (Ids::ByKind, 6));
-        assert_eq!(world.checksum()?, 0x7331_18d8_3fb7_fdce);
+        assert_eq!(world.checksum()?, 0x931c_f69c_818e_d744);
         assert_eq!(world.get::<Fuel>("65v1".parse().unwrap()).unwrap().0, 33);
+        assert_eq!(world.get("65v1".parse().unwrap()), Some(&SIZES));
+        assert!(!world.is_system_enabled(idle_id(&world)));
         let next = [
             world.spawn(Fuel(0)),
             world.spawn(Fuel(0)),

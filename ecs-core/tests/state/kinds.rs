@@ -134,15 +134,16 @@ fn the_hashes_of_kinds_are_fixed() {
 }
 
 #[test]
-fn only_a_whole_world_with_ids_by_kind_needs_format_2() -> Result {
+fn every_save_has_format_2_and_only_ids_by_kind_fill_its_kinds() -> Result {
     let format = |save: Save| save.as_bytes()[8];
     let mut world = world_by_kind();
     let entity = world.spawn(Tag);
     assert_eq!(format(world.save(Encoding::Binary)?), 2);
-    assert_eq!(format(world.save_subtree(entity, Encoding::Binary)?), 1);
+    assert_eq!(format(world.save_subtree(entity, Encoding::Binary)?), 2);
+    assert!(text_of(&mut world).contains("kinds: Some("));
     world.set_ids(Ids::BySpawn);
-    assert_eq!(format(world.save(Encoding::Binary)?), 1);
-    assert!(!text_of(&mut world).contains("kinds"));
+    assert_eq!(format(world.save(Encoding::Binary)?), 2);
+    assert!(text_of(&mut world).contains("kinds: None"));
     Ok(())
 }
 

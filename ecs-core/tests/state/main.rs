@@ -1,5 +1,6 @@
 //! Tests of snapshots, saves and reflection, through the public API.
 
+mod bad_blocks;
 mod bad_saves;
 mod checksum_model;
 mod declarations;
@@ -7,10 +8,12 @@ mod derived_data;
 mod desync;
 mod files;
 mod fixtures;
+mod format_1;
 mod futures;
 mod game;
 mod history;
 mod kinds;
+mod large_values;
 mod memory;
 mod merge;
 mod mutations;
@@ -28,5 +31,7 @@ mod sharing_model;
 mod states;
 mod support;
 mod system_names;
+mod unread_fields;
 mod upgrades;
+mod upgrades_model;
 mod view;

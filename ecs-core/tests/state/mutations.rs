@@ -76,7 +76,7 @@ fn mutate(rounds: u64, damaged: impl Fn(&mut Pcg32) -> Save) {
 #[test]
 fn binary_with_its_integrity_check_repaired() {
     mutate_binary(1, 2_500);
-    mutate_binary(2, 400);
+    mutate_binary(2, 1_500);
 }
 
 fn mutate_binary(format: u32, rounds: u64) {

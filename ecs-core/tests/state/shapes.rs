@@ -272,6 +272,75 @@ fn what_would_not_load_is_not_saved() {
 }
 
 #[test]
+fn text_advises_binary_only_if_that_works() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    enum Class {
+        #[serde(rename = "dark knight")]
+        Knight,
+        #[serde(rename = "lost soul", skip_deserializing)]
+        Soul,
+        #[serde(skip_deserializing)]
+        Ghost,
+    }
+    let mut world = World::new();
+    let entity = world.spawn(Holder {
+        value: Class::Knight,
+    });
+    let words = ["Holder", "dark knight", "save in binary"];
+    error_naming(world.save(Encoding::Text), &words);
+    let save = world.save(Encoding::Binary).unwrap();
+    world.load(&save).unwrap();
+    assert_eq!(
+        world.get::<Holder<Class>>(entity).unwrap().value,
+        Class::Knight
+    );
+
+    for value in [Class::Soul, Class::Ghost] {
+        world.insert(entity, Holder { value }).unwrap();
+        let [binary, text] = ENCODINGS.map(|it| error_naming(world.save(it), &["`Deserialize`"]));
+        assert_eq!(binary, text);
+    }
+}
+
+#[test]
+fn long_lists_and_many_layouts() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Bits<T> {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        low: Option<u8>,
+        high: T,
+    }
+    fn bits<T>(number: u32, bit: u32, high: T) -> Bits<T> {
+        let low = (number >> bit & 1 == 1).then_some(1);
+        Bits { low, high }
+    }
+    for len in [127, 128, 255, 256, 511, 16_384] {
+        survives(Vec::from_iter(0..len));
+    }
+    // Each of 256 numbers has a layout of its own.
+    let nibble = |n, bit, high| {
+        bits(
+            n,
+            bit,
+            bits(n, bit + 1, bits(n, bit + 2, bits(n, bit + 3, high))),
+        )
+    };
+    let byte = |n| bits(n, 4, bits(n, 5, bits(n, 6, bits(n, 7, nibble(n, 0, n)))));
+    survives(Vec::from_iter((0..300).map(|n| (byte(n), Some(byte(n))))));
+}
+
+#[test]
+fn equal_hash_tables_give_equal_bytes_in_binary() {
+    let saves = (0..5).map(|_| {
+        let entries = (0..20).map(|it| (it.to_string(), HashSet::<_>::from_iter(0..it)));
+        let (value, mut world) = (HashMap::<_, _>::from_iter(entries), World::new());
+        world.spawn(Holder { value });
+        world.save(Encoding::Binary).unwrap().into_bytes()
+    });
+    assert_eq!(HashSet::<_>::from_iter(saves).len(), 1);
+}
+
+#[test]
 fn no_sequence_is_reordered() {
     /// A list with the name of a set.
     #[derive(Clone, Debug, PartialEq, Deserialize)]

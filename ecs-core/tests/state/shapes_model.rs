@@ -9,7 +9,7 @@ use crate::support::*;
 
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(save)]
-enum Node {
+pub enum Node {
     Nothing,
     Number(i64),
     Real(f32),
@@ -33,7 +33,7 @@ enum Node {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Fields {
+pub struct Fields {
     two_words: Node,
     #[serde(rename = "other", default, skip_serializing_if = "Option::is_none")]
     optional: Option<u8>,
@@ -42,7 +42,7 @@ struct Fields {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Flat {
+pub struct Flat {
     #[serde(flatten)]
     fields: Fields,
     #[serde(flatten)]
@@ -50,7 +50,7 @@ struct Flat {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum Mode {
+pub enum Mode {
     Newtype(Node),
     Tuple(HashSet<u8>, Node),
     Struct { seen: HashSet<u8>, route: Vec<Node> },
@@ -58,7 +58,7 @@ enum Mode {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind")]
-enum Inside {
+pub enum Inside {
     Unit,
     Newtype(Mode),
     Struct { node: Node },
@@ -66,7 +66,7 @@ enum Inside {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "with")]
-enum Beside {
+pub enum Beside {
     Unit,
     Newtype(Node),
     Tuple(u8, Node),
@@ -74,7 +74,7 @@ enum Beside {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-enum Loose {
+pub enum Loose {
     Small(u8),
     Large(i64),
     Text(String),

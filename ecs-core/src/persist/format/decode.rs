@@ -1,18 +1,21 @@
 //! What loading and merging have in common: checking a document, and making its values.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use super::binary::{MAGIC, parse_binary};
+use ron::value::RawValue;
+
 use super::bytes::Save;
-use super::codec::Payloads;
 use super::document::{Document, Section, bad_save, inconsistent, require_at_most, require_format};
-use super::text::parse_text;
+use super::payload::{Column, Payload};
+use super::positions::Positions;
+use super::{binary, text};
 use crate::entity::Entity;
 use crate::error::{Error, Printable, Result, SaveFault};
 use crate::links::Hierarchy;
-use crate::persist::reflect::Source;
+use crate::persist::reflect::{Fresh, Source};
+use crate::persist::value::{ValueError, Values};
 use crate::storage::bits::Bits;
 use crate::storage::{AnyBox, ComponentId, Storage, TypeInfo};
 
@@ -35,65 +38,48 @@ impl Display for Skipped {
     }
 }
 
-/// Loading, or merging.
-pub(crate) trait Purpose {
-    type Output;
-
-    fn run<P>(self, decoder: Decoder<'_, P, impl Payloads<P>>) -> Result<Self::Output>;
-}
-
 impl Save {
-    pub(crate) fn decode<U: Purpose>(&self, purpose: U) -> Result<U::Output> {
-        let mut result = self.decode_unnamed(purpose);
+    /// Parses the save, and has `read` load or merge it.
+    pub(crate) fn decode<R>(&self, read: impl FnOnce(Decoder<'_>) -> Result<R>) -> Result<R> {
+        let document = self.parse();
+        let mut result = document.and_then(|document| read(Decoder::new(self, &document)?));
         if let (Err(Error::BadSave { place, .. }), Some(path)) = (&mut result, &self.path) {
             *place = format!("{}, {place}", path.display());
         }
         result
     }
 
-    fn decode_unnamed<U: Purpose>(&self, purpose: U) -> Result<U::Output> {
+    fn parse(&self) -> Result<Document<'_>> {
         require_at_most(self.bytes.len(), Self::MAX_BYTES, "bytes")?;
         let start = &self.bytes[..self.bytes.len().min(5)];
-        if !start.is_empty() && MAGIC.starts_with(start) {
-            let (document, payloads) = parse_binary(&self.bytes)?;
-            purpose.run(Decoder::new(self, &document, payloads)?)
+        if !start.is_empty() && binary::MAGIC.starts_with(start) {
+            binary::parse(&self.bytes)
         } else {
-            let (document, payloads) = parse_text(&self.bytes)?;
-            purpose.run(Decoder::new(self, &document, payloads)?)
+            text::parse(&self.bytes)
         }
     }
 }
 
-pub(crate) struct Decoder<'a, P, D> {
+pub(crate) struct Decoder<'a> {
     pub save: &'a Save,
-    pub document: &'a Document<P>,
-    payloads: D,
-    /// Where each entity stands in the document. Ids may be huge, so nothing is sized by them.
-    positions: HashMap<Entity, u32>,
+    pub document: &'a Document<'a>,
+    positions: Positions<'a>,
     pub skipped: Vec<Skipped>,
 }
 
-impl<'a, P, D: Payloads<P>> Decoder<'a, P, D> {
-    fn new(save: &'a Save, document: &'a Document<P>, payloads: D) -> Result<Self> {
+impl<'a> Decoder<'a> {
+    fn new(save: &'a Save, document: &'a Document<'a>) -> Result<Self> {
         require_format(document.format)?;
-        if (document.format == 2) != document.kinds.is_some() {
-            return Err(inconsistent(
-                "its header",
-                "format 2 has `kinds`, and format 1 has none",
-            ));
+        if document.format == 1 && document.kinds.is_some() {
+            return Err(inconsistent("its header", "format 1 has no `kinds`"));
         }
         require_at_most(document.entities.len(), Save::MAX_ENTITIES, "entities")?;
-        let mut positions = HashMap::with_capacity(document.entities.len());
-        for (position, &entity) in (0..).zip(&document.entities) {
-            if positions.insert(entity, position).is_some() {
-                let problem = format!("the id {entity} comes twice");
-                return Err(inconsistent("its entities", problem));
-            }
-        }
+        require_at_most(document.id_count(), Save::MAX_ENTITIES, "ids")?;
+        let positions = Positions::new(&document.entities, document.id_count())
+            .map_err(|it| inconsistent("its entities", format!("the id {it} comes twice")))?;
         let decoder = Self {
             save,
             document,
-            payloads,
             positions,
             skipped: Vec::new(),
         };
@@ -109,7 +95,7 @@ impl<'a, P, D: Payloads<P>> Decoder<'a, P, D> {
     }
 
     pub fn position(&self, entity: Entity, place: &dyn Display) -> Result<u32> {
-        let position = self.positions.get(&entity).copied();
+        let position = self.positions.get(entity);
         position.ok_or_else(|| inconsistent(place, format!("{entity} is not among its entities")))
     }
 
@@ -170,25 +156,32 @@ impl<'a, P, D: Payloads<P>> Decoder<'a, P, D> {
         &self,
         info: &TypeInfo,
         version: u32,
-        payload: &P,
+        payload: &Payload<'_>,
         owner: &dyn Display,
     ) -> Result<AnyBox> {
         let reflection = info.require_reflection("type")?;
-        let read = |source: Source<'_>| reflection.read(version, source);
-        let (fault, problem) = match self.payloads.open(payload, read) {
-            Ok(Ok(value)) => return Ok(value),
-            Ok(Err(why)) => (SaveFault::InvalidValue, why.in_type(&info.name).to_string()),
-            Err(failure) => failure,
+        let read = match payload {
+            Payload::Text(value) => reflection.read(version, Source::Ron(value.get_ron())),
+            Payload::Binary(block) => Values::open(block).and_then(|values| {
+                let value = reflection.read(version, Source::Binary(&values))?;
+                values.finish().map(|()| value)
+            }),
         };
-        let place = format!("{}, {owner}", self.payloads.position(payload));
-        Err(bad_save(fault, place, problem))
+        read.map_err(|error| match payload {
+            Payload::Text(value) => bad_value(error, info, self.on_line(value, owner)),
+            Payload::Binary(_) => bad_value(error, info, owner),
+        })
+    }
+
+    fn on_line(&self, value: &RawValue, owner: &dyn Display) -> String {
+        format!("line {}, {owner}", text::line_of(value, &self.save.bytes))
     }
 
     /// Makes every component, type by type, and hands each to `store`.
     pub fn components(
         &mut self,
         storage: &Storage,
-        mut store: impl FnMut(ComponentId, Entity, AnyBox),
+        mut store: impl FnMut(ComponentId, Entity, &mut dyn Fresh),
     ) -> Result {
         let mut seen = Vec::new();
         for section in &self.document.components {
@@ -202,20 +195,61 @@ impl<'a, P, D: Payloads<P>> Decoder<'a, P, D> {
                 return Err(inconsistent(place, "it comes twice"));
             }
             seen.push(id);
-            let mut owners = Bits::<u64>::default();
-            for (entity, payload) in &section.data {
-                let position = self.position(*entity, &place)?;
-                if owners.contains(position) {
-                    return Err(inconsistent(place, format!("entity {entity} has it twice")));
-                }
-                owners.insert(position);
-                let owner = format_args!("entity {entity}");
-                let value = self.value(info, section.version, payload, &owner)?;
-                store(id, *entity, value);
-            }
+            self.column(info, section, |entity, value| store(id, entity, value))?;
         }
         Ok(())
     }
+
+    fn column(
+        &self,
+        info: &TypeInfo,
+        section: &Section<Column<'_>>,
+        mut store: impl FnMut(Entity, &mut dyn Fresh),
+    ) -> Result {
+        let place = format_args!("the component `{}`", section.name);
+        let mut positions = Bits::<u64>::default();
+        let mut check = |entity| {
+            let position = self.position(entity, &place)?;
+            if positions.contains(position) {
+                return Err(inconsistent(place, format!("entity {entity} has it twice")));
+            }
+            positions.insert(position);
+            Ok(())
+        };
+        let reflection = info.require_reflection("component")?;
+        let mut read = |entity, source: Source<'_>| {
+            reflection.read_with(section.version, source, &mut |value, _| {
+                store(entity, value)
+            })
+        };
+        match &section.data {
+            Column::Text(values) => values.iter().try_for_each(|(entity, value)| {
+                check(*entity)?;
+                read(*entity, Source::Ron(value.get_ron())).map_err(|error| {
+                    bad_value(
+                        error,
+                        info,
+                        self.on_line(value, &format_args!("entity {entity}")),
+                    )
+                })
+            }),
+            Column::Binary(owners, block) => {
+                let bad_block = |error| bad_value(error, info, place);
+                let mut values = Values::open(block).map_err(bad_block)?;
+                for &entity in owners {
+                    check(entity)?;
+                    read(entity, Source::Binary(&values))
+                        .map_err(|error| bad_value(error, info, format_args!("entity {entity}")))?;
+                    values.advance();
+                }
+                values.finish().map_err(bad_block)
+            }
+        }
+    }
+}
+
+fn bad_value(error: ValueError, info: &TypeInfo, place: impl Display) -> Error {
+    bad_save(error.fault(), place, error.in_type(&info.name))
 }
 
 fn wrong_version(place: impl Display, saved: u32, current: u32) -> Error {

@@ -1,49 +1,34 @@
-//! The layout of a save, which both encodings share. `P` is one encoded value.
+//! The layout of a save, which both encodings share.
 //!
 //! Every release must read what an earlier one wrote: any change here needs a new `FORMAT`, and a way
 //! to read the old one.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
+use super::payload::{Column, Payload};
 use crate::entity::{Entity, KindContents};
 use crate::error::{Error, Origin, Result, SaveFault};
 use crate::links::{Hierarchy, Keys};
 use crate::time::ClockContents;
 
-/// Format 2 adds `kinds`. A save without them is written in format 1, which more builds can read.
-const FORMAT: u32 = 2;
+/// Format 2 adds `kinds` and the paths of systems, and in binary has its values in blocks.
+pub(super) const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Document<P> {
+pub(crate) struct Document<'a> {
     pub format: u32,
     pub entities: Vec<Entity>,
     pub children: Vec<(Entity, Vec<Entity>)>,
     pub keys: Vec<(Entity, String)>,
-    pub components: Vec<ComponentSection<P>>,
+    #[serde(borrow)]
+    pub components: Vec<Section<Column<'a>>>,
     /// Absent from the save of a subtree.
-    pub world: Option<Whole<P>>,
+    pub world: Option<Whole<'a>>,
     /// With ids by kind.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "only_in_text"
-    )]
+    #[serde(default)]
     pub kinds: Option<Vec<KindContents>>,
 }
-
-/// postcard cannot tell that a field is absent, so the binary parser reads this one by the format.
-fn only_in_text<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    from: D,
-) -> Result<Option<T>, D::Error> {
-    if from.is_human_readable() {
-        Option::deserialize(from)
-    } else {
-        Ok(None)
-    }
-}
-
-pub(crate) type ComponentSection<P> = Section<Vec<(Entity, P)>>;
 
 /// Everything of one type.
 #[derive(Serialize, Deserialize)]
@@ -54,9 +39,9 @@ pub(crate) struct Section<T> {
     pub data: T,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Whole<P> {
+pub(crate) struct Whole<'a> {
     #[serde(with = "SavedClock")]
     pub clock: ClockContents,
     /// The ids that the next spawns get, in order. After them come indices that were never used.
@@ -65,9 +50,10 @@ pub(crate) struct Whole<P> {
     pub retired_ids: Vec<Entity>,
     pub keys_generated: u64,
     pub buffers_created: u64,
-    pub resources: Vec<Section<P>>,
-    pub inputs: Vec<Section<Vec<P>>>,
-    pub systems: Vec<SavedSystem<P>>,
+    #[serde(borrow)]
+    pub resources: Vec<Section<Payload<'a>>>,
+    pub inputs: Vec<Section<Vec<Payload<'a>>>>,
+    pub systems: Vec<SavedSystem<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,7 +72,7 @@ struct SavedClock {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct SavedSystem<P> {
+pub(crate) struct SavedSystem<'a> {
     pub name: String,
     pub enabled: bool,
     pub initialized: bool,
@@ -95,7 +81,8 @@ pub(crate) struct SavedSystem<P> {
     pub owed: Option<Vec<Vec<Entity>>>,
     pub unseen_added: Vec<(String, Vec<Entity>)>,
     pub unseen_changed: Vec<(String, Vec<Entity>)>,
-    pub state: Option<Section<P>>,
+    #[serde(borrow)]
+    pub state: Option<Section<Payload<'a>>>,
 }
 
 pub(crate) fn bad_save(fault: SaveFault, place: impl ToString, problem: impl ToString) -> Error {
@@ -115,7 +102,7 @@ pub(crate) fn inconsistent(place: impl ToString, problem: impl ToString) -> Erro
     bad_save(SaveFault::Inconsistent, place, problem)
 }
 
-pub(crate) fn require_format(format: u32) -> Result {
+pub(super) fn require_format(format: u32) -> Result {
     if (1..=FORMAT).contains(&format) {
         return Ok(());
     }
@@ -127,7 +114,7 @@ pub(crate) fn require_format(format: u32) -> Result {
     ))
 }
 
-pub(crate) fn require_at_most(count: usize, limit: usize, what: &str) -> Result {
+pub(super) fn require_at_most(count: usize, limit: usize, what: &str) -> Result {
     if count <= limit {
         return Ok(());
     }
@@ -135,25 +122,22 @@ pub(crate) fn require_at_most(count: usize, limit: usize, what: &str) -> Result 
     Err(bad_save(SaveFault::TooLarge, "its size", problem))
 }
 
-impl<P> Default for Whole<P> {
-    fn default() -> Self {
-        Self {
-            clock: ClockContents::default(),
-            next_ids: Vec::new(),
-            retired_ids: Vec::new(),
-            keys_generated: 0,
-            buffers_created: 0,
-            resources: Vec::new(),
-            inputs: Vec::new(),
-            systems: Vec::new(),
-        }
+impl<'a> Whole<'a> {
+    pub(super) fn payloads_mut(&mut self) -> impl Iterator<Item = &mut Payload<'a>> {
+        let states = self.systems.iter_mut().filter_map(|it| it.state.as_mut());
+        let singles = self
+            .resources
+            .iter_mut()
+            .chain(states)
+            .map(|it| &mut it.data);
+        singles.chain(self.inputs.iter_mut().flat_map(|it| &mut it.data))
     }
 }
 
-impl<P> Document<P> {
+impl<'a> Document<'a> {
     pub fn of(entities: Vec<Entity>) -> Self {
         Self {
-            format: 1,
+            format: FORMAT,
             kinds: None,
             entities,
             children: Vec::new(),
@@ -163,13 +147,14 @@ impl<P> Document<P> {
         }
     }
 
-    pub fn set_kinds(&mut self, kinds: Option<Vec<KindContents>>) {
-        self.format = if kinds.is_some() { 2 } else { 1 };
-        self.kinds = kinds;
+    /// The number of ids, with those that are not in use.
+    pub(super) fn id_count(&self) -> usize {
+        let whole = self.world.as_ref();
+        self.entities.len() + whole.map_or(0, |it| it.next_ids.len() + it.retired_ids.len())
     }
 
     /// What only the save of a whole world has.
-    pub fn whole(&mut self) -> &mut Whole<P> {
+    pub fn whole(&mut self) -> &mut Whole<'a> {
         self.world.get_or_insert_default()
     }
 

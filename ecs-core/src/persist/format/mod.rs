@@ -1,24 +1,25 @@
 //! The layout of a save, and its two encodings.
 //!
 //! ```text
-//! owners --> Document --binary or text--> bytes --binary or text--> Document --> owners, or a merge
+//! owners --encode--> Document --binary or text--> bytes --binary or text--> Document --decode--> owners
 //! ```
 
 mod binary;
 mod bytes;
-mod codec;
 mod decode;
 mod document;
+mod encode;
 mod file;
+mod format_1;
+mod payload;
+mod positions;
 mod replace;
 mod text;
 
 pub use bytes::{Encoding, Save};
 pub use decode::Skipped;
 
-pub(crate) use binary::BinaryEncoder;
-pub(crate) use codec::{Encoder, Payloads, saved_by_name, section};
-pub(crate) use decode::{Decoder, Purpose};
-pub(crate) use document::{Document, SavedSystem, Whole, bad_save, inconsistent, require_at_most};
+pub(crate) use decode::Decoder;
+pub(crate) use document::{Document, SavedSystem, Whole, bad_save, inconsistent};
+pub(crate) use encode::{saved_by_name, section};
 pub(crate) use replace::replace;
-pub(crate) use text::TextEncoder;

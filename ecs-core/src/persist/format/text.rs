@@ -1,39 +1,21 @@
 //! The text encoding: the document as RON, with each value on one line as its type writes it.
 
-use std::any::Any;
-
 use ron::value::RawValue;
 use serde::Deserialize;
 
-use super::codec::{Encoder, Failure, Kind, Payloads, require_readable};
 use super::document::{Document, bad_save, damaged, require_format};
 use crate::error::{Error, Result, SaveFault};
-use crate::persist::reflect::{Source, ron_options};
-use crate::storage::TypeInfo;
+use crate::persist::reflect::ron_options;
 
-pub(crate) struct TextEncoder;
-
-impl Encoder for TextEncoder {
-    type Payload = Box<RawValue>;
-
-    fn value(&mut self, kind: Kind, info: &TypeInfo, value: &dyn Any) -> Result<Box<RawValue>> {
-        let text = info.ron_of(kind, value)?;
-        require_readable(info, kind, value, Source::Ron(&text))?;
-        let name = &info.name;
-        let too_deep = format_args!("a `{name}` is nested too deep for text; save in binary");
-        RawValue::from_boxed_ron(text.into()).map_err(|_| Error::custom(too_deep.to_string()))
-    }
-
-    fn finish(self, document: &Document<Box<RawValue>>) -> Result<Vec<u8>> {
-        let style = ron::ser::PrettyConfig::new().new_line("\n").indentor("  ");
-        let text = ron_options().to_string_pretty(document, style);
-        Ok((text.map_err(Error::custom)? + "\n").into_bytes())
-    }
+pub(super) fn write(document: &Document<'_>) -> Result<Vec<u8>> {
+    let style = ron::ser::PrettyConfig::new().new_line("\n").indentor("  ");
+    let text = ron_options().to_string_pretty(document, style);
+    let mut text = text.map_err(Error::custom)? + "\n";
+    text.shrink_to_fit();
+    Ok(text.into_bytes())
 }
 
-pub(crate) struct TextPayloads<'a>(&'a str);
-
-pub(crate) fn parse_text(file: &[u8]) -> Result<(Document<&RawValue>, TextPayloads<'_>)> {
+pub(super) fn parse(file: &[u8]) -> Result<Document<'_>> {
     #[derive(Deserialize)]
     struct Header {
         format: u32,
@@ -53,7 +35,7 @@ pub(crate) fn parse_text(file: &[u8]) -> Result<(Document<&RawValue>, TextPayloa
         return Err(damaged("its start", "it is empty"));
     }
     let error = match ron_options().from_str(text) {
-        Ok(document) => return Ok((document, TextPayloads(text))),
+        Ok(document) => return Ok(document),
         Err(error) => error,
     };
     // A later format need not fit this one's layout.
@@ -71,15 +53,10 @@ pub(crate) fn parse_text(file: &[u8]) -> Result<(Document<&RawValue>, TextPayloa
     })
 }
 
-impl<'a> Payloads<&'a RawValue> for TextPayloads<'a> {
-    fn open<R>(&self, payload: &&RawValue, read: impl FnOnce(Source) -> R) -> Result<R, Failure> {
-        Ok(read(Source::Ron(payload.get_ron())))
-    }
-
-    fn position(&self, payload: &&'a RawValue) -> String {
-        let start = payload.get_ron().trim_start().as_ptr().addr();
-        let offset = start.wrapping_sub(self.0.as_ptr().addr());
-        let before = self.0.get(..offset).unwrap_or_default();
-        format!("line {}", before.matches('\n').count() + 1)
-    }
+/// The line on which a value starts. It must have been parsed from `file`.
+pub(super) fn line_of(value: &RawValue, file: &[u8]) -> usize {
+    let start = value.get_ron().trim_start().as_ptr().addr();
+    let before = file.get(..start.wrapping_sub(file.as_ptr().addr()));
+    let breaks = before.into_iter().flatten().filter(|&&byte| byte == b'\n');
+    breaks.count() + 1
 }

@@ -3,7 +3,6 @@
 use super::fact::Fact;
 use super::persistent::{AddFact, ByIndex, Listing, Loading, Persistent, Saving};
 use crate::error::Result;
-use crate::persist::format::{Encoder, Payloads};
 use crate::persist::subject::Subject;
 use crate::persist::value::Value;
 use crate::simulation::Simulation;
@@ -19,7 +18,7 @@ impl Visitor for Listing<'_> {
     }
 }
 
-impl<E: Encoder> Visitor for Saving<'_, E> {
+impl Visitor for Saving {
     fn visit<O: Persistent>(&mut self, owner: &O) -> Result {
         O::save(owner.contents(), self)
     }
@@ -55,7 +54,7 @@ pub(crate) fn visit_facts(snapshot: &Snapshot, add: AddFact<'_>) -> Result {
     (listing.add)(&Subject::NextIds, Fact::Tree(&next_ids))
 }
 
-pub(crate) fn load_owners<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Copied> {
+pub(crate) fn load_owners(from: &mut Loading<'_>) -> Result<Copied> {
     Ok(Simulation {
         // First, since from then on every index is known to be within the number of ids.
         entities: Persistent::load(from)?,

@@ -3,7 +3,7 @@
 use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
-use crate::persist::format::{Encoder, Payloads, inconsistent};
+use crate::persist::format::inconsistent;
 use crate::persist::subject::Subject;
 use crate::persist::value::Value;
 use crate::time::{Clock, ClockContents};
@@ -29,12 +29,12 @@ impl Persistent for Clock {
         (out.add)(&Subject::Clock, Fact::Tree(&Value::fields(fields)))
     }
 
-    fn save(clock: ClockContents, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(clock: ClockContents, out: &mut Saving) -> Result {
         out.document.whole().clock = clock;
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         Self::from_contents(&from.whole.clock).map_err(|error| inconsistent("its clock", error))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
-use crate::persist::format::{Encoder, Payloads, saved_by_name};
+use crate::persist::format::saved_by_name;
 use crate::persist::subject::Subject;
 use crate::storage::{SetCopies, SetCopy, TypeInfo};
 
@@ -21,16 +21,16 @@ impl Persistent for SetCopies {
         Ok(())
     }
 
-    fn save(sets: &[SetCopy], out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(sets: &[SetCopy], out: &mut Saving) -> Result {
         for (info, set) in saved(sets)? {
             let values = set.any_values().map(|(index, it)| (out.ids.at(index), it));
-            let section = out.encoder.components(info, values)?;
+            let section = out.encoding.components(info, values)?;
             out.document.components.push(section);
         }
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         let (storage, mut sets, mut current) = (&from.live.components, Vec::new(), None);
         from.decoder.components(storage, |id, entity, value| {
             if current.replace(id) != Some(id) {

@@ -3,7 +3,7 @@
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::entity::{Allocator, IdContents, IdCopy, KindContents};
 use crate::error::Result;
-use crate::persist::format::{Encoder, Payloads, Save, inconsistent, require_at_most};
+use crate::persist::format::inconsistent;
 use crate::persist::value::Value;
 
 impl Persistent for IdCopy {
@@ -33,24 +33,22 @@ impl Persistent for IdCopy {
         Ok(())
     }
 
-    fn save(ids: &Self, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(ids: &Self, out: &mut Saving) -> Result {
         let IdContents {
             alive,
             next,
             retired,
             kinds,
         } = ids.lists();
-        out.document.set_kinds(kinds);
+        out.document.kinds = kinds;
         out.document.entities = alive;
         let whole = out.document.whole();
         (whole.next_ids, whole.retired_ids) = (next, retired);
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         let (alive, whole) = (&from.decoder.document.entities, from.whole);
-        let count = alive.len() + whole.next_ids.len() + whole.retired_ids.len();
-        require_at_most(count, Save::MAX_ENTITIES, "ids")?;
         Allocator::from_lists(
             alive,
             &whole.next_ids,

@@ -2,7 +2,7 @@
 
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
-use crate::persist::format::{Encoder, Payloads, saved_by_name, section};
+use crate::persist::format::{saved_by_name, section};
 use crate::persist::reflect::type_named;
 use crate::resource::{InputList, Inputs};
 
@@ -12,19 +12,19 @@ impl Persistent for Inputs {
         Ok(())
     }
 
-    fn save(lists: &[Box<dyn InputList>], out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(lists: &[Box<dyn InputList>], out: &mut Saving) -> Result {
         let waiting: Vec<_> = lists.iter().map(|it| (it.info(), it.values())).collect();
         let waiting = waiting.iter().filter(|(_, values)| !values.is_empty());
         let waiting = waiting.map(|(info, values)| (info, values.iter()));
         for (info, values) in saved_by_name("input", waiting)? {
-            let values = values.map(|&it| out.encoder.value("input", info, it));
+            let values = values.map(|&it| out.encoding.value("input", info, it));
             let section = section("input", info, values.collect::<Result<_>>()?)?;
             out.document.whole().inputs.push(section);
         }
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         let (lists, decoder) = (from.live.input.lists(), &mut from.decoder);
         let known: Vec<_> = lists.map(|list| (list.info(), list)).collect();
         let mut inputs = Inputs::default();

@@ -4,7 +4,6 @@ use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::Result;
 use crate::links::{LinkContents, LinkCopy, Links};
-use crate::persist::format::{Encoder, Payloads};
 use crate::persist::subject::Subject;
 
 impl Persistent for LinkCopy {
@@ -30,7 +29,7 @@ impl Persistent for LinkCopy {
         super::relations::facts(relations, out)
     }
 
-    fn save(links: LinkContents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(links: LinkContents<'_>, out: &mut Saving) -> Result {
         let LinkContents {
             hierarchy,
             keys,
@@ -43,7 +42,7 @@ impl Persistent for LinkCopy {
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         let hierarchy = from.decoder.hierarchy(|entity, _| entity)?;
         let generated = from.whole.keys_generated;
         let mut copy = Self::default();

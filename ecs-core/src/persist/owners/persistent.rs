@@ -4,7 +4,7 @@ use super::fact::Fact;
 use crate::entity::{Entity, IdCopy};
 use crate::error::Result;
 use crate::owner::Owner;
-use crate::persist::format::{Decoder, Document, Encoder, Payloads, Whole};
+use crate::persist::format::{Decoder, Document, Encoding, Whole};
 use crate::persist::subject::Subject;
 use crate::persist::value::Value;
 use crate::simulation::Live;
@@ -15,9 +15,9 @@ pub(crate) trait Persistent: Owner {
     /// Lists the facts that checksums and diffs cover, in an order that depends on nothing else.
     fn facts(contents: Self::Contents<'_>, out: &mut Listing<'_>) -> Result;
 
-    fn save(contents: Self::Contents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result;
+    fn save(contents: Self::Contents<'_>, out: &mut Saving) -> Result;
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self>;
+    fn load(from: &mut Loading<'_>) -> Result<Self>;
 }
 
 pub(crate) type AddFact<'a> = &'a mut dyn FnMut(&Subject, Fact<'_>) -> Result;
@@ -29,15 +29,15 @@ pub(crate) struct Listing<'a> {
     pub next_ids: Vec<(&'static str, Value)>,
 }
 
-pub(crate) struct Saving<'a, E: Encoder> {
-    pub document: Document<E::Payload>,
-    pub encoder: &'a mut E,
+pub(crate) struct Saving {
+    pub document: Document<'static>,
+    pub encoding: Encoding,
     pub ids: ByIndex,
 }
 
-pub(crate) struct Loading<'a, P, D> {
-    pub whole: &'a Whole<P>,
-    pub decoder: Decoder<'a, P, D>,
+pub(crate) struct Loading<'a> {
+    pub whole: &'a Whole<'a>,
+    pub decoder: Decoder<'a>,
     /// The world's own state, which knows the types and the systems.
     pub live: &'a Live<Systems>,
 }

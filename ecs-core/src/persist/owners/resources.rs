@@ -3,7 +3,7 @@
 use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
 use crate::error::{Result, in_range};
-use crate::persist::format::{Encoder, Payloads, inconsistent, saved_by_name};
+use crate::persist::format::{inconsistent, saved_by_name};
 use crate::persist::reflect::type_named;
 use crate::persist::subject::Subject;
 use crate::resource::{BufferNumbers, ResourceCopies, Stored, StoredBuffers};
@@ -22,19 +22,19 @@ impl Persistent for ResourceCopies {
         Ok(())
     }
 
-    fn save((values, buffers): Self::Contents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save((values, buffers): Self::Contents<'_>, out: &mut Saving) -> Result {
         let buffers = assemble(buffers);
         for entry in saved_by_name(
             "resource",
             values.iter().chain(&buffers).filter_map(Stored::entry),
         )? {
-            let section = out.encoder.single("resource", entry)?;
+            let section = out.encoding.single("resource", entry)?;
             out.document.whole().resources.push(section);
         }
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         let (whole, decoder) = (from.whole, &mut from.decoder);
         let mut resources: Vec<Stored> = Vec::new();
         for section in &whole.resources {
@@ -75,12 +75,12 @@ impl Persistent for BufferNumbers {
         Ok(())
     }
 
-    fn save(created: u64, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save(created: u64, out: &mut Saving) -> Result {
         out.document.whole().buffers_created = created;
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         let created = from.whole.buffers_created;
         in_range("number of buffers", created as f64, 0.0, MAX_COUNTER)
             .map_err(|error| inconsistent("its buffers", error))?;

@@ -7,7 +7,7 @@ use super::persistent::{Listing, Loading, Persistent, Saving};
 use super::system_names::{Meaning, labels, meanings, saved_names};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::persist::format::{Encoder, Payloads, SavedSystem, Skipped, inconsistent};
+use crate::persist::format::{SavedSystem, Skipped, inconsistent};
 use crate::persist::subject::Subject;
 use crate::persist::value::Value;
 use crate::resource::Stored;
@@ -61,7 +61,7 @@ impl Persistent for SystemCopies {
         Ok(())
     }
 
-    fn save((systems, lists): Self::Contents<'_>, out: &mut Saving<'_, impl Encoder>) -> Result {
+    fn save((systems, lists): Self::Contents<'_>, out: &mut Saving) -> Result {
         let names = saved_names(systems.iter().map(|it| (&it.id, it.is_simulation)));
         for (name, system) in names.into_iter().zip(systems) {
             let SystemCopy {
@@ -81,7 +81,7 @@ impl Persistent for SystemCopies {
             let named = |it: &Unseen| (it.component.name.to_string(), out.ids.of(&it.entities));
             let unseen = |kind| changes.iter().filter(move |it| it.kind == kind).map(named);
             let state = state.as_ref().and_then(Stored::entry);
-            let state = state.map(|it| out.encoder.single("system", it));
+            let state = state.map(|it| out.encoding.single("system", it));
             let saved = SavedSystem {
                 name,
                 enabled: *enabled,
@@ -97,7 +97,7 @@ impl Persistent for SystemCopies {
         Ok(())
     }
 
-    fn load<P>(from: &mut Loading<'_, P, impl Payloads<P>>) -> Result<Self> {
+    fn load(from: &mut Loading<'_>) -> Result<Self> {
         let known: Vec<_> = from.live.systems.infos(&from.live.components).collect();
         let mut names = HashSet::new();
         if let Some(saved) = from.whole.systems.iter().find(|it| !names.insert(&it.name)) {
@@ -139,11 +139,11 @@ impl Persistent for SystemCopies {
     }
 }
 
-fn load_system<P>(
+fn load_system(
     system: SystemInfo<'_>,
-    saved: &SavedSystem<P>,
+    saved: &SavedSystem<'_>,
     state: Option<Stored>,
-    from: &Loading<'_, P, impl Payloads<P>>,
+    from: &Loading<'_>,
 ) -> Result<SystemCopy> {
     let bits = |entities: &Vec<Entity>| bits_of(entities, saved, from);
     let (meta, is_simulation) = (system.meta(), system.step() == Step::Process);
@@ -180,11 +180,7 @@ fn load_system<P>(
     })
 }
 
-fn bits_of<P>(
-    entities: &[Entity],
-    saved: &SavedSystem<P>,
-    from: &Loading<'_, P, impl Payloads<P>>,
-) -> Result<Bits> {
+fn bits_of(entities: &[Entity], saved: &SavedSystem<'_>, from: &Loading<'_>) -> Result<Bits> {
     let place = format_args!("the system `{}`", saved.name);
     let mut bits = Bits::default();
     for &entity in entities {
@@ -194,7 +190,7 @@ fn bits_of<P>(
     Ok(bits)
 }
 
-fn save_lists(lists: &[ListCopy], out: &mut Saving<'_, impl Encoder>) {
+fn save_lists(lists: &[ListCopy], out: &mut Saving) {
     let mut lists: Vec<_> = lists.iter().filter(|it| it.is_simulation).collect();
     if lists.is_empty() {
         return;
@@ -214,7 +210,7 @@ fn save_lists(lists: &[ListCopy], out: &mut Saving<'_, impl Encoder>) {
     out.document.whole().systems.push(saved);
 }
 
-fn load_lists<P>(from: &Loading<'_, P, impl Payloads<P>>) -> Result<Vec<ListCopy>> {
+fn load_lists(from: &Loading<'_>) -> Result<Vec<ListCopy>> {
     let (storage, mut lists) = (&from.live.components, Vec::<ListCopy>::new());
     let Some(saved) = from.whole.systems.iter().find(|it| it.name == LISTS) else {
         return Ok(lists);

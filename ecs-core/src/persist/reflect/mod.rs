@@ -12,6 +12,7 @@ mod inquiry;
 mod learn;
 mod ops;
 mod prints;
+mod reading;
 mod reflection;
 mod resources;
 mod runtime_system;
@@ -33,5 +34,6 @@ pub use runtime_value::{FieldDefinition, FieldType};
 pub use shape::{Member, Shape, ShapeKind};
 pub use type_list::{ComponentList, ComponentVisitor};
 
+pub(crate) use reflection::Reflection;
 pub(crate) use resources::type_named;
-pub(crate) use source::{Source, ron_options};
+pub(crate) use source::{Fresh, Source, ron_options};

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::source::Fresh;
 use crate::change::{Commands, Inserter};
 use crate::entity::Entity;
 use crate::error::Result;
@@ -16,7 +17,7 @@ type MakeAny = Box<dyn FnOnce(&mut Resources) -> Result<AnyBox> + Send>;
 pub(super) struct ComponentOps {
     pub register: fn(&mut Storage, &Arc<TypeInfo>),
     /// Stores a value in a set that is in no world yet.
-    pub load: fn(&mut SparseSet, u32, AnyBox),
+    pub load: fn(&mut SparseSet, u32, &mut dyn Fresh),
     pub insert: fn(&mut Inserter<'_>, &Arc<TypeInfo>, AnyBox),
     pub insert_with: fn(&mut Inserter<'_>, &Arc<TypeInfo>, MakeAny),
     pub remove: fn(&mut Commands<'_>, &Arc<TypeInfo>, Entity),
@@ -32,7 +33,7 @@ impl ComponentOps {
     pub fn of<T: Component>() -> Self {
         Self {
             register: |storage, _| _ = storage.register::<T>(),
-            load: |set, index, value| set.insert_checked(index, unbox::<T>(value)),
+            load: |set, index, value| set.insert_checked(index, value.take::<T>()),
             insert: |entity, info, value| entity.insert_as(runtime(info), unbox::<T>(value)),
             insert_with: |entity, info, make| {
                 entity.insert_made(runtime(info), |resources| make(resources).map(unbox::<T>));

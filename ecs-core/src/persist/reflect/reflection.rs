@@ -1,7 +1,6 @@
 //! What `save` and `reflect` add to a type's description.
 
 use std::any::Any;
-use std::mem::discriminant;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,15 +10,16 @@ use super::ops::ComponentOps;
 use super::prints::Prints;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::shape::Shape;
-use super::source::{Source, read_as, ron_options};
+use super::source::{Fresh, Source, read_as, ron_options};
 use crate::error::{Error, Origin, Result};
 use crate::persist::value::{
-    Digest, Form, MAX_DEPTH, Part, Value, ValueError, settle_buffered_sets, sum, survey,
-    to_marked_value, to_value,
+    Digest, Form, Part, Unread, UnreadField, Value, ValueError, Writer, settle_buffered_sets, sum,
+    survey, to_marked_value, to_value, write_value,
 };
 use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
-type Read = fn(Source<'_>) -> Result<AnyBox, ValueError>;
+type Take<'a> = &'a mut dyn FnMut(&mut dyn Fresh) -> Result<(), ValueError>;
+type Read = fn(Source<'_>, &Unread, Take<'_>) -> Result<(), ValueError>;
 type Write<T> = fn(&dyn Any) -> Result<T, ValueError>;
 
 pub(crate) struct Reflection {
@@ -30,9 +30,9 @@ pub(crate) struct Reflection {
     /// The digest after a value, unless that takes its tree.
     pub(super) sum: fn(Digest, &dyn Any) -> Option<Digest>,
     to_ron: Write<String>,
-    read: Read,
-    /// Whether two values are made of the same types and variants.
-    pub is_same_form: fn(&dyn Any, &dyn Any) -> bool,
+    pub(super) to_block: fn(&dyn Any, &mut Writer) -> Result<(), ValueError>,
+    pub(super) read: Read,
+    pub form: fn(&dyn Any, &mut [UnreadField]) -> Option<Form>,
     pub prints: Prints,
     pub(super) migrations: Vec<(u32, Read)>,
     pub(super) shape: Shape,
@@ -117,10 +117,6 @@ impl TypeInfo {
         Ok(())
     }
 
-    pub(crate) fn ron_of(&self, kind: &'static str, value: &dyn Any) -> Result<String> {
-        self.write(kind, value, |reflection| reflection.to_ron)
-    }
-
     fn write<T>(
         &self,
         kind: &'static str,
@@ -154,29 +150,16 @@ impl Reflection {
         value.downcast_ref::<RuntimeValue>()?.refitted(fields)
     }
 
-    pub fn can_read(&self, version: u32) -> bool {
-        self.reader(version).is_some()
+    /// The value must be known to be within the limit on nesting.
+    pub fn write_ron(&self, value: &dyn Any) -> Result<String, ValueError> {
+        let refitted = self.refitted(value);
+        (self.to_ron)(refitted.as_ref().map_or(value, |record| record))
     }
 
-    fn reader(&self, version: u32) -> Option<Read> {
-        if version == self.version {
-            return Some(self.read);
-        }
-        let migration = self.migrations.iter().find(|(old, _)| *old == version);
-        migration.map(|&(_, read)| read)
-    }
-
-    pub fn read(&self, version: u32, source: Source<'_>) -> Result<AnyBox, ValueError> {
-        if let Some(fields) = &self.fields {
-            return Ok(Box::new(RuntimeValue::read(fields, source)?));
-        }
-        let unknown = || ValueError::new(format_args!("version {version} is unknown"));
-        let value = self.reader(version).ok_or_else(unknown)?(source)?;
-        // ron's limit is looser than ours, and what is too deep could not be saved again.
-        if matches!(source, Source::Ron(text) if text.len() > MAX_DEPTH) {
-            (self.to_value)(&*value)?;
-        }
-        Ok(value)
+    #[inline]
+    pub fn write_binary(&self, value: &dyn Any, writer: &mut Writer) -> Result<(), ValueError> {
+        let refitted = self.refitted(value);
+        (self.to_block)(refitted.as_ref().map_or(value, |record| record), writer)
     }
 }
 
@@ -193,18 +176,13 @@ impl<T: Any + Send + Sync> Description<T> {
             to_marked_value: |value| to_marked_value(typed::<T>(value)),
             sum: |digest, value| sum(digest, typed::<T>(value)).ok(),
             to_ron: |value| {
-                // What is too deep to load must not be saved.
-                to_value(typed::<T>(value))?;
                 let one_line = ron::ser::PrettyConfig::new().depth_limit(0);
                 let text = ron_options().to_string_pretty(typed::<T>(value), one_line);
                 text.map_err(ValueError::new)
             },
-            read: |source| Ok(Box::new(read_as::<T>(source)?)),
-            is_same_form: |a, b| {
-                let (a, b) = (typed::<T>(a), typed::<T>(b));
-                // serde does not say which variant of an untagged enum it writes.
-                discriminant(a) == discriminant(b) && Form::of(a).ok() == Form::of(b).ok()
-            },
+            to_block: |value, writer| write_value(writer, typed::<T>(value)),
+            read: |source, unread, take| take(&mut Some(read_as::<T>(source, unread)?)),
+            form: |value, unread| Form::of(typed::<T>(value), unread),
             prints: Prints::of::<T>(),
             migrations: Vec::new(),
             shape: Shape::of::<T>(),
@@ -263,8 +241,8 @@ impl<T: Any + Send + Sync> Description<T> {
     }
 
     pub fn migrate<Old: DeserializeOwned + Into<T>>(self, version: u32) -> Self {
-        self.migrate_by(version, |source| {
-            Ok(Box::<T>::new(read_as::<Old>(source)?.into()))
+        self.migrate_by(version, |source, unread, take| {
+            take(&mut Some::<T>(read_as::<Old>(source, unread)?.into()))
         })
     }
 
@@ -275,7 +253,7 @@ impl<T: Any + Send + Sync> Description<T> {
 
 impl SparseSet {
     /// Stores a value. It must be of this set's type, and that type must be reflected.
-    pub(crate) fn load(&mut self, index: u32, value: AnyBox) {
+    pub(crate) fn load(&mut self, index: u32, value: &mut dyn Fresh) {
         if let Some(ops) = self.type_info().reflection().and_then(|it| it.component) {
             (ops.load)(self, index, value);
         }

@@ -7,7 +7,7 @@ use super::ops::ComponentOps;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::shape::Shape;
 use crate::error::Result;
-use crate::persist::value::{Value, ValueError};
+use crate::persist::value::{Value, ValueError, write_fields};
 use crate::storage::{Description, SparseSet, Storage, TypeInfo};
 
 const MAX_FIELDS: usize = 256;
@@ -52,6 +52,10 @@ impl ComponentType {
             reflection.sum = |mut digest, record| {
                 digest.value(&record.downcast_ref::<RuntimeValue>()?.0);
                 Some(digest)
+            };
+            reflection.to_block = |record, writer| match record.downcast_ref() {
+                Some(RuntimeValue(Value::Struct(fields))) => write_fields(writer, fields),
+                _ => write_fields(writer, &[]),
             };
             reflection.shape = Shape::of_fields(&fields);
             reflection.fields = Some(fields);

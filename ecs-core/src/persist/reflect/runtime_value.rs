@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::source::{Source, read_as};
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::persist::value::{Value, ValueError};
+use crate::persist::value::{Unread, Value, ValueError};
 use crate::storage::{Component, Untracked};
 
 /// What a field of a run-time component holds.
@@ -114,7 +114,7 @@ impl RuntimeValue {
     pub fn read(fields: &[FieldDefinition], source: Source<'_>) -> Result<Self, ValueError> {
         let value = match source {
             Source::Tree(value) => value,
-            Source::Ron(_) => &read_as(source)?,
+            Source::Ron(_) | Source::Binary(_) => &read_as(source, &Unread::default())?,
         };
         let given = match value {
             Value::Struct(given) => &given[..],

@@ -1,16 +1,50 @@
-//! Reading a Rust value from a tree or from text.
+//! Reading a Rust value from a tree, from text or from a block.
+
+use std::any::Any;
 
 use serde::de::DeserializeOwned;
 
 use super::strict::Strict;
 use crate::error::Result;
-use crate::persist::value::{MAX_DEPTH, Value, ValueError};
+use crate::persist::value::{MAX_DEPTH, Unread, Value, ValueError, Values};
+use crate::storage::AnyBox;
 
-/// A value to read, as either encoding holds it.
+/// A value to read.
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a> {
     Tree(&'a Value),
     Ron(&'a str),
+    /// The current value of a block.
+    Binary(&'a Values<'a>),
+}
+
+/// A value that has just been read, and lies on the stack. It is an `Option` of its type, so that it
+/// can be taken once.
+pub(crate) trait Fresh: Any {
+    fn get(&self) -> &dyn Any;
+    fn boxed(&mut self) -> AnyBox;
+}
+
+const TAKEN: &str = "a fresh value is taken only once";
+
+impl<T: Any + Send + Sync> Fresh for Option<T> {
+    fn get(&self) -> &dyn Any {
+        self.as_ref().expect(TAKEN)
+    }
+
+    fn boxed(&mut self) -> AnyBox {
+        Box::new(self.take().expect(TAKEN))
+    }
+}
+
+impl dyn Fresh {
+    pub(super) fn take<T: Any>(&mut self) -> T {
+        let value = (self as &mut dyn Any).downcast_mut::<Option<T>>();
+        value
+            .expect("a type reads its own values")
+            .take()
+            .expect(TAKEN)
+    }
 }
 
 /// ron counts up to four levels for each one of a `Value`, and a save has some of its own.
@@ -21,14 +55,23 @@ pub(crate) fn ron_options() -> ron::Options {
         .with_default_extension(ron::extensions::Extensions::UNWRAP_NEWTYPES)
 }
 
-pub(super) fn read_as<T: DeserializeOwned>(source: Source<'_>) -> Result<T, ValueError> {
-    let text = match source {
-        Source::Tree(value) => return value.read(),
-        Source::Ron(text) => text,
-    };
+#[inline]
+pub(super) fn read_as<T: DeserializeOwned>(
+    source: Source<'_>,
+    unread: &Unread,
+) -> Result<T, ValueError> {
+    match source {
+        Source::Tree(value) => value.read(),
+        Source::Ron(text) => read_ron(text, unread),
+        Source::Binary(values) => values.read(unread),
+    }
+}
+
+#[inline(never)]
+fn read_ron<T: DeserializeOwned>(text: &str, unread: &Unread) -> Result<T, ValueError> {
     let mut parser = ron::Deserializer::from_str_with_options(text, &ron_options())
         .map_err(|error| ValueError::new(error.code))?;
-    T::deserialize(Strict(&mut parser)).map_err(|error| {
+    T::deserialize(Strict(&mut parser, unread)).map_err(|error| {
         let field = field_before(&text[..text.len() - parser.remainder().len()]);
         let is_missing = matches!(error, ron::Error::MissingStructField { .. });
         match field {

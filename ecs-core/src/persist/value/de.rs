@@ -11,7 +11,7 @@ use super::tree::{Name, Names, Value, is_positional};
 type Result<T> = std::result::Result<T, ValueError>;
 
 #[derive(Clone, Copy)]
-struct Reader<'a>(pub &'a Value);
+pub(super) struct Reader<'a>(pub &'a Value);
 
 fn read_items<'de, 'a, V: Visitor<'de>>(
     items: impl ExactSizeIterator<Item = &'a Value>,
@@ -22,8 +22,7 @@ fn read_items<'de, 'a, V: Visitor<'de>>(
     let value = visitor.visit_seq(&mut items)?;
     let read = len - items.items.len();
     if read < len {
-        let problem = format!("expected {read} items, found {len}");
-        return Err(ValueError::new(problem));
+        return Err(ValueError::wrong_length(read, len));
     }
     Ok(value)
 }
@@ -39,6 +38,16 @@ fn read_entries<'de, 'a, V: Visitor<'de>>(
 fn read_fields<'de, V: Visitor<'de>>(fields: &[(Name, Value)], visitor: V) -> Result<V::Value> {
     let entries = fields.iter().map(|(name, value)| (Key::Name(name), value));
     read_entries(entries, visitor)
+}
+
+/// Checks a number that is to become an `f32`. serde would make it infinite without a word.
+pub(super) fn narrowed(number: f64) -> Result<f64> {
+    if number.is_finite() && (number as f32).is_infinite() {
+        return Err(ValueError::new(format_args!(
+            "{number:e} is too large for an f32"
+        )));
+    }
+    Ok(number)
 }
 
 impl Reader<'_> {
@@ -96,10 +105,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match *self.0 {
-            // serde would make it infinite without a word.
-            Value::F64(number) if number.is_finite() && (number as f32).is_infinite() => Err(
-                ValueError::new(format_args!("{number:e} is too large for an f32")),
-            ),
+            Value::F64(number) => visitor.visit_f64(narrowed(number)?),
             _ => self.visit(visitor),
         }
     }

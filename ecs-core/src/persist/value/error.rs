@@ -4,24 +4,53 @@ use std::fmt::{self, Display};
 
 use serde::{de, ser};
 
-use crate::error::{Error, Origin};
+use super::tree::{MAX_DEPTH, Value};
+use crate::error::{Error, Origin, SaveFault};
 
 /// Why a value does not fit. It collects the field's path on the way out.
 #[derive(Debug)]
-pub(crate) struct ValueError {
+// Boxed, so that a result fits in registers.
+pub(crate) struct ValueError(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
     /// Innermost first.
     path: Vec<String>,
     problem: String,
     nearest: Option<String>,
+    /// What it says about a save that has the value.
+    fault: SaveFault,
 }
 
 impl ValueError {
-    pub fn new(problem: impl Display) -> Self {
-        Self {
+    #[cold]
+    fn with_fault(fault: SaveFault, problem: String) -> Self {
+        Self(Box::new(Details {
             path: Vec::new(),
-            problem: problem.to_string(),
+            problem,
             nearest: None,
-        }
+            fault,
+        }))
+    }
+
+    pub fn new(problem: impl Display) -> Self {
+        Self::with_fault(SaveFault::InvalidValue, problem.to_string())
+    }
+
+    /// The bytes are no value of any type.
+    pub fn damaged(problem: impl Display) -> Self {
+        Self::with_fault(SaveFault::Damaged, problem.to_string())
+    }
+
+    #[cold]
+    pub fn too_deep() -> Self {
+        let problem = format!("values can be nested at most {MAX_DEPTH} deep");
+        Self::with_fault(SaveFault::TooLarge, problem)
+    }
+
+    #[cold]
+    pub fn wrong_length(expected: usize, found: usize) -> Self {
+        Self::new(format_args!("expected {expected} items, found {found}"))
     }
 
     pub fn no_key() -> Self {
@@ -42,27 +71,41 @@ impl ValueError {
                 listed.join("`, `")
             ),
         });
-        error.nearest = nearest;
+        error.0.nearest = nearest;
         error
     }
 
+    #[cold]
     pub fn within(mut self, field: impl Display) -> Self {
-        self.path.push(field.to_string());
+        self.0.path.push(field.to_string());
         self
+    }
+
+    /// In the value of a map's entry, if its key can be had.
+    pub fn within_key(self, key: Result<Value, Self>) -> Self {
+        match key {
+            Ok(key) => self.within(key.as_segment()),
+            Err(_) => self,
+        }
+    }
+
+    pub fn fault(&self) -> SaveFault {
+        self.0.fault
     }
 
     pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
-        self.problem = reword(&self.problem);
+        self.0.problem = reword(&self.0.problem);
         self
     }
 
-    pub fn in_type(mut self, type_name: &str) -> Error {
-        self.path.reverse();
+    pub fn in_type(self, type_name: &str) -> Error {
+        let mut details = *self.0;
+        details.path.reverse();
         Error::InvalidValue {
             type_name: type_name.into(),
-            field: self.path.join("."),
-            problem: self.problem,
-            nearest: self.nearest,
+            field: details.path.join("."),
+            problem: details.problem,
+            nearest: details.nearest,
             origin: Origin::NONE,
         }
     }
@@ -80,7 +123,7 @@ pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> O
 
 impl Display for ValueError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.problem)
+        f.write_str(&self.0.problem)
     }
 }
 

@@ -1,32 +1,45 @@
 //! What a value is made of, apart from its numbers, its text and its order.
 
 use std::any::type_name;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::mem::discriminant;
 
 use serde::ser::{self, Serialize};
 
 use super::digest::Digest;
 use super::error::ValueError;
 use super::tree::Value;
+use super::unread::UnreadField;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
 /// A sum over the types, fields and variants in a value. It tells apart what a [`Value`] does not,
 /// such as a `u8` and a `u32`, or two structs with the same fields.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Form(u64);
 
 impl Form {
-    /// The value must be known to be within the limit on nesting.
-    pub fn of<T: Serialize>(value: &T) -> Result<Self> {
-        let mut form = Self::default();
-        form.part(value).map(|()| form)
+    /// The value must be known to be within the limit on nesting. The `unread` fields are left out,
+    /// and those that it writes are marked.
+    pub fn of<T: Serialize>(value: &T, unread: &mut [UnreadField]) -> Option<Self> {
+        // serde does not say which variant of an untagged enum it writes.
+        let sum = BuildHasherDefault::<DefaultHasher>::new().hash_one(discriminant(value));
+        let mut walker = Walker { sum, unread };
+        walker.part(value).ok().map(|()| Self(walker.sum))
     }
+}
 
+struct Walker<'a> {
+    sum: u64,
+    unread: &'a mut [UnreadField],
+}
+
+impl Walker<'_> {
     fn note(&mut self, what: &str, name: &str) -> &mut Self {
         let mut digest = Digest::default();
         digest.bytes(what.as_bytes());
         digest.bytes(name.as_bytes());
-        self.0 = self.0.wrapping_add(digest.0);
+        self.sum = self.sum.wrapping_add(digest.0);
         self
     }
 
@@ -52,7 +65,7 @@ macro_rules! scalars {
     )*};
 }
 
-impl ser::Serializer for &mut Form {
+impl<'w, 'a> ser::Serializer for &'w mut Walker<'a> {
     type Ok = ();
     type Error = ValueError;
     type SerializeSeq = Self;
@@ -60,8 +73,8 @@ impl ser::Serializer for &mut Form {
     type SerializeTupleVariant = Self;
     type SerializeMap = Self;
     type SerializeTupleStruct = Self;
-    type SerializeStruct = Self;
-    type SerializeStructVariant = Self;
+    type SerializeStruct = Fields<'w, 'a>;
+    type SerializeStructVariant = Fields<'w, 'a>;
 
     scalars! {
         serialize_bool bool, serialize_char char, serialize_str &str, serialize_bytes &[u8],
@@ -124,23 +137,30 @@ impl ser::Serializer for &mut Form {
         Ok(self.note("map", ""))
     }
 
-    fn serialize_struct(self, name: &str, _: usize) -> Result<Self> {
-        Ok(self.note("struct", name))
+    fn serialize_struct(self, owner: &'static str, _: usize) -> Result<Fields<'w, 'a>> {
+        let walker = self.note("struct", owner);
+        Ok(Fields { walker, owner })
     }
 
-    fn serialize_struct_variant(self, name: &str, _: u32, variant: &str, _: usize) -> Result<Self> {
-        Ok(self.note(name, variant))
+    fn serialize_struct_variant(
+        self,
+        name: &str,
+        _: u32,
+        owner: &'static str,
+        _: usize,
+    ) -> Result<Fields<'w, 'a>> {
+        let walker = self.note(name, owner);
+        Ok(Fields { walker, owner })
     }
 }
 
 macro_rules! compound {
-    ($Trait:ident: $($method:ident($($name:ident)?)),*) => {
-        impl ser::$Trait for &mut Form {
+    ($Trait:ident: $($method:ident),*) => {
+        impl ser::$Trait for &mut Walker<'_> {
             type Ok = ();
             type Error = ValueError;
 
-            $(fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? part: &T) -> Result {
-                $(self.note("field", $name);)?
+            $(fn $method<T: Serialize + ?Sized>(&mut self, part: &T) -> Result {
                 self.part(part)
             })*
 
@@ -150,10 +170,49 @@ macro_rules! compound {
         }
     };
 }
-compound!(SerializeSeq: serialize_element());
-compound!(SerializeTuple: serialize_element());
-compound!(SerializeTupleVariant: serialize_field());
-compound!(SerializeTupleStruct: serialize_field());
-compound!(SerializeStruct: serialize_field(name));
-compound!(SerializeStructVariant: serialize_field(name));
-compound!(SerializeMap: serialize_key(), serialize_value());
+compound!(SerializeSeq: serialize_element);
+compound!(SerializeTuple: serialize_element);
+compound!(SerializeTupleVariant: serialize_field);
+compound!(SerializeTupleStruct: serialize_field);
+compound!(SerializeMap: serialize_key, serialize_value);
+
+struct Fields<'w, 'a> {
+    walker: &'w mut Walker<'a>,
+    /// The name of the struct or the variant.
+    owner: &'static str,
+}
+
+impl Fields<'_, '_> {
+    /// Returns whether the field is among the unread.
+    fn mark(&mut self, name: &str) -> bool {
+        let mut unread = self.walker.unread.iter_mut();
+        let field = unread.find(|it| it.is(self.owner, name));
+        field.map(|it| it.is_written = true).is_some()
+    }
+}
+
+macro_rules! fields {
+    ($($Trait:ident)*) => {$(
+        impl ser::$Trait for Fields<'_, '_> {
+            type Ok = ();
+            type Error = ValueError;
+
+            fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &str, field: &T) -> Result {
+                match self.mark(name) {
+                    true => Ok(()),
+                    false => self.walker.note("field", name).part(field),
+                }
+            }
+
+            fn skip_field(&mut self, name: &str) -> Result {
+                self.mark(name);
+                Ok(())
+            }
+
+            fn end(self) -> Result {
+                Ok(())
+            }
+        }
+    )*};
+}
+fields!(SerializeStruct SerializeStructVariant);

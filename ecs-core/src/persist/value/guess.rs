@@ -7,7 +7,7 @@ use std::any::type_name;
 use std::cell::Cell;
 
 thread_local! {
-    /// Beside the readers and not in them, since there are two, and one of them is ron's.
+    /// Beside the readers and not in them, since there are three, and one of them is ron's.
     static HAS_GUESSED: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -19,8 +19,19 @@ pub(crate) fn note_guess<V>() {
     }
 }
 
+#[inline]
+pub(crate) fn forget_guesses() {
+    HAS_GUESSED.set(false);
+}
+
+/// Whether a type has guessed since `forget_guesses`.
+#[inline]
+pub(crate) fn has_guessed() -> bool {
+    HAS_GUESSED.get()
+}
+
 /// Runs `read`, and returns whether a type guessed.
 pub(crate) fn with_guesses<R>(read: impl FnOnce() -> R) -> (R, bool) {
-    HAS_GUESSED.set(false);
-    (read(), HAS_GUESSED.get())
+    forget_guesses();
+    (read(), has_guessed())
 }

@@ -1,7 +1,7 @@
 //! serde for [`Entity`].
 //!
-//! Our own serializers say that they are human-readable, so an id reaches them as a newtype. They ask
-//! for its contents in the compact form, which spares printing and parsing it.
+//! Our own writers and readers say that they are human-readable, so they meet an id as a newtype. They
+//! pass its contents in the compact form, which spares printing and parsing it.
 
 use std::fmt;
 
@@ -46,6 +46,10 @@ impl<'de> Visitor<'de> for EntityVisitor {
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Entity, D::Error> {
+        if !inner.is_human_readable() {
+            let entity = Entity::from_bits(u64::deserialize(inner)?);
+            return entity.ok_or_else(|| de::Error::custom(ParseEntityError));
+        }
         // Formats that buffer a value first may hand the newtype over twice, or as a list of one.
         inner.deserialize_any(self)
     }
@@ -70,6 +74,26 @@ impl Serialize for Id {
         } else {
             serializer.serialize_u64(self.0.to_bits())
         }
+    }
+}
+
+/// Reads as the contents of the newtype.
+pub(super) struct IdReader(pub Entity);
+
+impl<'de> Deserializer<'de> for IdReader {
+    type Error = ValueError;
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
+        visitor.visit_u64(self.0.to_bits())
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option
+        unit unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }
 

@@ -46,8 +46,7 @@ enum Marks {
 impl Writer {
     fn deeper(self) -> Result<Self> {
         if self.depth == MAX_DEPTH {
-            let problem = format!("values can be nested at most {MAX_DEPTH} deep");
-            return Err(ValueError::new(problem));
+            return Err(ValueError::too_deep());
         }
         let depth = self.depth + 1;
         Ok(Self { depth, ..self })

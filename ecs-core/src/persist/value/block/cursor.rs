@@ -1,0 +1,237 @@
+//! Takes a block apart. Nothing in it is trusted.
+
+use super::super::error::ValueError;
+use super::tag::Tag;
+use crate::entity::Entity;
+
+type Result<T = ()> = std::result::Result<T, ValueError>;
+
+pub(super) struct Layout<'a> {
+    steps: Vec<Step<'a>>,
+    bytes: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    tag: Tag,
+    /// Of a `Field`.
+    name: &'a str,
+}
+
+impl<'a> Layout<'a> {
+    pub fn parse(mut layout: &'a [u8]) -> postcard::Result<Self> {
+        let (mut steps, bytes) = (Vec::new(), layout.len());
+        while !layout.is_empty() {
+            let (tag, mut name);
+            ((tag, layout), name) = (postcard::take_from_bytes(layout)?, "");
+            if tag == Tag::Field {
+                (name, layout) = postcard::take_from_bytes(layout)?;
+            }
+            steps.push(Step { tag, name });
+        }
+        Ok(Self { steps, bytes })
+    }
+}
+
+/// The start of a value: all of a plain one, or what it takes to read the parts of another.
+pub(super) enum Head<'a> {
+    Unit,
+    Bool(bool),
+    Unsigned(u64),
+    Negative(i64),
+    U128(u128),
+    I128(i128),
+    F32(f32),
+    F64(f64),
+    String(&'a str),
+    Bytes(&'a [u8]),
+    Entity(Entity),
+    Option,
+    Variant,
+    List,
+    Map,
+    Tuple,
+    Newtype,
+    Struct,
+}
+
+impl Head<'_> {
+    /// A visitor sees the same for a number, whatever type has written it.
+    fn integer(number: impl Into<i128>) -> Self {
+        let number = number.into();
+        let small = u64::try_from(number).map(Self::Unsigned);
+        let small = small.or_else(|_| i64::try_from(number).map(Self::Negative));
+        small.unwrap_or(Self::I128(number))
+    }
+}
+
+/// What is left of the neighbours that share a layout.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Run {
+    layout: u64,
+    pub left: u8,
+}
+
+/// A place in a block.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    layouts: &'a [Layout<'a>],
+    /// What is left of the current layout.
+    steps: &'a [Step<'a>],
+    pub data: &'a [u8],
+    /// The bytes of layout that may still be followed.
+    pub allowance: usize,
+}
+
+#[cold]
+fn cut_off() -> ValueError {
+    ValueError::damaged("a value is cut off")
+}
+
+#[cold]
+fn malformed() -> ValueError {
+    ValueError::damaged("a value does not follow the format")
+}
+
+impl<'a> Cursor<'a> {
+    #[inline]
+    pub fn new(layouts: &'a [Layout<'a>], data: &'a [u8], allowance: usize) -> Self {
+        Self {
+            layouts,
+            steps: &[],
+            data,
+            allowance,
+        }
+    }
+
+    /// The next tag. A layout that has run out goes on with `End`.
+    #[inline]
+    pub fn peek(&self) -> Tag {
+        self.steps.first().map_or(Tag::End, |step| step.tag)
+    }
+
+    /// Takes the next tag if it is this one.
+    #[inline]
+    pub fn take(&mut self, tag: Tag) -> bool {
+        let is_next = self.peek() == tag;
+        if is_next {
+            self.steps.split_off_first();
+        }
+        is_next
+    }
+
+    #[inline]
+    pub fn expect(&mut self, tag: Tag) -> Result {
+        self.take(tag).then_some(()).ok_or_else(malformed)
+    }
+
+    #[inline]
+    pub fn field(&mut self) -> Result<&'a str> {
+        match self.steps.split_off_first() {
+            Some(&Step { tag, name }) if tag == Tag::Field => Ok(name),
+            _ => Err(malformed()),
+        }
+    }
+
+    /// Whether this is the layout of a variant that holds nothing.
+    pub fn is_unit_variant(&self) -> bool {
+        matches!(self.steps, [_, Step { tag: Tag::Unit, .. }])
+    }
+
+    /// Whether no tag has been taken since `earlier`, in the same layout.
+    #[inline]
+    pub fn is_still_at(&self, earlier: &Self) -> bool {
+        self.steps.len() == earlier.steps.len()
+    }
+
+    /// Goes on with another layout.
+    #[inline]
+    pub fn enter(&mut self, number: u64) -> Result {
+        let position = usize::try_from(number.wrapping_sub(1)).ok();
+        let layout = position.and_then(|it| self.layouts.get(it));
+        let layout = layout.ok_or_else(malformed)?;
+        self.allowance = (self.allowance.checked_sub(layout.bytes)).ok_or_else(cut_off)?;
+        self.steps = &layout.steps;
+        Ok(())
+    }
+
+    /// Goes on with the layout that `outer` was in.
+    #[inline]
+    pub fn return_to(&mut self, outer: &Self) {
+        self.steps = outer.steps;
+    }
+
+    /// Enters the layout of the next item of a list, or of the next value of the block.
+    #[inline]
+    pub fn enter_item(&mut self, run: &mut Run) -> Result {
+        if run.left == 0 {
+            (run.layout, [run.left]) = (self.number()?, self.fixed()?);
+        }
+        run.left = run.left.checked_sub(1).ok_or_else(malformed)?;
+        self.enter(run.layout)
+    }
+
+    #[inline]
+    pub fn fixed<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let (bytes, rest) = self.data.split_first_chunk().ok_or_else(cut_off)?;
+        self.data = rest;
+        Ok(*bytes)
+    }
+
+    #[inline]
+    fn postcard<T: serde::Deserialize<'a>>(&mut self) -> Result<T> {
+        let (value, rest) = postcard::take_from_bytes(self.data).map_err(ValueError::damaged)?;
+        self.data = rest;
+        Ok(value)
+    }
+
+    pub fn number(&mut self) -> Result<u64> {
+        self.postcard()
+    }
+
+    pub fn entity(&mut self) -> Result<Entity> {
+        self.postcard()
+    }
+
+    /// The length of a list or a map. It is one that the block could hold.
+    pub fn length(&mut self) -> Result<usize> {
+        let length = usize::try_from(self.number()?).ok();
+        length
+            .filter(|&it| it <= self.allowance)
+            .ok_or_else(cut_off)
+    }
+
+    pub fn head(&mut self) -> Result<Head<'a>> {
+        let step = self.steps.split_off_first().ok_or_else(malformed)?;
+        Ok(match step.tag {
+            Tag::Unit => Head::Unit,
+            Tag::Bool => Head::Bool(self.postcard()?),
+            Tag::U8 => Head::integer(u8::from_le_bytes(self.fixed()?)),
+            Tag::I8 => Head::integer(i8::from_le_bytes(self.fixed()?)),
+            Tag::U16 => Head::integer(u16::from_le_bytes(self.fixed()?)),
+            Tag::I16 => Head::integer(i16::from_le_bytes(self.fixed()?)),
+            Tag::U32 => Head::integer(u32::from_le_bytes(self.fixed()?)),
+            Tag::I32 => Head::integer(i32::from_le_bytes(self.fixed()?)),
+            Tag::U64 => Head::Unsigned(self.number()?),
+            Tag::I64 => Head::integer(self.postcard::<i64>()?),
+            Tag::U128 => {
+                let number = u128::from_le_bytes(self.fixed()?);
+                i128::try_from(number).map_or(Head::U128(number), Head::integer)
+            }
+            Tag::I128 => Head::integer(i128::from_le_bytes(self.fixed()?)),
+            Tag::F32 => Head::F32(f32::from_le_bytes(self.fixed()?)),
+            Tag::F64 => Head::F64(f64::from_le_bytes(self.fixed()?)),
+            Tag::String => Head::String(self.postcard()?),
+            Tag::Bytes => Head::Bytes(self.postcard()?),
+            Tag::Entity => Head::Entity(self.entity()?),
+            Tag::Option => Head::Option,
+            Tag::Variant => Head::Variant,
+            Tag::List => Head::List,
+            Tag::Map => Head::Map,
+            Tag::Tuple | Tag::TupleStruct => Head::Tuple,
+            Tag::Newtype => Head::Newtype,
+            Tag::Struct => Head::Struct,
+            Tag::Field | Tag::End => return Err(malformed()),
+        })
+    }
+}
