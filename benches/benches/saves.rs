@@ -1,14 +1,18 @@
 //! Saving and loading at three sizes, to show that the cost for each item stays level.
 //!
-//! With the filter `table`, criterion runs nothing, and only the table is printed. Memory is in it
-//! on Linux.
+//! With the filter `table`, criterion runs nothing, and only a table of that is printed. With `state`,
+//! it is a table for a tile map and for the world of `mixed_frame`, whose times the feature `peers`
+//! also gives in frames of hecs. Memory is in them on Linux.
 
 use std::fs;
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
+use ecs_benches::state::MixedWorld;
+use ecs_benches::{CONTENDERS, Workload};
 use ecs_core::prelude::*;
-use ecs_core::{Encoding, Save};
+use ecs_core::{Element, Encoding, Save};
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize)]
@@ -124,7 +128,82 @@ fn print_row(name: String, count: u32, filled: &dyn Fn() -> World, encoding: Enc
     );
 }
 
+#[derive(Element, Clone, Copy, Serialize, Deserialize)]
+#[element(save)]
+struct Tile {
+    kind: u8,
+    height: u8,
+}
+
+/// Its peaks include the map itself, and the save.
+fn print_tile_map() {
+    const TILES: usize = 4096 * 4096;
+    let peak = || take_peak_bytes().unwrap_or(f64::NAN);
+    let (idle, data) = (peak(), (TILES * size_of::<Tile>()) as f64);
+    let tile = |position: usize| {
+        let [kind, height, ..] = position.wrapping_mul(40_503).to_le_bytes();
+        Tile { kind, height }
+    };
+    let mut world = World::new();
+    world.create_buffer(Vec::from_iter((0..TILES).map(tile)));
+    let (save, saving) = seconds_in(|| world.save(Encoding::Binary).unwrap());
+    let save_peak = peak();
+    let (_, loading) = seconds_in(|| world.load(&save).unwrap());
+    let rows = [
+        ("A binary save", saving, save_peak),
+        ("Its load", loading, peak()),
+    ];
+    let size = save.as_bytes().len() as f64 / data;
+    println!("| The file of a map of 4096 by 4096 two-byte tiles, against its data | {size:.2} |");
+    for (name, seconds, peak) in rows {
+        let (milliseconds, peak) = (seconds * 1e3, (peak - idle) / data);
+        println!("| {name} | {milliseconds:.0} ms, with a peak of {peak:.1} times the data |");
+    }
+}
+
+fn print_mixed(by_kind: bool) {
+    const ROUNDS: usize = 41;
+    let hecs = CONTENDERS.iter().find(|it| it.name == "hecs");
+    let mut hecs = hecs.map(|it| it.trial(Workload::MixedFrame));
+    let (mut mixed, mut other) = (MixedWorld::new(by_kind), MixedWorld::new(by_kind).world);
+    let rounds = [(); ROUNDS].map(|()| {
+        mixed.advance();
+        let (_, summing) = seconds_in(|| black_box(mixed.world.checksum().unwrap()));
+        mixed.advance();
+        let (save, saving) = seconds_in(|| mixed.world.save(Encoding::Binary).unwrap());
+        let (_, loading) = seconds_in(|| other.load(&save).unwrap());
+        // The first frames bring its world back into the cache.
+        let frames = hecs.iter_mut().flat_map(|hecs| {
+            [(); 3].map(|()| {
+                hecs.prepare();
+                seconds_in(|| hecs.run(1)).1
+            })
+        });
+        [summing, saving, loading, frames.last().unwrap_or(f64::NAN)]
+    });
+    let [times @ .., unit] = [0, 1, 2, 3].map(|figure| {
+        let mut times = rounds.map(|it| it[figure]);
+        *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+    });
+    let ids = mixed.world.ids();
+    for (name, time) in ["`checksum`", "A binary save", "Its load"]
+        .iter()
+        .zip(times)
+    {
+        let frames = hecs
+            .as_ref()
+            .map(|_| format!(", {:.1} frames of hecs", time / unit));
+        let (milliseconds, frames) = (time * 1e3, frames.unwrap_or_default());
+        println!("| {name}, in `mixed_frame` with `Ids::{ids:?}` | {milliseconds:.1} ms{frames} |");
+    }
+}
+
 fn main() {
+    if std::env::args().any(|argument| argument == "state") {
+        println!("| figure | ours |\n|---|--:|");
+        print_tile_map();
+        return [true, false].into_iter().for_each(print_mixed);
+    }
     if std::env::args().any(|argument| argument == "table") {
         return each_case(print_row);
     }
