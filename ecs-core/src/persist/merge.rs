@@ -61,10 +61,12 @@ impl World {
         }
 
         let (storage, mut components) = (&self.sim().components, Vec::new());
-        decoder.components(storage, |id, entity, value| {
-            let ty = storage.set(id).info().component_type();
-            let value = value.boxed();
-            components.push((entity, AnyComponent { ty, value }));
+        decoder.components(storage, |set, values| {
+            let ty = set.info().component_type();
+            values.read(|entity, value| {
+                let (ty, value) = (ty.clone(), value.boxed());
+                components.push((entity, AnyComponent { ty, value }));
+            })
         })?;
         let mut kinds = HashMap::<_, EntityKind>::new();
         for (old, component) in &components {

@@ -16,7 +16,7 @@ const END: u8 = 26;
 fn subtree(name: &str, layouts: &[&[u8]], data: &[u8]) -> Save {
     let block = [&postcard::to_allocvec(layouts).unwrap(), data].concat();
     let (none, ids) = (Vec::<u8>::new(), vec![(1u32, 1u32)]);
-    let components = vec![(name, 1u32, &ids, block)];
+    let components = vec![(name, 1u32, vec![1u8, 1], block)];
     let document = (2u32, &ids, &none, &none, components, None::<u8>, None::<u8>);
     sealed(&postcard::to_allocvec(&document).unwrap())
 }

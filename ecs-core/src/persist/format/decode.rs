@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt::{self, Display};
+use std::mem;
 use std::sync::Arc;
 
 use ron::value::RawValue;
@@ -16,8 +17,7 @@ use crate::error::{Error, Printable, Result, SaveFault};
 use crate::links::Hierarchy;
 use crate::persist::reflect::{Fresh, Source};
 use crate::persist::value::{ValueError, Values};
-use crate::storage::bits::Bits;
-use crate::storage::{AnyBox, ComponentId, Storage, TypeInfo};
+use crate::storage::{AnyBox, SparseSet, Storage, TypeInfo};
 
 /// Something in a save that was passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,6 +94,7 @@ impl<'a> Decoder<'a> {
         Ok(decoder)
     }
 
+    #[inline]
     pub fn position(&self, entity: Entity, place: &dyn Display) -> Result<u32> {
         let position = self.positions.get(entity);
         position.ok_or_else(|| inconsistent(place, format!("{entity} is not among its entities")))
@@ -177,11 +178,11 @@ impl<'a> Decoder<'a> {
         format!("line {}, {owner}", text::line_of(value, &self.save.bytes))
     }
 
-    /// Makes every component, type by type, and hands each to `store`.
+    /// Gives `store` the components of each type, with the world's set of that type.
     pub fn components(
         &mut self,
         storage: &Storage,
-        mut store: impl FnMut(ComponentId, Entity, &mut dyn Fresh),
+        mut store: impl FnMut(&SparseSet, Components<'_>) -> Result,
     ) -> Result {
         let mut seen = Vec::new();
         for section in &self.document.components {
@@ -195,32 +196,47 @@ impl<'a> Decoder<'a> {
                 return Err(inconsistent(place, "it comes twice"));
             }
             seen.push(id);
-            self.column(info, section, |entity, value| store(id, entity, value))?;
+            let decoder = &*self;
+            store(
+                storage.set(id),
+                Components {
+                    decoder,
+                    info,
+                    section,
+                },
+            )?;
         }
         Ok(())
     }
+}
 
-    fn column(
-        &self,
-        info: &TypeInfo,
-        section: &Section<Column<'_>>,
-        mut store: impl FnMut(Entity, &mut dyn Fresh),
-    ) -> Result {
+/// The components of one type in a save.
+pub(crate) struct Components<'a> {
+    decoder: &'a Decoder<'a>,
+    info: &'a TypeInfo,
+    section: &'a Section<Column<'a>>,
+}
+
+impl Components<'_> {
+    /// Makes each value, and hands it to `store` with its entity.
+    pub fn read(self, mut store: impl FnMut(Entity, &mut dyn Fresh)) -> Result {
+        let Self {
+            decoder,
+            info,
+            section,
+        } = self;
         let place = format_args!("the component `{}`", section.name);
-        let mut positions = Bits::<u64>::default();
+        let mut has_one = vec![false; decoder.document.entities.len()];
         let mut check = |entity| {
-            let position = self.position(entity, &place)?;
-            if positions.contains(position) {
-                return Err(inconsistent(place, format!("entity {entity} has it twice")));
+            let position = decoder.position(entity, &place)?;
+            match mem::replace(&mut has_one[position as usize], true) {
+                true => Err(inconsistent(place, format!("entity {entity} has it twice"))),
+                false => Ok(()),
             }
-            positions.insert(position);
-            Ok(())
         };
         let reflection = info.require_reflection("component")?;
         let mut read = |entity, source: Source<'_>| {
-            reflection.read_with(section.version, source, &mut |value, _| {
-                store(entity, value)
-            })
+            reflection.read_with(section.version, &source, |value, _| store(entity, value))
         };
         match &section.data {
             Column::Text(values) => values.iter().try_for_each(|(entity, value)| {
@@ -229,7 +245,7 @@ impl<'a> Decoder<'a> {
                     bad_value(
                         error,
                         info,
-                        self.on_line(value, &format_args!("entity {entity}")),
+                        decoder.on_line(value, &format_args!("entity {entity}")),
                     )
                 })
             }),

@@ -121,9 +121,9 @@ impl<'a> Encoder<'a> {
         }
         let block = writer.finish();
         let mut copies = Values::open(&block).map_err(named)?;
+        let bytes = block.len() / values.len().max(1);
         for &value in values {
-            let bytes = block.len() / values.len();
-            let read = self.read_back(value, Source::Binary(&copies), bytes);
+            let read = self.read_back(value, &Source::Binary(&copies), bytes);
             read.map_err(|refusal| named(refusal.explained(None)))?;
             copies.advance();
         }
@@ -138,7 +138,7 @@ impl<'a> Encoder<'a> {
                 .reflection
                 .write_ron(value)
                 .map_err(Refusal::Unreadable)?;
-            self.read_back(value, Source::Ron(&text), text.len())?;
+            self.read_back(value, &Source::Ron(&text), text.len())?;
             let too_deep =
                 || Refusal::Unreadable(ValueError::new("it is nested too deep for text"));
             RawValue::from_boxed_ron(text.into()).map_err(|_| too_deep())
@@ -154,10 +154,10 @@ impl<'a> Encoder<'a> {
 
     /// `source` is what `value` has been written as, in about so many bytes.
     #[inline]
-    fn read_back(&self, value: &dyn Any, source: Source<'_>, bytes: usize) -> Result<(), Refusal> {
+    fn read_back(&self, value: &dyn Any, source: &Source<'_>, bytes: usize) -> Result<(), Refusal> {
         let (reflection, mut outcome) = (self.reflection, Ok(()));
         forget_guesses();
-        let read = reflection.read_with(reflection.version, source, &mut |copy, unread| {
+        let read = reflection.read_with(reflection.version, source, |copy, unread| {
             // A type that does not guess reads what its author meant, even if that drops something.
             if has_guessed()
                 && (reflection.form)(value, unread) != (reflection.form)(copy.get(), unread)

@@ -18,6 +18,9 @@ use crate::persist::value::{MAX_DEPTH, Run, Tag, ValueError, Writer, write_value
 /// One byte of a file can call for a copy of a name, so this bounds the memory of a load.
 const MAX_NAME_BYTES: usize = 256;
 
+/// A component, with its entity.
+type Owned<'a> = (Entity, &'a [u8]);
+
 #[derive(Deserialize)]
 struct Body<'a> {
     format: u32,
@@ -25,7 +28,7 @@ struct Body<'a> {
     children: Vec<(Entity, Vec<Entity>)>,
     keys: Vec<(Entity, String)>,
     #[serde(borrow)]
-    components: Vec<Section<Vec<(Entity, &'a [u8])>>>,
+    components: Vec<Section<Vec<Owned<'a>>>>,
     world: Option<Whole<'a>>,
     shapes: Vec<Vec<&'a str>>,
 }

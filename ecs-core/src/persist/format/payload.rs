@@ -4,9 +4,11 @@
 use std::borrow::Cow;
 
 use ron::value::RawValue;
+use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::entity::Entity;
+use crate::persist::value::push_number;
 
 pub(crate) type Ron<'a> = Cow<'a, RawValue>;
 
@@ -43,25 +45,33 @@ impl Serialize for Bytes<'_> {
     }
 }
 
-/// Ids with each index as its distance from the one before, which is mostly one byte.
-struct Owners<'a>(&'a [Entity]);
-
-impl Serialize for Owners<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut last = 0;
-        serializer.collect_seq(self.0.iter().map(|entity| {
-            let before = std::mem::replace(&mut last, entity.index());
-            Entity::from_parts(last.wrapping_sub(before), entity.version())
-        }))
+/// Two numbers for each id: how far its index is past the one before, and its version.
+fn pack(owners: &[Entity]) -> Vec<u8> {
+    let (mut bytes, mut last) = (Vec::with_capacity(2 * owners.len()), 0);
+    for entity in owners {
+        push_number(&mut bytes, entity.index().wrapping_sub(last).into());
+        push_number(&mut bytes, entity.version().into());
+        last = entity.index();
     }
+    bytes
 }
 
-fn sum_distances(owners: &mut [Entity]) {
-    let mut index = 0_u32;
-    for entity in owners {
-        index = index.wrapping_add(entity.index());
-        *entity = Entity::from_parts(index, entity.version());
+fn unpack(mut bytes: &[u8]) -> Option<Vec<Entity>> {
+    let (mut owners, mut index) = (Vec::with_capacity(bytes.len() / 2), 0_u32);
+    while !bytes.is_empty() {
+        let (distance, version): (u32, u32);
+        ((distance, version), bytes) = match *bytes {
+            [distance @ ..0x80, version @ ..0x80, ref rest @ ..] => {
+                ((distance.into(), version.into()), rest)
+            }
+            _ => postcard::take_from_bytes(bytes).ok()?,
+        };
+        index = index.wrapping_add(distance);
+        owners.push(Entity::from_bits(
+            u64::from(version) << 32 | u64::from(index),
+        )?);
     }
+    Some(owners)
 }
 
 impl Serialize for Payload<'_> {
@@ -86,7 +96,9 @@ impl Serialize for Column<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Text(values) => values.serialize(serializer),
-            Self::Binary(owners, block) => (Owners(owners), Bytes(block)).serialize(serializer),
+            Self::Binary(owners, block) => {
+                (Bytes(&pack(owners)), Bytes(block)).serialize(serializer)
+            }
         }
     }
 }
@@ -98,8 +110,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Column<'a> {
             let values = values.map(|(entity, value)| (entity, Cow::Borrowed(value)));
             return Ok(Self::Text(values.collect()));
         }
-        let (mut owners, block): (Vec<_>, _) = Deserialize::deserialize(from)?;
-        sum_distances(&mut owners);
+        let (owners, block) = Deserialize::deserialize(from)?;
+        let owners = unpack(owners).ok_or_else(|| D::Error::custom("an id is damaged"))?;
         Ok(Self::Binary(owners, Cow::Borrowed(block)))
     }
 }

@@ -31,18 +31,16 @@ impl Persistent for SetCopies {
     }
 
     fn load(from: &mut Loading<'_>) -> Result<Self> {
-        let (storage, mut sets, mut current) = (&from.live.components, Vec::new(), None);
-        from.decoder.components(storage, |id, entity, value| {
-            if current.replace(id) != Some(id) {
-                sets.push(storage.set(id).empty_like());
+        let mut copies = Vec::new();
+        (from.decoder).components(&from.live.components, |live, components| {
+            let mut set = live.empty_like();
+            if let Some(load) = live.type_info().loader() {
+                components.read(|entity, value| load(&mut set, entity.index(), value))?;
             }
-            if let Some(set) = sets.last_mut() {
-                set.load(entity.index(), value);
-            }
+            copies.extend(set.copy());
+            Ok(())
         })?;
-        Ok(Self(
-            sets.into_iter().filter_map(|mut set| set.copy()).collect(),
-        ))
+        Ok(Self(copies))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Making a value of a type that is erased.
 
 use std::any::Any;
+use std::mem;
 
-use super::reflection::Reflection;
+use super::reflection::{Read, Reflection};
 use super::runtime_value::RuntimeValue;
 use super::source::{Fresh, Source};
 use crate::persist::value::{MAX_DEPTH, Unread, UnreadField, ValueError, Writer, nearest};
@@ -10,81 +11,96 @@ use crate::storage::AnyBox;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
-/// Is given a value, and the fields that its type has written and not read.
-type Take<'a> = &'a mut dyn FnMut(&mut dyn Fresh, &mut [UnreadField]);
-
 impl Reflection {
     pub fn can_read(&self, version: u32) -> bool {
-        version == self.version || self.migrations.iter().any(|it| it.0 == version)
+        self.reader(version).is_ok()
     }
 
     pub fn read(&self, version: u32, source: Source<'_>) -> Result<AnyBox> {
         let mut boxed = None;
-        self.read_with(version, source, &mut |value, _| boxed = Some(value.boxed()))?;
+        self.read_with(version, &source, |value, _| boxed = Some(value.boxed()))?;
         Ok(boxed.expect("a read that succeeds gives a value"))
     }
 
-    /// Like `read`, with no box.
-    pub fn read_with(&self, version: u32, source: Source<'_>, take: Take<'_>) -> Result {
-        let mut accept = |value: &mut dyn Fresh, unread: &mut [UnreadField]| {
+    /// Like `read`, with no box. `take` is also given the fields that the type writes and does not read.
+    #[inline]
+    pub fn read_with(
+        &self,
+        version: u32,
+        source: &Source<'_>,
+        mut take: impl FnMut(&mut dyn Fresh, &mut [UnreadField]),
+    ) -> Result {
+        // An old type cannot write, so it has no excuse for a field that it does not read.
+        let unread = match version == self.version {
+            true => Unread::default(),
+            false => Unread::only(Vec::new()),
+        };
+        let mut accept = |value: &mut dyn Fresh| {
             // ron's limit is looser than ours, and what is too deep could not be saved again.
             if matches!(source, Source::Ron(text) if text.len() > MAX_DEPTH) {
                 self.require_shallow(value.get())?;
             }
-            if !unread.is_empty() {
-                (self.form)(value.get(), unread);
-            }
-            if unread.iter().all(|field| field.is_written) {
-                take(value, unread);
+            match unread.is_empty() {
+                true => take(value, &mut []),
+                false => {
+                    let mut written = self.require_written(source, value.get(), unread.take())?;
+                    take(value, &mut written);
+                }
             }
             Ok(())
         };
-        if let Some(fields) = &self.fields {
-            return accept(&mut Some(RuntimeValue::read(fields, source)?), &mut []);
-        }
-        if version != self.version {
-            // An old type cannot write, so it has no excuse for a field that it does not read.
-            let unread = Unread::only(Vec::new());
-            let migration = self.migrations.iter().find(|it| it.0 == version);
-            let unknown = || ValueError::new(format_args!("version {version} is unknown"));
-            let (_, migrate) = migration.ok_or_else(unknown)?;
-            return migrate(source, &unread, &mut |value| accept(value, &mut []));
-        }
-
-        let (unread, mut fields) = (Unread::default(), Vec::new());
-        let result = (self.read)(source, &unread, &mut |value| {
-            fields = unread.take();
-            accept(value, &mut fields)
-        });
-        match result {
-            Ok(()) if fields.iter().all(|field| field.is_written) => Ok(()),
-            Ok(()) => Err(self.refusal(source, fields, |field| !field.is_written)),
-            Err(error) => {
-                // A misspelt field is the cause of the field that is then missing.
-                let fields = unread.take();
-                match fields.iter().any(is_misspelt) {
-                    true => Err(self.refusal(source, fields, is_misspelt)),
-                    false => Err(error),
-                }
-            }
-        }
+        let result = match &self.fields {
+            Some(fields) => accept(&mut Some(RuntimeValue::read(fields, *source)?)),
+            None => self.reader(version)?(source, &unread, &mut accept),
+        };
+        result.map_err(|error| self.cause_of(error, source, unread.take()))
     }
 
-    /// Reads again, to name the first wrong field with its path.
+    #[inline]
+    fn reader(&self, version: u32) -> Result<Read> {
+        if version == self.version {
+            return Ok(self.read);
+        }
+        let migration = self.migrations.iter().find(|(old, _)| *old == version);
+        let unknown = || ValueError::new(format_args!("version {version} is unknown"));
+        migration.map(|&(_, read)| read).ok_or_else(unknown)
+    }
+
+    fn require_written(
+        &self,
+        source: &Source<'_>,
+        value: &dyn Any,
+        mut unread: Vec<UnreadField>,
+    ) -> Result<Vec<UnreadField>> {
+        (self.form)(value, &mut unread);
+        let refusal = self.refusal(source, &mut unread, |field| !field.is_written);
+        refusal.map_or(Ok(unread), Err)
+    }
+
+    /// A misspelt field explains the field that is then missing.
     #[cold]
+    fn cause_of(
+        &self,
+        error: ValueError,
+        source: &Source<'_>,
+        mut unread: Vec<UnreadField>,
+    ) -> ValueError {
+        self.refusal(source, &mut unread, is_misspelt)
+            .unwrap_or(error)
+    }
+
+    /// If any of the fields is wrong, reads again to name the first with its path.
     fn refusal(
         &self,
-        source: Source<'_>,
-        mut fields: Vec<UnreadField>,
+        source: &Source<'_>,
+        fields: &mut Vec<UnreadField>,
         is_wrong: fn(&UnreadField) -> bool,
-    ) -> ValueError {
-        let wrong = Vec::from_iter(fields.extract_if(.., |field| is_wrong(field)));
-        let again = (self.read)(source, &Unread::only(fields), &mut |_| Ok(()));
+    ) -> Option<ValueError> {
+        let wrong = fields.extract_if(.., |field| is_wrong(field)).last()?;
+        let again = (self.read)(source, &Unread::only(mem::take(fields)), &mut |_| Ok(()));
         // The type may have swallowed the error.
-        again.err().unwrap_or_else(|| {
-            let UnreadField { name, known, .. } = &wrong[0];
-            ValueError::unknown("field", name, known.iter().copied())
-        })
+        let pathless = || ValueError::unknown("field", &wrong.name, wrong.known.iter().copied());
+        Some(again.err().unwrap_or_else(pathless))
     }
 
     /// Fails for a value that is nested too deep, or that its type cannot write.

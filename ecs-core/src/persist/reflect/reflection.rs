@@ -19,7 +19,7 @@ use crate::persist::value::{
 use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
 type Take<'a> = &'a mut dyn FnMut(&mut dyn Fresh) -> Result<(), ValueError>;
-type Read = fn(Source<'_>, &Unread, Take<'_>) -> Result<(), ValueError>;
+pub(super) type Read = fn(&Source<'_>, &Unread, Take<'_>) -> Result<(), ValueError>;
 type Write<T> = fn(&dyn Any) -> Result<T, ValueError>;
 
 pub(crate) struct Reflection {
@@ -135,6 +135,11 @@ impl TypeInfo {
         instance.map_err(|error| error.in_type(&self.name))
     }
 
+    /// What stores a value in a set of this type. Only a reflected component has one.
+    pub(crate) fn loader(&self) -> Option<fn(&mut SparseSet, u32, &mut dyn Fresh)> {
+        Some(self.reflection()?.component?.load)
+    }
+
     /// Whether a file that says `name` may mean this type.
     pub(crate) fn has_alias(&self, name: &str) -> bool {
         self.reflection()
@@ -248,14 +253,5 @@ impl<T: Any + Send + Sync> Description<T> {
 
     pub(super) fn migrate_by(self, version: u32, read: Read) -> Self {
         self.amend(|reflection| reflection.migrations.push((version, read)))
-    }
-}
-
-impl SparseSet {
-    /// Stores a value. It must be of this set's type, and that type must be reflected.
-    pub(crate) fn load(&mut self, index: u32, value: &mut dyn Fresh) {
-        if let Some(ops) = self.type_info().reflection().and_then(|it| it.component) {
-            (ops.load)(self, index, value);
-        }
     }
 }

@@ -114,7 +114,7 @@ impl RuntimeValue {
     pub fn read(fields: &[FieldDefinition], source: Source<'_>) -> Result<Self, ValueError> {
         let value = match source {
             Source::Tree(value) => value,
-            Source::Ron(_) | Source::Binary(_) => &read_as(source, &Unread::default())?,
+            Source::Ron(_) | Source::Binary(_) => &read_as(&source, &Unread::default())?,
         };
         let given = match value {
             Value::Struct(given) => &given[..],

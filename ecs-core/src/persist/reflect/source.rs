@@ -57,14 +57,19 @@ pub(crate) fn ron_options() -> ron::Options {
 
 #[inline]
 pub(super) fn read_as<T: DeserializeOwned>(
-    source: Source<'_>,
+    source: &Source<'_>,
     unread: &Unread,
 ) -> Result<T, ValueError> {
     match source {
-        Source::Tree(value) => value.read(),
+        Source::Tree(value) => read_tree(value),
         Source::Ron(text) => read_ron(text, unread),
         Source::Binary(values) => values.read(unread),
     }
+}
+
+#[inline(never)]
+fn read_tree<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
+    value.read()
 }
 
 #[inline(never)]

@@ -16,6 +16,7 @@ pub(super) const ENTITY_NEWTYPE: &str = "EcsEntity";
 
 /// As `"7v3"` in text, and as index and version otherwise.
 impl Serialize for Entity {
+    #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
             serializer.serialize_newtype_struct(ENTITY_NEWTYPE, &Id(*self))

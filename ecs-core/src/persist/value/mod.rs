@@ -22,7 +22,7 @@ mod unread;
 
 pub use tree::Value;
 
-pub(crate) use block::{Run, Tag, Values, Writer, write_fields, write_value};
+pub(crate) use block::{Run, Tag, Values, Writer, push_number, write_fields, write_value};
 pub(crate) use buffered::settle_buffered_sets;
 pub(crate) use digest::{Digest, Token};
 pub(crate) use error::{ValueError, nearest};

@@ -56,6 +56,10 @@ impl Unread {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.fields.borrow().is_empty()
+    }
+
     pub fn take(&self) -> Vec<UnreadField> {
         self.fields.take()
     }

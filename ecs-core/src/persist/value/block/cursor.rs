@@ -6,30 +6,37 @@ use crate::entity::Entity;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
-pub(super) struct Layout<'a> {
-    steps: Vec<Step<'a>>,
-    bytes: usize,
+/// The layouts of a block.
+#[derive(Default)]
+pub(super) struct Layouts<'a> {
+    /// Those of all layouts. Each layout gets `End` and `Stop` behind it.
+    tags: Vec<Tag>,
+    /// For each tag: its name, if it is a `Field`.
+    names: Vec<&'a str>,
+    /// For each layout: where its tags start, and its size in the file.
+    extents: Vec<(usize, usize)>,
 }
 
-#[derive(Clone, Copy)]
-struct Step<'a> {
-    tag: Tag,
-    /// Of a `Field`.
-    name: &'a str,
-}
-
-impl<'a> Layout<'a> {
-    pub fn parse(mut layout: &'a [u8]) -> postcard::Result<Self> {
-        let (mut steps, bytes) = (Vec::new(), layout.len());
-        while !layout.is_empty() {
-            let (tag, mut name);
-            ((tag, layout), name) = (postcard::take_from_bytes(layout)?, "");
-            if tag == Tag::Field {
-                (name, layout) = postcard::take_from_bytes(layout)?;
+impl<'a> Layouts<'a> {
+    /// Returns the rest of the block too.
+    pub fn parse(block: &'a [u8]) -> postcard::Result<(Self, &'a [u8])> {
+        let (table, rest): (Vec<&[u8]>, _) = postcard::take_from_bytes(block)?;
+        let mut all = Self::default();
+        for mut layout in table {
+            all.extents.push((all.tags.len(), layout.len()));
+            while !layout.is_empty() {
+                let (tag, mut name);
+                ((tag, layout), name) = (postcard::take_from_bytes(layout)?, "");
+                if tag == Tag::Field {
+                    (name, layout) = postcard::take_from_bytes(layout)?;
+                }
+                all.tags.push(tag);
+                all.names.push(name);
             }
-            steps.push(Step { tag, name });
+            all.tags.extend([Tag::End, Tag::Stop]);
+            all.names.extend([""; 2]);
         }
-        Ok(Self { steps, bytes })
+        Ok((all, rest))
     }
 }
 
@@ -72,15 +79,22 @@ pub(super) struct Run {
     pub left: u8,
 }
 
-/// A place in a block.
+/// A place in a block. It has offsets and not slices, since it is noted before each value.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
-    layouts: &'a [Layout<'a>],
-    /// What is left of the current layout.
-    steps: &'a [Step<'a>],
-    pub data: &'a [u8],
+pub(super) struct Place {
+    /// The position of the next tag.
+    pub step: usize,
+    /// In the data.
+    pub offset: usize,
     /// The bytes of layout that may still be followed.
     pub allowance: usize,
+}
+
+pub(super) struct Cursor<'a> {
+    layouts: &'a Layouts<'a>,
+    tags: &'a [Tag],
+    data: &'a [u8],
+    pub place: Place,
 }
 
 #[cold]
@@ -95,19 +109,19 @@ fn malformed() -> ValueError {
 
 impl<'a> Cursor<'a> {
     #[inline]
-    pub fn new(layouts: &'a [Layout<'a>], data: &'a [u8], allowance: usize) -> Self {
+    pub fn new(layouts: &'a Layouts<'a>, data: &'a [u8], place: Place) -> Self {
         Self {
             layouts,
-            steps: &[],
+            tags: &layouts.tags,
             data,
-            allowance,
+            place,
         }
     }
 
-    /// The next tag. A layout that has run out goes on with `End`.
+    /// The next tag.
     #[inline]
     pub fn peek(&self) -> Tag {
-        self.steps.first().map_or(Tag::End, |step| step.tag)
+        *self.tags.get(self.place.step).unwrap_or(&Tag::Stop)
     }
 
     /// Takes the next tag if it is this one.
@@ -115,7 +129,7 @@ impl<'a> Cursor<'a> {
     pub fn take(&mut self, tag: Tag) -> bool {
         let is_next = self.peek() == tag;
         if is_next {
-            self.steps.split_off_first();
+            self.place.step += 1;
         }
         is_next
     }
@@ -127,38 +141,24 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn field(&mut self) -> Result<&'a str> {
-        match self.steps.split_off_first() {
-            Some(&Step { tag, name }) if tag == Tag::Field => Ok(name),
-            _ => Err(malformed()),
-        }
+        self.expect(Tag::Field)?;
+        Ok(self.layouts.names[self.place.step - 1])
     }
 
     /// Whether this is the layout of a variant that holds nothing.
     pub fn is_unit_variant(&self) -> bool {
-        matches!(self.steps, [_, Step { tag: Tag::Unit, .. }])
-    }
-
-    /// Whether no tag has been taken since `earlier`, in the same layout.
-    #[inline]
-    pub fn is_still_at(&self, earlier: &Self) -> bool {
-        self.steps.len() == earlier.steps.len()
+        self.tags.get(self.place.step + 1) == Some(&Tag::Unit)
     }
 
     /// Goes on with another layout.
     #[inline]
     pub fn enter(&mut self, number: u64) -> Result {
         let position = usize::try_from(number.wrapping_sub(1)).ok();
-        let layout = position.and_then(|it| self.layouts.get(it));
-        let layout = layout.ok_or_else(malformed)?;
-        self.allowance = (self.allowance.checked_sub(layout.bytes)).ok_or_else(cut_off)?;
-        self.steps = &layout.steps;
+        let extent = position.and_then(|it| self.layouts.extents.get(it));
+        let &(step, bytes) = extent.ok_or_else(malformed)?;
+        self.place.allowance = (self.place.allowance.checked_sub(bytes)).ok_or_else(cut_off)?;
+        self.place.step = step;
         Ok(())
-    }
-
-    /// Goes on with the layout that `outer` was in.
-    #[inline]
-    pub fn return_to(&mut self, outer: &Self) {
-        self.steps = outer.steps;
     }
 
     /// Enters the layout of the next item of a list, or of the next value of the block.
@@ -173,15 +173,18 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn fixed<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let (bytes, rest) = self.data.split_first_chunk().ok_or_else(cut_off)?;
-        self.data = rest;
+        let start = self.place.offset;
+        let bytes = self.data.get(start..start + N).and_then(<[u8]>::as_array);
+        let bytes = bytes.ok_or_else(cut_off)?;
+        self.place.offset += N;
         Ok(*bytes)
     }
 
     #[inline]
     fn postcard<T: serde::Deserialize<'a>>(&mut self) -> Result<T> {
-        let (value, rest) = postcard::take_from_bytes(self.data).map_err(ValueError::damaged)?;
-        self.data = rest;
+        let rest = &self.data[self.place.offset..];
+        let (value, rest) = postcard::take_from_bytes(rest).map_err(ValueError::damaged)?;
+        self.place.offset = self.data.len() - rest.len();
         Ok(value)
     }
 
@@ -197,13 +200,16 @@ impl<'a> Cursor<'a> {
     pub fn length(&mut self) -> Result<usize> {
         let length = usize::try_from(self.number()?).ok();
         length
-            .filter(|&it| it <= self.allowance)
+            .filter(|&it| it <= self.place.allowance)
             .ok_or_else(cut_off)
     }
 
     pub fn head(&mut self) -> Result<Head<'a>> {
-        let step = self.steps.split_off_first().ok_or_else(malformed)?;
-        Ok(match step.tag {
+        let tag = self.peek();
+        if !matches!(tag, Tag::Field | Tag::End | Tag::Stop) {
+            self.place.step += 1;
+        }
+        Ok(match tag {
             Tag::Unit => Head::Unit,
             Tag::Bool => Head::Bool(self.postcard()?),
             Tag::U8 => Head::integer(u8::from_le_bytes(self.fixed()?)),
@@ -231,7 +237,7 @@ impl<'a> Cursor<'a> {
             Tag::Tuple | Tag::TupleStruct => Head::Tuple,
             Tag::Newtype => Head::Newtype,
             Tag::Struct => Head::Struct,
-            Tag::Field | Tag::End => return Err(malformed()),
+            Tag::Field | Tag::End | Tag::Stop => return Err(malformed()),
         })
     }
 }

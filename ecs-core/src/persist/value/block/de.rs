@@ -2,10 +2,8 @@
 //!
 //! It accepts what the reader of a [`Value`] does, so that a type can change in the same ways.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
-use serde::de::value::StrDeserializer;
+use serde::de::value::{SeqAccessDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, IgnoredAny, Visitor};
 
 use super::super::de::{Reader as TreeReader, Variant, narrowed};
@@ -15,7 +13,7 @@ use super::super::id::{ENTITY_NEWTYPE, IdReader};
 use super::super::ser::position_name;
 use super::super::tree::{MAX_DEPTH, Names, Value};
 use super::super::unread::Unread;
-use super::cursor::{Cursor, Head, Run};
+use super::cursor::{Cursor, Head, Place, Run};
 use super::tag::Tag;
 use crate::entity::Entity;
 
@@ -47,22 +45,44 @@ impl<'a> Reader<'a> {
 
     /// Lets a type read one value, and gets past that even if the type does not: it may never look,
     /// or turn an error into a default.
-    #[inline]
+    #[inline(always)]
     pub fn part<R>(&mut self, read: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        let (start, depth) = (self.cursor, self.depth);
+        let (
+            Place {
+                step,
+                offset,
+                allowance,
+            },
+            depth,
+        ) = (self.cursor.place, self.depth);
         if depth > MAX_DEPTH {
             return Err(ValueError::too_deep());
         }
         let value = read(self)?;
-        if self.depth != depth || self.cursor.is_still_at(&start) {
-            (self.cursor, self.depth) = (start, depth);
-            self.skip()?;
+        if self.depth != depth || self.cursor.place.step == step {
+            self.skip_from(step, offset, allowance, depth)?;
         }
         Ok(value)
     }
 
+    /// The place comes in pieces, so that `part` can keep it in registers.
     #[cold]
-    fn skip(&mut self) -> Result<()> {
+    #[inline(never)]
+    fn skip_from(
+        &mut self,
+        step: usize,
+        offset: usize,
+        allowance: usize,
+        depth: usize,
+    ) -> Result<()> {
+        (self.cursor.place, self.depth) = (
+            Place {
+                step,
+                offset,
+                allowance,
+            },
+            depth,
+        );
         self.visit(IgnoredAny).map(drop)
     }
 
@@ -78,9 +98,9 @@ impl<'a> Reader<'a> {
     /// Reads parts that have layouts of their own.
     #[inline]
     fn aside<R>(&mut self, read: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        let outer = self.cursor;
+        let step = self.cursor.place.step;
         let value = self.nested(read)?;
-        self.cursor.return_to(&outer);
+        self.cursor.place.step = step;
         Ok(value)
     }
 
@@ -103,6 +123,26 @@ impl<'a> Reader<'a> {
     #[cold]
     fn tree(&mut self) -> Result<Value> {
         Value::deserialize(self)
+    }
+
+    /// Like `tree`, for the parts of a tuple struct or a newtype, with their positions as names.
+    #[cold]
+    fn positional_tree(&mut self) -> Result<Value> {
+        let parts: Vec<Value> = self.nested(|reader| {
+            let parts = Vec::deserialize(SeqAccessDeserializer::new(Parts { reader, count: 0 }))?;
+            reader.cursor.expect(Tag::End).map(|()| parts)
+        })?;
+        Ok(Value::fields((0..).map(position_name).zip(parts)))
+    }
+
+    /// After an error, which leaves no place to keep.
+    #[cold]
+    fn key_at(&mut self, place: Place) -> Result<Value> {
+        let depth = std::mem::take(&mut self.depth);
+        self.cursor.place = place;
+        let key = self.tree();
+        self.depth = depth;
+        key
     }
 
     fn visit_option<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
@@ -149,17 +189,15 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Shows the visitor the parts up to `End` by name, or else by their positions as names.
+    /// Shows the visitor the parts up to `End`, by name.
     #[inline]
     fn visit_fields<V: Visitor<'a>>(
         &mut self,
-        is_named: bool,
         expected: Option<(&str, Names)>,
         visitor: V,
     ) -> Result<V::Value> {
         let mut fields = Fields {
             reader: self,
-            position: (!is_named).then_some(0),
             name: None,
             expected,
         };
@@ -178,13 +216,36 @@ impl<'a> Reader<'a> {
         expected: Option<(&str, Names)>,
         visitor: V,
     ) -> Result<V::Value> {
-        let is_named = self.cursor.take(Tag::Struct);
-        if is_named || self.cursor.take(Tag::TupleStruct) || self.cursor.take(Tag::Newtype) {
-            self.nested(|reader| reader.visit_fields(is_named, expected, visitor))
-        } else if expected.is_some() && self.cursor.take(Tag::Unit) {
-            TreeReader(&Value::Unit).deserialize_struct("", &[], visitor)
+        match self.cursor.take(Tag::Struct) {
+            true => self.nested(|reader| reader.visit_fields(expected, visitor)),
+            false => self.visit_as_struct(expected, visitor),
+        }
+    }
+
+    #[inline(never)]
+    fn visit_as_struct<V: Visitor<'a>>(
+        &mut self,
+        expected: Option<(&str, Names)>,
+        visitor: V,
+    ) -> Result<V::Value> {
+        let tree = if self.cursor.take(Tag::TupleStruct) || self.cursor.take(Tag::Newtype) {
+            self.positional_tree()?
+        } else if self.cursor.take(Tag::Unit) {
+            Value::Unit
         } else {
-            self.visit(visitor)
+            return self.visit(visitor);
+        };
+        match expected {
+            Some((_, known)) => TreeReader(&tree).deserialize_struct("", known, visitor),
+            None => TreeReader(&tree).deserialize_map(visitor),
+        }
+    }
+
+    #[inline(never)]
+    fn visit_as_f32<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
+        match self.cursor.take(Tag::F64) {
+            true => visitor.visit_f64(narrowed(f64::from_le_bytes(self.cursor.fixed()?))?),
+            false => self.visit(visitor),
         }
     }
 
@@ -206,13 +267,13 @@ impl<'a> Reader<'a> {
             Head::Option => self.visit_option(visitor),
             Head::Variant => self.variant(|reader| match reader.cursor.is_unit_variant() {
                 true => visitor.visit_str(reader.cursor.field()?),
-                false => reader.visit_fields(true, None, visitor),
+                false => reader.visit_fields(None, visitor),
             }),
             Head::List => self.visit_list(visitor),
             Head::Map => self.visit_map(visitor),
             Head::Tuple => self.visit_tuple(visitor),
             Head::Newtype => self.newtype(|reader| reader.visit(visitor)),
-            Head::Struct => self.nested(|reader| reader.visit_fields(true, None, visitor)),
+            Head::Struct => self.nested(|reader| reader.visit_fields(None, visitor)),
         }
     }
 }
@@ -228,6 +289,14 @@ fn left_over(read: usize, mut rest: Parts<'_, '_>) -> ValueError {
     }
 }
 
+/// For a type that has asked for a key and not for its value.
+#[cold]
+#[inline(never)]
+fn skip_value<'a>(entries: &mut impl de::MapAccess<'a, Error = ValueError>) -> Result<()> {
+    entries.next_value::<IgnoredAny>().map(drop)
+}
+
+#[inline(never)]
 fn skip_entries<'a>(mut rest: impl de::MapAccess<'a, Error = ValueError>) -> Result<()> {
     while rest.next_key::<IgnoredAny>()?.is_some() {}
     Ok(())
@@ -282,12 +351,9 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
 
     #[inline]
     fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        if self.cursor.take(Tag::F32) {
-            visitor.visit_f32(f32::from_le_bytes(self.cursor.fixed()?))
-        } else if self.cursor.take(Tag::F64) {
-            visitor.visit_f64(narrowed(f64::from_le_bytes(self.cursor.fixed()?))?)
-        } else {
-            self.visit(visitor)
+        match self.cursor.take(Tag::F32) {
+            true => visitor.visit_f32(f32::from_le_bytes(self.cursor.fixed()?)),
+            false => self.visit_as_f32(visitor),
         }
     }
 
@@ -455,7 +521,7 @@ impl<'a> de::SeqAccess<'a> for Items<'_, 'a> {
 struct Entries<'r, 'a> {
     items: Items<'r, 'a>,
     /// Where the key lies whose value is next.
-    key: Option<Cursor<'a>>,
+    key: Option<Place>,
 }
 
 impl<'a> de::MapAccess<'a> for Entries<'_, 'a> {
@@ -463,13 +529,13 @@ impl<'a> de::MapAccess<'a> for Entries<'_, 'a> {
 
     fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         if self.key.is_some() {
-            self.next_value::<IgnoredAny>()?;
+            skip_value(self)?;
         }
         if !self.items.enter()? {
             return Ok(None);
         }
         let reader = &mut *self.items.reader;
-        self.key = Some(reader.cursor);
+        self.key = Some(reader.cursor.place);
         reader.part(|reader| seed.deserialize(reader)).map(Some)
     }
 
@@ -477,13 +543,7 @@ impl<'a> de::MapAccess<'a> for Entries<'_, 'a> {
         let key = self.key.take().ok_or_else(ValueError::no_key)?;
         let reader = &mut *self.items.reader;
         let value = reader.part(|reader| seed.deserialize(reader));
-        value.map_err(|error| {
-            error.within_key(Value::deserialize(&mut Reader::new(
-                key,
-                reader.unread,
-                None,
-            )))
-        })
+        value.map_err(|error| error.within_key(reader.key_at(key)))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -494,10 +554,8 @@ impl<'a> de::MapAccess<'a> for Entries<'_, 'a> {
 /// The fields of a struct.
 struct Fields<'r, 'a> {
     reader: &'r mut Reader<'a>,
-    /// The next one, if the layout has no names.
-    position: Option<usize>,
     /// The one whose value is next.
-    name: Option<Cow<'a, str>>,
+    name: Option<&'a str>,
     /// The name and the fields of the struct that was asked for.
     expected: Option<(&'r str, Names)>,
 }
@@ -524,16 +582,13 @@ impl<'a> de::MapAccess<'a> for Fields<'_, 'a> {
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         if self.name.is_some() {
-            self.next_value::<IgnoredAny>()?;
+            skip_value(self)?;
         }
         if self.reader.cursor.peek() == Tag::End {
             return Ok(None);
         }
-        let name = match &mut self.position {
-            None => self.reader.cursor.field()?.into(),
-            Some(next) => position_name(std::mem::replace(next, *next + 1)),
-        };
-        let name = self.name.insert(name);
+        let name = self.reader.cursor.field()?;
+        self.name = Some(name);
         seed.deserialize(StrDeserializer::new(name)).map(Some)
     }
 
@@ -541,9 +596,9 @@ impl<'a> de::MapAccess<'a> for Fields<'_, 'a> {
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value> {
         let name = self.name.take().ok_or_else(ValueError::no_key)?;
         let value = self.reader.part(|reader| seed.deserialize(reader));
-        let value = value.map_err(|error| error.within(&*name))?;
+        let value = value.map_err(|error| error.within(name))?;
         if self.reader.has_ignored {
-            self.check_ignored(&name)?;
+            self.check_ignored(name)?;
         }
         Ok(value)
     }

@@ -22,4 +22,4 @@ mod writer;
 pub(crate) use ser::{write_fields, write_value};
 pub(crate) use tag::Tag;
 pub(crate) use values::Values;
-pub(crate) use writer::{Run, Writer};
+pub(crate) use writer::{Run, Writer, push_number};

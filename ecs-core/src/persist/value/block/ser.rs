@@ -37,7 +37,7 @@ struct Serializer<'a> {
 }
 
 impl<'a> Serializer<'a> {
-    #[inline]
+    #[inline(always)]
     fn deeper(&mut self) -> Result<Serializer<'_>> {
         if self.depth >= MAX_DEPTH {
             return Err(ValueError::too_deep());
@@ -46,7 +46,7 @@ impl<'a> Serializer<'a> {
         Ok(Serializer { writer, depth })
     }
 
-    #[inline]
+    #[inline(always)]
     fn parts(self, tag: Tag) -> Parts<'a> {
         let list = match tag {
             Tag::List | Tag::Map => Some((self.writer.begin(tag), Run::default())),
@@ -217,7 +217,7 @@ impl<'a> ser::Serializer for Serializer<'a> {
         Ok(self.parts(Tag::List))
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_tuple(self, len: usize) -> Result<Parts<'a>> {
         let is_long = len >= LONG_TUPLE;
         Ok(self.parts(if is_long { Tag::List } else { Tag::Tuple }))
@@ -243,7 +243,7 @@ impl<'a> ser::Serializer for Serializer<'a> {
         Ok(self.parts(Tag::Map))
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_struct(self, _: &str, _: usize) -> Result<Parts<'a>> {
         Ok(self.parts(Tag::Struct))
     }
@@ -290,12 +290,12 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    #[inline]
+    #[inline(always)]
     fn part<T: Serialize + ?Sized>(&mut self, part: &T) -> Result {
         part.serialize(self.to.deeper()?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_item(&mut self, start: Start) {
         if let Some((_, run)) = &mut self.list {
             self.to.writer.end_item(start, run);
@@ -303,7 +303,7 @@ impl Parts<'_> {
         self.count += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn item<T: Serialize + ?Sized>(&mut self, item: &T) -> Result {
         let (start, position) = (self.to.writer.begin_item(), self.count);
         self.part(item).map_err(|error| error.within(position))?;
@@ -311,13 +311,13 @@ impl Parts<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn field<T: Serialize + ?Sized>(&mut self, name: &str, field: &T) -> Result {
         self.to.writer.field(name);
         self.part(field).map_err(|error| error.within(name))
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(self) -> Result {
         let writer = self.to.writer;
         match self.list {
@@ -337,12 +337,12 @@ macro_rules! compound {
             type Ok = ();
             type Error = ValueError;
 
-            #[inline]
+            #[inline(always)]
             fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? part: &T) -> Result {
                 self.$add($($name,)? part)
             }
 
-            #[inline]
+            #[inline(always)]
             fn end(self) -> Result {
                 self.finish()
             }

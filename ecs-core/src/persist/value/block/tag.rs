@@ -50,4 +50,7 @@ pub(crate) enum Tag {
     /// The layout goes on with a name, in the form of a string.
     Field,
     End,
+    /// No file has this. A reader puts it behind each layout, and never takes it.
+    #[serde(skip)]
+    Stop,
 }

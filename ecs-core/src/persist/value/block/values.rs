@@ -6,45 +6,36 @@ use serde::de::DeserializeOwned;
 
 use super::super::error::ValueError;
 use super::super::unread::Unread;
-use super::cursor::{Cursor, Layout, Run};
+use super::cursor::{Cursor, Layouts, Place, Run};
 use super::de::{MapId, Reader};
 use super::tag::LAYOUT_PER_BYTE;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
 pub(crate) struct Values<'a> {
-    layouts: Vec<Layout<'a>>,
+    layouts: Layouts<'a>,
     data: &'a [u8],
     map_id: Option<MapId<'a>>,
     /// Before the current value, which can be read any number of times.
-    before: Progress,
+    before: (Place, Run),
     /// After it, once it has been read.
-    after: Cell<Progress>,
-}
-
-#[derive(Clone, Copy)]
-struct Progress {
-    offset: usize,
-    allowance: usize,
-    run: Run,
+    after: Cell<(Place, Run)>,
 }
 
 impl<'a> Values<'a> {
     pub fn open(block: &'a [u8]) -> Result<Self> {
-        let (layouts, data): (Vec<&[u8]>, _) =
-            postcard::take_from_bytes(block).map_err(ValueError::damaged)?;
-        let layouts = layouts.into_iter().map(Layout::parse);
-        let start = Progress {
+        let (layouts, data) = Layouts::parse(block).map_err(ValueError::damaged)?;
+        let start = Place {
+            step: 0,
             offset: 0,
             allowance: block.len().saturating_mul(LAYOUT_PER_BYTE),
-            run: Run::default(),
         };
         Ok(Self {
-            layouts: (layouts.collect::<postcard::Result<_>>()).map_err(ValueError::damaged)?,
+            layouts,
             data,
             map_id: None,
-            before: start,
-            after: start.into(),
+            before: (start, Run::default()),
+            after: (start, Run::default()).into(),
         })
     }
 
@@ -57,20 +48,12 @@ impl<'a> Values<'a> {
     /// Reads the current value.
     #[inline]
     pub fn read<T: DeserializeOwned>(&self, unread: &Unread) -> Result<T> {
-        let Progress {
-            offset,
-            allowance,
-            mut run,
-        } = self.before;
-        let mut cursor = Cursor::new(&self.layouts, &self.data[offset..], allowance);
-        cursor.enter_item(&mut run)?;
+        let (place, mut run) = self.before;
+        let cursor = Cursor::new(&self.layouts, self.data, place);
         let mut reader = Reader::new(cursor, unread, self.map_id);
+        reader.cursor.enter_item(&mut run)?;
         let value = reader.part(|reader| T::deserialize(reader))?;
-        self.after.set(Progress {
-            offset: self.data.len() - reader.cursor.data.len(),
-            allowance: reader.cursor.allowance,
-            run,
-        });
+        self.after.set((reader.cursor.place, run));
         Ok(value)
     }
 
@@ -82,9 +65,9 @@ impl<'a> Values<'a> {
 
     /// Checks that the value which was read last is the last.
     pub fn finish(&self) -> Result {
-        let end = self.after.get();
+        let (end, run) = self.after.get();
         let may_be_padded = end.allowance < LAYOUT_PER_BYTE;
-        if end.run.left > 0 || end.offset < self.data.len() && !may_be_padded {
+        if run.left > 0 || end.offset < self.data.len() && !may_be_padded {
             return Err(ValueError::damaged("bytes are left over"));
         }
         Ok(())

@@ -8,8 +8,12 @@ use crate::entity::Entity;
 #[derive(Default)]
 pub(crate) struct Writer {
     data: Vec<u8>,
-    /// The layouts that are being written, with the innermost last.
+    /// Up to `top`, the layouts that are being written, with the innermost last. Beyond it lies what
+    /// was written before, which the next item of a list will mostly repeat.
     open: Vec<u8>,
+    top: usize,
+    /// How often `open` has had to be changed.
+    changes: u64,
     layouts: Vec<Box<[u8]>>,
     numbers: HashMap<Box<[u8]>, usize>,
     /// The bytes of layout that a reader will follow.
@@ -28,19 +32,28 @@ pub(crate) struct Start {
 #[derive(Default)]
 pub(crate) struct Run {
     layout: usize,
+    /// The writer's `top` and `changes` after the last of them.
+    mark: (usize, u64),
     /// Where their count lies in the data.
     count_at: usize,
     /// How many more the count can take.
     room: u8,
 }
 
+/// Gives the bytes of a varint.
 #[inline]
-fn push_number(bytes: &mut Vec<u8>, mut number: u64) {
+fn varint(mut number: u64, mut push: impl FnMut(u8)) {
     while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
+        push(number as u8 | 0x80);
         number >>= 7;
     }
-    bytes.push(number as u8);
+    push(number as u8);
+}
+
+/// Appends what postcard would, several times as fast.
+#[inline]
+pub(crate) fn push_number(bytes: &mut Vec<u8>, number: u64) {
+    varint(number, |byte| bytes.push(byte));
 }
 
 #[inline]
@@ -52,13 +65,31 @@ fn push_counted(bytes: &mut Vec<u8>, contents: &[u8]) {
 impl Writer {
     #[inline]
     pub fn tag(&mut self, tag: Tag) {
-        self.open.push(tag as u8);
+        self.extend_layout(&[tag as u8]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn field(&mut self, name: &str) {
         self.tag(Tag::Field);
-        push_counted(&mut self.open, name.as_bytes());
+        varint(name.len() as u64, |byte| self.extend_layout(&[byte]));
+        self.extend_layout(name.as_bytes());
+    }
+
+    #[inline(always)]
+    fn extend_layout(&mut self, bytes: &[u8]) {
+        let end = self.top + bytes.len();
+        if self.open.get(self.top..end) != Some(bytes) {
+            self.change_layout(bytes);
+        }
+        self.top = end;
+    }
+
+    #[cold]
+    fn change_layout(&mut self, bytes: &[u8]) {
+        let end = self.top + bytes.len();
+        self.open.resize(self.open.len().max(end), 0);
+        self.open[self.top..end].copy_from_slice(bytes);
+        self.changes += 1;
     }
 
     #[inline]
@@ -115,33 +146,37 @@ impl Writer {
     pub fn begin_item(&self) -> Start {
         Start {
             data: self.data.len(),
-            layout: self.open.len(),
+            layout: self.top,
         }
     }
 
     /// Ends an item of a list, an entry of a map or a value of the block.
     #[inline]
     pub fn end_item(&mut self, start: Start, run: &mut Run) {
-        if run.room == 0 || *self.layouts[run.layout - 1] != self.open[start.layout..] {
-            *run = self.insert_run(start);
+        if run.room == 0 || run.mark != (self.top, self.changes) {
+            self.check_run(start, run);
         }
         self.data[run.count_at] += 1;
         run.room -= 1;
         self.close_layout(start);
     }
 
+    /// Starts another run, unless the item fits into this one after all.
+    fn check_run(&mut self, start: Start, run: &mut Run) {
+        if run.room == 0 || *self.layouts[run.layout - 1] != self.open[start.layout..self.top] {
+            self.start_run(start, run);
+        }
+        run.mark = (self.top, self.changes);
+    }
+
     /// Puts the header of an empty run before the data of an item.
-    fn insert_run(&mut self, start: Start) -> Run {
+    fn start_run(&mut self, start: Start, run: &mut Run) {
         let (layout, end) = (self.layout_since(start), self.data.len());
         push_number(&mut self.data, layout as u64);
         self.data.push(0);
         let header = self.data.len() - end;
         self.data[start.data..].rotate_right(header);
-        Run {
-            layout,
-            count_at: start.data + header - 1,
-            room: u8::MAX,
-        }
+        (run.layout, run.count_at, run.room) = (layout, start.data + header - 1, u8::MAX);
     }
 
     /// Replaces the zero that `begin` wrote.
@@ -157,7 +192,7 @@ impl Writer {
     }
 
     fn layout_since(&mut self, start: Start) -> usize {
-        let layout = &self.open[start.layout..];
+        let layout = &self.open[start.layout..self.top];
         self.numbers.get(layout).copied().unwrap_or_else(|| {
             self.layouts.push(layout.into());
             self.numbers.insert(layout.into(), self.layouts.len());
@@ -167,8 +202,8 @@ impl Writer {
 
     #[inline]
     fn close_layout(&mut self, start: Start) {
-        self.followed = self.followed.saturating_add(self.open.len() - start.layout);
-        self.open.truncate(start.layout);
+        self.followed = self.followed.saturating_add(self.top - start.layout);
+        self.top = start.layout;
     }
 
     /// The layouts, the data and any padding.
