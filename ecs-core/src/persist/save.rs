@@ -50,7 +50,7 @@ impl World {
         let sets = self.sim().components.lasting_sets();
         let used = sets.filter(|set| entities().any(|it| set.index().bits().contains(it.index())));
         for (info, set) in saved_by_name("component", used.map(|set| (set.type_info(), set)))? {
-            let values = entities().filter_map(|&it| Some((it, set.any(it.index())?)));
+            let values = || entities().filter_map(|&it| Some((it, set.any(it.index())?)));
             document.components.push(encoding.components(info, values)?);
         }
         encoding.finish(&document)

@@ -110,10 +110,3 @@ fn the_fixtures_with_ids_by_kind_load() -> Result {
     }
     Ok(())
 }
-
-#[test]
-fn generate() -> Result {
-    let mut world = fixture_world()?;
-    world.load(&Save::from_bytes(text_fixture(2)))?;
-    world.save(ecs_core::Encoding::Binary)?.write(format!("{FOLDER}/format-2.sav"))
-}

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use ron::value::RawValue;
 
 use super::bytes::Save;
-use super::document::{Document, Section, bad_save, inconsistent, require_at_most, require_format};
+use super::document::{
+    Document, Section, bad_save, damaged, inconsistent, require_at_most, require_format,
+};
 use super::payload::{Column, Payload};
 use super::positions::Positions;
 use super::{binary, text};
@@ -249,10 +251,11 @@ impl Components<'_> {
                     )
                 })
             }),
-            Column::Binary(owners, block) => {
+            Column::Binary(holders, block) => {
                 let bad_block = |error| bad_value(error, info, place);
                 let mut values = Values::open(block).map_err(bad_block)?;
-                for &entity in owners {
+                for entity in holders.iter() {
+                    let entity = entity.ok_or_else(|| damaged(place, "an id is malformed"))?;
                     check(entity)?;
                     read(entity, Source::Binary(&values))
                         .map_err(|error| bad_value(error, info, format_args!("entity {entity}")))?;

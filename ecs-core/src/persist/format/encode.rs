@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::iter;
 use std::sync::Arc;
 
 use ron::value::RawValue;
@@ -31,7 +32,7 @@ impl Encoding {
     ) -> Result<Payload<'static>> {
         let encoder = Encoder::new(kind, info)?;
         Ok(match self {
-            Self::Binary => Payload::Binary(encoder.block(&[value])?),
+            Self::Binary => Payload::Binary(encoder.block(|| iter::once(value))?),
             Self::Text => Payload::Text(encoder.ron(value)?),
         })
     }
@@ -45,19 +46,20 @@ impl Encoding {
         section(kind, info, self.value(kind, info, value)?)
     }
 
-    pub(crate) fn components<'a>(
+    /// `values` gives the same each time.
+    pub(crate) fn components<'a, I: Iterator<Item = (Entity, &'a dyn Any)>>(
         self,
         info: &TypeInfo,
-        values: impl Iterator<Item = (Entity, &'a dyn Any)>,
+        values: impl Fn() -> I,
     ) -> Result<Section<Column<'static>>> {
         let encoder = Encoder::new("component", info)?;
         let column = match self {
             Self::Binary => {
-                let (owners, values): (_, Vec<_>) = values.unzip();
-                Column::Binary(owners, encoder.block(&values)?)
+                let block = encoder.block(|| values().map(|(_, value)| value))?;
+                Column::Binary(values().map(|(holder, _)| holder).collect(), block)
             }
             Self::Text => {
-                let values = values.map(|(owner, value)| Ok((owner, encoder.ron(value)?)));
+                let values = values().map(|(holder, value)| Ok((holder, encoder.ron(value)?)));
                 Column::Text(values.collect::<Result<_>>()?)
             }
         };
@@ -109,24 +111,31 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    fn block(&self, values: &[&dyn Any]) -> Result<Block<'static>> {
+    fn block<'v, I: Iterator<Item = &'v dyn Any>>(
+        &self,
+        values: impl Fn() -> I,
+    ) -> Result<Block<'static>> {
         let named = |error: ValueError| error.in_type(&self.info.name);
-        let (mut writer, mut run) = (Writer::default(), Run::default());
-        for &value in values {
+        let (mut writer, mut run, mut count) = (Writer::default(), Run::default(), 0);
+        let written = values().try_for_each(|value| {
             let start = writer.begin_item();
-            self.reflection
-                .write_binary(value, &mut writer)
-                .map_err(named)?;
+            self.reflection.write_binary(value, &mut writer)?;
             writer.end_item(start, &mut run);
-        }
+            count += 1;
+            Ok(())
+        });
+        written.map_err(named)?;
         let block = writer.finish();
-        let mut copies = Values::open(&block).map_err(named)?;
-        let bytes = block.len() / values.len().max(1);
-        for &value in values {
-            let read = self.read_back(value, &Source::Binary(&copies), bytes);
-            read.map_err(|refusal| named(refusal.explained(None)))?;
+        let (mut copies, bytes) = (
+            Values::open(&block).map_err(named)?,
+            block.len() / count.max(1),
+        );
+        let read = values().try_for_each(|value| {
+            self.read_back(value, &Source::Binary(&copies), bytes)?;
             copies.advance();
-        }
+            Ok(())
+        });
+        read.map_err(|refusal: Refusal| named(refusal.explained(None)))?;
         Ok(block.into())
     }
 
@@ -145,7 +154,7 @@ impl<'a> Encoder<'a> {
         };
         write().map(Cow::Owned).or_else(|refusal| {
             // The advice must be true. If binary refuses too, that error is the one to mend.
-            self.block(&[value])?;
+            self.block(|| iter::once(value))?;
             Err(named(refusal.explained(Some(
                 "save in binary, or change how the type is serialised",
             ))))

@@ -11,6 +11,7 @@ mod document;
 mod encode;
 mod file;
 mod format_1;
+mod holders;
 mod payload;
 mod positions;
 mod replace;

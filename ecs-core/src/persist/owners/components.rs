@@ -23,7 +23,7 @@ impl Persistent for SetCopies {
 
     fn save(sets: &[SetCopy], out: &mut Saving) -> Result {
         for (info, set) in saved(sets)? {
-            let values = set.any_values().map(|(index, it)| (out.ids.at(index), it));
+            let values = || set.any_values().map(|(index, it)| (out.ids.at(index), it));
             let section = out.encoding.components(info, values)?;
             out.document.components.push(section);
         }

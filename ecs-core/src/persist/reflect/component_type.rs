@@ -117,13 +117,15 @@ impl ComponentType {
             .0
             .reflection()
             .into_iter()
-            .flat_map(|it| &it.migrations);
-        all.map(move |(_, read)| match read(Source::Tree(earlier)) {
-            Ok(value) => Ok(AnyComponent {
-                ty: self.clone(),
-                value,
-            }),
-            Err(error) => Err(error.in_type(self.name())),
+            .flat_map(|it| it.migrations.iter().map(move |(version, _)| (*version, it)));
+        all.map(move |(version, reflection)| {
+            match reflection.read(version, Source::Tree(earlier)) {
+                Ok(value) => Ok(AnyComponent {
+                    ty: self.clone(),
+                    value,
+                }),
+                Err(error) => Err(error.in_type(self.name())),
+            }
         })
     }
 

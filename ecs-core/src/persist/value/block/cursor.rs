@@ -118,16 +118,20 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// The next tag.
     #[inline]
     pub fn peek(&self) -> Tag {
         *self.tags.get(self.place.step).unwrap_or(&Tag::Stop)
     }
 
+    #[inline]
+    pub fn is_next(&self, tag: Tag) -> bool {
+        self.tags.get(self.place.step) == Some(&tag)
+    }
+
     /// Takes the next tag if it is this one.
     #[inline]
     pub fn take(&mut self, tag: Tag) -> bool {
-        let is_next = self.peek() == tag;
+        let is_next = self.is_next(tag);
         if is_next {
             self.place.step += 1;
         }

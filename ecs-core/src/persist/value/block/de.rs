@@ -401,7 +401,7 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
         let cursor = &mut self.cursor;
         if cursor.take(Tag::Tuple) || cursor.take(Tag::TupleStruct) || cursor.take(Tag::Newtype) {
             self.visit_tuple(visitor)
-        } else if cursor.peek() == Tag::Struct {
+        } else if cursor.is_next(Tag::Struct) {
             TreeReader(&self.tree()?).deserialize_tuple(len, visitor)
         } else {
             self.visit(visitor)
@@ -459,7 +459,7 @@ impl<'a> de::SeqAccess<'a> for Parts<'_, 'a> {
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        if self.reader.cursor.peek() == Tag::End {
+        if self.reader.cursor.is_next(Tag::End) {
             return Ok(None);
         }
         let position = self.count;
@@ -584,7 +584,7 @@ impl<'a> de::MapAccess<'a> for Fields<'_, 'a> {
         if self.name.is_some() {
             skip_value(self)?;
         }
-        if self.reader.cursor.peek() == Tag::End {
+        if self.reader.cursor.is_next(Tag::End) {
             return Ok(None);
         }
         let name = self.reader.cursor.field()?;
