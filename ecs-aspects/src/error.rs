@@ -111,6 +111,25 @@ pub enum Error {
         path: std::path::PathBuf,
         cause: String,
     },
+    /// A `field` cannot be written to the layer `aspect`.
+    #[cfg(feature = "write-back")]
+    #[non_exhaustive]
+    CannotWriteBack {
+        field: String,
+        aspect: String,
+        problem: String,
+    },
+    /// A file that was to be written has been changed by someone else.
+    #[cfg(feature = "write-back")]
+    #[non_exhaustive]
+    FileChanged { file: std::path::PathBuf },
+    /// The system would not let a file be read or replaced.
+    #[cfg(feature = "write-back")]
+    #[non_exhaustive]
+    FileAccess {
+        file: std::path::PathBuf,
+        cause: String,
+    },
 }
 
 impl fmt::Display for Error {
@@ -230,6 +249,27 @@ impl fmt::Display for Error {
             ),
             #[cfg(feature = "watch")]
             Self::Watch { path, cause } => write!(f, "cannot watch {path:?}: {cause}"),
+            #[cfg(feature = "write-back")]
+            Self::CannotWriteBack {
+                field,
+                aspect,
+                problem,
+            } => write!(
+                f,
+                "cannot write `{}` to `{}`: {problem}",
+                field.escape_debug(),
+                aspect.escape_debug()
+            ),
+            #[cfg(feature = "write-back")]
+            Self::FileChanged { file } => write!(
+                f,
+                "{file:?} has changed on disk, and is left as it is; reload it, and try again"
+            ),
+            #[cfg(feature = "write-back")]
+            Self::FileAccess { file, cause } => write!(
+                f,
+                "cannot change {file:?}: {cause}; check its permissions and the free space"
+            ),
         }
     }
 }

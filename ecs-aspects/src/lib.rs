@@ -29,7 +29,8 @@
 //! ```
 //!
 //! With the feature `files`, a `Library` reads aspects from TOML and updates live entities when they
-//! change. With `watch`, a `Watcher` notices when the files are saved.
+//! change. With `watch`, a `Watcher` notices when the files are saved. With `write-back`, a value that
+//! was tuned in a running game goes into its file.
 
 #![forbid(unsafe_code)]
 
@@ -62,6 +63,8 @@ pub use files::Watcher;
 pub use files::{
     Applied, Export, FieldInfo, Library, LibraryBuilder, Problem, Problems, Provenance,
 };
+#[cfg(feature = "write-back")]
+pub use files::{Destination, FileChange, WriteBack};
 pub use instance::{Instance, Overrides, Parts, spawn_batch};
 pub use link::Link;
 pub use origin::{Layer, Origin};

@@ -137,6 +137,7 @@ pub enum Icon {
     Folded,
     Unfolded,
     Arrow,
+    File,
     Undo,
     Redo,
 }
@@ -197,6 +198,12 @@ impl Icon {
                 line([-5.0, 0.0], [1.0, 0.0]),
                 triangle([[0.0, -3.5], [5.0, 0.0], [0.0, 3.5]]),
             ],
+            Self::File => {
+                let tray = [[-4.5, 1.0], [-4.5, 5.0], [4.5, 5.0], [4.5, 1.0]];
+                let head = triangle([[-3.0, -1.5], [3.0, -1.5], [0.0, 2.5]]);
+                let tray = Shape::line(tray.map(at).into(), stroke);
+                vec![tray, line([0.0, -5.5], [0.0, -1.0]), head]
+            }
             Self::Undo | Self::Redo => {
                 let side = if matches!(self, Self::Undo) {
                     1.0

@@ -21,6 +21,8 @@ mod tree;
 mod types;
 #[cfg(feature = "watch")]
 mod watch;
+#[cfg(feature = "write-back")]
+mod write_back;
 
 pub use builder::LibraryBuilder;
 pub use export::Export;
@@ -32,3 +34,5 @@ pub use problem::{Problem, Problems};
 pub(crate) use reflected::{Reflected, Reflector};
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
+#[cfg(feature = "write-back")]
+pub use write_back::{Destination, FileChange, WriteBack};

@@ -16,3 +16,4 @@ mod schema;
 mod shapes;
 mod support;
 mod upgrades;
+mod write_back;

@@ -235,8 +235,8 @@ impl World {
 
     /// Shows what a change would have done: rewinds to this tick, calls `edit`, and has the ticks that
     /// follow run with their recorded input, in place of whatever is queued, up to the end of the
-    /// history. They are ordinary ticks, which [`update`](Self::update) runs at the usual pace. A rewind
-    /// hands the input back early.
+    /// history. They are ordinary ticks, which [`update`](Self::update) runs at the usual pace. A paused
+    /// world plays them too, and then pauses again. A rewind hands the input back early.
     ///
     /// The history then starts at this tick, since no earlier one leads to the edit. `edit` itself sees
     /// no history, so it may be a call that would clear one, such as a reload of aspects.
@@ -260,7 +260,14 @@ impl World {
         if edited.is_err() {
             self.restore_copy(&present, Pace::OfWorld)?;
         }
-        edited?.ok_or_else(|| no_history(tick))
+        let edited = edited?.ok_or_else(|| no_history(tick))?;
+        if self.clock().is_paused()
+            && let Some(kept) = self.history()
+        {
+            self.clock_mut().set_paused(false);
+            self.clock_mut().pause_at(*kept.end());
+        }
+        Ok(edited)
     }
 
     /// Whether the next tick gets recorded input, because of [`play_again`](Self::play_again).

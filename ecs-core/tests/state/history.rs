@@ -194,6 +194,17 @@ fn ticks_that_are_played_again_keep_the_edit_and_their_input() -> Result {
 }
 
 #[test]
+fn a_paused_world_plays_again_up_to_the_same_tick() -> Result {
+    let mut world = typed("12345")?;
+    world.clock_mut().set_paused(true);
+    world.play_again(2, mark)?;
+    world.update(0.2)?;
+    assert_eq!((digits(&world), world.time().tick), ("12!345", 5));
+    assert!(world.clock().is_paused());
+    Ok(())
+}
+
+#[test]
 fn a_rewind_hands_the_input_back() -> Result {
     let mut world = typed("12345")?;
     world.play_again(1, mark)?;

@@ -1,5 +1,6 @@
 //! What the inspector does with the world's aspect [`Library`], if it has one.
 
+mod apply;
 mod layers;
 mod save;
 
@@ -9,6 +10,7 @@ use ecs_aspects::{Library, Provenance};
 use ecs_core::{Component, Entity, World};
 use egui::Ui;
 
+use self::apply::Application;
 pub use self::layers::Layers;
 use self::save::NewFile;
 pub use self::save::SaveForm;
@@ -22,6 +24,7 @@ const NO_LIBRARY: &str = "This world has no aspect library. `Library::apply` giv
 pub enum AspectEdit {
     Spawn(String),
     Reset(Field),
+    Apply(Application),
     Save(NewFile),
     /// With the library from before the save.
     Unsave(NewFile, Library),
@@ -42,6 +45,7 @@ impl AspectEdit {
         match self {
             Self::Spawn(name) => format!("spawn `{name}`"),
             Self::Reset(Field { entity, name, .. }) => format!("reset {name} of {entity}"),
+            Self::Apply(application) => application.title(),
             Self::Save(file) | Self::Unsave(file, _) => format!("save `{}`", file.aspect),
         }
     }
@@ -55,6 +59,10 @@ impl AspectEdit {
         let (inverse, outcome) = match self {
             Self::Spawn(name) => return Ok(Edit::spawned(library.aspect(&name)?.spawn(world)?)),
             Self::Reset(field) => return Ok((field.reset(&library, world)?, Outcome::default())),
+            Self::Apply(application) => {
+                let (inverse, notice) = application.apply(&library, world)?;
+                (Self::Apply(inverse), Outcome::notice(notice))
+            }
             Self::Save(file) => {
                 let notice = file.save(&library, world)?;
                 (Self::Unsave(file, library), Outcome::notice(notice))

@@ -18,7 +18,7 @@ use crate::edit::Edit;
 use crate::widgets::{self, ICON_WIDTH, Icon, clipped, take_right};
 
 const INDENT: f32 = 10.0;
-const LAYER_WIDTH: f32 = 84.0;
+const LAYER_WIDTH: f32 = 100.0;
 /// A value with more parts starts out folded.
 const UNFOLDED_PARTS: usize = 12;
 /// How many items of a list or a map are shown at a time.

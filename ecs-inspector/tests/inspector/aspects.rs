@@ -97,6 +97,83 @@ fn an_override_of_the_spawn_is_reset_too() {
     desk.assert_says("`Health.armor` was set by aspect `knight`");
 }
 
+fn apply(desk: &mut Desk, field: &str, aspect: &str) {
+    desk.click(&format!("Apply {field} to aspect"));
+    desk.click(&format!("Write to {aspect}"));
+}
+
+#[test]
+fn a_tuned_field_goes_to_the_layer_that_is_picked_and_follows_it_from_then_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("monsters.toml");
+    let text = || fs::read_to_string(&file).unwrap();
+    let mut desk = Desk::new(world_from(folder.path()));
+    let [monster, knight] = ["monster", "knight"].map(|it| spawn(&mut desk, it));
+    let points = |desk: &mut Desk| [monster, knight].map(|it| desk.get::<Health>(it).points);
+    assert!(!desk.has("Apply Health.points to aspect"));
+
+    desk.enter("Health.points", "33");
+    apply(&mut desk, "Health.points", "monster");
+    assert_eq!(
+        (text(), points(&mut desk)),
+        (MONSTERS.replace("20", "33"), [33, 33])
+    );
+    desk.click("Undo");
+    assert_eq!((text(), points(&mut desk)), (MONSTERS.into(), [20, 33]));
+    desk.click("Redo");
+
+    fs::write(&file, MONSTERS.replace("20", "40")).unwrap();
+    desk.click("Undo");
+    desk.assert_says("has changed on disk");
+    let library = desk.world().resource::<Library>().unwrap().reread();
+    library.unwrap().apply(desk.world()).unwrap();
+    assert_eq!(points(&mut desk), [40, 40]);
+
+    desk.enter("Health.points", "50");
+    apply(&mut desk, "Health.points", "knight");
+    assert!(text().ends_with("Health.armor = 5\nHealth.points = 50\n"));
+    assert_eq!(points(&mut desk), [40, 50]);
+}
+
+#[test]
+fn a_write_that_cannot_be_reloaded_is_taken_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut desk = Desk::new(world_from(folder.path()));
+    spawn(&mut desk, "knight");
+    desk.enter("Health.points", "33");
+    fs::write(folder.path().join("draft.toml"), "[aspect").unwrap();
+    apply(&mut desk, "Health.points", "knight");
+    desk.assert_says("draft.toml:1");
+    let text = fs::read_to_string(folder.path().join("monsters.toml"));
+    assert_eq!(text.unwrap(), MONSTERS);
+}
+
+#[test]
+fn the_last_ticks_can_be_played_again_with_what_is_applied() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut world = world_from(folder.path());
+    let walk = |world: &mut World| {
+        let mut walkers = world.query_mut::<(&mut Position, &Health)>().unwrap();
+        walkers.for_each(|(position, health)| position.0[0] += f32::from(health.armor));
+    };
+    world.add_system(walk).unwrap();
+    let mut desk = Desk::new(world);
+    let knight = spawn(&mut desk, "knight");
+    desk.world().keep_history(100, 1).unwrap();
+    desk.world().update(0.1).unwrap();
+    desk.click("Pause");
+
+    desk.enter("Health.armor", "7");
+    desk.click("Apply Health.armor to aspect");
+    desk.click("Then play the last 5 s again");
+    desk.click("Write to knight");
+    desk.world().update(0.2).unwrap();
+    assert_eq!(desk.get::<Position>(knight).0[0], 6.0 * 7.0);
+    desk.click("Undo");
+    desk.world().update(0.2).unwrap();
+    assert_eq!(desk.get::<Position>(knight).0[0], 6.0 * 5.0);
+}
+
 #[test]
 fn a_spawn_a_reset_and_a_save_are_undone_and_redone() {
     let folder = tempfile::tempdir().unwrap();

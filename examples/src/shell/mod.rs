@@ -111,7 +111,12 @@ fn present(game: &mut Game, options: &Options) -> Result<(), Error> {
                 terminal::play(game)
             }
             Err(no_display @ Error::NoDisplay(_)) => {
-                eprintln!("{no_display}, and there is no terminal; the autopilot plays");
+                let player = if options.replay.is_some() {
+                    "replay"
+                } else {
+                    "autopilot"
+                };
+                eprintln!("{no_display}, and there is no terminal; the {player} plays");
                 headless::play(game, run)
             }
             outcome => outcome,

@@ -15,6 +15,8 @@ pub struct Reload {
     /// The game's own demands on a library.
     check: fn(&Library) -> Result,
     plays_again: bool,
+    /// Whether the notice of a mistake is on show.
+    has_failed: bool,
 }
 
 impl Reload {
@@ -25,6 +27,7 @@ impl Reload {
             watcher,
             check,
             plays_again: false,
+            has_failed: false,
         }
     }
 
@@ -40,7 +43,9 @@ impl Reload {
                 false => "Edits apply from the present on".into(),
             }));
         }
-        let notice = match self.apply(world).transpose()? {
+        let outcome = self.apply(world).transpose()?;
+        self.has_failed = outcome.is_err();
+        let notice = match outcome {
             Ok(Applied {
                 updated, skipped, ..
             }) => match skipped.first() {
@@ -68,23 +73,15 @@ impl Reload {
             .resource()
             .is_some_and(|it: &Library| it.sources().eq(library.sources()))
         {
-            return Ok(Some(Applied::default()));
+            return Ok(self.has_failed.then(Applied::default));
         }
         let Some(kept) = world.history().filter(|_| self.plays_again) else {
             return Ok(Some(library.apply(world)?));
         };
         let (first, last) = kept.into_inner();
         let ticks = (SECONDS_AGAIN * world.clock().tick_rate()) as u64;
-        let start = last
-            .saturating_sub(ticks)
-            .clamp(first, world.time().tick.max(first));
-        let applied = world.play_again(start, |world| Ok(library.apply(world)?))?;
-        // A designer who has paused gets the same moment back.
-        if world.clock().is_paused() {
-            world.clock_mut().set_paused(false);
-            world.clock_mut().pause_at(last);
-        }
-        Ok(Some(applied))
+        let start = last.saturating_sub(ticks).min(world.time().tick).max(first);
+        world.play_again(start, |world| Ok(Some(library.apply(world)?)))
     }
 }
 

@@ -3,7 +3,7 @@
 mod bases;
 mod component;
 mod subject;
-mod text;
+pub(super) mod text;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;

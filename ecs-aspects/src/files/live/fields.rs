@@ -161,7 +161,7 @@ impl Library {
     }
 
     /// The present name of a component that a save may know by an alias.
-    pub(super) fn stable_name<'a>(&'a self, name: &'a str) -> &'a str {
+    pub(in crate::files) fn stable_name<'a>(&'a self, name: &'a str) -> &'a str {
         self.0
             .types
             .find(name)
