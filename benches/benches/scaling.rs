@@ -149,6 +149,11 @@ const FIGURES: &[Figure] = &[
         "`reactive` with 200 more hooked filters, against none",
         || ratio_of_minima([reactive_among(200), reactive_among(0)], 1),
     ),
+    (
+        "index_upkeep",
+        "An index's upkeep after 1% of 100,000 values changed, against building a `HashMap`",
+        || ratio_of_minima([true, false].map(lookup_after_changes), 1),
+    ),
     ("tenfold", "`mixed_frame` at ten times the entities", || {
         ratio_of_means([mixed_frame(500_000), mixed_frame(50_000)])
     }),

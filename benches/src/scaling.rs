@@ -1,5 +1,6 @@
 //! Trials that compare `ecs-core` with itself.
 
+use std::collections::HashMap;
 use std::hint::black_box;
 
 use ecs_core::prelude::*;
@@ -118,6 +119,35 @@ pub fn despawn_directly() -> Trial {
         Setup::SEED,
         |world, ids| ids.iter().for_each(|&id| world.despawn(id).unwrap()),
     )
+}
+
+#[derive(Component)]
+#[component(index(u32 = |spot| spot.0 / 10))]
+struct Spot(u32);
+
+/// 1% of 100,000 values move to another of 10,000 keys, which is not timed. The step then looks one key up:
+/// in the index, or in a `HashMap` that it builds anew.
+pub fn lookup_after_changes(by_index: bool) -> Trial {
+    let mut world = new_world(true);
+    let ids = world.spawn_batch((0..100_000).map(Spot));
+    let mut dice = Dice::new(Setup::SEED);
+    let change = move |world: &mut World| {
+        for _ in 0..ids.len() / 100 {
+            let (id, spot) = (ids[dice.below(ids.len())], dice.below(ids.len()));
+            world.get_mut::<Spot>(id).unwrap().0 = spot as u32;
+        }
+    };
+    let look_up = move |world: &mut World| {
+        if by_index {
+            black_box(world.index::<Spot>().get(7).count());
+            return;
+        }
+        let mut cells = HashMap::<_, Vec<_>>::new();
+        let mut spots = world.query::<(Entity, &Spot)>();
+        spots.for_each(|(id, spot)| cells.entry(spot.0 / 10).or_default().push(id));
+        black_box(cells.get(&7));
+    };
+    Trial::new(world, change, look_up, |world| world.len() as u64)
 }
 
 #[derive(Component)]

@@ -97,12 +97,12 @@ pub use entity::{Entity, EntityKind, Ids, ParseEntityError};
 pub use error::{CustomError, Error, ReplayFault, Result, SaveFault};
 pub use filter::{
     Added, Changed, Condition, EntitySlice, Fetch, ForEach, HasChildren, HasParent, HasSource,
-    HasTarget, Iter, LinkedSlice, Not, Or, Others, Peek, Pool, Query, ReadOnlyFetch, Slices,
-    SourcesOf, Structural, TargetsOf,
+    HasTarget, Iter, LinkedSlice, MaybeDisabled, Not, Or, Others, Peek, Pool, Query, ReadOnlyFetch,
+    Slices, SourcesOf, Structural, TargetsOf,
 };
 pub use links::{
-    ChildOf, Hierarchy, Key, Keys, LinkFrom, LinkTo, Linked, Relation, RelationInfo, RelationRules,
-    Relations,
+    ChildOf, Hierarchy, Index, Indexed, Key, Keys, LinkFrom, LinkTo, Linked, Relation,
+    RelationInfo, RelationRules, Relations,
 };
 #[cfg(feature = "serde")]
 pub use persist::{
@@ -117,8 +117,8 @@ pub use resource::{
 };
 pub use state::Snapshot;
 pub use storage::{
-    Component, ComponentInfo, ComponentMut, Mut, Persistence, StableName, Tracked, Tracking,
-    Untracked,
+    Component, ComponentInfo, ComponentMut, Disabled, Mut, Persistence, StableName, Tracked,
+    Tracking, Untracked,
 };
 pub use structure::{Plugin, Setup};
 pub use system::{

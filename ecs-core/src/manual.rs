@@ -30,6 +30,9 @@ mod change_detection {}
 #[doc = include_str!("../../docs/hierarchy.md")]
 mod hierarchy {}
 
+#[doc = include_str!("../../docs/indexes.md")]
+mod indexes {}
+
 #[doc = include_str!("../../docs/relations.md")]
 mod relations {}
 

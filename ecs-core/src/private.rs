@@ -7,6 +7,7 @@ pub use std::format;
 
 use crate::change::Outcome;
 pub use crate::filter::Checked;
+pub use crate::links::{Hashed, Ordered};
 #[cfg(feature = "serde")]
 pub use crate::persist::{Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown};
 pub use crate::resource::{AsLocal, AsResource, ResourceParam, ResourceView, Unavailable};
@@ -14,6 +15,7 @@ use crate::resource::{Buffers, Element};
 pub use crate::resource::{Exact, ExactProbe, IsExact, IsNotExact, all_same};
 use crate::storage::AnyBox;
 pub use crate::storage::{CopyProbe, Description, IsCopy, IsNotCopy};
+pub use crate::storage::{ExclusiveIn, Group, Rules};
 use crate::system::Behavior;
 pub use crate::system::{Declaration, DeclaresEvent, Disjoint, Filter, Reacts, Split};
 

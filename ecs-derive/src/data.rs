@@ -7,9 +7,11 @@ use syn::{DeriveInput, Path, parse_quote};
 
 use crate::declared;
 use crate::errors::{Errors, set_once};
+use crate::index::Index;
 use crate::name::Name;
 use crate::paging;
 use crate::persistence::{Persistence, Role};
+use crate::requirements::Requirements;
 use crate::rules::Rules;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +71,8 @@ struct Options {
     track: Option<()>,
     no_interior_mutability: Option<Path>,
     persistence: Persistence,
+    index: Option<Index>,
+    requirements: Requirements,
     rules: Rules,
 }
 
@@ -107,15 +111,18 @@ fn parse(kind: Kind, input: &DeriveInput, errors: &mut Errors) -> Options {
                     meta.path.clone(),
                     &meta,
                 )
-            } else if options
-                .persistence
-                .parse_option(&meta, kind.persistence_options())?
+            } else if kind == Kind::Component && (options.requirements.parse_option(&meta)? || Index::parse_option(&mut options.index, &meta)?)
+                || options
+                    .persistence
+                    .parse_option(&meta, kind.persistence_options())?
                 || kind == Kind::Relation && options.rules.parse_option(&meta)?
             {
                 Ok(())
             } else {
                 let own = match kind {
-                    Kind::Component => "`track`, `no_interior_mutability`, ",
+                    Kind::Component => {
+                        "`track`, `index`, `ordered_index`, `requires`, `exclusive`, `no_interior_mutability`, "
+                    }
                     Kind::Relation => &(Rules::listed() + "`no_interior_mutability`, "),
                     Kind::Element => "`no_interior_mutability`, ",
                     Kind::Resource | Kind::Input => "",
@@ -149,7 +156,7 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
 
-    let (derived, extra) = match (kind, options.track) {
+    let (derived, extra) = match (kind, options.track.or(options.index.as_ref().map(drop))) {
         (Kind::Component, None) => (quote!(Component), quote!(type Tracking = #core::Untracked;)),
         (Kind::Component, Some(())) => (quote!(Component), quote!(type Tracking = #core::Tracked;)),
         (Kind::Relation, _) => (
@@ -178,11 +185,24 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         Kind::Resource | Kind::Input => None,
     };
     let description = options.persistence.expand(&core, role, declared, paging);
+    let rules = options.requirements.expand(&core);
+    let membership = options.requirements.membership(&core, ident, &generics);
+    let indexed = options.index.map(|it| it.expand(&core, ident, &generics));
+    let is_indexed = indexed.is_some().then(|| {
+        quote!(
+            const __IS_INDEXED: bool = true;
+        )
+    });
     quote! {
+        #indexed
+        #membership
+
         #[automatically_derived]
         impl #impl_generics #core::#derived for #ident #type_generics #where_clause {
             #extra
             #literal
+            #rules
+            #is_indexed
 
             fn name() -> #core::__private::Cow<'static, str> {
                 #name

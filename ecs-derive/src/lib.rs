@@ -5,9 +5,11 @@
 mod data;
 mod declared;
 mod errors;
+mod index;
 mod name;
 mod paging;
 mod persistence;
+mod requirements;
 mod rules;
 mod state;
 mod system;
@@ -21,6 +23,10 @@ use syn::{DeriveInput, parse_macro_input};
 /// |---|---|
 /// | `name = "game.Health"` | The stable name. The default is the type's own, without its module or generics. In a generic type, `{T}` stands for the stable name of a type parameter, and `{N}` for the value of a const parameter. |
 /// | `track` | Filters may ask for `Added` and `Changed`. Mutable access then yields a `Mut` guard. |
+/// | `index`, `index(Cell = cell_of)` | Entities can be looked up by its value, or by a key that a function computes from it. It implies `track`. |
+/// | `ordered_index`, `ordered_index(u32 = rank_of)` | The same, with ranges too. |
+/// | `requires(Velocity, Health = Health(10))` | Adding it adds these too, with their `Default` or this value, unless the entity has them. |
+/// | `exclusive = Activity` | Adding it removes the others of a tuple such as `type Activity = (Idle, Walking);`. Each of them must say the same. |
 /// | `copy` | Snapshots clone it. |
 /// | `save` | Snapshots clone it, and saves, checksums and reflection use its `Serialize` and `Deserialize`. |
 /// | `transient` | Snapshots, saves and checksums leave it out. A game that uses none of them says none of these three. |
@@ -41,7 +47,8 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 }
 
 /// Makes a type a resource. `#[resource(...)]` takes the options of
-/// [`Component`](derive@Component), except `track`, `default` and `no_interior_mutability`.
+/// [`Component`](derive@Component), except `track`, the indexes, `requires`, `exclusive`, `default` and
+/// `no_interior_mutability`.
 #[proc_macro_derive(Resource, attributes(resource))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     data::derive(
@@ -59,7 +66,7 @@ pub fn derive_input(input: TokenStream) -> TokenStream {
 }
 
 /// Lets a type be the element of a buffer. `#[element(...)]` takes the options of
-/// [`Resource`](derive@Resource).
+/// [`Resource`](derive@Resource), and `no_interior_mutability`.
 #[proc_macro_derive(Element, attributes(element))]
 pub fn derive_element(input: TokenStream) -> TokenStream {
     data::derive(
@@ -81,7 +88,8 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
 /// | `despawn_targets` | Despawning a source despawns its targets. |
 /// | `despawn_sources` | Despawning a target despawns its sources. |
 ///
-/// It also takes the options of [`Component`](derive@Component), except `track`.
+/// It also takes the options of [`Component`](derive@Component), except `track`, the indexes, `requires` and
+/// `exclusive`.
 #[proc_macro_derive(Relation, attributes(relation))]
 pub fn derive_relation(input: TokenStream) -> TokenStream {
     data::derive(

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::bypass::Route;
 use super::hooks::Hooks;
+use super::rules::{apply_rules, insert_with_rules, register_with_rules};
 use crate::entity::{Entity, EntityKind};
 use crate::error::Result;
 use crate::links::{ChildOf, Key, LinkChange};
@@ -126,7 +127,8 @@ impl Inserter<'_> {
     ) {
         let Some(resources) = self.route.resources() else {
             let number = self.route.queue.of_type::<T>(runtime);
-            return (self.route.queue).insert_with(number, self.entity, Box::new(factory));
+            (self.route.queue).insert_with(number, self.entity, Box::new(factory));
+            return apply_rules::<T>(&mut self.route, self.entity);
         };
         match factory(resources) {
             Ok(value) => self.insert_as(runtime, value),
@@ -148,6 +150,9 @@ impl Inserter<'_> {
 impl<T: Component> Bundle for T {
     #[inline(always)]
     fn insert_into(self, entity: &mut Inserter<'_>) {
+        if T::__HAS_RULES {
+            return insert_with_rules(&mut entity.route, entity.entity, self);
+        }
         entity.route.insert(entity.entity, self);
     }
 
@@ -158,16 +163,19 @@ impl<T: Component> Bundle for T {
 
     #[inline(always)]
     fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
-        !hooks.negates_any() || !hooks.negates(storage.id::<T>())
+        !T::__HAS_RULES && (!hooks.negates_any() || !hooks.negates(storage.id::<T>()))
     }
 
     fn reserve(storage: &mut Storage, additional: usize) {
+        if T::__HAS_RULES {
+            register_with_rules::<T>(storage);
+        }
         storage.reserve::<T>(additional);
     }
 
     #[inline(always)]
     fn list_sets(storage: &mut Storage, sets: &mut SetList) -> Option<()> {
-        sets.push(storage.register::<T>())
+        (!T::__HAS_RULES).then(|| sets.push(storage.register::<T>()))?
     }
 
     #[inline(always)]

@@ -21,7 +21,8 @@ const SMALLEST_BATCH: usize = 16;
 pub(crate) struct Route<'a> {
     pub queue: &'a mut Queue,
     pub entities: &'a mut Allocator,
-    bypass: Option<Bypass<'a>>,
+    /// Or else the storage, to be asked only what is present.
+    bypass: Result<Bypass<'a>, &'a Storage>,
 }
 
 struct Bypass<'a> {
@@ -33,8 +34,8 @@ struct Bypass<'a> {
 
 impl<'a> Route<'a> {
     #[inline(always)]
-    pub fn queued(queue: &'a mut Queue, entities: &'a mut Allocator) -> Self {
-        let bypass = None;
+    pub fn queued(queue: &'a mut Queue, entities: &'a mut Allocator, storage: &'a Storage) -> Self {
+        let bypass = Err(storage);
         Self {
             queue,
             entities,
@@ -46,12 +47,15 @@ impl<'a> Route<'a> {
     #[inline(always)]
     pub fn shortest<S>(sim: &'a mut Live<S>, queue: &'a mut Queue, hooks: &'a mut Hooks) -> Self {
         Self {
-            bypass: (!queue.busy).then_some(Bypass {
-                storage: &mut sim.components,
-                links: &mut sim.links,
-                resources: &mut sim.resources,
-                hooks,
-            }),
+            bypass: match queue.busy {
+                true => Err(&sim.components),
+                false => Ok(Bypass {
+                    storage: &mut sim.components,
+                    links: &mut sim.links,
+                    resources: &mut sim.resources,
+                    hooks,
+                }),
+            },
             entities: &mut sim.entities,
             queue,
         }
@@ -60,13 +64,16 @@ impl<'a> Route<'a> {
     /// Through the queue after all, unless the test holds.
     #[inline(always)]
     pub fn provided(mut self, test: impl FnOnce(&Storage, &Hooks) -> bool) -> Self {
-        self.bypass = self.bypass.filter(|it| test(it.storage, it.hooks));
+        self.bypass = self.bypass.and_then(|it| match test(it.storage, it.hooks) {
+            true => Ok(it),
+            false => Err(&*it.storage),
+        });
         self
     }
 
     #[inline(always)]
     pub fn reborrow(&mut self) -> Route<'_> {
-        let bypass = self.bypass.as_mut().map(|it| Bypass {
+        let bypass = self.bypass.as_mut().map_err(|it| *it).map(|it| Bypass {
             storage: it.storage,
             links: it.links,
             resources: it.resources,
@@ -79,10 +86,19 @@ impl<'a> Route<'a> {
         }
     }
 
+    /// Whether an entity, which must be alive, will have a `T` after the flush.
+    pub fn will_have<T: Component>(&self, entity: Entity) -> bool {
+        let storage = self
+            .bypass
+            .as_ref()
+            .map_or_else(|it| *it, |it| &*it.storage);
+        self.queue.will_have::<T>(None, storage, entity.index())
+    }
+
     /// Whether the queue is bypassed, and the entity is alive.
     #[inline(always)]
     pub fn reaches(&self, entity: Entity) -> bool {
-        (self.bypass.as_ref()).is_some_and(|it| it.storage.records().contains(entity))
+        (self.bypass.as_ref()).is_ok_and(|it| it.storage.records().contains(entity))
     }
 
     /// Their stretches, if it `reaches` them all and those are long enough to be of use.
@@ -90,6 +106,7 @@ impl<'a> Route<'a> {
         let Bypass { storage, .. } = self
             .bypass
             .as_ref()
+            .ok()
             .filter(|_| !Stretch::are_short(entities))?;
         storage.stretches_of_residents(entities)
     }
@@ -97,7 +114,7 @@ impl<'a> Route<'a> {
     #[inline(always)]
     pub fn spawn(&mut self, kind: impl FnOnce() -> EntityKind) -> Entity {
         let entity = self.entities.allocate(kind);
-        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+        let Ok(Bypass { storage, hooks, .. }) = &mut self.bypass else {
             self.queue.spawn(entity);
             return entity;
         };
@@ -112,7 +129,7 @@ impl<'a> Route<'a> {
         kind: EntityKind,
         count: usize,
     ) -> (Vec<Entity>, Option<Vec<Stretch>>) {
-        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+        let Ok(Bypass { storage, hooks, .. }) = &mut self.bypass else {
             return ((0..count).map(|_| self.spawn(|| kind)).collect(), None);
         };
         let entities = self.entities.allocate_many(kind, count);
@@ -128,11 +145,12 @@ impl<'a> Route<'a> {
         count: usize,
         rows: &mut impl Iterator<Item = R>,
     ) -> Vec<Entity> {
-        let Some(Bypass { storage, hooks, .. }) =
-            self.bypass.as_mut().filter(|_| count >= SMALLEST_BATCH)
-        else {
+        let Ok(Bypass { storage, hooks, .. }) = self.bypass.as_mut() else {
             return Vec::new();
         };
+        if count < SMALLEST_BATCH {
+            return Vec::new();
+        }
         let is_unwatched = |sets: &SetList| {
             !sets.ids().iter().any(|&id| hooks.watches(id)) && !hooks.watches(ComponentId::NONE)
         };
@@ -164,7 +182,7 @@ impl<'a> Route<'a> {
 
     #[inline(always)]
     pub fn insert<T: Component>(&mut self, entity: Entity, value: T) {
-        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+        let Ok(Bypass { storage, hooks, .. }) = &mut self.bypass else {
             let number = self.queue.of::<T>();
             return self.queue.insert(number, entity, value);
         };
@@ -186,7 +204,7 @@ impl<'a> Route<'a> {
         prepare: impl FnOnce(&mut Storage),
         mut make: impl FnMut(usize) -> R,
     ) -> bool {
-        let Some(Bypass { storage, hooks, .. }) = &mut self.bypass else {
+        let Ok(Bypass { storage, hooks, .. }) = &mut self.bypass else {
             return false;
         };
         let Some(sets) = SetList::of::<R>(storage) else {
@@ -203,13 +221,13 @@ impl<'a> Route<'a> {
     /// The resources for a factory, if it may run at once.
     #[inline(always)]
     pub fn resources(&mut self) -> Option<&mut Resources> {
-        Some(self.bypass.as_mut()?.resources)
+        Some(self.bypass.as_mut().ok()?.resources)
     }
 
     /// The usual case of a removal.
     #[inline(always)]
     pub fn try_take<T: Component>(self, entity: Entity) -> Option<T> {
-        let Bypass { storage, hooks, .. } = self.bypass?;
+        let Bypass { storage, hooks, .. } = self.bypass.ok()?;
         storage
             .near::<T>()
             .filter(|set| !hooks.watches(set.id()))?
@@ -219,7 +237,7 @@ impl<'a> Route<'a> {
     /// The storage, if a `T` may be taken from it with no hook to run.
     #[inline(always)]
     pub fn unwatched<T: Component>(self) -> Option<&'a mut Storage> {
-        let Bypass { storage, hooks, .. } = self.bypass?;
+        let Bypass { storage, hooks, .. } = self.bypass.ok()?;
         (!hooks.watches(storage.id::<T>())).then_some(storage)
     }
 
@@ -227,16 +245,16 @@ impl<'a> Route<'a> {
     #[inline(always)]
     pub fn despawn(self, entity: Entity) -> bool {
         let is_reached = self.reaches(entity);
-        let Some(Bypass {
+        let Ok(Bypass {
             storage,
             links,
             hooks,
             ..
-        }) = self.bypass.filter(|_| is_reached)
+        }) = self.bypass
         else {
             return false;
         };
-        if links.has_relatives(entity) || hooks.watches_entity(storage, entity) {
+        if !is_reached || links.has_relatives(entity) || hooks.watches_entity(storage, entity) {
             return false;
         }
         links.forget(entity);

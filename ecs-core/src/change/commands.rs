@@ -59,7 +59,7 @@ impl<'w> Commands<'w> {
 
     #[inline(always)]
     fn route(&mut self) -> Route<'_> {
-        Route::queued(self.exclusive.queue, self.exclusive.entities)
+        Route::queued(self.exclusive.queue, self.exclusive.entities, self.storage)
     }
 
     /// Creates an entity. The id is alive at once; filters see the entity after the flush.

@@ -151,6 +151,7 @@ impl<S: HookRunner> Parts<'_, S> {
         if hooks.is_empty() {
             return;
         }
+        hooks.notice_disabled(storage);
         for (id, changing) in queue.round_components() {
             if hooks.watches(id) {
                 changing.for_each_word(|word, _| hooks.touch(id, word));

@@ -35,6 +35,8 @@ pub struct Hooks {
     /// By component. Empty if no filter has hooks.
     interests: Vec<Interest>,
     negates_any: bool,
+    /// Whether the filters leave out disabled entities. Until a world has any, they pay nothing for that.
+    knows_disabled: bool,
     /// The systems with dirty words.
     due: Vec<usize>,
     // Kept only for their memory.
@@ -150,9 +152,35 @@ impl Hooks {
         }
     }
 
-    pub(crate) fn add_system(&mut self, position: usize, filters: Vec<HookedFilter>) {
+    pub(crate) fn add_system(
+        &mut self,
+        position: usize,
+        filters: Vec<HookedFilter>,
+        storage: &Storage,
+    ) {
         let dirty = Vec::new();
         (self.systems).insert(position, SystemHooks { filters, dirty });
+        self.hide_disabled(storage);
+    }
+
+    /// It must be called between the storage's learning of `Disabled` and any entity's getting it.
+    #[inline(always)]
+    pub(crate) fn notice_disabled(&mut self, storage: &Storage) {
+        if storage.disabled_id().is_some() != self.knows_disabled {
+            self.hide_disabled(storage);
+        }
+    }
+
+    #[cold]
+    fn hide_disabled(&mut self, storage: &Storage) {
+        self.knows_disabled = storage.disabled_id().is_some();
+        for filter in self.systems.iter_mut().flat_map(|it| &mut it.filters) {
+            filter.expr = filter
+                .expr
+                .hiding(filter.hides_disabled, storage)
+                .into_owned();
+            filter.hides_disabled &= !self.knows_disabled;
+        }
         self.index();
     }
 

@@ -77,6 +77,8 @@ pub(crate) trait HookRunner: Sized {
 pub(crate) struct HookedFilter {
     name: Cow<'static, str>,
     pub(super) expr: Expr,
+    /// Whether `expr` is still to be made to leave out disabled entities, once the world knows of any.
+    pub hides_disabled: bool,
     has_enter: bool,
     has_exit: bool,
     pub(super) members: Bits,
@@ -87,6 +89,7 @@ impl HookedFilter {
         Self {
             name,
             expr,
+            hides_disabled: false,
             has_enter,
             has_exit,
             members: Bits::default(),

@@ -22,6 +22,7 @@ mod parts;
 mod queue;
 mod reports;
 mod revival;
+mod rules;
 mod scope;
 
 pub use address::Address;

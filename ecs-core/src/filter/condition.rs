@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 use super::expr::Expr;
 use super::view::View;
 use crate::storage::bits::Bits;
-use crate::storage::{ChangeKind, Component, SparseSet, Storage, Tracked};
+use crate::storage::{ChangeKind, Component, Disabled, SparseSet, Storage, Tracked};
 use crate::util::{Sealed, for_tuples};
 
 /// A test on an entity that fetches nothing.
@@ -35,6 +35,10 @@ pub trait Condition: Sealed<Or<()>> {
     /// Whether `word` only ever has bits of resident entities.
     #[doc(hidden)]
     const BOUNDED: bool;
+
+    /// Whether it names `Disabled`, so that the filter does not hide such entities.
+    #[doc(hidden)]
+    const NAMES_DISABLED: bool = false;
 
     #[doc(hidden)]
     fn source(view: View<'_>) -> Self::Source<'_>;
@@ -68,6 +72,7 @@ impl<T: Component> Condition for T {
     type Source<'w> = &'w SparseSet;
 
     const BOUNDED: bool = true;
+    const NAMES_DISABLED: bool = T::__IS_DISABLED;
 
     #[inline(always)]
     fn source(view: View<'_>) -> &SparseSet {
@@ -100,6 +105,7 @@ impl<C: Condition> Condition for Not<C> {
     type Source<'w> = C::Source<'w>;
 
     const BOUNDED: bool = false;
+    const NAMES_DISABLED: bool = C::NAMES_DISABLED;
 
     #[inline(always)]
     fn source(view: View<'_>) -> Self::Source<'_> {
@@ -121,6 +127,9 @@ impl<C: Condition> Condition for Not<C> {
     }
 }
 
+/// The [`Condition`] that always holds. By naming [`Disabled`], it lets disabled entities match too.
+pub type MaybeDisabled = Or<(Disabled, Not<Disabled>)>;
+
 /// The [`Condition`] that holds where at least one in the tuple `C` does.
 #[derive(Debug)]
 pub struct Or<C>(PhantomData<C>);
@@ -135,6 +144,7 @@ macro_rules! combine {
             type Source<'w> = ($($C::Source<'w>,)*);
 
             const BOUNDED: bool = $bounded;
+            const NAMES_DISABLED: bool = false $(|| $C::NAMES_DISABLED)*;
 
             #[inline(always)]
             fn source(view: View<'_>) -> Self::Source<'_> {

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::storage::bits::{Ones, index_at};
@@ -76,6 +78,37 @@ impl Expr {
     pub(crate) fn entities(&self, storage: &Storage) -> impl Iterator<Item = Entity> {
         let indices = |(word, bits)| Ones(bits).map(move |bit| index_at(word, bit));
         (self.matches(storage).flat_map(indices)).map(|index| storage.records().entity_at(index))
+    }
+
+    /// Whether it has a leaf for `Disabled`.
+    pub(crate) fn names_disabled(&self, storage: &Storage) -> bool {
+        let mut names = false;
+        self.visit_leaves(false, &mut |leaf, _| {
+            names |= storage.disabled_id().map(Self::Has).as_ref() == Some(leaf)
+        });
+        names
+    }
+
+    /// What a filter matches that `hides` disabled entities.
+    pub(crate) fn hiding(&self, hides: bool, storage: &Storage) -> Cow<'_, Self> {
+        match storage.disabled_id().filter(|_| hides) {
+            Some(id) => Cow::Owned(Self::all(vec![
+                self.clone(),
+                Self::Not(Self::Has(id).into()),
+            ])),
+            None => Cow::Borrowed(self),
+        }
+    }
+
+    /// The matches of a filter that is no more than this.
+    pub(crate) fn enabled_entities(&self, storage: &Storage) -> impl Iterator<Item = Entity> {
+        let hidden = storage
+            .disabled_id()
+            .filter(|_| !self.names_disabled(storage));
+        let is_hidden = move |it: &Entity| {
+            hidden.is_some_and(|id| storage.set(id).index().bits().contains(it.index()))
+        };
+        self.entities(storage).filter(move |it| !is_hidden(it))
     }
 
     /// A condition on presence alone that holds wherever this one could, whatever has changed.

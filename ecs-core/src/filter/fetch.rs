@@ -50,6 +50,10 @@ pub trait Fetch: Sealed<Access> {
     #[doc(hidden)]
     const BOUNDED: bool;
 
+    /// Whether it names `Disabled`, so that the filter does not hide such entities.
+    #[doc(hidden)]
+    const NAMES_DISABLED: bool = false;
+
     #[doc(hidden)]
     fn visit_access(visit: &mut impl FnMut(Access));
 
@@ -216,6 +220,7 @@ impl<Q: Fetch> Fetch for Option<Q> {
     type Cursor<'w> = (Q::Cursor<'w>, u64);
 
     const BOUNDED: bool = false;
+    const NAMES_DISABLED: bool = Q::NAMES_DISABLED;
 
     #[inline(always)]
     fn visit_access(visit: &mut impl FnMut(Access)) {

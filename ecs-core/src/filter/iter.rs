@@ -22,6 +22,7 @@ pub(super) struct Scan<'w, Q: Fetch, C: Condition> {
     fetch: Q::Source<'w>,
     condition: C::Source<'w>,
     residents: &'w Bits,
+    hidden: Option<&'w Bits>,
     /// The pages after the current one.
     pages: Range<usize>,
     /// The words of the current page that are still to be tried.
@@ -56,6 +57,7 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
             fetch,
             condition,
             residents,
+            hidden: view.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED),
             pages: 0..residents.page_count(),
             candidates: 0,
         }
@@ -73,6 +75,10 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
         Self::bound(*self.residents.word(word))
             & Q::word(self.fetch, word)
             & C::word(self.condition, word)
+            & self.hidden.map_or(!0, |it| {
+                std::hint::cold_path();
+                !it.word(word)
+            })
     }
 
     /// Counts the matches that follow `word` without a gap, and goes on from the word in which they

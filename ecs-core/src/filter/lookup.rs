@@ -8,12 +8,12 @@
 use std::any::Any;
 use std::borrow::Cow;
 
-use super::condition::Condition;
+use super::condition::{Condition, MaybeDisabled};
 use super::fetch::{Fetch, ReadOnlyFetch, check_aliasing};
 use super::view::View;
 use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
-use crate::links::Links;
+use crate::links::{Index, Indexed, Links};
 use crate::storage::bits::locate;
 use crate::storage::{Component, ComponentId, ComponentMut, Mark, Storage};
 use crate::workers::Workers;
@@ -75,6 +75,8 @@ impl<'w> View<'w> {
         let (word, bit) = locate(entity.index());
         self.storage.records().contains(entity)
             && (Q::word(Q::source(self), word) & C::word(C::source(self), word)) >> bit & 1 != 0
+            && !(self.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED))
+                .is_some_and(|it| it.contains(entity.index()))
     }
 
     #[cold]
@@ -124,10 +126,15 @@ impl<'w> Reader<'w> {
         Some(unsafe { &*value })
     }
 
+    pub fn index<T: Indexed>(self) -> Index<'w, T> {
+        Index::new(self.0.storage, self.0.hidden(false))
+    }
+
     #[inline]
     pub fn fetch<Q: ReadOnlyFetch>(self, entity: Entity) -> Result<Q::Item<'w>> {
         // SAFETY: nothing writes, and reads cannot alias.
-        unsafe { self.0.row::<Q, ()>(entity) }.ok_or_else(|| self.0.mismatch::<Q>(entity))
+        unsafe { self.0.row::<Q, MaybeDisabled>(entity) }
+            .ok_or_else(|| self.0.mismatch::<Q>(entity))
     }
 }
 
@@ -155,7 +162,7 @@ impl<'w> Writer<'w> {
     #[inline(always)]
     pub fn get_mut<T: Component>(self, entity: Entity) -> Option<ComponentMut<'w, T>> {
         // SAFETY: the writer is used up, so nothing else reaches the value.
-        unsafe { self.0.row::<&mut T, ()>(entity) }
+        unsafe { self.0.row::<&mut T, MaybeDisabled>(entity) }
     }
 
     #[inline]
@@ -165,7 +172,7 @@ impl<'w> Writer<'w> {
     ) -> Result<[Q::Item<'w>; N]> {
         check_aliasing::<Q>(|| "a lookup".into())?;
         // SAFETY: `Q` does not alias itself, and the writer is used up.
-        unsafe { self.0.rows::<Q, (), N>(entities) }
+        unsafe { self.0.rows::<Q, MaybeDisabled, N>(entities) }
     }
 
     /// Like `get_mut`, with the type erased. The value counts as changed.

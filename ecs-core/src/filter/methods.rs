@@ -72,6 +72,13 @@ macro_rules! component_access {
             self.writer().fetch_many::<Q, N>(entities)
         }
 
+        /// Finds entities by the key of their `T`.
+        pub fn index<T: $crate::Indexed>(&self) -> $crate::Index<'_, T>
+        where $($bounds)*
+        {
+            self.reader().index()
+        }
+
         /// A one-off, read-only filter. Add a condition with [`when`](crate::Query::when).
         #[inline]
         pub fn query<Q: $crate::ReadOnlyFetch>(&self) -> $crate::Query<'_, Q>

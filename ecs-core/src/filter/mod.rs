@@ -16,6 +16,7 @@ mod condition;
 mod entity_slice;
 mod expr;
 mod fetch;
+mod indexed;
 mod iter;
 mod linked;
 mod lookup;
@@ -28,7 +29,7 @@ mod tuples;
 mod view;
 
 pub use checked::Checked;
-pub use condition::{Added, Changed, Condition, Not, Or, Structural};
+pub use condition::{Added, Changed, Condition, MaybeDisabled, Not, Or, Structural};
 pub use entity_slice::EntitySlice;
 pub use fetch::{Fetch, ReadOnlyFetch};
 pub use iter::{Iter, Slices};

@@ -90,6 +90,7 @@ macro_rules! locate_values {
         type Cursor<'w> = ValueCursor<'w, T>;
 
         const BOUNDED: bool = true;
+        const NAMES_DISABLED: bool = T::__IS_DISABLED;
 
         #[inline(always)]
         fn visit_access(visit: &mut impl FnMut(Access)) {

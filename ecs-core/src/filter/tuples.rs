@@ -57,6 +57,7 @@ macro_rules! fetch_tuple {
             type Cursor<'w> = ($($Q::Cursor<'w>,)*);
 
             const BOUNDED: bool = false $(|| $Q::BOUNDED)*;
+            const NAMES_DISABLED: bool = false $(|| $Q::NAMES_DISABLED)*;
 
             #[inline(always)]
             fn visit_access(visit: &mut impl FnMut(Access)) {

@@ -1,4 +1,5 @@
 use crate::links::Links;
+use crate::storage::bits::Bits;
 use crate::storage::{Storage, SystemNumber};
 use crate::util::opaque_debug;
 use crate::workers::Workers;
@@ -18,6 +19,13 @@ pub struct View<'w> {
 opaque_debug!(View<'_>);
 
 impl<'w> View<'w> {
+    /// The disabled entities, unless there never were any or the filter `names` them.
+    #[inline(always)]
+    pub(super) fn hidden(self, names: bool) -> Option<&'w Bits> {
+        let id = self.storage.disabled_id().filter(|_| !names)?;
+        Some(self.storage.set(id).index().bits())
+    }
+
     /// For code that is not a derived system.
     #[inline(always)]
     pub(crate) fn outside(storage: &'w Storage, links: &'w Links, workers: &'w Workers) -> Self {

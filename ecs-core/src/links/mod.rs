@@ -1,13 +1,17 @@
 //! What ties entities to each other and to names: the hierarchy, relations and keys.
 
+mod buckets;
 mod copies;
 mod family;
 mod hierarchy;
+mod index;
 mod keys;
 mod relations;
 mod table;
 
+pub use buckets::{Hashed, Ordered};
 pub use hierarchy::{ChildOf, Hierarchy};
+pub use index::{Index, Indexed};
 pub use keys::{Key, Keys};
 pub use relations::{LinkFrom, LinkTo, Linked, Relation, RelationInfo, RelationRules, Relations};
 

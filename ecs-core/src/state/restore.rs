@@ -98,6 +98,7 @@ impl World {
         let mut relations = sim.links.stage(links, &mut sim.components, components);
         let mut replacement = sim.components.prepare_replacement(components, &turnover);
         sim.resources.stage(resources);
+        parts.hooks.notice_disabled(&sim.components);
         if parts.exit_view_filters(&replacement) {
             // The hooks may have written pages that had been in no need of restoring.
             replacement.stage(&parts.sim.components);

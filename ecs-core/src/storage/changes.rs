@@ -6,10 +6,12 @@
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, locate, span_mask};
+use super::bits::{Bits, WORD_BITS, locate, span_mask};
 use super::index::SparseIndex;
+use super::shared_bits::SharedBits;
+use super::upkeep::Upkeep;
 
 /// Tells apart the systems of one world, in the order in which they were added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +39,8 @@ pub enum ChangeKind {
 pub struct Changes {
     /// Sorted by system and kind.
     observers: Vec<Observer>,
+    /// For a component that is indexed.
+    pub(crate) upkeep: Option<Box<Upkeep>>,
 }
 
 #[derive(Debug)]
@@ -53,6 +57,20 @@ struct Observer {
 }
 
 impl Changes {
+    pub(super) fn new(is_indexed: bool) -> Self {
+        let (observers, upkeep) = (Vec::new(), is_indexed.then(Box::default));
+        Self { observers, upkeep }
+    }
+
+    /// Notes for the index alone that values have gone, or have been restored.
+    #[inline(always)]
+    pub(super) fn record_for_index(&mut self, word: usize, bits: u64) {
+        if let Some(upkeep) = &mut self.upkeep {
+            std::hint::cold_path();
+            upkeep.mark(word, bits);
+        }
+    }
+
     /// Starts to record for a system, unless it has started. To the system, all that is present is new.
     pub(crate) fn observe(
         &mut self,
@@ -198,10 +216,11 @@ impl Changes {
 
     #[inline(always)]
     pub(super) fn is_observed(&self) -> bool {
-        !self.observers.is_empty()
+        !self.observers.is_empty() || self.upkeep.is_some()
     }
 
     pub(super) fn record_insertion(&mut self, word: usize, bits: u64, is_new: bool) {
+        self.record_for_index(word, bits);
         for observer in &mut self.observers {
             if is_new || observer.kind == ChangeKind::Changed {
                 observer.pending.insert(word, bits);
@@ -211,6 +230,9 @@ impl Changes {
 
     #[inline]
     fn record_write(&self, writer: SystemNumber, word: usize, bits: u64) {
+        if let Some(upkeep) = &self.upkeep {
+            upkeep.mark_shared(word, bits);
+        }
         for observer in &self.observers {
             if observer.kind == ChangeKind::Changed && observer.system != writer {
                 observer.pending.insert_shared(word, bits);
@@ -222,80 +244,6 @@ impl Changes {
         let bytes =
             |observer: &Observer| observer.pending.heap_bytes() + observer.visible.heap_bytes();
         self.observers.iter().map(bytes).sum()
-    }
-}
-
-/// Bits that several threads can set at once. Joining those threads publishes them, so relaxed
-/// operations are enough.
-#[derive(Debug, Default)]
-struct SharedBits {
-    pages: Vec<SharedPage>,
-}
-
-#[derive(Debug, Default)]
-struct SharedPage {
-    summary: AtomicU64,
-    words: Option<Box<[AtomicU64; PAGE_WORDS]>>,
-}
-
-impl SharedBits {
-    /// Allocates the page even if `bits` is empty.
-    fn insert(&mut self, word: usize, bits: u64) {
-        let page = word / PAGE_WORDS;
-        if page >= self.pages.len() {
-            self.pages.resize_with(page + 1, SharedPage::default);
-        }
-        let page = &mut self.pages[page];
-        let blank = || Box::new([0; PAGE_WORDS].map(AtomicU64::new));
-        let words = page.words.get_or_insert_with(blank);
-        *words[word % PAGE_WORDS].get_mut() |= bits;
-        *page.summary.get_mut() |= u64::from(bits != 0) << (word % PAGE_WORDS);
-    }
-
-    fn extend(&mut self, bits: &Bits, present: &SparseIndex) {
-        bits.for_each_word(|word, bits| self.insert(word, bits & present.word(word)));
-    }
-
-    fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
-        for (number, page) in self.pages.iter().enumerate() {
-            for word in Ones(page.summary.load(Relaxed)).map(|it| number * PAGE_WORDS + it as usize)
-            {
-                visit(word, self.atomic(word).map_or(0, |it| it.load(Relaxed)));
-            }
-        }
-    }
-
-    /// The page exists, because inserting the written component called `insert`.
-    #[inline]
-    fn insert_shared(&self, word: usize, bits: u64) {
-        if let Some(target) = self.atomic(word)
-            && target.load(Relaxed) & bits != bits
-            && target.fetch_or(bits, Relaxed) == 0
-        {
-            (self.pages[word / PAGE_WORDS].summary).fetch_or(1 << (word % PAGE_WORDS), Relaxed);
-        }
-    }
-
-    #[inline]
-    fn atomic(&self, word: usize) -> Option<&AtomicU64> {
-        Some(&self.pages.get(word / PAGE_WORDS)?.words.as_ref()?[word % PAGE_WORDS])
-    }
-
-    fn drain(&mut self, mut visit: impl FnMut(usize, u64)) {
-        for (number, page) in self.pages.iter_mut().enumerate() {
-            let Some(words) = &mut page.words else {
-                continue;
-            };
-            for word in Ones(std::mem::take(page.summary.get_mut())) {
-                let bits = std::mem::take(words[word as usize].get_mut());
-                visit(number * PAGE_WORDS + word as usize, bits);
-            }
-        }
-    }
-
-    fn heap_bytes(&self) -> usize {
-        let allocated = self.pages.iter().flat_map(|page| &page.words).count();
-        self.pages.capacity() * size_of::<SharedPage>() + allocated * size_of::<[u64; PAGE_WORDS]>()
     }
 }
 

@@ -42,6 +42,28 @@ pub trait Component: Send + Sync + Sized + 'static {
     /// The name, if it is a literal.
     #[doc(hidden)]
     const __NAME: Option<&'static str> = None;
+
+    #[doc(hidden)]
+    const __IS_INDEXED: bool = false;
+
+    #[doc(hidden)]
+    const __IS_DISABLED: bool = false;
+
+    /// Whether it requires or excludes others.
+    #[doc(hidden)]
+    const __HAS_RULES: bool = false;
+
+    #[doc(hidden)]
+    fn __visit_rules(_: &mut impl Rules) {}
+}
+
+/// Is shown the rules that a component has declared.
+#[doc(hidden)]
+pub trait Rules {
+    /// `make` gives the value for an entity that has none.
+    fn require<R: Component>(&mut self, make: fn() -> R);
+
+    fn exclude<X: Component>(&mut self);
 }
 
 impl EntityKind {

@@ -105,6 +105,7 @@ impl Storage {
             names: _,
             records: _,
             tidying: _,
+            disabled: _,
             is_mirrored,
         } = self;
         *is_mirrored = true;

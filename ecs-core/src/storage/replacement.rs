@@ -186,6 +186,7 @@ impl Storage {
                 if set.changes.is_observed() {
                     let kept = set.index().word(word) & !lost.word(word);
                     set.changes.record_insertion(word, bits & !kept, true);
+                    set.changes.record_for_index(word, bits);
                 }
             }
             if let Some(copy_in) = new.paging.copy_in {

@@ -48,7 +48,7 @@ impl SparseSet {
         Self {
             layout: Layout::new(Column::new::<T>()),
             mirror: Mirror::default(),
-            changes: Changes::default(),
+            changes: Changes::new(T::__IS_INDEXED),
             info,
             drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
             as_any: |value| value.cast::<T>(),
@@ -59,7 +59,7 @@ impl SparseSet {
         Self {
             layout: Layout::new(self.layout.column.empty_like()),
             mirror: Mirror::default(),
-            changes: Changes::default(),
+            changes: Changes::new(self.changes.upkeep.is_some()),
             info: self.info.clone(),
             ..*self
         }
@@ -179,6 +179,10 @@ impl SparseSet {
             return None;
         }
         self.mirror.mark(locate(index).0);
+        if T::__IS_INDEXED {
+            self.changes
+                .record_for_index(locate(index).0, 1 << locate(index).1);
+        }
         debug_assert_eq!(self.info.rust_type(), TypeId::of::<T>());
         let slot = self
             .values::<T>()
@@ -207,6 +211,7 @@ impl SparseSet {
         let (word, bit) = locate(index);
         self.mirror.mark(word);
         target.mirror.mark(word);
+        self.changes.record_for_index(word, 1 << bit);
         if target.changes.is_observed() {
             target.changes.record_insertion(word, 1 << bit, true);
         }
@@ -218,7 +223,9 @@ impl SparseSet {
         if !self.layout.index.remove(index) {
             return;
         }
-        self.mirror.mark(locate(index).0);
+        let (word, bit) = locate(index);
+        self.mirror.mark(word);
+        self.changes.record_for_index(word, 1 << bit);
         let value = self.layout.address(index);
         if self.layout.is_large() {
             self.layout.vacate(index);
@@ -238,6 +245,7 @@ impl SparseSet {
         if self.mirror.chunks() > 0 && before & indices != 0 {
             self.mirror.mark(word);
         }
+        self.changes.record_for_index(word, before & indices);
         Some(before)
     }
 

@@ -44,6 +44,8 @@ pub struct Storage {
     pub(super) tidying: Tidying,
     /// Whether a snapshot has been taken or restored. Until then, loops need not mark what they write.
     pub(super) is_mirrored: bool,
+    /// The set of `Disabled`, once that is known.
+    pub(super) disabled: Option<ComponentId>,
 }
 
 opaque_debug!(Storage);
@@ -58,6 +60,7 @@ impl Default for Storage {
 
             tidying: Tidying::default(),
             is_mirrored: false,
+            disabled: None,
         }
     }
 }
@@ -108,6 +111,9 @@ impl Storage {
         if !info.is_runtime {
             self.ids.insert(info.key(), id.0);
         }
+        if info.is_disabled {
+            self.disabled = Some(id);
+        }
         self.names.entry(info.name.clone()).or_default().push(id);
         self.sets.push(set);
         id
@@ -116,6 +122,11 @@ impl Storage {
     #[inline(always)]
     pub(crate) fn set(&self, id: ComponentId) -> &SparseSet {
         &self.sets[id.index()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn disabled_id(&self) -> Option<ComponentId> {
+        self.disabled
     }
 
     /// A set of `T`, or an empty one.
@@ -352,7 +363,8 @@ impl<T: Component> SetWriter<'_, T> {
     /// The usual case of `Storage::take`.
     #[inline(always)]
     pub fn try_take(&mut self, entity: Entity) -> Option<T> {
-        let index = self.0.records.contains(entity).then(|| entity.index())?;
+        let index =
+            (!T::__IS_INDEXED && self.0.records.contains(entity)).then(|| entity.index())?;
         // SAFETY: the set is of `T`, and the slot of a present index has a value.
         unsafe { Some(self.set().try_flip::<T>(index, true)?.read()) }
     }

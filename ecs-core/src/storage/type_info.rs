@@ -33,6 +33,8 @@ pub struct TypeInfo {
     pub(crate) kind: EntityKind,
     /// Run-time components share one Rust type, and are told apart by name.
     pub(crate) is_runtime: bool,
+    /// Whether this is `Disabled`.
+    pub(super) is_disabled: bool,
     /// What the reflection layer knows, which this layer does not look into.
     pub(crate) reflection: Option<AnyBox>,
     /// For components and buffers that snapshots copy: how they are put into pages.
@@ -102,6 +104,7 @@ impl<T: 'static> Default for Description<T> {
             persistence: Persistence::Undeclared,
             kind: EntityKind::NONE,
             is_runtime: false,
+            is_disabled: false,
             reflection: None,
             paging: None,
             highest_handle: |_| None,

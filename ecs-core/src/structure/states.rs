@@ -8,6 +8,7 @@ use std::any::TypeId;
 use crate::change::{Commands, ParallelCommands};
 use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
+use crate::filter::MaybeDisabled;
 use crate::system::{AnyState, Current, During, Edge, SetState, State, Variant};
 use crate::world::World;
 
@@ -47,7 +48,10 @@ impl Machine {
             despawn_all_but: |world, position| {
                 let survives =
                     |it: &During<S>| position.is_some_and(|at| it.includes(S::VARIANTS[at]));
-                let scoped = world.query::<(Entity, &During<S>)>().into_iter();
+                let scoped = world
+                    .query::<(Entity, &During<S>)>()
+                    .when::<MaybeDisabled>()
+                    .into_iter();
                 let ended: Vec<_> = scoped.filter(|it| !survives(it.1)).map(|it| it.0).collect();
                 world.apply(|commands| ended.into_iter().for_each(|it| commands.despawn(it)));
             },

@@ -33,8 +33,14 @@ impl FilterInfo<'_> {
     pub fn explain(self, entity: Entity) -> Explanation {
         let (mut matches, mut reasons) = (false, Vec::new());
         if self.system.storage.records().contains(entity) {
-            matches = self.holds(&self.filter.expr, entity);
-            self.collect_reasons(&self.filter.expr, entity, &mut reasons);
+            let all = self.matching();
+            matches = self.holds(&all, entity);
+            // That it is not disabled goes without saying.
+            self.collect_reasons(
+                if matches { &self.filter.expr } else { &all },
+                entity,
+                &mut reasons,
+            );
         } else {
             reasons.push("it is despawned, or its spawn has not been flushed".into());
         }

@@ -1,5 +1,6 @@
 //! Seeing inside a world: its systems, their filters, and the schedule.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::id::SystemId;
@@ -111,8 +112,13 @@ impl<'w> FilterInfo<'w> {
     /// How many entities match.
     pub fn count(self) -> usize {
         let words = self.system.storage.records().residents().words();
-        let matches = words.map(|(word, residents)| residents & self.word(&self.filter.expr, word));
+        let expr = self.matching();
+        let matches = words.map(|(word, residents)| residents & self.word(&expr, word));
         matches.map(|bits| bits.count_ones() as usize).sum()
+    }
+
+    pub(super) fn matching(self) -> Cow<'w, Expr> {
+        (self.filter.expr).hiding(self.filter.hides_disabled, self.system.storage)
     }
 
     pub(super) fn word(self, expr: &Expr, word: usize) -> u64 {

@@ -67,7 +67,8 @@ impl Parts<'_, Systems> {
         };
         let position = position.unwrap_or(systems.slots.len());
         systems.insert(position, slot);
-        self.hooks.add_system(position, hooked);
+        self.hooks
+            .add_system(position, hooked, &self.sim.components);
         sequence.inspect(|sequence| self.arrange(sequence));
         self.start_system(position);
         Ok(id)

@@ -9,7 +9,7 @@ use super::rules::Rules;
 use crate::change::HookedFilter;
 use crate::filter::{Access, Expr};
 use crate::resource::Resources;
-use crate::storage::{ChangeKind, ComponentId, Description, TypeInfo};
+use crate::storage::{ChangeKind, ComponentId, Description, Disabled, Storage, TypeInfo};
 use crate::time::Step;
 
 /// The part of a declaration that does not depend on the system's type.
@@ -47,6 +47,8 @@ pub(crate) struct DeclaredFilter {
     pub name: Cow<'static, str>,
     pub accesses: Vec<Access>,
     pub expr: Expr,
+    /// Whether it also leaves out disabled entities. No proof counts on that.
+    pub hides_disabled: bool,
 }
 
 /// Why two systems must not run together.
@@ -105,8 +107,15 @@ impl SystemMeta {
 }
 
 impl DeclaredFilter {
-    pub fn new(name: impl Into<Cow<'static, str>>, accesses: Vec<Access>, expr: Expr) -> Self {
+    pub fn new(
+        name: impl Into<Cow<'static, str>>,
+        accesses: Vec<Access>,
+        expr: Expr,
+        storage: &Storage,
+    ) -> Self {
+        let fetches_disabled = |it: &Access| it.type_id == TypeId::of::<Disabled>() && !it.is_peek;
         Self {
+            hides_disabled: !expr.names_disabled(storage) && !accesses.iter().any(fetches_disabled),
             name: name.into(),
             accesses,
             expr,
@@ -114,7 +123,9 @@ impl DeclaredFilter {
     }
 
     pub fn with_hooks(&self, enter: bool, exit: bool) -> HookedFilter {
-        HookedFilter::new(self.name.clone(), self.expr.clone(), enter, exit)
+        let mut filter = HookedFilter::new(self.name.clone(), self.expr.clone(), enter, exit);
+        filter.hides_disabled = self.hides_disabled;
+        filter
     }
 
     /// A component through which both could reach one value, with at least one writing it.

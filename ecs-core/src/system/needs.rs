@@ -65,7 +65,7 @@ impl<'a> Needs<'a> {
         });
         self.meta
             .filters
-            .push(DeclaredFilter::new(name, accesses, expr));
+            .push(DeclaredFilter::new(name, accesses, expr, self.storage));
     }
 
     pub(super) fn observe(&mut self, component: ComponentId, kind: ChangeKind) {

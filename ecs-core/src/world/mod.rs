@@ -5,6 +5,7 @@ mod buffers;
 mod changes;
 mod columns;
 mod commands;
+mod disabling;
 mod entities;
 mod events;
 mod flush;

@@ -7,7 +7,7 @@ mod save;
 use std::borrow::Cow;
 
 use ecs_aspects::{Library, Provenance};
-use ecs_core::{Component, Entity, World};
+use ecs_core::{Component, Entity, MaybeDisabled, World};
 use egui::Ui;
 
 use self::apply::Application;
@@ -98,7 +98,10 @@ pub fn name_of(world: &World, entity: Entity) -> Option<Cow<'_, str>> {
 
 /// The entities that have an aspect with a name that is `wanted`.
 pub fn instances(world: &World, wanted: impl Fn(&str) -> bool) -> Vec<Entity> {
-    let all = world.query::<(Entity, &Provenance)>().into_iter();
+    let all = world
+        .query::<(Entity, &Provenance)>()
+        .when::<MaybeDisabled>()
+        .into_iter();
     let found = all.filter(|(_, provenance)| provenance.aspects().any(&wanted));
     found.map(|(entity, _)| entity).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ecs_core::{Entity, World};
+use ecs_core::{Entity, MaybeDisabled, World};
 use egui::{
     Align, DragAndDrop, Rect, Response, RichText, Role, ScrollArea, Sense, StrokeKind, TextEdit,
     Ui, WidgetInfo, vec2,
@@ -137,7 +137,7 @@ impl Tree {
         let hierarchy = world.hierarchy();
         self.unfolded.retain(|&entity| world.is_alive(entity));
         let mut pending = Vec::new();
-        let entities = world.query::<Entity>().into_iter();
+        let entities = world.query::<Entity>().when::<MaybeDisabled>().into_iter();
         for root in entities.filter(|&entity| hierarchy.parent(entity).is_none()) {
             pending.push((root, 0));
             while let Some((entity, depth)) = pending.pop() {

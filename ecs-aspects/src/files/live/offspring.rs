@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use ecs_core::{ChildOf, Commands, Entity, World};
+use ecs_core::{ChildOf, Commands, Entity, MaybeDisabled, World};
 
 use super::baseline::{Baseline, ChildList, child_list, remembered_name};
 use super::provenance::{Provenance, Role};
@@ -82,7 +82,10 @@ impl<'l> Regrowth<'l> {
                 .and_then(|it| it.0.baseline.as_ref());
             new.is_some_and(|new| new.children.is_some() && new != old)
         };
-        let instances = world.query::<(Entity, &Provenance)>().into_iter();
+        let instances = world
+            .query::<(Entity, &Provenance)>()
+            .when::<MaybeDisabled>()
+            .into_iter();
         let mut open: Vec<_> = instances
             .filter(|it| it.1.baselines().any(is_outdated))
             .map(|it| it.0)
@@ -253,7 +256,10 @@ impl<'l> Regrowth<'l> {
 
     /// Prepares for [`follow`](Self::follow).
     pub fn index(&mut self, world: &World, gone: &HashSet<Entity>) {
-        let instances = world.query::<(Entity, &Provenance)>().into_iter();
+        let instances = world
+            .query::<(Entity, &Provenance)>()
+            .when::<MaybeDisabled>()
+            .into_iter();
         let old = instances.filter_map(|(entity, it)| Some((entity, it.role()?)));
         let roles = old
             .filter(|it| !gone.contains(&it.0))

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use ecs_core::{Bundle, Commands, ComponentType, Entity, Inserter, World};
+use ecs_core::{Bundle, Commands, ComponentType, Entity, Inserter, MaybeDisabled, World};
 
 use super::offspring::Regrowth;
 use super::provenance::Provenance;
@@ -43,7 +43,12 @@ impl Library {
     /// If the sync test is on and this is not the world's first library, or if the world knows
     /// another type by the name of one of its types. Nothing has changed then.
     pub fn apply(&self, world: &mut World) -> Result<Applied> {
-        let has_instances = world.query::<&Provenance>().into_iter().next().is_some();
+        let has_instances = world
+            .query::<&Provenance>()
+            .when::<MaybeDisabled>()
+            .into_iter()
+            .next()
+            .is_some();
         if world.is_sync_test() && (has_instances || world.has_resource::<Self>()) {
             return Err(Error::SyncTest);
         }
@@ -71,6 +76,7 @@ impl Library {
         };
         let instances = world
             .query::<(Entity, &Provenance)>()
+            .when::<MaybeDisabled>()
             .into_iter()
             .filter(|it| !gone.contains(&it.0));
         let updates: Vec<_> = instances

@@ -115,7 +115,9 @@ macro_rules! access_by_name {
         /// If the text cannot be read, or names an unknown type.
         pub fn find(&self, filter: &str) -> Result<Vec<Entity>> {
             let storage = self.reader().view().storage;
-            Ok(parse_filter(filter, storage)?.entities(storage).collect())
+            Ok(parse_filter(filter, storage)?
+                .enabled_entities(storage)
+                .collect())
         }
     };
 }

@@ -224,7 +224,8 @@ impl RuntimeSystem {
         let (mut exprs, mut hooked) = (Vec::new(), Vec::new());
         for (position, filter) in self.filters.iter().enumerate() {
             let expr = parse_filter(&filter.text, storage)?;
-            let declared = DeclaredFilter::new(filter.name.clone(), Vec::new(), expr.clone());
+            let declared =
+                DeclaredFilter::new(filter.name.clone(), Vec::new(), expr.clone(), storage);
             let (enter, exit) = (filter.enter.is_some(), filter.exit.is_some());
             if enter || exit {
                 meta.hooked.push(declared.with_hooks(enter, exit));
@@ -267,7 +268,7 @@ impl Runner for Running {
             Call::Update => {
                 for (filter, expr) in self.system.filters.iter_mut().zip(&self.exprs) {
                     if let Some(each) = &mut filter.each {
-                        expr.entities(storage)
+                        expr.enabled_entities(storage)
                             .for_each(|entity| run(each, entity, cx));
                     }
                 }

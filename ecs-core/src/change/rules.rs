@@ -1,0 +1,93 @@
+//! Bringing the components that a new one requires, and taking away those that it excludes.
+//!
+//! Both happen when the change is queued, so `will_have` tells the truth and a later command wins.
+
+use std::any::TypeId;
+
+use super::bypass::Route;
+use crate::entity::Entity;
+use crate::storage::bits::locate;
+use crate::storage::{Component, Rules, Storage};
+
+/// Always through the queue, where a removal cancels an earlier insertion and yields to a later one.
+#[inline(never)]
+pub(super) fn insert_with_rules<T: Component>(route: &mut Route<'_>, entity: Entity, value: T) {
+    let number = route.queue.of::<T>();
+    route.queue.insert(number, entity, value);
+    apply_rules::<T>(route, entity);
+}
+
+/// The insertion of `T` must have been queued, which is what ends a circle of requirements.
+#[inline]
+pub(super) fn apply_rules<T: Component>(route: &mut Route<'_>, entity: Entity) {
+    let cause = TypeId::of::<T>();
+    T::__visit_rules(&mut Applying {
+        route,
+        entity,
+        cause,
+    });
+}
+
+struct Applying<'a, 'r> {
+    route: &'a mut Route<'r>,
+    entity: Entity,
+    cause: TypeId,
+}
+
+impl Rules for Applying<'_, '_> {
+    fn require<R: Component>(&mut self, make: fn() -> R) {
+        let mut rivals = Rivals(self.route, self.entity, false);
+        R::__visit_rules(&mut rivals);
+        if rivals.2 || self.route.will_have::<R>(self.entity) {
+            return;
+        }
+        match R::__HAS_RULES {
+            true => insert_with_rules(self.route, self.entity, make()),
+            false => self.route.insert(self.entity, make()),
+        }
+    }
+
+    fn exclude<X: Component>(&mut self) {
+        if TypeId::of::<X>() != self.cause && self.route.will_have::<X>(self.entity) {
+            let (number, (word, bit)) = (self.route.queue.of::<X>(), locate(self.entity.index()));
+            self.route.queue.remove(number, word, 1 << bit);
+        }
+    }
+}
+
+/// Finds out whether an entity will have any member of a group. A default must not displace that.
+struct Rivals<'a, 'r>(&'a Route<'r>, Entity, bool);
+
+impl Rules for Rivals<'_, '_> {
+    fn require<R: Component>(&mut self, _: fn() -> R) {}
+
+    fn exclude<X: Component>(&mut self) {
+        self.2 |= self.0.will_have::<X>(self.1);
+    }
+}
+
+/// Makes known all that a `T` can bring along.
+pub(super) fn register_with_rules<T: Component>(storage: &mut Storage) {
+    Registering(storage, Vec::new()).register::<T>();
+}
+
+/// With the types that it has been to.
+struct Registering<'a>(&'a mut Storage, Vec<TypeId>);
+
+impl Registering<'_> {
+    fn register<T: Component>(&mut self) {
+        if !self.1.contains(&TypeId::of::<T>()) {
+            self.1.push(TypeId::of::<T>());
+            self.0.register::<T>();
+            T::__visit_rules(self);
+        }
+    }
+}
+
+impl Rules for Registering<'_> {
+    fn require<R: Component>(&mut self, _: fn() -> R) {
+        self.register::<R>();
+    }
+
+    fn exclude<X: Component>(&mut self) {}
+}
