@@ -237,3 +237,34 @@ fn a_condition_that_writes(world: &mut World) {
     #[cfg(feature = "wrong")]
     world.add_system((|| {}).run_if(|score: &mut Score| score.0 > 0));
 }
+
+// fails: so that adding any takes the others away
+fn a_member_that_does_not_name_its_group() {
+    #[derive(Component)]
+    #[component(exclusive = (Asleep, Awake))]
+    struct Asleep;
+
+    #[derive(Component)]
+    #[cfg_attr(not(feature = "wrong"), component(exclusive = (Asleep, Awake)))]
+    struct Awake;
+}
+
+// fails: compute a key from them
+fn an_index_of_floats() {
+    #[derive(Component)]
+    #[cfg_attr(not(feature = "wrong"), component(index(i32 = |it| it.0 as i32)))]
+    #[cfg_attr(feature = "wrong", component(index(f32 = |it| it.0)))]
+    struct Depth(f32);
+}
+
+// fails: E0599
+fn an_index_from_a_pool_that_others_may_write_beside(world: &mut World) {
+    #[derive(Component)]
+    #[component(index(i32 = |it| it.0))]
+    struct Depth(i32);
+
+    #[cfg(not(feature = "wrong"))]
+    world.query::<&Depth>().index();
+    #[cfg(feature = "wrong")]
+    world.query::<&Depth>().when::<Depth>().index();
+}
