@@ -18,7 +18,7 @@ use crate::util::opaque_debug;
 )]
 pub trait Indexed: Component<Tracking = Tracked> {
     /// What it is looked up by.
-    type Key: Clone + Eq + Send + Sync + 'static;
+    type Key: Clone + PartialEq + Send + Sync + 'static;
 
     #[doc(hidden)]
     type Buckets: Buckets<Self::Key>;
