@@ -19,7 +19,9 @@ pub(crate) struct Deferred {
 )]
 pub trait Outcome: Sealed<Error> + 'static {
     #[doc(hidden)]
-    const SUCCESS: Self;
+    fn success() -> Self
+    where
+        Self: Sized;
 
     #[doc(hidden)]
     fn into_result(self) -> Result;
@@ -30,7 +32,8 @@ impl Sealed<Error> for () {}
 impl Sealed<Error> for Result {}
 
 impl Outcome for () {
-    const SUCCESS: Self = ();
+    #[inline(always)]
+    fn success() {}
 
     #[inline(always)]
     fn into_result(self) -> Result {
@@ -39,7 +42,10 @@ impl Outcome for () {
 }
 
 impl Outcome for Result {
-    const SUCCESS: Self = Ok(());
+    #[inline(always)]
+    fn success() -> Self {
+        Ok(())
+    }
 
     #[inline(always)]
     fn into_result(self) -> Result {

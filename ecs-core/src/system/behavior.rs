@@ -45,27 +45,27 @@ pub trait Behavior<R: Outcome = ()>: System {
     /// Runs once, before any other callback: when the system is added, or later when the last of
     /// its resources arrives.
     fn init(&mut self, cx: &mut Context<Self>) -> R {
-        R::SUCCESS
+        R::success()
     }
 
     /// Runs just before each [`update`](Self::update), with no flush between them.
     fn before_update(&mut self, cx: &mut Context<Self>) -> R {
-        R::SUCCESS
+        R::success()
     }
 
     /// Runs each time the system's step does, while the system is enabled.
     fn update(&mut self, cx: &mut Context<Self>) -> R {
-        R::SUCCESS
+        R::success()
     }
 
     /// Runs when the system goes from disabled to enabled.
     fn on_enabled(&mut self, cx: &mut Context<Self>) -> R {
-        R::SUCCESS
+        R::success()
     }
 
     /// Runs when the system goes from enabled to disabled.
     fn on_disabled(&mut self, cx: &mut Context<Self>) -> R {
-        R::SUCCESS
+        R::success()
     }
 
     /// Runs after the world has been restored, rolled back, rewound or loaded, and before any tick is
@@ -75,7 +75,7 @@ pub trait Behavior<R: Outcome = ()>: System {
     /// Its commands are applied before the restore returns. If a resource is missing, it runs when
     /// that arrives. A system that is still waiting for its [`init`](Self::init) gets only that.
     fn on_restored(&mut self, cx: &mut Context<Self>) -> R {
-        R::SUCCESS
+        R::success()
     }
 
     /// Reorders this system's hooks when an entity enters, or exits, several filters at once.
