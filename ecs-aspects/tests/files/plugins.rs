@@ -72,6 +72,26 @@ fn a_reload_changes_the_length_of_a_running_timer() -> Result {
 }
 
 #[test]
+fn a_later_plugin_that_replaces_a_text_reloads_its_instances() -> Result {
+    let mut world = World::new();
+    world.add_plugin(weapons)?;
+    let library = world.resource::<Library>().unwrap().clone();
+    let turret = library.aspect("turret")?.spawn(&mut world)?;
+    world.add_plugin(|setup: &mut Setup| {
+        Library::extend(setup, |it| it.text("weapons", TURRET.replace("1.5", "3")))?;
+        Ok(Library::extend(setup, |it| {
+            it.text("more", "[aspect.wall]")
+        })?)
+    })?;
+    assert_eq!(
+        world.get::<Gun>(turret).unwrap().reload,
+        Timer::seconds(3.0).repeating()
+    );
+    assert!(world.resource::<Library>().unwrap().get("wall").is_some());
+    world.flush()
+}
+
+#[test]
 fn a_bad_file_leaves_no_library_and_no_types() {
     for (line, words) in [
         ("Gun.reload.seconds = -1", "zero or more"),

@@ -105,13 +105,17 @@ impl Parts<'_, Systems> {
         next
     }
 
-    /// Undoes `displace`.
-    #[inline]
-    pub(super) fn restore_sequence(&mut self) {
+    /// Sees to what has changed since the last step began. A step that is displaced also ends with it.
+    #[inline(never)]
+    pub(super) fn tidy_plan(&mut self) {
         if mem::take(&mut self.sim.systems.plan.is_displaced) {
             let sequence = self.sim.systems.plan.order.sequence();
             self.arrange(&sequence);
         }
+        let systems = &mut self.sim.systems;
+        systems.forget_verdicts();
+        systems.plan.earlier = None;
+        systems.plan.needs_care = !systems.plan.sets.is_empty() || systems.plan.is_unchecked;
     }
 
     /// Reports the mistakes in rules that could not be told when they were added.

@@ -9,8 +9,7 @@
 //!
 //! Of the systems that wait for nothing, the one of the lowest rank runs next.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::HashMap;
 
 use super::id::SystemId;
 use super::label::{Label, SystemSet};
@@ -210,45 +209,38 @@ impl Order {
         }
     }
 
-    /// Goes through the systems by rank. One that still waits is passed over, and runs as soon as it is free.
+    /// Takes the first of the nodes that wait for nothing, until none is left.
     fn sort(&self) -> Result<Vec<Node>> {
+        // The nodes without a system take no time, so they come first.
+        let mut queue: Vec<_> = (0..self.len())
+            .filter(|&it| self.ranks[it].is_none())
+            .collect();
+        let first_system = queue.len();
+        queue.extend(self.by_rank.iter().map(|it| it.1));
+        let (mut places, mut ready) = (vec![0; queue.len()], Ready::new(queue.len()));
+        for (place, &node) in queue.iter().enumerate() {
+            places[node] = place;
+            ready.insert_if(self.waits[node] == 0, place);
+        }
         let mut waits = self.waits.clone();
         let mut sequence = Vec::with_capacity(self.by_rank.len());
-        let is_open = |&node: &Node| waits[node] == 0 && self.ranks[node].is_none();
-        let mut open: Vec<_> = (0..self.len()).filter(is_open).collect();
-        let mut passed_over = BinaryHeap::new();
-        let mut release = |open: &mut Vec<Node>, waits: &mut [u32], reached: Option<Rank>| {
-            while let Some(node) = open
-                .pop()
-                .or_else(|| passed_over.pop().map(|Reverse((_, node))| node))
-            {
-                waits[node] = DONE;
-                sequence.extend(self.ranks[node].map(|_| node));
-                for &Edge { to, .. } in &self.edges[node] {
-                    waits[to] -= 1;
-                    match self.ranks[to] {
-                        _ if waits[to] > 0 => {}
-                        None => open.push(to),
-                        rank if rank < reached => passed_over.push(Reverse((rank, to))),
-                        Some(_) => {}
-                    }
+        while let Some(place) = ready.pop_first() {
+            let node = queue[place];
+            if let Some(system) = place.checked_sub(first_system) {
+                if self.by_rank[system].0.step != self.by_rank[sequence.len()].0.step {
+                    break;
                 }
+                sequence.push(node);
             }
-        };
-        release(&mut open, &mut waits, None);
-        for step in self.by_rank.chunk_by(|a, b| a.0.step == b.0.step) {
-            for &(rank, node) in step {
-                if waits[node] == 0 {
-                    open.push(node);
-                    release(&mut open, &mut waits, Some(rank));
-                }
-            }
-            if let Some(&(_, stuck)) = step.iter().find(|it| waits[it.1] != DONE) {
-                return Err(self.cycle(stuck, &waits));
+            waits[node] = DONE;
+            for &Edge { to, .. } in &self.edges[node] {
+                waits[to] -= 1;
+                ready.insert_if(waits[to] == 0, places[to]);
             }
         }
-        match waits.iter().position(|&it| it != DONE) {
-            Some(stuck) => Err(self.cycle(stuck, &waits)),
+        let mut nodes = queue[first_system..].iter().chain(&queue[..first_system]);
+        match nodes.find(|&&node| waits[node] != DONE) {
+            Some(&stuck) => Err(self.cycle(stuck, &waits)),
             None => Ok(sequence),
         }
     }
@@ -287,5 +279,38 @@ impl Order {
             chain,
             origin: Origin::NONE,
         }
+    }
+}
+
+/// A priority queue of small numbers, as bits. Each system that has rules costs a sort, and a heap made that
+/// several times slower.
+struct Ready {
+    words: Vec<u64>,
+    /// A bit for each word that is not empty.
+    summary: Vec<u64>,
+}
+
+impl Ready {
+    fn new(len: usize) -> Self {
+        let (words, summary) = (vec![0; len.div_ceil(64)], vec![0; len.div_ceil(64 * 64)]);
+        Self { words, summary }
+    }
+
+    /// Has no branch, since none could be predicted.
+    #[inline(always)]
+    fn insert_if(&mut self, condition: bool, number: usize) {
+        let word = number / 64;
+        self.words[word] |= u64::from(condition) << (number % 64);
+        self.summary[word / 64] |= u64::from(condition) << (word % 64);
+    }
+
+    #[inline(always)]
+    fn pop_first(&mut self) -> Option<usize> {
+        let page = self.summary.iter().position(|&it| it != 0)?;
+        let word = page * 64 + self.summary[page].trailing_zeros() as usize;
+        let bit = self.words[word].trailing_zeros();
+        self.words[word] ^= 1 << bit;
+        self.summary[page] ^= u64::from(self.words[word] == 0) << (word % 64);
+        Some(word * 64 + bit as usize)
     }
 }

@@ -21,6 +21,9 @@ pub(crate) struct Plan {
     pub(super) states: Vec<TypeId>,
     /// One for each system. It is worked out when it is needed, since adding a system can change all of it.
     pub(super) waves: OnceCell<Vec<Wave>>,
+    /// Whether a step has anything to see to before its first turn. The three fields below, or a set's
+    /// verdict, may then need it.
+    pub(super) needs_care: bool,
     /// Whether the rules have changed since they were checked for what can be added later.
     pub(super) is_unchecked: bool,
     /// If the sequence has changed since the latest turn began: what it was then.

@@ -17,6 +17,29 @@ impl Systems {
         (rank.step == step).then_some(Turn { rank, position })
     }
 
+    /// False while the world has no sets, and its systems stay as they are.
+    #[inline]
+    pub fn need_care(&self) -> bool {
+        self.plan.needs_care
+    }
+
+    #[inline]
+    pub fn first_turn(&self, step: Step) -> Option<Turn> {
+        self.turn_at(self.slots.partition_point(|it| it.rank.step < step), step)
+    }
+
+    #[inline]
+    pub fn turn_after(&self, turn: Turn) -> Option<Turn> {
+        self.turn_at(turn.position + 1, turn.rank.step)
+    }
+
+    /// Whether its system is plain and enabled, so that nothing else need be asked.
+    #[inline]
+    pub fn is_plain(&self, turn: Turn) -> bool {
+        let slot = &self.slots[turn.position];
+        slot.is_plain && slot.enabled && !self.is_timing
+    }
+
     #[cold]
     pub fn names_in(&self, Turn { position, .. }: Turn) -> Vec<Arc<str>> {
         let end = self.batch_from(position).end;
@@ -62,32 +85,25 @@ pub(crate) struct RunningFunction {
 }
 
 impl Parts<'_, Systems> {
-    /// Begins a step.
-    #[inline]
-    pub fn first_turn(&mut self, step: Step) -> Option<Turn> {
+    /// Comes before the first turn of a step, if the systems need care.
+    #[inline(never)]
+    pub fn begin_step(&mut self) {
         if self.sim.systems.plan.is_unchecked {
             self.check_rules();
         }
-        // A panic may have ended the last step early.
-        self.restore_sequence();
-        let systems = &mut self.sim.systems;
-        systems.plan.earlier = None;
-        systems.forget_verdicts();
-        systems.turn_at(
-            systems.slots.partition_point(|it| it.rank.step < step),
-            step,
-        )
+        self.tidy_plan();
     }
 
-    #[inline]
-    pub fn turn_after(&mut self, turn: Turn) -> Option<Turn> {
+    /// Like `Systems::turn_after`, if the systems need care.
+    #[inline(never)]
+    pub fn careful_turn_after(&mut self, turn: Turn) -> Option<Turn> {
         let position = match self.sim.systems.plan.earlier {
             None => turn.position + 1,
             Some(_) => self.displace(turn),
         };
         let next = self.sim.systems.turn_at(position, turn.rank.step);
-        if next.is_none() {
-            self.restore_sequence();
+        if next.is_none() && self.sim.systems.plan.is_displaced {
+            self.tidy_plan();
         }
         next
     }
@@ -119,17 +135,12 @@ impl Parts<'_, Systems> {
         self.update_derived(turn.position);
     }
 
-    /// Runs the derived systems of a turn that is due. With `may_go_on`, it also runs the next turns for as
-    /// long as there is nothing to flush between them. Returns the last system that it ran.
-    #[inline]
-    pub fn update(&mut self, Turn { mut position, .. }: Turn, may_go_on: bool) -> Turn {
-        let slot = &self.sim.systems.slots[position];
-        if slot.meta.parallel {
+    /// Runs the derived or short systems of a turn that is due. Returns the last one.
+    pub fn update(&mut self, Turn { mut position, .. }: Turn) -> Turn {
+        if self.sim.systems.slots[position].meta.parallel {
             let batch = self.sim.systems.batch_from(position);
             position = batch.end - 1;
             self.update_batch(batch);
-        } else if slot.is_plain && may_go_on && !self.sim.systems.is_timing {
-            position = self.update_while_nothing_is_queued(position);
         } else {
             self.update_derived(position);
         }
@@ -137,11 +148,12 @@ impl Parts<'_, Systems> {
         Turn { rank, position }
     }
 
-    /// Runs plain systems of one step from `position` on. Returns the position of the last.
+    /// Runs a plain system, and the next ones for as long as they are plain and there is nothing to flush
+    /// between them. Returns the last one.
     #[inline(never)]
-    fn update_while_nothing_is_queued(&mut self, mut position: usize) -> usize {
+    pub fn update_while_nothing_is_queued(&mut self, Turn { rank, mut position }: Turn) -> Turn {
         let (mut env, _) = self.env();
-        let step = env.systems.slots[position].rank.step;
+        let step = rank.step;
         loop {
             let goes_on = |next: &Slot| next.rank.step == step && next.is_plain && next.enabled;
             // Only a flush can change this, and asked now it need not wait for the update.
@@ -149,7 +161,8 @@ impl Parts<'_, Systems> {
             let _span = Stopwatch::start(false, &env.systems.slots[position].name);
             env.update(position);
             if env.scope.exclusive.queue.busy || is_last {
-                return position;
+                let rank = env.systems.slots[position].rank;
+                return Turn { rank, position };
             }
             position += 1;
         }

@@ -182,6 +182,7 @@ impl Systems {
     pub(super) fn begin_change(&mut self) {
         let numbers = || self.slots.iter().map(|slot| slot.rank.number).collect();
         self.plan.earlier.get_or_insert_with(numbers);
+        self.plan.needs_care = true;
         self.plan.waves.take();
     }
 

@@ -1,6 +1,6 @@
 //! Runs the frame: its five steps, and each step's systems in order.
 
-use super::World;
+use super::{CheckView, World};
 use crate::error::{Error, Result};
 use crate::system::{AnyState, Edge, RunningFunction, Turn};
 use crate::time::Step;
@@ -105,26 +105,44 @@ impl World {
 
     fn run_systems(&mut self, step: Step) {
         self.settle_and_tidy();
-        let mut next = self.parts().first_turn(step);
+        if self.sim.systems.need_care() {
+            self.parts().begin_step();
+        }
+        let mut next = self.sim.systems.first_turn(step);
         let is_checked = step != Step::Process && next.is_some();
         let check = self.tick_hooks.check_view.filter(|_| is_checked);
         if let Some(check) = check {
             check(self, &[]);
         }
         while let Some(mut turn) = next {
-            let checked = check.map(|check| (check, self.sim.systems.names_in(turn)));
-            if self.parts().is_due(turn) {
-                match self.sim.systems.take_function(turn) {
-                    Some(running) => self.update_function(turn, running),
-                    None => turn = self.parts().update(turn, check.is_none()),
-                }
+            if check.is_none() && self.sim.systems.is_plain(turn) {
+                turn = self.parts().update_while_nothing_is_queued(turn);
+                self.settle_after(turn);
+            } else {
+                turn = self.take_turn(turn, check);
             }
-            self.settle_after(turn);
-            if let Some((check, names)) = checked {
-                check(self, &names);
-            }
-            next = self.parts().turn_after(turn);
+            next = match self.sim.systems.need_care() {
+                true => self.parts().careful_turn_after(turn),
+                false => self.sim.systems.turn_after(turn),
+            };
         }
+    }
+
+    /// Runs any kind of turn, and flushes. Returns its last system.
+    #[inline(never)]
+    fn take_turn(&mut self, mut turn: Turn, check: Option<CheckView>) -> Turn {
+        let checked = check.map(|check| (check, self.sim.systems.names_in(turn)));
+        if self.parts().is_due(turn) {
+            match self.sim.systems.take_function(turn) {
+                Some(running) => self.update_function(turn, running),
+                None => turn = self.parts().update(turn),
+            }
+        }
+        self.settle_after(turn);
+        if let Some((check, names)) = checked {
+            check(self, &names);
+        }
+        turn
     }
 
     /// Runs the simulation's systems for one end of a state, each with a flush after it.
@@ -142,18 +160,23 @@ impl World {
         }
     }
 
-    /// Flushes, and puts the names of the turn's systems on the errors of their commands.
-    #[inline]
+    #[inline(always)]
     fn settle_after(&mut self, turn: Turn) {
         if self.queue.busy {
-            let earlier = self.queue.errors.len();
-            self.settle();
-            if self.queue.errors.len() > earlier {
-                let names = self.sim.systems.names_ending_with(turn);
-                self.queue.errors.blame_flush(earlier, &names);
-            }
+            self.settle_and_blame(turn);
         }
-        self.settle_and_tidy();
+        self.sim.components.tidy();
+    }
+
+    /// Flushes, and puts the names of the turn's systems on the errors of their commands.
+    #[inline(never)]
+    fn settle_and_blame(&mut self, turn: Turn) {
+        let earlier = self.queue.errors.len();
+        self.settle_queued();
+        if self.queue.errors.len() > earlier {
+            let names = self.sim.systems.names_ending_with(turn);
+            self.queue.errors.blame_flush(earlier, &names);
+        }
     }
 
     fn update_function(&mut self, turn: Turn, running: RunningFunction) {

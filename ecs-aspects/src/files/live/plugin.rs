@@ -1,5 +1,7 @@
 //! One library, put together by several plugins.
 
+use std::ptr;
+
 use ecs_core::{Setup, World};
 
 use crate::error::{Error, Result};
@@ -19,24 +21,30 @@ impl Library {
         if setup.world().is_sync_test() {
             return Err(Error::SyncTest);
         }
-        let so_far = setup
-            .resource()
-            .map_or_else(Self::builder, Self::to_builder);
-        let library = add(so_far).build()?;
+        let (old, so_far) = (setup.world().resource::<Self>(), setup.resource::<Self>());
+        let is_first = old.map(ptr::from_ref) == so_far.map(ptr::from_ref);
+        let library = add(so_far.map_or_else(Self::builder, Self::to_builder)).build()?;
         setup
             .insert_resource(library.clone())
             .register_with(move |world| {
                 library.register_types(world).map_err(ecs_core::Error::from)
-            })
-            .defer(apply_latest);
+            });
+        if is_first {
+            let old = old.cloned();
+            setup.defer(|world| apply_in_place_of(old, world));
+        }
         Ok(())
     }
 }
 
-/// Plugins that were added together with this one may have extended the library again.
-fn apply_latest(world: &mut World) -> ecs_core::Result {
-    if let Some(library) = world.resource::<Library>().cloned() {
-        library.apply(world)?;
+/// The world has its new library already, for the `init` of systems. A reload must start from the old one.
+fn apply_in_place_of(old: Option<Library>, world: &mut World) -> ecs_core::Result {
+    let new = match old {
+        Some(old) => world.insert_resource(old),
+        None => world.resource().cloned(),
+    };
+    if let Some(new) = new {
+        new.apply(world)?;
     }
     Ok(())
 }
