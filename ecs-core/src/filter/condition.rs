@@ -24,8 +24,8 @@ use crate::util::{Sealed, for_tuples};
     message = "`{Self}` is not a condition",
     note = "a condition is a component, or is built from them; add `#[derive(Component)]` if it is \
             meant to be one",
-    note = "`ChildOf` and `Key` are bundles, not components; ask `cx.hierarchy.parent(entity)` or \
-            `cx.keys.of(entity)` in the loop",
+    note = "`ChildOf`, `LinkTo` and `Key` are bundles, not components; the conditions on links are \
+            `HasParent`, `HasChildren`, `HasTarget<R>` and `HasSource<R>`",
     note = "`Added<T>` and `Changed<T>` need `#[component(track)]` on `T`"
 )]
 pub trait Condition: Sealed<Or<()>> {
@@ -57,7 +57,7 @@ pub trait Condition: Sealed<Or<()>> {
 /// A [`Condition`] that depends only on which components and links an entity has.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used in a one-off query or in a filter with hooks or listeners",
-    note = "such a condition is built from components; `ChildOf` and `Key` are none",
+    note = "such a condition is built from components, and from `HasParent` and its like; `ChildOf` is a bundle",
     note = "`Added` and `Changed` mean \"since this system last ran\"; put them in a filter of \
             their own, with no `enter` or `exit`"
 )]

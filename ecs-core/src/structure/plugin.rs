@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use super::states::{Machine, Machines};
 use crate::change::{Bundle, Outcome};
 use crate::error::{Error, Origin, Result};
+use crate::links::Relation;
 use crate::resource::{Input, Resource};
 use crate::system::{During, IntoSystem, SetConfig, State, Trial};
 use crate::util::opaque_debug;
@@ -201,6 +202,11 @@ impl<'w> Setup<'w> {
     /// As [`World::register_input`].
     pub fn register_input<I: Input>(&mut self) -> &mut Self {
         self.register_with(World::register_input::<I>)
+    }
+
+    /// As [`RelationsMut::register`](crate::RelationsMut::register).
+    pub fn register_relation<R: Relation>(&mut self) -> &mut Self {
+        self.register_with(|world| world.relations_mut().register::<R>())
     }
 
     /// Makes types known in any other way, such as those that are defined at run time. `register` runs twice:

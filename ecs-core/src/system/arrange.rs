@@ -20,7 +20,8 @@ impl Systems {
 impl Parts<'_, Systems> {
     pub fn configure_set(&mut self, SetConfig { set: name, rules }: SetConfig) -> Result {
         let Systems { plan, slots, .. } = &mut self.sim.systems;
-        let sequence = plan.order.add_set_rules(&name, &rules)?;
+        plan.order.add_set_rules(&name, &rules)?;
+        let sequence = plan.order.sequence();
         let position = plan
             .sets
             .iter()

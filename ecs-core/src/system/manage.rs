@@ -34,7 +34,7 @@ impl Parts<'_, Systems> {
         let (systems, storage) = (&mut self.sim.systems, &mut self.sim.components);
         let (mut meta, body) = built?;
         let rank = settings.apply(&name, number, &mut meta)?;
-        let (node, sequence) = systems.plan.order.add_system(&id, rank, &meta.rules)?;
+        let node = systems.plan.order.add_system(&id, rank, &meta.rules)?;
 
         meta.provide(&mut self.sim.resources, rank.step);
         let hooked = mem::take(&mut meta.hooked);
@@ -57,19 +57,16 @@ impl Parts<'_, Systems> {
             is_stale: false,
             id: id.clone(),
             name,
-            meta,
+            meta: Box::new(meta),
         };
         slot.update_gate(&systems.plan);
-        systems.plan.is_unchecked |= slot.gate.is_some() || sequence.is_some();
-        let position = match &sequence {
-            Some(sequence) => sequence.iter().position(|&it| it == node),
-            None => systems.slots.iter().position(|other| other.rank > rank),
-        };
-        let position = position.unwrap_or(systems.slots.len());
+        systems.plan.is_unchecked |= !slot.meta.rules.is_empty();
+        let sequence = systems.plan.order.sequence();
+        let position = sequence.iter().take_while(|&&it| it != node).count();
         systems.insert(position, slot);
         self.hooks
             .add_system(position, hooked, &self.sim.components);
-        sequence.inspect(|sequence| self.arrange(sequence));
+        self.arrange(&sequence);
         self.start_system(position);
         Ok(id)
     }
@@ -116,9 +113,8 @@ impl Parts<'_, Systems> {
         self.exit_members(position, &|_, _, _| 0);
         self.hooks.remove_system(position);
         let slot = self.sim.systems.remove(position);
-        if let Some(sequence) = self.sim.systems.plan.order.remove_system(slot.node) {
-            self.arrange(&sequence);
-        }
+        self.sim.systems.plan.order.remove_system(slot.node);
+        self.arrange(&self.sim.systems.plan.order.sequence());
         self.queue.events.held -= slot.inbox.len();
         for observed in &slot.meta.observed {
             let changes = self.sim.components.changes_mut(observed.component);
@@ -196,8 +192,6 @@ impl Trial {
     }
 
     pub fn configure_set(&mut self, config: &SetConfig) -> Result {
-        self.order
-            .add_set_rules(&config.set, &config.rules)
-            .map(drop)
+        self.order.add_set_rules(&config.set, &config.rules)
     }
 }

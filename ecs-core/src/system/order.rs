@@ -9,7 +9,8 @@
 //!
 //! Of the systems that wait for nothing, the one of the lowest rank runs next.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
 
 use super::id::SystemId;
 use super::label::{Label, SystemSet};
@@ -61,6 +62,8 @@ pub(crate) struct Order {
     is_known: Vec<bool>,
     /// The world's systems, sorted.
     by_rank: Vec<(Rank, Node)>,
+    /// The nodes, as the last sort has put them. Later nodes are not in it.
+    sorted: Vec<Node>,
     /// The nodes of removed systems that no rule names.
     free: Vec<Node>,
 }
@@ -84,57 +87,51 @@ impl Order {
         self.nodes.get(&Label::System(system.clone())).copied()
     }
 
-    /// Returns the system's node, and the new sequence unless no rule concerns it. Nothing changes on an error.
-    pub(super) fn add_system(
-        &mut self,
-        id: &SystemId,
-        rank: Rank,
-        rules: &Rules,
-    ) -> Result<(Node, Option<Vec<Node>>)> {
+    /// Returns the system's node. Nothing changes on an error.
+    pub(super) fn add_system(&mut self, id: &SystemId, rank: Rank, rules: &Rules) -> Result<Node> {
         let label = Label::System(id.clone());
         let (node, _) = self.ends(&label);
         let place = self.by_rank.partition_point(|it| it.0 < rank);
         self.by_rank.insert(place, (rank, node));
         self.ranks[node] = Some(rank);
         let added = self.link(&label, rules);
-        let is_ruled = self.waits[node] > 0 || !self.edges[node].is_empty();
-        let sequence = is_ruled.then(|| self.sort()).transpose().inspect_err(|_| {
+        self.sort(Some(node)).inspect_err(|_| {
             self.unlink(&added);
             self.by_rank.remove(place);
             self.ranks[node] = None;
         })?;
         self.is_known[node] = true;
-        Ok((node, sequence))
+        Ok(node)
     }
 
-    /// Returns the new sequence. Nothing changes on an error.
-    pub(super) fn add_set_rules(&mut self, set: &SystemSet, rules: &Rules) -> Result<Vec<Node>> {
+    /// Nothing changes on an error.
+    pub(super) fn add_set_rules(&mut self, set: &SystemSet, rules: &Rules) -> Result {
         let added = self.link(&Label::Set(set.clone()), rules);
-        self.sort().inspect_err(|_| self.unlink(&added))
+        self.sort(None).inspect_err(|_| self.unlink(&added))
     }
 
-    /// Drops a system and its own rules. Returns the new sequence, unless no rule concerned it.
-    pub(super) fn remove_system(&mut self, node: Node) -> Option<Vec<Node>> {
+    /// Drops a system and its own rules.
+    pub(super) fn remove_system(&mut self, node: Node) {
         self.by_rank.retain(|it| it.1 != node);
         self.ranks[node] = None;
-        let is_ruled = |order: &Self| order.waits[node] > 0 || !order.edges[node].is_empty();
-        let was_ruled = is_ruled(self);
-        for edges in self.edges.iter_mut().filter(|_| was_ruled) {
+        for edges in &mut self.edges {
             let own = edges.extract_if(.., |edge| edge.author == node);
             own.for_each(|edge| self.waits[edge.to] -= 1);
         }
-        if !is_ruled(self)
-            && let Meaning::System(id) = &self.meanings[node]
-        {
+        let is_named = self.waits[node] > 0 || !self.edges[node].is_empty();
+        if !is_named && let Meaning::System(id) = &self.meanings[node] {
             self.nodes.remove(&Label::System(id.clone()));
             self.is_known[node] = false;
             self.free.push(node);
         }
-        was_ruled.then(|| self.sequence())
+        self.sort(None).expect("fewer rules can still hold");
     }
 
+    /// The nodes of the systems, in running order.
     pub(super) fn sequence(&self) -> Vec<Node> {
-        self.sort().expect("a rule that cannot hold is never kept")
+        let mut sequence = self.sorted.clone();
+        sequence.retain(|&node| self.ranks[node].is_some());
+        sequence
     }
 
     /// Visits what must run after `node`, and goes on through each node without a system for which `visit`
@@ -209,40 +206,9 @@ impl Order {
         }
     }
 
-    /// Takes the first of the nodes that wait for nothing, until none is left.
-    fn sort(&self) -> Result<Vec<Node>> {
-        // The nodes without a system take no time, so they come first.
-        let mut queue: Vec<_> = (0..self.len())
-            .filter(|&it| self.ranks[it].is_none())
-            .collect();
-        let first_system = queue.len();
-        queue.extend(self.by_rank.iter().map(|it| it.1));
-        let (mut places, mut ready) = (vec![0; queue.len()], Ready::new(queue.len()));
-        for (place, &node) in queue.iter().enumerate() {
-            places[node] = place;
-            ready.insert_if(self.waits[node] == 0, place);
-        }
-        let mut waits = self.waits.clone();
-        let mut sequence = Vec::with_capacity(self.by_rank.len());
-        while let Some(place) = ready.pop_first() {
-            let node = queue[place];
-            if let Some(system) = place.checked_sub(first_system) {
-                if self.by_rank[system].0.step != self.by_rank[sequence.len()].0.step {
-                    break;
-                }
-                sequence.push(node);
-            }
-            waits[node] = DONE;
-            for &Edge { to, .. } in &self.edges[node] {
-                waits[to] -= 1;
-                ready.insert_if(waits[to] == 0, places[to]);
-            }
-        }
-        let mut nodes = queue[first_system..].iter().chain(&queue[..first_system]);
-        match nodes.find(|&&node| waits[node] != DONE) {
-            Some(&stuck) => Err(self.cycle(stuck, &waits)),
-            None => Ok(sequence),
-        }
+    fn sort(&mut self, added: Option<Node>) -> Result {
+        self.sorted = Sort::run(self, added)?;
+        Ok(())
     }
 
     /// Follows what a node waits for, until the chain meets itself or a system of a later step.
@@ -282,35 +248,89 @@ impl Order {
     }
 }
 
-/// A priority queue of small numbers, as bits. Each system that has rules costs a sort, and a heap made that
-/// several times slower.
-struct Ready {
-    words: Vec<u64>,
-    /// A bit for each word that is not empty.
-    summary: Vec<u64>,
+/// A sort in progress. It takes the best of the nodes that wait for nothing, until none is left. A node without
+/// a system takes no time, and so is better than any with one.
+struct Sort<'a> {
+    order: &'a Order,
+    /// How many of the edges to each node start at one that has not been taken, or `DONE`.
+    waits: Vec<u32>,
+    taken: Vec<Node>,
+    /// How many of those have a system.
+    systems: usize,
 }
 
-impl Ready {
-    fn new(len: usize) -> Self {
-        let (words, summary) = (vec![0; len.div_ceil(64)], vec![0; len.div_ceil(64 * 64)]);
-        Self { words, summary }
+impl<'a> Sort<'a> {
+    /// `added` is the system that alone has changed the graph since the last sort. Most of that sort then still
+    /// holds, which keeps adding many systems quick.
+    fn run(order: &'a Order, added: Option<Node>) -> Result<Vec<Node>> {
+        let (waits, taken) = (order.waits.clone(), Vec::with_capacity(order.len()));
+        let mut sort = Self {
+            order,
+            waits,
+            taken,
+            systems: 0,
+        };
+        let mut old = added.map_or(&[][..], |added| sort.follow_last_sort(added));
+        let entry = |node: Node| Reverse((order.ranks[node], node));
+        let free = (0..order.len()).filter(|&node| sort.waits[node] == 0);
+        let mut free = BinaryHeap::from_iter(free.map(entry));
+        while let Some(Reverse((_, node))) = free.pop()
+            && sort.take(node, |freed| free.push(entry(freed)))
+        {
+            while let [first, rest @ ..] = old
+                && sort.waits[*first] == DONE
+            {
+                old = rest;
+            }
+            // Once the same nodes are left as were in the last sort, they come as they did then.
+            if added.is_some_and(|it| sort.waits[it] == DONE)
+                && sort.taken.len() + old.len() == order.len()
+                && old.iter().all(|&it| sort.waits[it] != DONE)
+            {
+                sort.taken.extend(old);
+                return Ok(sort.taken);
+            }
+        }
+        let mut nodes = order.by_rank.iter().map(|it| it.1).chain(0..order.len());
+        match nodes.find(|&node| sort.waits[node] != DONE) {
+            Some(stuck) => Err(order.cycle(stuck, &sort.waits)),
+            None => Ok(sort.taken),
+        }
     }
 
-    /// Has no branch, since none could be predicted.
-    #[inline(always)]
-    fn insert_if(&mut self, condition: bool, number: usize) {
-        let word = number / 64;
-        self.words[word] |= u64::from(condition) << (number % 64);
-        self.summary[word / 64] |= u64::from(condition) << (word % 64);
+    /// Takes nodes as the last sort did, until `added` may make a difference. Returns the rest of that sort.
+    fn follow_last_sort(&mut self, added: Node) -> &'a [Node] {
+        let Order { sorted, ranks, .. } = self.order;
+        // The nodes that its rules have brought along.
+        for node in sorted.len()..self.order.len() {
+            if node != added && self.waits[node] == 0 {
+                self.take(node, drop);
+            }
+        }
+        let is_stopped = |&node: &Node| {
+            let is_outranked = self.waits[added] == 0 && ranks[added] < ranks[node];
+            node != added && (is_outranked || self.waits[node] > 0 || !self.take(node, drop))
+        };
+        &sorted[sorted.iter().position(is_stopped).unwrap_or(sorted.len())..]
     }
 
+    /// Fails if a system of an earlier step has not been taken yet.
     #[inline(always)]
-    fn pop_first(&mut self) -> Option<usize> {
-        let page = self.summary.iter().position(|&it| it != 0)?;
-        let word = page * 64 + self.summary[page].trailing_zeros() as usize;
-        let bit = self.words[word].trailing_zeros();
-        self.words[word] ^= 1 << bit;
-        self.summary[page] ^= u64::from(self.words[word] == 0) << (word % 64);
-        Some(word * 64 + bit as usize)
+    fn take(&mut self, node: Node, mut freed: impl FnMut(Node)) -> bool {
+        if let Some(rank) = self.order.ranks[node] {
+            if rank.step != self.order.by_rank[self.systems].0.step {
+                return false;
+            }
+            self.systems += 1;
+        }
+        self.waits[node] = DONE;
+        self.taken.push(node);
+        for &Edge { to, .. } in &self.order.edges[node] {
+            self.waits[to] -= 1;
+            if self.waits[to] == 0 {
+                freed(to);
+            }
+        }
+        true
     }
 }

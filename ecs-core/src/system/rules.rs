@@ -24,6 +24,17 @@ pub(crate) enum Edge {
 }
 
 impl Rules {
+    pub(super) fn is_empty(&self) -> bool {
+        let Self {
+            after,
+            before,
+            sets,
+            conditions,
+            triggers,
+        } = self;
+        after.len() + before.len() + sets.len() + conditions.len() + triggers.len() == 0
+    }
+
     pub(super) fn append(&mut self, more: &Self) {
         let Self {
             after,

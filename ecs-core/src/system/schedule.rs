@@ -150,10 +150,17 @@ impl Parts<'_, Systems> {
 
     /// Runs a plain system, and the next ones for as long as they are plain and there is nothing to flush
     /// between them. Returns the last one.
+    #[inline]
+    pub fn update_plain(&mut self, turn: Turn) -> Turn {
+        let position = self.update_while_nothing_is_queued(turn.position);
+        let rank = self.sim.systems.slots[position].rank;
+        Turn { rank, position }
+    }
+
     #[inline(never)]
-    pub fn update_while_nothing_is_queued(&mut self, Turn { rank, mut position }: Turn) -> Turn {
+    fn update_while_nothing_is_queued(&mut self, mut position: usize) -> usize {
         let (mut env, _) = self.env();
-        let step = rank.step;
+        let step = env.systems.slots[position].rank.step;
         loop {
             let goes_on = |next: &Slot| next.rank.step == step && next.is_plain && next.enabled;
             // Only a flush can change this, and asked now it need not wait for the update.
@@ -161,8 +168,7 @@ impl Parts<'_, Systems> {
             let _span = Stopwatch::start(false, &env.systems.slots[position].name);
             env.update(position);
             if env.scope.exclusive.queue.busy || is_last {
-                let rank = env.systems.slots[position].rank;
-                return Turn { rank, position };
+                return position;
             }
             position += 1;
         }

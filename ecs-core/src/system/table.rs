@@ -58,7 +58,8 @@ pub(crate) struct Slot {
     pub(super) is_stale: bool,
     pub(super) id: SystemId,
     pub(super) name: Arc<str>,
-    pub(super) meta: SystemMeta,
+    /// Boxed, since adding a system moves all later slots.
+    pub(super) meta: Box<SystemMeta>,
 }
 
 impl Slot {

@@ -116,7 +116,7 @@ impl World {
         }
         while let Some(mut turn) = next {
             if check.is_none() && self.sim.systems.is_plain(turn) {
-                turn = self.parts().update_while_nothing_is_queued(turn);
+                turn = self.parts().update_plain(turn);
                 self.settle_after(turn);
             } else {
                 turn = self.take_turn(turn, check);

@@ -111,11 +111,26 @@ fn check_cases(file: &str) {
     );
 }
 
+/// The derive names a condition in several places, and rustc must complain of only one.
+fn check_that_a_wrong_term_is_blamed_once() {
+    let source = Path::new(CORE).join("tests/compile_fail/misuse/bounds.rs");
+    let mut errors = check(&source, "wrong").1;
+    errors.retain(|error| error["rendered"].as_str().unwrap().contains("!ChildOf"));
+    let [error] = &errors[..] else {
+        panic!("{errors:#?}")
+    };
+    let span = &error["spans"][0]["text"][0];
+    let [start, end] =
+        ["highlight_start", "highlight_end"].map(|it| span[it].as_u64().unwrap() as usize - 1);
+    assert_eq!(&span["text"].as_str().unwrap()[start..end], "ChildOf");
+}
+
 #[test]
 fn misuse_fails_beside_a_twin_that_compiles() {
     // Apart, because rustc need not check borrows in a crate that has type errors.
     check_cases("borrows.rs");
     check_cases("bounds.rs");
+    check_that_a_wrong_term_is_blamed_once();
     check_cases("thread_borrows.rs");
     check_cases("thread_bounds.rs");
 }

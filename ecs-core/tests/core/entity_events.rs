@@ -85,6 +85,30 @@ fn it_bubbles_past_those_that_do_not_match_until_it_is_stopped() -> Result {
 }
 
 #[test]
+fn along_a_relation_it_forks_and_reaches_each_entity_once() -> Result {
+    #[derive(ecs_core::Relation)]
+    struct Tells;
+
+    let (mut world, log) = logged_world();
+    world.add_system(witness)?;
+    world.add_system(|hit: On<Hit>, _: Row<Entity, Tag>| hit.stop())?;
+    let entities = world.spawn_batch((0..5).map(A));
+    for [source, target] in [[0, 2], [0, 1], [1, 3], [2, 3], [2, 4], [3, 0]] {
+        world
+            .relations_mut()
+            .link(entities[source], Tells, entities[target])?;
+    }
+    world.emit_to(Address::bubbling_to_targets::<Tells>(entities[0]), Hit(0))?;
+    log.expect(&["0", "2", "1", "3", "4"]);
+    world.emit_to(Address::bubbling_to_sources::<Tells>(entities[4]), Hit(0))?;
+    log.expect(&["4", "2", "0", "3", "1"]);
+    world.insert(entities[2], Tag)?;
+    world.emit_to(Address::bubbling_to_targets::<Tells>(entities[0]), Hit(0))?;
+    log.expect(&["0", "2", "1", "3"]);
+    Ok(())
+}
+
+#[test]
 fn one_for_a_dead_entity_reaches_nobody() -> Result {
     let (mut world, log) = logged_world();
     world.add_system(witness)?;

@@ -255,7 +255,7 @@ impl Model {
 fn random_rules_give_the_sequence_of_a_plain_model() {
     let set = |name: usize| SystemSet::from(name.to_string());
     let (mut accepted, mut refused) = (0, 0);
-    for seed in 0..40 {
+    for seed in 0..60 {
         let mut random = Pcg32::seed_from_u64(seed);
         let mut below = |limit: usize| random.next_u32() as usize % limit;
         let (mut world, mut model) = (World::new(), Model::default());

@@ -218,7 +218,7 @@ fn spawning_a_foreign_type(world: &mut World) {
 // fails: are bundles, not components
 #[derive(System)]
 #[cfg_attr(not(feature = "wrong"), filter(unnamed: &A if B & !Player))]
-#[cfg_attr(feature = "wrong", filter(unnamed: &A if B & !ecs_core::Key))]
+#[cfg_attr(feature = "wrong", filter(unnamed: &A if B & !ChildOf))]
 struct AsksForABundle;
 
 // fails: cannot be added as a system
