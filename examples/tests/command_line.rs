@@ -271,6 +271,21 @@ fn the_saves_of_the_release_load_and_play_on_as_they_did() {
 }
 
 #[test]
+fn the_replays_of_format_1_play_as_they_were_recorded() {
+    for (game, line) in [
+        ("shooter", "tick=400 entities=19 checksum=ea5def48052fcd33"),
+        ("pong", "tick=300 entities=16 checksum=e1433a7842069908"),
+    ] {
+        let file = format!("{game}-1.replay");
+        copy_fixture(&file, &file);
+        assert_eq!(
+            last_line(&format!("{game} --headless --replay {file}")),
+            line
+        );
+    }
+}
+
+#[test]
 fn the_aspect_file_of_the_release_plays_the_same_game() {
     copy_fixture("shooter-1.sav", "released.sav");
     copy_fixture("shooter-1.toml", "released.toml");

@@ -20,6 +20,7 @@ mod mutations;
 mod panics;
 mod reflection;
 mod replay_files;
+mod replay_fixtures;
 mod replays;
 mod restore;
 mod revival;
