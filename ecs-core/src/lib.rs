@@ -87,7 +87,7 @@ mod type_table;
 mod util;
 mod world;
 
-pub use ecs_derive::{Component, Element, Input, Relation, Resource, State, System};
+pub use ecs_derive::{Bundle, Component, Element, Input, Relation, Resource, State, System};
 
 pub use change::{
     Address, Bundle, Columns, Commands, Despawned, Hook, Inserter, Limits, Outcome,

@@ -6,6 +6,7 @@ pub use std::borrow::Cow;
 pub use std::format;
 
 use crate::change::Outcome;
+pub use crate::change::{AsTuple, IntoTuple};
 pub use crate::filter::Checked;
 pub use crate::links::{Hashed, Ordered};
 #[cfg(feature = "serde")]

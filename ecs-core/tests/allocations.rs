@@ -404,3 +404,46 @@ fn removed_buffers_give_back_their_places() {
     });
     assert!(kept < 8 * KIB, "{kept}");
 }
+
+#[test]
+fn a_warm_sorted_loop_allocates_nothing() {
+    let mut world = World::new();
+    world.spawn_batch((0..3000).map(|n| Fuse(n * 7919 % 1000)));
+    let mut fuses = world.query_mut::<&mut Fuse>().unwrap();
+    let mut frame = || {
+        (fuses.sorted_by_key_mut(|it| it.0)).for_each(|it| it.0 = it.0 * 31 % 1000);
+        assert!(fuses.sorted_by_key(|it| it.0).is_sorted_by_key(|it| it.0));
+        assert!(
+            fuses
+                .sorted_by(|a, b| a.0.cmp(&b.0))
+                .is_sorted_by_key(|it| it.0)
+        );
+    };
+    frame();
+    assert_eq!(allocations_in(frame), 0);
+}
+
+#[test]
+fn warm_links_and_their_snapshots_allocate_nothing() {
+    #[derive(ecs_core::Relation, Clone, Copy)]
+    #[relation(copy, one_target)]
+    struct Follows(#[expect(dead_code, reason = "only stored")] usize);
+
+    let (mut world, mut snapshot) = (World::new(), ecs_core::Snapshot::default());
+    let ids = world.spawn_batch((0..300).map(|_| ()));
+    let mut frames = |count: usize| {
+        for frame in 0..count {
+            for (position, &entity) in ids.iter().enumerate() {
+                match (position + frame) % 3 {
+                    0 => world.commands().unlink_targets::<Follows>(entity),
+                    _ => world
+                        .commands()
+                        .link(entity, Follows(frame), ids[frame % 6]),
+                }
+            }
+            world.snapshot_into(&mut snapshot).unwrap();
+        }
+    };
+    frames(12);
+    assert_eq!(allocations_in(|| frames(6)), 0);
+}

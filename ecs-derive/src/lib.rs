@@ -2,11 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+mod bundle;
 mod data;
 mod declared;
 mod errors;
 mod index;
 mod name;
+mod options;
 mod paging;
 mod persistence;
 mod requirements;
@@ -44,6 +46,13 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
         &parse_macro_input!(input as DeriveInput),
     )
     .into()
+}
+
+/// Makes a struct a bundle that acts as the tuple of its fields, and is as fast. Each field is a component
+/// or another bundle. `#[bundle(crate = path)]` says where `ecs_core` is, if it is renamed or re-exported.
+#[proc_macro_derive(Bundle, attributes(bundle))]
+pub fn derive_bundle(input: TokenStream) -> TokenStream {
+    bundle::derive(&parse_macro_input!(input as DeriveInput)).into()
 }
 
 /// Makes a type a resource. `#[resource(...)]` takes the options of

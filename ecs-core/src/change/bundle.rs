@@ -1,7 +1,7 @@
 //! Components that are given to an entity together.
 //!
 //! Invariant: `fill_row` writes the sets that `list_sets` has listed. No other crate can override
-//! either, since none can name their parameters' types.
+//! either, since none can name their parameters' types. An `AsTuple` takes both from one tuple.
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
@@ -19,6 +19,9 @@ use crate::util::{for_tuples, opaque_debug};
 
 /// Components that are given to an entity together: one component, an `Option` or a tuple of
 /// bundles, or a type of your own. If a type comes twice, the later value wins.
+///
+/// A struct of bundles can use [the derive](macro@crate::Bundle). Implement it by hand to work the
+/// components out:
 ///
 /// ```
 /// # use ecs_core::{Bundle, Component, EntityKind, Inserter, World};
@@ -59,24 +62,75 @@ pub trait Bundle: Sized {
 
     /// Whether it is certain that inserting this makes no entity leave a filter with hooks.
     #[doc(hidden)]
-    fn never_exits(_: &Storage, _: &Hooks) -> bool {
-        false
+    #[inline(always)]
+    fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
+        Self::__AS_TUPLE.is_some_and(|it| (it.never_exits)(storage, hooks))
     }
 
     #[doc(hidden)]
-    fn reserve(_: &mut Storage, _additional: usize) {}
+    fn reserve(storage: &mut Storage, additional: usize) {
+        if let Some(tuple) = Self::__AS_TUPLE {
+            (tuple.reserve)(storage, additional);
+        }
+    }
 
     /// Lists the set of each component, if the bundle always has the same ones and runs no code.
     #[doc(hidden)]
-    fn list_sets(_: &mut Storage, _: &mut SetList) -> Option<()> {
-        None
+    #[inline(always)]
+    fn list_sets(storage: &mut Storage, sets: &mut SetList) -> Option<()> {
+        (Self::__AS_TUPLE?.list_sets)(storage, sets)
     }
 
     /// # Safety
     /// The next sets of the row are those that `list_sets` gave.
     #[doc(hidden)]
-    unsafe fn fill_row(self, _: &mut Row<'_>) {
-        unreachable!("the bundle has no list of sets");
+    #[inline(always)]
+    unsafe fn fill_row(self, row: &mut Row<'_>) {
+        let tuple = Self::__AS_TUPLE.expect("the bundle has a list of sets");
+        // SAFETY: the sets are those that the same tuple has listed.
+        unsafe { (tuple.fill_row)(self, row) }
+    }
+
+    #[doc(hidden)]
+    const __AS_TUPLE: Option<AsTuple<Self>> = None;
+}
+
+#[doc(hidden)]
+pub trait IntoTuple<T> {
+    fn into_tuple(self) -> T;
+}
+
+/// Lends a derived bundle the fast paths of the tuple of its fields.
+#[doc(hidden)]
+pub struct AsTuple<B> {
+    never_exits: fn(&Storage, &Hooks) -> bool,
+    reserve: fn(&mut Storage, usize),
+    list_sets: fn(&mut Storage, &mut SetList) -> Option<()>,
+    fill_row: unsafe fn(B, &mut Row<'_>),
+}
+
+opaque_debug!(AsTuple<B> where [B]);
+
+impl<B> AsTuple<B> {
+    pub const fn of<T: Bundle>() -> Self
+    where
+        B: IntoTuple<T>,
+    {
+        /// # Safety
+        /// As for `Bundle::fill_row` of `T`.
+        #[inline(always)]
+        unsafe fn fill_row<B: IntoTuple<T>, T: Bundle>(bundle: B, row: &mut Row<'_>) {
+            // SAFETY: the caller's promise. Should the conversion panic, the row is never marked
+            // present, and what it has so far only leaks.
+            unsafe { bundle.into_tuple().fill_row(row) }
+        }
+
+        Self {
+            never_exits: T::never_exits,
+            reserve: T::reserve,
+            list_sets: <T as Bundle>::list_sets,
+            fill_row: fill_row::<B, T>,
+        }
     }
 }
 

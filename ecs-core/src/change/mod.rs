@@ -26,7 +26,7 @@ mod rules;
 mod scope;
 
 pub use address::Address;
-pub use bundle::{Bundle, Inserter};
+pub use bundle::{AsTuple, Bundle, Inserter, IntoTuple};
 pub use cascade::Limits;
 pub use columns::Columns;
 pub use commands::Commands;

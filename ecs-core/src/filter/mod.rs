@@ -24,6 +24,7 @@ mod methods;
 mod pairs;
 mod parallel;
 mod pool;
+mod sorted;
 mod terms;
 mod tuples;
 mod view;

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -16,6 +17,7 @@ use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch, check_aliasing};
 use super::iter::{Iter, Scan, Slices};
 use super::lookup::{Reader, Writer};
+use super::sorted::Sorted;
 use super::view::View;
 use crate::entity::Entity;
 use crate::error::Result;
@@ -27,7 +29,7 @@ use crate::util::{Invariant, Sealed};
 ///
 /// A pool is always behind a reference, like a slice: `&Pool` reads, and `&mut Pool` also writes.
 /// Systems get theirs from [`Context::pools`](crate::Context::pools), and a [`Query`](crate::Query)
-/// dereferences to one. Loops always run in ascending entity index.
+/// dereferences to one. Loops run in ascending entity index, unless they say otherwise.
 ///
 /// ```
 /// # use ecs_core::{Component, Pool, World};
@@ -167,6 +169,64 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         unsafe { self.view().rows::<Q, C, N>(entities) }
     }
 
+    /// The rows, read-only, in ascending order of a key. Rows with equal keys come in ascending entity
+    /// index. Once a thread has sorted as many rows by a key of this type, it allocates nothing.
+    ///
+    /// ```
+    /// # use ecs_core::{Component, World};
+    /// #[derive(Component)]
+    /// struct Sprite { layer: i8, glyph: char }
+    ///
+    /// let mut world = World::new();
+    /// world.spawn_batch([(1, '@'), (0, '.'), (1, 'g')].map(|(layer, glyph)| Sprite { layer, glyph }));
+    /// let sprites = world.query::<&Sprite>();
+    /// let drawn: String = sprites.sorted_by_key(|it| it.layer).map(|it| it.glyph).collect();
+    /// assert_eq!(drawn, ".@g");
+    /// ```
+    pub fn sorted_by_key<K: Ord + 'static>(
+        &self,
+        key: impl FnMut(<Q::ReadOnly as Fetch>::Item<'_>) -> K,
+    ) -> impl ExactSizeIterator<Item = <Q::ReadOnly as Fetch>::Item<'_>> {
+        (self.order_by_key(key)).map(|entity| self.get(entity).expect(STILL_MATCHES))
+    }
+
+    /// Like [`sorted_by_key`](Self::sorted_by_key), with write access. All keys are taken first.
+    pub fn sorted_by_key_mut<K: Ord + 'static>(
+        &mut self,
+        key: impl FnMut(<Q::ReadOnly as Fetch>::Item<'_>) -> K,
+    ) -> impl ExactSizeIterator<Item = Q::Item<'_>> {
+        let (order, view) = (self.order_by_key(key), self.view());
+        // SAFETY: the pool's invariant. Each entity comes once, since even a faulty `Ord` only
+        // rearranges them.
+        order.map(move |entity| unsafe { view.row::<Q, C>(entity) }.expect(STILL_MATCHES))
+    }
+
+    /// Like [`sorted_by_key`](Self::sorted_by_key), for what is not `Ord`, as in
+    /// `sorted_by(|a, b| a.depth.total_cmp(&b.depth))`. It is slower, since it looks up the rows for each
+    /// comparison.
+    pub fn sorted_by<'a>(
+        &'a self,
+        mut compare: impl FnMut(
+            <Q::ReadOnly as Fetch>::Item<'a>,
+            <Q::ReadOnly as Fetch>::Item<'a>,
+        ) -> Ordering,
+    ) -> impl ExactSizeIterator<Item = <Q::ReadOnly as Fetch>::Item<'a>> {
+        let row = |entity| self.get(entity).expect(STILL_MATCHES);
+        let mut order = Sorted::of(self.entities().map(|entity| ((), entity)));
+        (order.rows).sort_unstable_by(|&(_, a), &(_, b)| compare(row(a), row(b)).then(a.cmp(&b)));
+        order.map(row)
+    }
+
+    fn order_by_key<K: Ord>(
+        &self,
+        key: impl FnMut(<Q::ReadOnly as Fetch>::Item<'_>) -> K,
+    ) -> Sorted<K> {
+        let mut order = Sorted::of(self.iter().map(key).zip(self.entities()));
+        // A stable sort would allocate. The entity decides a tie instead.
+        order.rows.sort_unstable();
+        order
+    }
+
     /// The rows, read-only, of the matches that have a link of `R` to `target`. They come in the order in
     /// which they were linked, and it costs only as much as there are links.
     pub fn linked_to<R: Relation>(
@@ -223,6 +283,8 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         only(self.iter_mut())
     }
 }
+
+const STILL_MATCHES: &str = "the matches stay the same while a pool is borrowed";
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())

@@ -43,4 +43,7 @@ struct ViewThatKills;
 #[relation(exclusive)]
 struct UnknownRule;
 
+#[derive(ecs_core::Bundle)]
+enum OneOfSeveral {}
+
 fn main() {}
