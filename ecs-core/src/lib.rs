@@ -87,13 +87,15 @@ mod type_table;
 mod util;
 mod world;
 
-pub use ecs_derive::{Bundle, Component, Element, Input, Relation, Resource, State, System};
+pub use ecs_derive::{
+    Bundle, Component, Element, Input, MapEntities, Relation, Resource, State, System,
+};
 
 pub use change::{
     Address, Bundle, Columns, Commands, Despawned, Hook, Inserter, Limits, Outcome,
     ParallelCommands, ParallelTarget, Placeholder, Recorded, Transition,
 };
-pub use entity::{Entity, EntityKind, Ids, ParseEntityError};
+pub use entity::{Entity, EntityKind, Ids, MapEntities, ParseEntityError};
 pub use error::{CustomError, Error, ReplayFault, Result, SaveFault};
 pub use filter::{
     Added, Changed, Condition, EntitySlice, Fetch, ForEach, HasChildren, HasParent, HasSource,
@@ -129,7 +131,7 @@ pub use system::{
 };
 pub use time::{Clock, Step, Time};
 pub use timer::Timer;
-pub use world::{RelationsMut, World};
+pub use world::{Group, RelationsMut, World};
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
 pub mod prelude {

@@ -36,6 +36,9 @@ mod indexes {}
 #[doc = include_str!("../../docs/relations.md")]
 mod relations {}
 
+#[doc = include_str!("../../docs/cloning.md")]
+mod cloning {}
+
 #[doc = include_str!("../../docs/buffers.md")]
 mod buffers {}
 

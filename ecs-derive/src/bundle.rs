@@ -44,6 +44,7 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
         #[automatically_derived]
         impl #impl_generics #core::__private::IntoTuple<#tuple> for #ident #type_generics #where_clause {
             #[inline(always)]
+            #[allow(clippy::unused_unit, reason = "a struct with no fields")]
             fn into_tuple(self) -> #tuple {
                 #values
             }

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{DeriveInput, Path, parse_quote};
 
 use crate::declared;
+use crate::entities;
 use crate::errors::{Errors, set_once};
 use crate::index::Index;
 use crate::name::Name;
@@ -184,7 +185,6 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
         Kind::Element => Some(paging::of_element(&core, input, is_plain)),
         Kind::Resource | Kind::Input => None,
     };
-    let description = options.persistence.expand(&core, role, declared, paging);
     let rules = options.requirements.expand(&core);
     let membership = options.requirements.membership(&core, ident, &generics);
     let indexed = options.index.map(|it| it.expand(&core, ident, &generics));
@@ -193,6 +193,15 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
             const __IS_INDEXED: bool = true;
         )
     });
+    let mut description = options.persistence.expand(&core, role, declared, paging);
+    if matches!(kind, Kind::Component | Kind::Relation) {
+        let may_be_clone = !options.persistence.is_copied() && !options.persistence.is("transient");
+        let steps = entities::describe(&core, input, may_be_clone);
+        description = quote! {
+            let __description: #core::__private::Description<Self> = #description;
+            __description #steps
+        };
+    }
     quote! {
         #indexed
         #membership

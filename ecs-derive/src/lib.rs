@@ -5,6 +5,7 @@
 mod bundle;
 mod data;
 mod declared;
+mod entities;
 mod errors;
 mod index;
 mod name;
@@ -53,6 +54,14 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Bundle, attributes(bundle))]
 pub fn derive_bundle(input: TokenStream) -> TokenStream {
     bundle::derive(&parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// Lets the ids in a type be replaced when entities are cloned or moved. It goes through each field whose
+/// type has `MapEntities`, which one that names `Entity` must have. `#[map_entities(crate = path)]` says
+/// where `ecs_core` is.
+#[proc_macro_derive(MapEntities, attributes(map_entities))]
+pub fn derive_map_entities(input: TokenStream) -> TokenStream {
+    entities::derive(&parse_macro_input!(input as DeriveInput)).into()
 }
 
 /// Makes a type a resource. `#[resource(...)]` takes the options of

@@ -26,12 +26,7 @@ pub fn of_element(core: &Path, input: &DeriveInput, no_interior_mutability: bool
             .collect(),
         Data::Union(_) => Vec::new(),
     };
-    // The fields of a packed struct cannot be borrowed.
-    let is_packed = |attribute: &syn::Attribute| {
-        let list = attribute.meta.require_list();
-        list.is_ok_and(|it| it.path.is_ident("repr") && it.tokens.to_string().contains("packed"))
-    };
-    let arms = arms.iter().filter(|_| !input.attrs.iter().any(is_packed));
+    let arms = arms.iter().filter(|_| !is_packed(input));
     quote! {
         .buffers_in_pages(#is_copy || #no_interior_mutability, |__first, __second| {
             use #core::__private::{IsExact as _, IsNotExact as _};
@@ -60,4 +55,12 @@ fn compare(core: &Path, name: TokenStream, fields: &Fields) -> TokenStream {
             true #(& (&#core::__private::ExactProbe::of(#first)).same(#first, #second))*
         }
     }
+}
+
+/// The fields of a packed struct cannot be borrowed.
+pub fn is_packed(input: &DeriveInput) -> bool {
+    input.attrs.iter().any(|attribute| {
+        let list = attribute.meta.require_list();
+        list.is_ok_and(|it| it.path.is_ident("repr") && it.tokens.to_string().contains("packed"))
+    })
 }

@@ -1,4 +1,4 @@
-//! Issuing ids in a way that can be taken back, for a merge that fails.
+//! Issuing ids in a way that can be taken back, for a merge or a clone that fails.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,17 +7,37 @@ use super::contents::IdContents;
 use super::id::Entity;
 use super::kind::EntityKind;
 use super::page::GROUP;
+use crate::util::finally;
 
 /// Ids that have just been issued, with what it takes to work out the allocator as it was before.
-pub(crate) struct Issued {
-    pub ids: Vec<Entity>,
+struct Issued {
+    ids: Vec<Entity>,
     unused: u32,
     /// By hash, for each kind among the ids: how many spawns the common pool had served, if it was known.
     common_spawns: BTreeMap<u64, Option<u32>>,
 }
 
 impl Allocator {
-    pub fn allocate_each(&mut self, kinds: impl Iterator<Item = EntityKind>) -> Issued {
+    /// Issues an id for each kind, and takes them all back if `body` fails or panics. Only that rare case
+    /// pays for the whole allocator.
+    pub fn with_new_ids<T, E>(
+        &mut self,
+        kinds: impl Iterator<Item = EntityKind>,
+        body: impl FnOnce(&[Entity]) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let issued = self.allocate_each(kinds);
+        finally(
+            false,
+            |is_done| body(&issued.ids).inspect(|_| *is_done = true),
+            |is_done| {
+                if !*is_done {
+                    self.take_back(&issued);
+                }
+            },
+        )
+    }
+
+    fn allocate_each(&mut self, kinds: impl Iterator<Item = EntityKind>) -> Issued {
         let mut issued = Issued {
             ids: Vec::new(),
             unused: self.unused,
@@ -34,7 +54,7 @@ impl Allocator {
     }
 
     /// Undoes `allocate_each`, by building the allocator anew. Nothing else may have changed it since.
-    pub fn take_back(&mut self, issued: &Issued) {
+    fn take_back(&mut self, issued: &Issued) {
         let IdContents {
             mut alive,
             next,

@@ -9,11 +9,13 @@ mod id;
 #[cfg(feature = "serde")]
 mod issued;
 mod kind;
+mod map;
 mod page;
 mod stack;
 
 pub use id::{Entity, ParseEntityError};
 pub use kind::{EntityKind, Ids};
+pub use map::MapEntities;
 
 pub(crate) use allocator::Allocator;
 #[cfg(feature = "serde")]
@@ -22,3 +24,4 @@ pub(crate) use blocks::{KindContents, Plan};
 pub(crate) use contents::IdContents;
 pub(crate) use copies::{IdCopy, Turnover};
 pub(crate) use id::Version;
+pub(crate) use map::Map;

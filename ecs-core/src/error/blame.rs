@@ -36,6 +36,8 @@ macro_rules! origin_of {
             | Error::OutOfRange { origin, .. }
             | Error::Runaway { origin, .. }
             | Error::Undeclared { origin, .. }
+            | Error::NotCloned { origin, .. }
+            | Error::UnmappedId { origin, .. }
             | Error::NotSaved { origin, .. }
             | Error::NotReflected { origin, .. }
             | Error::OutsideHistory { origin, .. }

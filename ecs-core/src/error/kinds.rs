@@ -209,6 +209,22 @@ pub enum Error {
         name: String,
         origin: Origin,
     },
+    /// A component or a relation was to be cloned, and is not `Clone`.
+    #[non_exhaustive]
+    NotCloned {
+        kind: &'static str,
+        name: String,
+        origin: Origin,
+    },
+    /// A value was to be cloned or moved, and has an id that could not be
+    /// [replaced](trait@crate::MapEntities). `field` is where it lies, if that is known.
+    #[non_exhaustive]
+    UnmappedId {
+        kind: &'static str,
+        name: String,
+        field: Option<Box<str>>,
+        origin: Origin,
+    },
     /// A snapshot is incomplete, because a `Clone` panicked while it was being taken.
     TornSnapshot,
     /// A tick is not among those that are `kept` in the history.

@@ -233,6 +233,19 @@ impl Error {
                  `Deserialize` for it, and mark it `#[{}(reflect)]`",
                 attribute_for(kind, name)
             ),
+            Self::NotCloned { kind, name, .. } => write!(
+                f,
+                "the {kind} `{name}` cannot be cloned; derive `Clone` for it, and if it is generic also \
+                 mark it `#[{kind}(copy)]`, or mark it `#[{kind}(transient)]` to leave it out"
+            ),
+            Self::UnmappedId { kind, name, field, .. } => {
+                field.iter().try_for_each(|field| write!(f, "the field `{field}` of "))?;
+                write!(
+                    f,
+                    "the {kind} `{name}` holds an id that a clone or a move would not replace; derive \
+                     `MapEntities` for `{name}` and for your own types in it, or implement it by hand"
+                )
+            }
             Self::TornSnapshot => f.write_str(
                 "this snapshot is incomplete, because a `Clone` panicked while it was taken; take it again",
             ),

@@ -19,5 +19,7 @@ pub use relations::{LinkFrom, LinkTo, Linked, Relation, RelationInfo, RelationRu
 pub(crate) use copies::LinkContents;
 pub(crate) use copies::LinkCopy;
 pub(crate) use family::Family;
-pub(crate) use relations::{Column, LinkBatch, RelationCopy, RelationKind, Side, Table, flag_key};
+pub(crate) use relations::{
+    Column, Graph, LinkBatch, RelationCopy, RelationKind, Side, Table, flag_key,
+};
 pub(crate) use table::{LinkChange, Links};

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::format::{Decoder, Save, Skipped};
 use super::reflect::{AnyComponent, Source};
 use super::value::{Run, ValueError, Values, Writer};
-use crate::entity::{Allocator, Entity, EntityKind};
+use crate::entity::{Entity, EntityKind};
 use crate::error::{Error, Origin, Result};
-use crate::util::finally;
+use crate::storage::{AnyBox, TypeInfo};
 use crate::world::World;
 
 /// What [`World::merge`] has added.
@@ -68,6 +68,7 @@ impl World {
                 components.push((entity, AnyComponent { ty, value }));
             })
         })?;
+        let mut relations = decoder.relations(self.relations())?;
         let mut kinds = HashMap::<_, EntityKind>::new();
         for (old, component) in &components {
             let kind = kinds.entry(*old).or_default();
@@ -76,7 +77,7 @@ impl World {
         let kind_of = |old: &Entity| kinds.get(old).copied().unwrap_or_default();
         let mut outside = BTreeSet::new();
         let kinds = document.entities.iter().map(kind_of);
-        let ids = with_new_ids(&mut self.parts().sim.entities, kinds, |new| {
+        let ids = self.parts().sim.entities.with_new_ids(kinds, |new| {
             let ids = document
                 .entities
                 .iter()
@@ -84,14 +85,30 @@ impl World {
                 .zip(new.iter().copied())
                 .collect();
             for (_, component) in &mut components {
-                remap(component, &ids, &mut outside)?;
+                remap(&component.ty.0, &mut component.value, &ids, &mut outside)?;
             }
-            Ok(ids)
+            for links in &mut relations {
+                for value in &mut links.values {
+                    remap(&links.kind.info, value, &ids, &mut outside)?;
+                }
+            }
+            Ok::<_, Error>(ids)
         })?;
 
         for old in &document.entities {
             self.parts().queue.spawn(ids[old]);
         }
+        let mut parts = self.parts();
+        for links in relations {
+            let (sim, new_id) = (&mut *parts.sim, |old| ids.get(&old).copied());
+            (sim.links.relations_mut()).add_batch(
+                &mut links.into_batch(),
+                &mut sim.components,
+                false,
+                new_id,
+            );
+        }
+        parts.queue_flags();
         self.apply(|commands| {
             for (old, component) in components {
                 commands.insert(ids[&old], component);
@@ -115,37 +132,18 @@ impl World {
     }
 }
 
-/// Issues an id for each kind, and takes them all back if `body` fails or panics. Only that rare case
-/// pays for the whole allocator.
-fn with_new_ids<T>(
-    allocator: &mut Allocator,
-    kinds: impl Iterator<Item = EntityKind>,
-    body: impl FnOnce(&[Entity]) -> Result<T>,
-) -> Result<T> {
-    let issued = allocator.allocate_each(kinds);
-    finally(
-        false,
-        |is_done| body(&issued.ids).inspect(|_| *is_done = true),
-        |is_done| {
-            if !*is_done {
-                allocator.take_back(&issued);
-            }
-        },
-    )
-}
-
-/// Writes a component, and if it has ids reads it back with the new ones.
+/// Writes a value, and if it has ids reads it back with the new ones.
 fn remap(
-    component: &mut AnyComponent,
+    info: &TypeInfo,
+    value: &mut AnyBox,
     ids: &BTreeMap<Entity, Entity>,
     outside: &mut BTreeSet<Entity>,
 ) -> Result {
-    let info = &component.ty.0;
-    let (reflection, mut writer) = (info.require_reflection("component")?, Writer::default());
+    let (reflection, mut writer) = (info.require_reflection("type")?, Writer::default());
     let named = |error: ValueError| error.in_type(&info.name);
     let start = writer.begin_item();
     reflection
-        .write_binary(&*component.value, &mut writer)
+        .write_binary(&**value, &mut writer)
         .map_err(named)?;
     if !writer.has_ids() {
         return Ok(());
@@ -161,7 +159,7 @@ fn remap(
         })
     };
     let values = Values::open(&block).map_err(named)?.with_ids(&new_id);
-    component.value = reflection
+    *value = reflection
         .read(reflection.version, Source::Binary(&values))
         .map_err(named)?;
     Ok(())

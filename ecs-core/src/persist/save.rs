@@ -1,5 +1,7 @@
 //! From a snapshot or a subtree to a document.
 
+use std::collections::HashSet;
+
 use super::format::{Document, Encoding, Save, saved_by_name};
 use super::owners::{ByIndex, Saving, visit_owners};
 use crate::entity::Entity;
@@ -34,10 +36,11 @@ impl World {
         self.with_snapshot(|snapshot| snapshot.save(encoding))
     }
 
-    /// Flushes, and saves an entity and all below it, to be [merged](Self::merge) into a world.
+    /// Flushes, and saves an entity and all below it, to be [merged](Self::merge) into a world. It has
+    /// the links of relations that lie within the subtree.
     ///
     /// # Errors
-    /// If the entity is not alive, or the subtree has a component that is neither `save` nor
+    /// If the entity is not alive, or the subtree has a component or a link that is neither `save` nor
     /// `transient`.
     pub fn save_subtree(&mut self, root: Entity, encoding: Encoding) -> Result<Save> {
         self.settle();
@@ -52,6 +55,20 @@ impl World {
         for (info, set) in saved_by_name("component", used.map(|set| (set.type_info(), set)))? {
             let values = || entities().filter_map(|&it| Some((it, set.any(it.index())?)));
             document.components.push(encoding.components(info, values)?);
+        }
+        let members: HashSet<_> = entities().copied().collect();
+        let is_member = |entity| members.contains(&entity);
+        let tables = self.relations().tables().iter();
+        let linked = tables
+            .filter(|it| !it.kind.info.is_transient())
+            .filter_map(|table| {
+                let is_inner = |ends: [Entity; 2]| ends.into_iter().all(is_member);
+                let links = (table.graph).linking_order(entities().copied(), is_member, is_inner);
+                (!links.is_empty()).then_some((&table.kind.info, (table, links)))
+            });
+        for (info, (table, links)) in saved_by_name("relation", linked)? {
+            let section = encoding.links(info, &links, |link| table.value(link))?;
+            document.relations.push(section);
         }
         encoding.finish(&document)
     }

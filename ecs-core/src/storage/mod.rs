@@ -6,6 +6,7 @@
 pub(crate) mod bits;
 mod bulk;
 mod changes;
+mod cloning;
 mod column;
 mod component;
 mod copies;
@@ -31,6 +32,7 @@ mod type_info;
 mod upkeep;
 
 pub use changes::Mut;
+pub use cloning::{IsClone, IsMapped, IsNotClone, IsNotMapped, TraitProbe};
 pub use component::Rules;
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
 pub use disabled::Disabled;

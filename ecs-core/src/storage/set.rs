@@ -7,6 +7,7 @@
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
+use std::alloc;
 use std::any::{Any, TypeId};
 use std::mem::{self, MaybeUninit};
 use std::ptr;
@@ -215,6 +216,65 @@ impl SparseSet {
         if target.changes.is_observed() {
             target.changes.record_insertion(word, 1 << bit, true);
         }
+    }
+
+    /// Like `take`, with the type erased.
+    pub(super) fn take_boxed(&mut self, index: u32) -> Option<Box<dyn Any>> {
+        let shape = alloc::Layout::for_value(self.any(index)?);
+        let from = self.layout.address(index);
+        let to = match shape.size() {
+            0 => ptr::without_provenance_mut(shape.align()),
+            // SAFETY: the size is not zero.
+            _ => unsafe { alloc::alloc(shape) },
+        };
+        if to.is_null() {
+            alloc::handle_alloc_error(shape);
+        }
+        // SAFETY: the slot holds a value, which the set forgets below, and `to` is memory for one that
+        // a box may own.
+        let value = unsafe {
+            ptr::copy_nonoverlapping(from, to, shape.size());
+            Box::from_raw((self.as_any)(to))
+        };
+        self.layout.index.remove(index);
+        self.mirror.mark(locate(index).0);
+        if self.layout.is_large() {
+            self.layout.vacate(index);
+        }
+        Some(value)
+    }
+
+    /// Like `insert`, with the type erased, for an index that has no value. No user code runs.
+    pub(super) fn insert_boxed(&mut self, index: u32, value: Box<dyn Any>, tidying: &mut Tidying) {
+        assert!(
+            (*value).type_id() == self.info.rust_type() && !self.index().bits().contains(index)
+        );
+        let (shape, slot) = (
+            alloc::Layout::for_value(&*value),
+            self.layout.slot_for(index, tidying),
+        );
+        let from = Box::into_raw(value).cast::<u8>();
+        // SAFETY: the value is of the set's type and the slot is empty. The box's memory is freed as it
+        // was allocated, and its value is not dropped.
+        unsafe {
+            ptr::copy_nonoverlapping(from, self.layout.column.slot(slot), shape.size());
+            if shape.size() > 0 {
+                alloc::dealloc(from, shape);
+            }
+        }
+        self.layout.index.insert(index);
+        let (word, bit) = locate(index);
+        self.mirror.mark(word);
+        if self.changes.is_observed() {
+            self.changes.record_insertion(word, 1 << bit, true);
+        }
+    }
+
+    /// Like `any`, for writing. The value does not count as changed.
+    pub(super) fn any_mut(&mut self, index: u32) -> Option<&mut dyn Any> {
+        self.mirror.mark(locate(index).0);
+        // SAFETY: the slot holds a value, and `&mut self` keeps out everything else.
+        self.any_pointer(index).map(|value| unsafe { &mut *value })
     }
 
     /// Drops the value at `index`, if there is one.

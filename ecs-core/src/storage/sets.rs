@@ -4,7 +4,7 @@
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::marker::PhantomData;
@@ -208,6 +208,21 @@ impl Storage {
             self.records.join(locate(index).0, id);
             moved(id, index);
         }
+    }
+
+    pub(crate) fn take_boxed(&mut self, id: ComponentId, index: u32) -> Option<Box<dyn Any>> {
+        self.sets[id.index()].take_boxed(index)
+    }
+
+    /// Gives a component to a resident that lacks it.
+    pub(crate) fn insert_boxed(&mut self, id: ComponentId, index: u32, value: Box<dyn Any>) {
+        assert!(self.records.residents().contains(index));
+        self.sets[id.index()].insert_boxed(index, value, &mut self.tidying);
+        self.records.join(locate(index).0, id);
+    }
+
+    pub(crate) fn any_mut(&mut self, id: ComponentId, index: u32) -> Option<&mut dyn Any> {
+        self.sets[id.index()].any_mut(index)
     }
 
     /// The set of `T`, for storing values.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::entity::EntityKind;
+use crate::entity::{Entity, EntityKind, Map};
 use crate::util::{Invariant, opaque_debug};
 
 pub(crate) type AnyBox = Box<dyn Any + Send + Sync>;
@@ -42,6 +42,9 @@ pub struct TypeInfo {
     /// The highest handle that a value owns. A save must not claim one that was never issued.
     pub(crate) highest_handle: fn(&dyn Any) -> Option<u64>,
     pub(crate) flag: Option<FlagInfo>,
+    /// For a type that is `Clone` and has no `copier`.
+    pub(crate) cloner: Option<fn(&dyn Any) -> AnyBox>,
+    pub(crate) ids: IdAccess,
     type_id: TypeId,
     copier: Option<Copier>,
 }
@@ -50,6 +53,20 @@ opaque_debug!(TypeInfo);
 
 // Nothing in it changes once it is made. Without this, no query could be passed to `catch_unwind`.
 impl std::panic::RefUnwindSafe for TypeInfo {}
+
+/// How the ids inside a value are reached.
+#[derive(Clone, Copy)]
+pub(crate) struct IdAccess {
+    pub map: fn(&mut dyn Any, Map<'_>),
+    /// A field whose ids `map` does not reach.
+    pub missed: Option<&'static str>,
+    /// Whether the user has written `map`, and so means to leave out what it does.
+    pub is_trusted: bool,
+    /// For a reflected type: the ids that serde writes, in ascending order.
+    pub written: Option<ListIds>,
+}
+
+type ListIds = fn(&TypeInfo, &dyn Any) -> Vec<Entity>;
 
 /// Flags share one Rust type, and are told apart by a key.
 pub(crate) struct FlagInfo {
@@ -109,6 +126,13 @@ impl<T: 'static> Default for Description<T> {
             paging: None,
             highest_handle: |_| None,
             flag: None,
+            cloner: None,
+            ids: IdAccess {
+                map: |_, _| {},
+                missed: None,
+                is_trusted: false,
+                written: None,
+            },
             type_id: TypeId::of::<T>(),
             copier: None,
         };

@@ -10,11 +10,13 @@ mod entities;
 mod events;
 mod flush;
 mod frame;
+mod group;
 mod links;
 mod relations;
 mod resources;
 mod systems;
 
+pub use group::Group;
 pub use relations::RelationsMut;
 
 use std::any::{Any, TypeId};

@@ -1,10 +1,12 @@
-//! Relations, and the conditions on links.
+//! Relations, the conditions on links, and cloning.
 
 #![forbid(unsafe_code)]
 
+mod cloning;
 mod filters;
 mod links;
 mod model;
 mod play;
+mod saves;
 mod state;
 mod support;

@@ -1,11 +1,12 @@
-//! Random play against the model, with restores and panics.
+//! Random play against the model, with restores, loads and panics.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use ecs_core::prelude::*;
 use ecs_core::{
-    HasChildren, HasParent, HasSource, HasTarget, Ids, LinkFrom, LinkTo, Relation, Snapshot,
+    Encoding, HasChildren, HasParent, HasSource, HasTarget, Ids, LinkFrom, LinkTo, Relation,
+    Snapshot,
 };
 use serde::{Deserialize, Serialize};
 
@@ -312,7 +313,7 @@ impl Game {
     fn step(&mut self) {
         self.populate();
         let (a, b, kind) = (self.entity(), self.entity(), self.kind());
-        match self.roll(12) {
+        match self.roll(13) {
             0 => {
                 let sums = self.sums();
                 if let Some(snapshot) = self.risk(World::snapshot) {
@@ -321,6 +322,7 @@ impl Game {
                 }
             }
             1 if !self.kept.is_empty() => self.restore(),
+            6 => self.save_and_load(),
             2 => {
                 let allowed = self.model.relations[kind].link(a, b, 7);
                 let outcome = self.risk(|world| (KINDS[kind].link)(world, a, 7, b));
@@ -374,6 +376,20 @@ impl Game {
         assert_eq!(self.sums(), sums);
         self.model = model.clone();
         self.kept.push((snapshot, model, sums));
+    }
+
+    fn save_and_load(&mut self) {
+        let encoding = [Encoding::Binary, Encoding::Text][self.roll(2)];
+        let (sums, save) = (self.sums(), self.world.save(encoding).unwrap());
+        if self.roll(2) == 0 {
+            self.world = new_world().0;
+        }
+        self.world.load(&save).unwrap();
+        assert_eq!(self.sums(), sums);
+        assert_eq!(
+            self.world.save(encoding).unwrap().as_bytes(),
+            save.as_bytes()
+        );
     }
 
     fn check(&mut self) {

@@ -4,16 +4,41 @@ use std::sync::Arc;
 
 use super::all::Relations;
 use super::column::Column;
-use super::kind::{RelationKind, Side};
+use super::kind::RelationKind;
 use super::table::Table;
 use crate::entity::Entity;
-use crate::storage::Storage;
+use crate::storage::{AnyBox, Storage};
 
 /// Links of one relation, in the order in which they are to be made.
 pub(crate) struct LinkBatch {
     pub kind: Arc<RelationKind>,
     pub ends: Vec<[Entity; 2]>,
     pub values: Box<dyn Column>,
+}
+
+impl LinkBatch {
+    pub fn new(kind: &Arc<RelationKind>) -> Self {
+        Self {
+            kind: kind.clone(),
+            ends: Vec::new(),
+            values: (kind.new_column)(),
+        }
+    }
+
+    pub fn push(&mut self, ends: [Entity; 2], value: AnyBox) {
+        self.ends.push(ends);
+        self.values.push_boxed(value);
+    }
+
+    /// The links must keep the rules.
+    pub fn into_table(mut self) -> Table {
+        let mut table = Table::new(&self.kind);
+        for (position, &ends) in self.ends.iter().enumerate() {
+            let link = table.link_unchecked(ends);
+            (table.values).swap(link as usize, &mut *self.values, position, 1);
+        }
+        table
+    }
 }
 
 impl Table {
@@ -29,14 +54,6 @@ impl Table {
             ends: links.iter().map(|&(_, ends)| ends).collect(),
             values,
         }
-    }
-
-    /// Whether a new link would push no other one out.
-    fn has_room_for(&self, [source, target]: [Entity; 2]) -> bool {
-        let is_full = |entity, side| {
-            self.graph.rules.has_one(side) && self.graph.list(entity, side).len() > 0
-        };
-        !is_full(source, Side::Targets) && !is_full(target, Side::Sources)
     }
 }
 
@@ -57,7 +74,7 @@ impl Relations {
                 continue;
             };
             let ends = [source, target];
-            if !self.tables()[number].has_room_for(ends) {
+            if !self.tables()[number].graph.has_room_for(ends) {
                 continue;
             }
             self.note_related(ends);

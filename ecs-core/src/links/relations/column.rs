@@ -2,11 +2,15 @@
 
 use std::any::Any;
 
+use crate::storage::AnyBox;
+
 /// A `Vec<Option<R>>`. Only `clear` and a `resize` downwards run destructors.
 pub(crate) trait Column: Any + Send + Sync {
     fn len(&self) -> usize;
     fn get(&self, position: usize) -> Option<&dyn Any>;
+    fn get_mut(&mut self, position: usize) -> Option<&mut dyn Any>;
     fn resize(&mut self, len: usize);
+    fn push_boxed(&mut self, value: AnyBox);
 
     /// Swaps `len` values from `position` with those of `other` from `other_position`.
     fn swap(&mut self, position: usize, other: &mut dyn Column, other_position: usize, len: usize);
@@ -40,6 +44,14 @@ impl<R: Any + Send + Sync> Column for Vec<Option<R>> {
 
     fn get(&self, position: usize) -> Option<&dyn Any> {
         Some(self[position].as_ref()?)
+    }
+
+    fn get_mut(&mut self, position: usize) -> Option<&mut dyn Any> {
+        Some(self[position].as_mut()?)
+    }
+
+    fn push_boxed(&mut self, value: AnyBox) {
+        self.push(Some(*value.downcast().expect(OWN_TYPE)));
     }
 
     fn resize(&mut self, len: usize) {

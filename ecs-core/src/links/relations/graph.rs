@@ -191,6 +191,12 @@ impl Graph {
         (hashed.or_else(|| targets.scan_for(target))).or_else(|| sources.scan_for(source))
     }
 
+    /// Whether a new link would push no other one out.
+    pub fn has_room_for(&self, [source, target]: [Entity; 2]) -> bool {
+        let is_full = |entity, side| self.rules.has_one(side) && self.list(entity, side).len() > 0;
+        !is_full(source, Side::Targets) && !is_full(target, Side::Sources)
+    }
+
     /// Adds a link that is not there yet, whatever the rules say, and returns its number.
     #[inline]
     pub fn insert(&mut self, source: Entity, target: Entity) -> u32 {

@@ -19,5 +19,6 @@ pub use linked::Linked;
 pub(crate) use batch::LinkBatch;
 pub(crate) use column::Column;
 pub(crate) use copies::{RelationCopy, StagedRelations};
+pub(crate) use graph::Graph;
 pub(crate) use kind::{RelationKind, Side, flag_key};
 pub(crate) use table::Table;

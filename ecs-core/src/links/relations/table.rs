@@ -1,5 +1,6 @@
 //! The links of one relation, and the rules for changing them.
 
+use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
@@ -93,6 +94,20 @@ impl Table {
         }
     }
 
+    /// Removes the links by which the entity's despawn would take along one that `is_spared`.
+    pub fn unlink_dependants(&mut self, entity: Entity, is_spared: impl Fn(Entity) -> bool) {
+        let rules = self.graph.rules;
+        for &side in rules.sides().iter().filter(|&&side| rules.despawns(side)) {
+            let spared = self
+                .graph
+                .list(entity, side)
+                .filter(|&(_, it)| is_spared(it));
+            Vec::from_iter(spared)
+                .into_iter()
+                .for_each(|(link, _)| self.unlink(link));
+        }
+    }
+
     /// Drops the links of an entity that `doom` has seen.
     #[inline]
     pub(super) fn forget(&mut self, entity: Entity) {
@@ -156,6 +171,10 @@ impl Table {
     #[inline]
     pub fn drop_spent(&mut self) {
         self.spent.clear();
+    }
+
+    pub fn value(&self, link: u32) -> &dyn Any {
+        (self.values.get(link as usize)).expect("each link has a value")
     }
 
     /// The value of a link, for writing.

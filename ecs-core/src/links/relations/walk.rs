@@ -1,6 +1,6 @@
 //! What follows links further than one step. Nothing here recurses.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use super::graph::{Cursor, Graph, NONE};
 use super::kind::Side;
@@ -77,6 +77,27 @@ impl Graph {
             ..self.walk(start, side)
         });
         (forwards.zip(backwards)).any(|(ahead, behind)| ahead == to || behind == from)
+    }
+
+    /// Whether any links form a cycle, in linear time.
+    pub fn has_cycle(&self) -> bool {
+        let is_root = |it: &Entity| self.list(*it, Side::Sources).len() == 0;
+        let sources = self.all_ends().map(|[source, _]| source);
+        let mut ready: Vec<_> = sources.filter(is_root).collect();
+        ready.sort_unstable();
+        ready.dedup();
+        let (mut arrivals, mut followed) = (HashMap::new(), 0);
+        while let Some(source) = ready.pop() {
+            for target in self.list(source, Side::Targets).entities() {
+                followed += 1;
+                let count = arrivals.entry(target).or_insert(0);
+                *count += 1;
+                if *count == self.list(target, Side::Sources).len() {
+                    ready.push(target);
+                }
+            }
+        }
+        followed < self.len()
     }
 
     /// The `wanted` links of a group, with their ends. Making them in this order gives each member's lists

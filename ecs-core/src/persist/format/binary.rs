@@ -57,10 +57,15 @@ pub(super) fn parse(file: &[u8]) -> Result<Document<'_>> {
     if u32::from_le_bytes(crc) != crc32fast::hash(body) {
         return Err(damaged("its contents", "they fail the integrity check"));
     }
-    let (document, rest) = match format {
+    let (mut document, mut rest) = match format {
         1 => format_1::parse(file, body)?,
         _ => postcard::take_from_bytes(body).map_err(|error| damaged("its contents", error))?,
     };
+    if let Ok((relations, after)) = postcard::take_from_bytes::<Vec<_>>(rest)
+        && !relations.is_empty()
+    {
+        (document.relations, rest) = (relations, after);
+    }
     if !rest.is_empty() || document.format != format {
         return Err(damaged("its contents", "they do not follow the format"));
     }

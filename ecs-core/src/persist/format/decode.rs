@@ -25,7 +25,7 @@ use crate::storage::{AnyBox, SparseSet, Storage, TypeInfo};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Skipped {
-    /// `component`, `resource`, `input` or `system`.
+    /// `component`, `relation`, `resource`, `input` or `system`.
     pub kind: &'static str,
     /// Its name in the save.
     pub name: String,
@@ -74,6 +74,9 @@ impl<'a> Decoder<'a> {
         require_format(document.format)?;
         if document.format == 1 && document.kinds.is_some() {
             return Err(inconsistent("its header", "format 1 has no `kinds`"));
+        }
+        if document.format == 1 && !document.relations.is_empty() {
+            return Err(inconsistent("its header", "format 1 has no `relations`"));
         }
         require_at_most(document.entities.len(), Save::MAX_ENTITIES, "entities")?;
         require_at_most(document.id_count(), Save::MAX_ENTITIES, "ids")?;
@@ -221,7 +224,7 @@ pub(crate) struct Components<'a> {
 
 impl Components<'_> {
     /// Makes each value, and hands it to `store` with its entity.
-    pub fn read(self, mut store: impl FnMut(Entity, &mut dyn Fresh)) -> Result {
+    pub fn read(self, store: impl FnMut(Entity, &mut dyn Fresh)) -> Result {
         let Self {
             decoder,
             info,
@@ -229,25 +232,39 @@ impl Components<'_> {
         } = self;
         let place = format_args!("the component `{}`", section.name);
         let mut has_one = vec![false; decoder.document.entities.len()];
-        let mut check = |entity| {
+        let check = |entity| {
             let position = decoder.position(entity, &place)?;
             match mem::replace(&mut has_one[position as usize], true) {
                 true => Err(inconsistent(place, format!("entity {entity} has it twice"))),
                 false => Ok(()),
             }
         };
-        let reflection = info.require_reflection("component")?;
+        decoder.column((info, section.version), &section.data, &place, check, store)
+    }
+}
+
+impl Decoder<'_> {
+    /// Has `check` see each entity of a column, and then makes its value and hands both to `store`.
+    pub(super) fn column(
+        &self,
+        (info, version): (&TypeInfo, u32),
+        column: &Column<'_>,
+        place: &dyn Display,
+        mut check: impl FnMut(Entity) -> Result,
+        mut store: impl FnMut(Entity, &mut dyn Fresh),
+    ) -> Result {
+        let reflection = info.require_reflection("type")?;
         let mut read = |entity, source: Source<'_>| {
-            reflection.read_with(section.version, &source, |value, _| store(entity, value))
+            reflection.read_with(version, &source, |value, _| store(entity, value))
         };
-        match &section.data {
+        match column {
             Column::Text(values) => values.iter().try_for_each(|(entity, value)| {
                 check(*entity)?;
                 read(*entity, Source::Ron(value.get_ron())).map_err(|error| {
                     bad_value(
                         error,
                         info,
-                        decoder.on_line(value, &format_args!("entity {entity}")),
+                        self.on_line(value, &format_args!("entity {entity}")),
                     )
                 })
             }),

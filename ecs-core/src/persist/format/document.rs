@@ -3,7 +3,7 @@
 //! Every release must read what an earlier one wrote: any change here needs a new `FORMAT`, and a way
 //! to read the old one.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::payload::{Column, Payload};
 use crate::entity::{Entity, KindContents};
@@ -11,7 +11,7 @@ use crate::error::{Error, Origin, Result, SaveFault};
 use crate::links::{Hierarchy, Keys};
 use crate::time::ClockContents;
 
-/// Format 2 adds `kinds` and the paths of systems, and in binary has its values in blocks.
+/// Format 2 adds `kinds`, `relations` and the paths of systems, and in binary has its values in blocks.
 pub(super) const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -28,6 +28,34 @@ pub(crate) struct Document<'a> {
     /// With ids by kind.
     #[serde(default)]
     pub kinds: Option<Vec<KindContents>>,
+    /// Left out if there are no links.
+    #[serde(
+        borrow,
+        default,
+        skip_serializing_if = "Vec::is_empty",
+        deserialize_with = "only_in_text"
+    )]
+    pub relations: Vec<Section<SavedLinks<'a>>>,
+}
+
+/// postcard cannot tell that a field is absent, so the binary parser reads it from what is left over.
+fn only_in_text<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    match from.is_human_readable() {
+        true => Vec::deserialize(from),
+        false => Ok(Vec::new()),
+    }
+}
+
+/// The links of one relation. Making them in this order gives each list its own.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SavedLinks<'a> {
+    pub sources: Vec<Entity>,
+    /// For each source, the target and the value.
+    #[serde(borrow)]
+    pub targets: Column<'a>,
 }
 
 /// Everything of one type.
@@ -139,6 +167,7 @@ impl<'a> Document<'a> {
         Self {
             format: FORMAT,
             kinds: None,
+            relations: Vec::new(),
             entities,
             children: Vec::new(),
             keys: Vec::new(),

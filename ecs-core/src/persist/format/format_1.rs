@@ -88,6 +88,7 @@ pub(super) fn parse<'a>(file: &'a [u8], body: &'a [u8]) -> Result<(Document<'a>,
         components: components.collect::<Result<_>>()?,
         world: body.world,
         kinds: None,
+        relations: Vec::new(),
     };
     Ok((document, rest))
 }

@@ -14,6 +14,7 @@ mod format_1;
 mod holders;
 mod payload;
 mod positions;
+mod relations;
 mod replace;
 mod text;
 

@@ -1,4 +1,4 @@
-//! The hierarchy and keys in checksums and saves.
+//! All links and keys in checksums and saves.
 
 use super::fact::Fact;
 use super::persistent::{Listing, Loading, Persistent, Saving};
@@ -36,7 +36,7 @@ impl Persistent for LinkCopy {
             keys_generated,
             relations,
         } = links;
-        super::relations::refuse(relations)?;
+        super::relations::save(relations, out)?;
         out.document.add_links(&hierarchy, &keys);
         out.document.whole().keys_generated = keys_generated;
         Ok(())
@@ -47,6 +47,7 @@ impl Persistent for LinkCopy {
         let generated = from.whole.keys_generated;
         let mut copy = Self::default();
         Links::new(hierarchy, &from.decoder.document.keys, generated).copy_into(&mut copy);
+        copy.relations = super::relations::load(from)?;
         Ok(copy)
     }
 }

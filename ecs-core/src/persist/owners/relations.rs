@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::fact::Fact;
-use super::persistent::Listing;
+use super::persistent::{Listing, Loading, Saving};
 use crate::error::Result;
 use crate::links::{RelationCopy, Side};
 use crate::persist::format::saved_by_name;
@@ -46,12 +46,21 @@ pub(super) fn facts(relations: &[RelationCopy], out: &mut Listing<'_>) -> Result
     Ok(())
 }
 
-pub(super) fn refuse(relations: &[RelationCopy]) -> Result {
-    match saved(relations)?.first() {
-        Some((info, _)) => Err(crate::error::Error::custom(format!(
-            "a save cannot hold the links of `{}`",
-            info.name
-        ))),
-        None => Ok(()),
+pub(super) fn save(relations: &[RelationCopy], out: &mut Saving) -> Result {
+    for (info, relation) in saved(relations)? {
+        let links = (relation.graph()).linking_order(out.ids.iter(), |_| true, |_| true);
+        let section = (out.encoding).links(info, &links, |link| relation.value(link))?;
+        out.document.relations.push(section);
     }
+    Ok(())
+}
+
+pub(super) fn load(from: &mut Loading<'_>) -> Result<Vec<RelationCopy>> {
+    let all = from
+        .decoder
+        .relations(from.live.links.relations())?
+        .into_iter();
+    Ok(all
+        .filter_map(|it| it.into_batch().into_table().copy())
+        .collect())
 }

@@ -11,6 +11,7 @@ use super::prints::Prints;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::shape::Shape;
 use super::source::{Fresh, Source, read_as, ron_options};
+use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
 use crate::persist::value::{
     Digest, Form, Part, Unread, UnreadField, Value, ValueError, Writer, settle_buffered_sets, sum,
@@ -47,6 +48,16 @@ pub(crate) struct Reflection {
 fn typed<T: Any>(value: &dyn Any) -> &T {
     let value = value.downcast_ref();
     value.expect("a type is reflected by its own functions")
+}
+
+/// None if the value cannot be written.
+fn written_ids(info: &TypeInfo, value: &dyn Any) -> Vec<Entity> {
+    let mut ids = Vec::new();
+    if let Ok(mut tree) = info.value_of("type", value) {
+        tree.visit_entities(&mut |entity| ids.push(*entity));
+    }
+    ids.sort_unstable();
+    ids
 }
 
 impl TypeInfo {
@@ -197,6 +208,7 @@ impl<T: Any + Send + Sync> Description<T> {
             fields: None,
             component: None,
         }));
+        self.info.ids.written = Some(written_ids);
         self
     }
 

@@ -64,6 +64,12 @@ impl ComponentType {
             reflection.component = Some(ops);
         });
         description.info.is_runtime = true;
+        description.info.ids.is_trusted = true;
+        description.info.ids.map = |record, map| {
+            if let Some(RuntimeValue(value)) = record.downcast_mut() {
+                value.visit_entities(&mut |entity| *entity = map(*entity));
+            }
+        };
         Ok(Self(description.finish(name.to_owned().into())))
     }
 }

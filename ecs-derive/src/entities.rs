@@ -1,0 +1,153 @@
+//! Finding the ids in a type: the derive `MapEntities`, and what components and relations get without it.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Fields, Ident, Path, Type, parse_quote};
+
+use crate::errors::Errors;
+use crate::options::core_path;
+use crate::paging::is_packed;
+
+const PRIMITIVES: &str =
+    "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize String";
+
+pub fn derive(input: &DeriveInput) -> TokenStream {
+    let mut errors = Errors::default();
+    let core = core_path(&input.attrs, "map_entities", &mut errors);
+    if is_packed(input) || matches!(input.data, Data::Union(_)) {
+        let message = "the fields of this type cannot be borrowed; implement `MapEntities` by hand";
+        errors.push(&input.ident, message);
+    }
+    let mut generics = input.generics.clone();
+    for parameter in generics.type_params_mut() {
+        parameter.bounds.push(parse_quote!(#core::MapEntities));
+    }
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let (ident, imports) = (&input.ident, imports(&core));
+    let arms = arms(input, |ty, field| {
+        match names_entity(ty.to_token_stream()) {
+            true => Some(
+                quote_spanned!(ty.span()=> <#ty as #core::MapEntities>::map_entities(#field, __map)),
+            ),
+            false => (!is_primitive(ty)).then(|| map_if_possible(&core, field)),
+        }
+    });
+    errors.before(quote! {
+        #[automatically_derived]
+        impl #impl_generics #core::MapEntities for #ident #type_generics #where_clause {
+            const __IS_DERIVED: bool = true;
+
+            fn map_entities(&mut self, __map: &mut dyn ::core::ops::FnMut(#core::Entity) -> #core::Entity) {
+                #imports
+                match (self, true) {
+                    #(#arms)*
+                    _ => {}
+                }
+            }
+        }
+    })
+}
+
+/// The steps for the `Description` of a component or a relation.
+///
+/// Only the fields that name `Entity` are touched, so that rustc still warns of others that are never read.
+/// Of those, just the types are asked whether they hold an id.
+pub fn describe(core: &Path, input: &DeriveInput, may_be_clone: bool) -> TokenStream {
+    let probe = |ty: &dyn ToTokens| quote!((&#core::__private::TraitProbe::<#ty>::NEW));
+    let fields = (variants(input).into_iter()).flat_map(|(_, it)| it.members().zip(it));
+    let missed = fields
+        .filter(|(_, it)| !is_primitive(&it.ty))
+        .map(|(member, field)| {
+            let (probe, name) = (probe(&field.ty), member.to_token_stream().to_string());
+            match names_entity(field.ty.to_token_stream()) && !is_packed(input) {
+                true => quote!(#probe.mapping().is_missing().then_some(#name)),
+                false => quote!(#probe.mapping().has_ids().then_some(#name)),
+            }
+        });
+    let arms = arms(input, |ty, field| {
+        names_entity(ty.to_token_stream()).then(|| map_if_possible(core, field))
+    });
+    let (own, imports) = (probe(&quote!(Self)), imports(core));
+    let by_fields = (!arms.is_empty()).then(|| {
+        quote! {
+            if #own.mapping().is_missing() {
+                match (__value, true) {
+                    #(#arms)*
+                    _ => {}
+                }
+            }
+        }
+    });
+    let cloned = may_be_clone.then(|| {
+        quote!(.cloned_by({
+            use #core::__private::{IsClone as _, IsNotClone as _};
+            #own.cloner()
+        }))
+    });
+    quote! {
+        #cloned
+        .ids(
+            { #imports #own.mapping() },
+            { #imports ::core::option::Option::None #(.or(#missed))* },
+            |__value, __map| {
+                #imports
+                if let ::core::option::Option::Some(__value) = __value.downcast_mut::<Self>() {
+                    #own.map_ids(__value, __map);
+                    #by_fields
+                }
+            },
+        )
+    }
+}
+
+fn imports(core: &Path) -> TokenStream {
+    quote!(use #core::__private::{IsMapped as _, IsNotMapped as _};)
+}
+
+fn map_if_possible(core: &Path, field: &Ident) -> TokenStream {
+    quote!((&#core::__private::TraitProbe::of(&*#field)).map_ids(#field, __map))
+}
+
+/// The struct, or each variant, as a pattern names it.
+fn variants(input: &DeriveInput) -> Vec<(TokenStream, &Fields)> {
+    match &input.data {
+        Data::Struct(data) => vec![(quote!(Self), &data.fields)],
+        Data::Enum(data) => (data.variants.iter())
+            .map(|syn::Variant { ident, fields, .. }| (quote!(Self::#ident), fields))
+            .collect(),
+        Data::Union(_) => Vec::new(),
+    }
+}
+
+/// A match arm for each variant of which `map` handles a field. Its `true` keeps the last arm reachable.
+fn arms(
+    input: &DeriveInput,
+    map: impl Fn(&Type, &Ident) -> Option<TokenStream>,
+) -> Vec<TokenStream> {
+    let arm = |(name, fields): (TokenStream, &Fields)| {
+        let (mut bindings, mut calls) = (Vec::new(), Vec::new());
+        for (position, (member, field)) in fields.members().zip(fields).enumerate() {
+            let binding = format_ident!("__field{position}");
+            if let Some(call) = map(&field.ty, &binding) {
+                bindings.push(quote!(#member: #binding));
+                calls.push(call);
+            }
+        }
+        (!calls.is_empty()).then(|| quote!((#name { #(#bindings,)* .. }, true) => { #(#calls;)* }))
+    };
+    let borrowable = variants(input).into_iter().filter(|_| !is_packed(input));
+    borrowable.filter_map(arm).collect()
+}
+
+fn names_entity(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == "Entity",
+        TokenTree::Group(group) => names_entity(group.stream()),
+        _ => false,
+    })
+}
+
+fn is_primitive(ty: &Type) -> bool {
+    matches!(ty, Type::Path(path) if PRIMITIVES.split(' ').any(|name| path.path.is_ident(name)))
+}
