@@ -109,8 +109,9 @@ pub use links::{
 #[cfg(feature = "serde")]
 pub use persist::{
     AnyComponent, ComponentList, ComponentType, ComponentVisitor, Difference, Edit, Encoding,
-    FieldDefinition, FieldTree, FieldType, Loaded, Member, Merged, ResourceInfo, RuntimeFilter,
-    RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, Skipped, Subject, Value,
+    FieldDefinition, FieldTree, FieldType, Loaded, Member, Merged, RelationType, ResourceInfo,
+    RuntimeFilter, RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, Skipped, Subject,
+    Value,
 };
 #[cfg(feature = "serde")]
 pub use persist::{Recorder, Recording, Replay};

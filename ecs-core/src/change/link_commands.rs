@@ -1,11 +1,14 @@
 //! Linking and unlinking through commands and bundles.
 
+use std::sync::Arc;
+
 use super::bundle::{Bundle, Inserter};
 use super::commands::Commands;
 use super::link_queue::RelationEdit;
 use super::queue::Queue;
 use crate::entity::{Allocator, Entity};
-use crate::links::{LinkFrom, LinkTo, Relation, Side};
+use crate::links::{LinkFrom, LinkTo, Relation, RelationKind, Side};
+use crate::storage::AnyBox;
 
 impl Queue {
     #[inline]
@@ -22,7 +25,7 @@ impl Queue {
 }
 
 #[cold]
-pub(crate) fn warn_dead(relation: &str, [source, target]: [Entity; 2], dead: Entity) {
+fn warn_dead(relation: &str, [source, target]: [Entity; 2], dead: Entity) {
     log::warn!("`{relation}` did not link {source} to {target}, because {dead} is dead");
 }
 
@@ -62,6 +65,33 @@ impl Commands<'_> {
         let queue = &mut *self.exclusive.queue;
         let number = queue.links.number::<R>();
         queue.edit_relation(number, edit);
+    }
+}
+
+/// For a relation whose type is erased.
+impl Commands<'_> {
+    pub(crate) fn link_boxed(
+        &mut self,
+        kind: &Arc<RelationKind>,
+        ends: [Entity; 2],
+        value: AnyBox,
+    ) {
+        if let Some(&dead) = ends.iter().find(|&&it| !self.is_alive(it)) {
+            return warn_dead(&kind.info.name, ends, dead);
+        }
+        let queue = &mut *self.exclusive.queue;
+        let number = (queue.links).number_for(kind.info.rust_type(), || kind.clone());
+        let position = queue.links.values(number).len() as u32;
+        queue.links.values(number).push_boxed(value);
+        queue.edit_relation(number, RelationEdit::Link(ends, position));
+    }
+
+    pub(crate) fn unlink_kind(&mut self, kind: &Arc<RelationKind>, ends: [Entity; 2]) {
+        if ends.iter().all(|&it| self.is_alive(it)) {
+            let queue = &mut *self.exclusive.queue;
+            let number = (queue.links).number_for(kind.info.rust_type(), || kind.clone());
+            queue.edit_relation(number, RelationEdit::Unlink(ends));
+        }
     }
 }
 

@@ -27,6 +27,7 @@ macro_rules! origin_of {
             | Error::NoSuchSystem { origin, .. }
             | Error::Cycle { origin, .. }
             | Error::LinkCycle { origin, .. }
+            | Error::NoSuchLink { origin, .. }
             | Error::NoParent { origin, .. }
             | Error::DuplicateKey { origin, .. }
             | Error::NoSuchBuffer { origin, .. }

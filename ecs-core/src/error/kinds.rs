@@ -140,6 +140,14 @@ pub enum Error {
         target: Entity,
         origin: Origin,
     },
+    /// Two entities have no link of this relation.
+    #[non_exhaustive]
+    NoSuchLink {
+        relation: String,
+        source: Entity,
+        target: Entity,
+        origin: Origin,
+    },
     /// An entity was to be put before one that has no parent.
     #[non_exhaustive]
     NoParent { entity: Entity, origin: Origin },

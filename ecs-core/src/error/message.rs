@@ -152,6 +152,10 @@ impl Error {
                 "the relation `{relation}` is `acyclic`, and cannot link entity {source} to {target}, \
                  which already leads to {source}; break that chain with `unlink` first"
             ),
+            Self::NoSuchLink { relation, source, target, .. } => write!(
+                f,
+                "entity {source} has no `{relation}` link to {target}; check `contains` first"
+            ),
             Self::NoParent { entity, .. } => write!(
                 f,
                 "entity {entity} has no parent, so nothing can come before it; use `set_parent`"

@@ -21,8 +21,8 @@ pub use load::Loaded;
 pub use merge::Merged;
 pub use reflect::{
     AnyComponent, ComponentList, ComponentType, ComponentVisitor, Declared, DeclaredField, Edit,
-    FieldDefinition, FieldTree, FieldType, Member, Reads, ReadsProbe, ReadsUnknown, ResourceInfo,
-    RuntimeFilter, RuntimeResources, RuntimeSystem, Shape, ShapeKind,
+    FieldDefinition, FieldTree, FieldType, Member, Reads, ReadsProbe, ReadsUnknown, RelationType,
+    ResourceInfo, RuntimeFilter, RuntimeResources, RuntimeSystem, Shape, ShapeKind,
 };
 pub use replay::{Recorder, Recording, Replay};
 pub use subject::Subject;

@@ -7,6 +7,7 @@ mod filters;
 mod links;
 mod model;
 mod play;
+mod reflection;
 mod saves;
 mod state;
 mod support;

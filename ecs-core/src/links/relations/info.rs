@@ -36,6 +36,11 @@ impl<'w> RelationInfo<'w> {
         self.0.graph.len()
     }
 
+    /// As [`Relations::contains`](crate::Relations::contains).
+    pub fn contains(self, source: Entity, target: Entity) -> bool {
+        self.0.graph.find(source, target).is_some()
+    }
+
     /// As [`Relations::targets`](crate::Relations::targets).
     pub fn targets(self, source: Entity) -> impl ExactSizeIterator<Item = Entity> + use<'w> {
         self.0.graph.list(source, Side::Targets).entities()

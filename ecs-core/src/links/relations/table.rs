@@ -9,6 +9,7 @@ use super::graph::Graph;
 use super::kind::{RelationKind, Side};
 use crate::entity::{Allocator, Entity};
 use crate::error::{Error, Origin, Result};
+use crate::storage::AnyBox;
 use crate::storage::bits::Bits;
 
 /// No method but `drop_spent` runs user code, so a change is never left half done.
@@ -182,6 +183,15 @@ impl Table {
     pub fn value_mut<R: 'static>(&mut self, link: u32) -> &mut Option<R> {
         self.graph.mark(link);
         &mut self.values.typed_mut()[link as usize]
+    }
+
+    /// Stores the value of a link. Dropping what it returns drops the old one.
+    pub fn replace_boxed(&mut self, link: u32, value: AnyBox) -> Box<dyn Column> {
+        let mut holder = (self.kind.new_column)();
+        holder.push_boxed(value);
+        self.graph.mark(link);
+        self.values.swap(link as usize, &mut *holder, 0, 1);
+        holder
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
