@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ecs_core::{Commands, Component, Entity, EntityKind};
 
+use crate::bond::Bond;
 use crate::build::AspectBuilder;
 use crate::children::Children;
 use crate::error::{Error, Result, Route};
@@ -46,6 +47,8 @@ pub(crate) struct Definition {
     /// Its own components and the included ones, in the order given.
     pub slots: Vec<Slot>,
     pub children: Children,
+    /// With the removals.
+    pub bonds: Vec<Bond>,
     /// Whether any factory, here or in a descendant, draws on a resource.
     pub needs_resources: bool,
     /// Whether its entities have to know one another: it has links, here or in a descendant, or
@@ -135,7 +138,7 @@ impl Aspect {
     }
 
     /// Takes from an entity whichever of the aspect's components it has, all in one round. Its
-    /// children stay.
+    /// children and links stay.
     ///
     /// # Errors
     /// If the entity is not alive.
@@ -229,7 +232,9 @@ impl Aspect {
 
     /// Whether instances can be made one component type at a time, with nobody able to tell.
     pub(crate) fn is_columnar(&self) -> bool {
-        self.entity_count() == 1 && (self.slots().iter()).all(|it| it.stamp.as_column().is_some())
+        self.entity_count() == 1
+            && self.bonds().next().is_none()
+            && (self.slots().iter()).all(|it| it.stamp.as_column().is_some())
     }
 
     /// How a component that it has gets here.
@@ -256,10 +261,21 @@ impl Aspect {
         Some(position)
     }
 
+    /// The links of relations that it gives.
+    pub(crate) fn bonds(&self) -> impl Iterator<Item = &Bond> {
+        self.0.bonds.iter().filter(|bond| bond.value.is_some())
+    }
+
+    /// The entities that its components and its bonds name.
+    pub(crate) fn own_links(&self) -> impl Iterator<Item = &Link> {
+        let in_fields = self.slots().iter().flat_map(Slot::links);
+        in_fields.chain(self.bonds().map(|bond| &bond.link))
+    }
+
     /// Its own links and those that reach it from below, each with the aspect that has it.
     pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, &str)> {
-        let own = self.slots().iter().flat_map(Slot::links);
-        own.map(|link| (link, self.name()))
+        self.own_links()
+            .map(|link| (link, self.name()))
             .chain(self.0.children.links())
     }
 

@@ -35,6 +35,7 @@
 #![forbid(unsafe_code)]
 
 mod aspect;
+mod bond;
 mod budget;
 mod build;
 mod children;

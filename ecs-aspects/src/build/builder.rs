@@ -6,10 +6,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::{Component, Entity};
+use ecs_core::{Component, Entity, Relation};
 
 use super::sharing::{ancestry, identity};
 use crate::aspect::Aspect;
+use crate::bond::{Bond, Direction};
 use crate::error::{Error, Result};
 use crate::factory::Factory;
 use crate::field::{Field, Path, Pointer};
@@ -49,6 +50,7 @@ pub struct AspectBuilder {
     pub(crate) name: Arc<str>,
     pub(crate) members: Vec<Member>,
     pub(super) overrides: Vec<Override>,
+    pub(crate) bonds: Vec<Bond>,
     pub(crate) removed: Vec<Removal>,
     pub(crate) removed_children: BTreeSet<String>,
     pub(crate) is_shared: bool,
@@ -106,6 +108,7 @@ impl AspectBuilder {
             name: name.into(),
             members: Vec::new(),
             overrides: Vec::new(),
+            bonds: Vec::new(),
             removed: Vec::new(),
             removed_children: BTreeSet::new(),
             is_shared: false,
@@ -199,6 +202,49 @@ impl AspectBuilder {
         self.is_format_2 = true;
         let write = Write::value(field.pointer.path);
         self.override_field(field.pointer, write, Some(Arc::new(link)), step)
+    }
+
+    /// Gives the entity a link of a [`Relation`](trait@Relation) to another of the same instance. It takes
+    /// the place of an inherited link to the same target, or with `one_target` to any.
+    ///
+    /// ```
+    /// use ecs_aspects::{Aspect, Link};
+    /// use ecs_core::{Relation, World};
+    ///
+    /// #[derive(Relation, Clone)]
+    /// struct Wields;
+    ///
+    /// let knight = Aspect::builder("knight")
+    ///     .child_as("sword", |sword| sword)
+    ///     .link_to(Wields, Link::this().child("sword"))
+    ///     .build()?;
+    ///
+    /// let mut world = World::new();
+    /// let knight = knight.spawn(&mut world)?;
+    /// assert_eq!(world.relations().target::<Wields>(knight), world.hierarchy().first_child(knight));
+    /// # Ok::<(), ecs_core::Error>(())
+    /// ```
+    pub fn link_to<R: Relation + Clone>(self, value: R, target: Link) -> Self {
+        self.add_bond(Bond::new::<R>(Direction::To, target, Some(Arc::new(value))))
+    }
+
+    /// Like [`link_to`](Self::link_to), with the entity as the target.
+    pub fn link_from<R: Relation + Clone>(self, value: R, source: Link) -> Self {
+        self.add_bond(Bond::new::<R>(
+            Direction::From,
+            source,
+            Some(Arc::new(value)),
+        ))
+    }
+
+    /// Takes away what an include's [`link_to`](Self::link_to) gives.
+    pub fn unlink_to<R: Relation>(self, target: Link) -> Self {
+        self.add_bond(Bond::new::<R>(Direction::To, target, None))
+    }
+
+    /// Takes away what an include's [`link_from`](Self::link_from) gives.
+    pub fn unlink_from<R: Relation>(self, source: Link) -> Self {
+        self.add_bond(Bond::new::<R>(Direction::From, source, None))
     }
 
     /// Overrides a whole component.
@@ -336,6 +382,12 @@ impl AspectBuilder {
 
     fn author(&self) -> Author {
         Some(self.name.clone())
+    }
+
+    fn add_bond(mut self, bond: Bond) -> Self {
+        self.bonds.push(bond);
+        self.is_format_2 = true;
+        self
     }
 
     fn add(mut self, slot: Slot) -> Self {

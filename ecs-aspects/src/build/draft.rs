@@ -10,6 +10,7 @@ use super::merge::{Conflict, Versions};
 use super::offspring::{ChildLayer, Offspring, Planned};
 use super::sharing::{Sharing, identity};
 use crate::aspect::{Aspect, Definition};
+use crate::bond::{self, Bond};
 use crate::budget::Budget;
 use crate::error::{Error, Result, Route};
 use crate::slot::Slot;
@@ -18,6 +19,7 @@ pub(crate) struct Draft {
     /// A copy of its own, with which it signs its writes.
     pub name: Arc<str>,
     pub slots: Vec<Slot>,
+    pub bonds: Vec<Bond>,
     pub conflicts: Vec<Conflict>,
     builder: AspectBuilder,
     sharing: Sharing,
@@ -59,6 +61,7 @@ impl Draft {
             *slot = (write.apply)(slot, &name);
         }
         Ok(Self {
+            bonds: bond::gather(&name, builder.includes(), &builder.bonds, budget)?,
             name,
             slots,
             conflicts,
@@ -105,6 +108,7 @@ impl Draft {
         let Self {
             name,
             slots,
+            bonds,
             builder,
             ..
         } = self;
@@ -115,6 +119,7 @@ impl Draft {
         let is_format_2 = builder.is_format_2 || includes.iter().any(|it| it.0.is_format_2);
         let is_wired = children.is_wired
             || is_format_2 && children.descendants > 0
+            || bonds.iter().any(|bond| bond.value.is_some())
             || slots.iter().any(|slot| slot.links().next().is_some());
         let kinds = slots.iter().map(|slot| slot.kind().entity_kind());
         let aspect = Aspect(Arc::new(Definition {
@@ -125,6 +130,7 @@ impl Draft {
             includes,
             slots,
             children,
+            bonds,
             needs_resources,
             is_format_2,
             is_wired,

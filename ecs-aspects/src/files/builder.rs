@@ -5,13 +5,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ecs_core::{Component, ComponentList, ComponentVisitor};
+use ecs_core::{Component, ComponentList, ComponentVisitor, Relation};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::library::Library;
 use super::problem::Problems;
 use super::read;
+use super::relations::BondMaker;
 use super::types::{self, NamedFactory, SlotMaker};
 use crate::aspect::Aspect;
 use crate::build::{AspectBuilder, Member, Source};
@@ -22,6 +23,7 @@ use crate::factory::Factory;
 #[must_use = "call `build` to get the library"]
 pub struct LibraryBuilder {
     pub(super) types: Vec<Arc<dyn SlotMaker>>,
+    pub(super) relations: Vec<BondMaker>,
     pub(super) factories: Vec<NamedFactory>,
     pub(super) builders: Vec<AspectBuilder>,
     pub(super) finished: Vec<Aspect>,
@@ -35,6 +37,16 @@ impl LibraryBuilder {
     /// `Clone`, and `#[component(save)]` or `#[component(reflect)]`.
     pub fn register<T: ComponentList>(mut self) -> Self {
         T::visit(&mut Registrar(&mut self.types));
+        self
+    }
+
+    /// Lets files name a relation by its stable name or an alias. It must be `#[relation(save)]` or
+    /// `#[relation(reflect)]`.
+    pub fn register_relation<R: Relation + Clone>(mut self) -> Self {
+        let maker = BondMaker::of::<R>();
+        self.relations.retain(|it| it.ty != maker.ty);
+        self.relations.push(maker);
+        self.relations.sort_by(|a, b| a.ty.name().cmp(b.ty.name()));
         self
     }
 

@@ -16,6 +16,7 @@ mod look;
 mod problem;
 mod read;
 mod reflected;
+mod relations;
 mod schema;
 mod tree;
 mod types;

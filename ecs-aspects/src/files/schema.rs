@@ -108,6 +108,37 @@ impl Library {
         ];
         let mut keys =
             Vec::from_iter(own.map(|(key, doc, schema)| (key.to_owned(), described(doc, schema))));
+        for (key, doc) in [
+            (
+                "link_to",
+                "Links from this entity, by relation. It needs format 2.",
+            ),
+            (
+                "link_from",
+                "Links to this entity, by relation. It needs format 2.",
+            ),
+            (
+                "unlink_to",
+                "Inherited links from this entity to take away. It needs format 2.",
+            ),
+            (
+                "unlink_from",
+                "Inherited links to this entity to take away. It needs format 2.",
+            ),
+        ] {
+            let relations = self.0.builder.relations.iter().flat_map(|maker| {
+                let shape = maker.ty.shape();
+                let values = key
+                    .starts_with("link")
+                    .then(|| table_of(field(&shape, false)));
+                let forms = [one_or_more(reference("link"))].into_iter().chain(values);
+                let schema = described(shape.doc(), any_of(forms));
+                maker
+                    .names()
+                    .map(move |name| (name.to_owned(), schema.clone()))
+            });
+            keys.push((key.into(), described(doc, closed(relations.collect()))));
+        }
         for ty in self.component_types() {
             let shape = ty.shape();
             let schema = described(shape.doc(), any_of([field(&shape, true), empty_table()]));

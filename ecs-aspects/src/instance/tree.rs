@@ -62,12 +62,18 @@ impl<'a> Tree<'a> {
             };
             Some(self.0[start + self.0[start].aspect.descendant(&link.names)?].entity)
         };
-        let slots = self.0[position].aspect.slots();
-        Targets::of(slots.iter().flat_map(|slot| slot.links()), follow)
+        Targets::of(self.0[position].aspect.own_links(), follow)
     }
 
-    /// Gives one of its entities the components of its aspect.
+    /// Gives one of its entities the links of relations that its aspect has.
+    pub(crate) fn link(&self, position: usize, targets: &Targets, commands: &mut Commands<'_>) {
+        let Node { aspect, entity, .. } = self.0[position];
+        (aspect.bonds()).for_each(|bond| bond.queue(entity, targets, commands));
+    }
+
+    /// Gives one of its entities the components and the links of its aspect.
     pub(crate) fn fill(&self, position: usize, targets: Targets, commands: &mut Commands<'_>) {
+        self.link(position, &targets, commands);
         let node = &self.0[position];
         commands.insert(node.entity, Filled(node, Arc::new(targets)));
     }

@@ -25,7 +25,11 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
                 kept.flat_map(|it| &it.links)
                     .map(|link| (link, aspect.name()))
             });
-            aspect.check_links(own.chain(aspect.0.children.links()), has_parent)?;
+            let bonds = aspect.bonds().map(|bond| (&bond.link, aspect.name()));
+            aspect.check_links(
+                own.chain(bonds).chain(aspect.0.children.links()),
+                has_parent,
+            )?;
         }
         Ok(())
     }
@@ -88,6 +92,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         let targets = Arc::new(Targets(targets.collect()));
         commands.insert(root, Bound(self, &targets));
         for tree in &trees {
+            tree.link(0, &tree.targets(0, parent), commands);
             for position in 1..tree.0.len() {
                 tree.fill(position, tree.targets(position, parent), commands);
             }

@@ -11,6 +11,7 @@ mod links;
 mod model;
 mod plugins;
 mod problems;
+mod relations;
 mod reload;
 mod schema;
 mod shapes;

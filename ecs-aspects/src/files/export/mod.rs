@@ -1,6 +1,7 @@
 //! Writing an entity or an aspect as an aspect file.
 
 mod bases;
+mod bonds;
 mod component;
 mod subject;
 pub(super) mod text;
@@ -142,6 +143,10 @@ impl<'a> Writer<'a> {
             &Vec::from_iter(removed.iter().map(|it| &**it)),
         );
         self.components(subject, &draft);
+        let (library, differences) = (self.chooser.library, subject.links_unlike(&draft.bonds));
+        let omit = |relation: &str, reason: &str| self.omit(relation, "", reason);
+        let links = bonds::lines(differences, &library.0.builder.relations, omit);
+        self.text.extend(links);
 
         let children = subject.children();
         let (overridden, own) = children.split_at(inherited.len());

@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use ecs_core::{ComponentType, Entity, Persistence, World};
+use ecs_core::{ComponentType, Entity, Persistence, RelationInfo, World};
 
+use super::bonds::{Change, Difference};
 use crate::aspect::Aspect;
+use crate::bond::{Bond, Direction};
 use crate::children::Child;
 use crate::files::library::Library;
 use crate::files::live::Provenance;
@@ -78,7 +80,13 @@ impl<'a> Scene<'a> {
             .flat_map(|&it| parts_of(world, it))
             .filter_map(|it| it.value);
         let mut on_the_way = BTreeSet::new();
-        for target in values.flat_map(|it| tree::entities(&it.written)) {
+        let relations = lasting_relations(world);
+        let linked = (all.iter())
+            .flat_map(|&entity| relations.iter().flat_map(move |it| it.targets(entity)));
+        for target in values
+            .flat_map(|it| tree::entities(&it.written))
+            .chain(linked)
+        {
             let line = [target].into_iter().chain(hierarchy.ancestors(target));
             line.take_while(|&it| on_the_way.insert(it)).for_each(drop);
         }
@@ -152,6 +160,57 @@ impl<'a> Scene<'a> {
     }
 }
 
+impl Scene<'_> {
+    fn links_unlike<'b>(
+        &self,
+        entity: Entity,
+        base: impl Iterator<Item = &'b Bond>,
+    ) -> Vec<Difference> {
+        let (mut differences, mut given) = (Vec::new(), BTreeSet::new());
+        let value_of = |relation: RelationInfo<'_>, [source, target]: [Entity; 2]| {
+            Some(relation.field_tree(source, target).ok()?.value().clone())
+        };
+        for bond in base {
+            let ends =
+                (self.follow(entity, &bond.link)).map(|other| bond.direction.ends(entity, other));
+            let live = ends.zip(self.world.relations().by_name(&bond.name).ok());
+            let change = match live.filter(|&([source, target], it)| it.contains(source, target)) {
+                None => Change::Unlink,
+                Some((ends, relation)) => {
+                    given.insert((relation.name(), ends));
+                    match value_of(relation, ends) {
+                        value if value == bond.value.as_ref().and_then(|it| it.tree()) => continue,
+                        value => Change::Link(value),
+                    }
+                }
+            };
+            differences.push(Difference::at(bond, change));
+        }
+        for relation in lasting_relations(self.world) {
+            for target in relation.targets(entity) {
+                let link = self.link(entity, target);
+                let is_for_other_end =
+                    relation.rules().symmetric && link.is_some() && target < entity;
+                if !is_for_other_end && !given.contains(&(relation.name(), [entity, target])) {
+                    differences.push(Difference {
+                        relation: relation.name().into(),
+                        direction: Direction::To,
+                        link,
+                        change: Change::Link(value_of(relation, [entity, target])),
+                    });
+                }
+            }
+        }
+        differences
+    }
+}
+
+fn lasting_relations(world: &World) -> Vec<RelationInfo<'_>> {
+    let mut relations = world.relations().all();
+    relations.retain(|it| it.persistence() != Persistence::Transient);
+    relations
+}
+
 fn parts_of<'a>(world: &World, entity: Entity) -> Vec<Part<'a>> {
     let provenance = ComponentType::of::<Provenance>();
     let components = world.components_of(entity).unwrap_or_default();
@@ -208,6 +267,29 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The links of relations in which it differs from a base that has these bonds.
+    pub fn links_unlike(self, base: &[Bond]) -> Vec<Difference> {
+        let base = base.iter().filter(|it| it.value.is_some());
+        let aspect = match self {
+            Self::Entity(scene, entity) => return scene.links_unlike(entity, base),
+            Self::Aspect(aspect) => aspect,
+        };
+        let is_alike =
+            |a: &Bond, b: &Bond| (&a.name, a.direction, &a.link) == (&b.name, b.direction, &b.link);
+        let lost = base
+            .clone()
+            .filter(|it| !aspect.bonds().any(|own| is_alike(own, it)));
+        let new = (aspect.bonds()).filter(|own| {
+            !base
+                .clone()
+                .any(|it| is_alike(own, it) && own.says_the_same_as(it))
+        });
+        let value = |bond: &Bond| Change::Link(bond.value.as_ref().and_then(|it| it.tree()));
+        let lost = lost.map(|it| Difference::at(it, Change::Unlink));
+        lost.chain(new.map(|it| Difference::at(it, value(it))))
+            .collect()
+    }
+
     /// What the links of a base's slot would be in the export. One that leads nowhere stays its stand-in.
     pub fn targets(self, slot: &Slot) -> Targets {
         let Self::Entity(scene, entity) = self else {
@@ -252,6 +334,7 @@ impl<'a> Subject<'a> {
         depth <= Library::MAX_DEPTH
             && has_all(&parts, aspect)
             && parts.iter().all(is_same)
+            && self.links_unlike(&aspect.0.bonds).is_empty()
             && children.len() == aspect.children().count()
             && children.iter().zip(aspect.0.children.iter()).all(is_child)
     }

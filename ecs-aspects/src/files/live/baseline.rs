@@ -17,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 use ecs_core::{FieldTree, Value};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::bonds;
 use super::print::{MADE, escape, print, print_linked, unescape};
 use crate::aspect::Aspect;
 use crate::children::Child;
@@ -36,6 +37,9 @@ pub(crate) struct Baseline {
     /// Present in format 2, and for an aspect with links.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) children: Option<ChildList>,
+    /// A line for each link of a relation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) bonds: Vec<String>,
 }
 
 /// Aspects share the lines that they inherit, and only those that have instances join them.
@@ -79,6 +83,7 @@ impl Baseline {
                 joined: OnceLock::new(),
             },
             children: (aspect.0.is_format_2 || aspect.0.is_wired).then(|| child_list(aspect)),
+            bonds: aspect.bonds().map(bonds::line).collect(),
         })
     }
 
@@ -100,6 +105,7 @@ impl Baseline {
     pub fn weight(&self) -> usize {
         let children = self.children.iter().flatten();
         self.aspect.len()
+            + self.bonds.iter().map(|line| 24 + line.len()).sum::<usize>()
             + children
                 .map(|(key, name)| 160 + key.len() + name.len())
                 .sum::<usize>()

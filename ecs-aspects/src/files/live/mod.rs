@@ -1,6 +1,7 @@
 //! Entities that remember their aspects.
 
 mod baseline;
+mod bonds;
 mod fields;
 mod given;
 mod offspring;

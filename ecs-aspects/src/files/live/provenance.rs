@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use ecs_core::{Commands, Component, Entity, World};
+use ecs_core::{Commands, Component, Entity, MapEntities, World};
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
@@ -52,6 +52,16 @@ pub(crate) enum Reason {
     Added,
     /// The game changed the field, and a reload then brought the aspect to the same value.
     Changed,
+}
+
+/// A clone of an instance is tied to the clones of its other entities.
+impl MapEntities for Provenance {
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        if let Some(Ties { role, targets }) = self.ties.as_deref_mut() {
+            let parent = role.iter_mut().map(|(parent, _)| parent);
+            (parent.chain(targets.0.values_mut())).for_each(|id| *id = map(*id));
+        }
+    }
 }
 
 impl Provenance {

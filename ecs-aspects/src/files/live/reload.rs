@@ -18,7 +18,7 @@ use crate::slot::Slot;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Applied {
-    /// The entities whose components changed, in ascending index.
+    /// The entities whose components or links changed, in ascending index.
     pub updated: Vec<Entity>,
     /// The children that their aspects have gained, each before its own.
     pub spawned: Vec<Entity>,
@@ -79,7 +79,7 @@ impl Library {
             .when::<MaybeDisabled>()
             .into_iter()
             .filter(|it| !gone.contains(&it.0));
-        let updates: Vec<_> = instances
+        let mut updates: Vec<_> = instances
             .filter_map(|(entity, old)| reload.plan(entity, old))
             .collect();
         let newcomers = || {
@@ -103,6 +103,12 @@ impl Library {
         };
         let kinds = known_kinds([Some(self), previous.as_ref()].into_iter().flatten());
         world.apply(|commands| {
+            // First, or a lost child could take an entity along by a link that is lost too.
+            for update in &mut updates {
+                let unlinks =
+                    (update.changes).extract_if(.., |it| matches!(it, Change::Unlink(..)));
+                unlinks.for_each(|it| it.queue(commands, update.entity, &kinds));
+            }
             regrowth.lost.iter().for_each(|&it| commands.despawn(it));
             for update in updates {
                 commands.insert(update.entity, update.provenance);
@@ -137,10 +143,20 @@ impl Library {
         (self.component_types().chain([&provenance]))
             .try_for_each(|ty| world.register_type(ty).map_err(|_| conflict(ty)))?;
 
+        let aspects = || self.aspects().chain(self.0.layers.values());
+        let in_code = aspects()
+            .flat_map(|it| it.bonds())
+            .filter_map(|it| it.value.as_ref());
+        let registered = self.0.builder.relations.iter().map(|it| it.ty.clone());
+        for ty in registered.chain(in_code.map(|it| it.relation_type())) {
+            world.relations_mut().register_type(&ty);
+        }
+
         // No system need declare what factories draw on, and a save that holds it must load.
         let named = self.0.builder.factories.iter().map(|it| it.resource);
-        let aspects = self.aspects().chain(self.0.layers.values());
-        let writes = aspects.flat_map(|it| it.slots()).flat_map(|it| &*it.writes);
+        let writes = aspects()
+            .flat_map(|it| it.slots())
+            .flat_map(|it| &*it.writes);
         for resource in named.chain(writes.map(|it| it.resource)).flatten() {
             (resource.register)(world);
         }
@@ -170,6 +186,10 @@ impl Change {
         match self {
             Self::Add(slot) => commands.insert(entity, Stamped(&slot)),
             Self::Replace(component) => commands.insert(entity, component),
+            Self::Link(bond, targets) => bond.queue(entity, &targets, commands),
+            Self::Unlink(name, [source, target]) => commands
+                .unlink_by_name(source, &name, target)
+                .unwrap_or_else(|error| commands.report(error)),
             Self::Remove(name) => match kinds.get(&*name) {
                 Some(kind) => kind.remove(commands, entity),
                 None => commands

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use ecs_core::{AnyComponent, Entity, World};
 
 use super::baseline::{self, Baseline};
+use super::bonds;
 use super::given::{Fate, Given, Live};
 use super::offspring::Regrowth;
 use super::provenance::{Mark, Provenance, Reason};
 use crate::aspect::Aspect;
+use crate::bond::Bond;
 use crate::error::Error;
 use crate::files::library::Library;
 use crate::files::reflected::Sample;
@@ -21,6 +23,9 @@ pub(super) enum Change {
     Add(Slot),
     Replace(AnyComponent),
     Remove(String),
+    Link(Bond, Targets),
+    /// With the name of the relation, the source and the target.
+    Unlink(String, [Entity; 2]),
 }
 
 /// What all the entities of one reload have in common.
@@ -89,12 +94,21 @@ impl<'l, 'w> Reload<'l, 'w> {
             targets: [before, targets].map(Arc::new),
         };
         self.compare(&mut update, old, now);
+        let followed = || aspects().filter_map(|(old, aspect)| Some((old, aspect?)));
+        let new = Vec::from_iter(followed().flat_map(|it| it.1.bonds()));
+        let (old, [before, after]) = (followed().flat_map(|it| &it.0.bonds), &update.targets);
+        (update.changes).extend(bonds::changes(
+            (self.world, entity),
+            old,
+            &new,
+            [before, after],
+        ));
         Some(update)
     }
 
     /// Where an aspect's links lead from an entity. Those that it `has` already stay as they are.
     pub fn targets(&mut self, entity: Entity, aspect: &Aspect, has: &Targets) -> Targets {
-        Targets::of(aspect.slots().iter().flat_map(Slot::links), |link| {
+        Targets::of(aspect.own_links(), |link| {
             let known = has.0.get(&link.stand_in().to_bits()).copied();
             let target = known.or_else(|| self.regrowth.follow(self.world, entity, link));
             if target.is_none() {

@@ -16,6 +16,10 @@ pub fn aspect_keys(is_format_2: bool) -> &'static [&'static str] {
         "shared",
         "remove",
         "remove_children",
+        "link_to",
+        "link_from",
+        "unlink_to",
+        "unlink_from",
     ];
     if is_format_2 { all } else { &all[..3] }
 }
@@ -41,6 +45,8 @@ pub struct Declaration<'d> {
     pub removed_children: Vec<Mention<'d>>,
     pub added: Vec<Mention<'d>>,
     pub components: Vec<&'d Pair<'d>>,
+    /// The keys that link and unlink.
+    pub bonds: Vec<&'d Pair<'d>>,
     /// Each with its name, unless it is in an array.
     pub children: Vec<(Option<&'d str>, Child<'d>)>,
 }
@@ -145,6 +151,7 @@ impl<'d> Declarations<'d> {
             removed_children: Vec::new(),
             added: Vec::new(),
             components: Vec::new(),
+            bonds: Vec::new(),
             children: Vec::new(),
         };
         for pair in node
@@ -170,6 +177,9 @@ impl<'d> Declarations<'d> {
                 "remove_children" if node.is_format_2 => {
                     aspect.removed_children =
                         mentions(&pair.node, "a child's name in quotes", report)
+                }
+                "link_to" | "link_from" | "unlink_to" | "unlink_from" if node.is_format_2 => {
+                    aspect.bonds.push(pair)
                 }
                 _ => aspect.components.push(pair),
             }

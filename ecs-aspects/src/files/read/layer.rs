@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Names;
 use super::component::ComponentLayer;
 use super::document::{Declaration, Mention, aspect_keys};
 use super::node::Node;
+use super::{Names, bonds};
 use crate::aspect::Aspect;
 use crate::budget::Budget;
 use crate::build::{AspectBuilder, Draft, Member, Removal};
@@ -28,6 +28,7 @@ impl<'d> FileLayer<'_, 'd> {
         builder.is_shared = self.declaration.is_shared;
         builder.is_format_2 |= self.declaration.is_format_2;
         self.remove(&mut builder);
+        builder.bonds = bonds::read(&self.declaration.bonds, self.names.relations, self.report);
         let includes: Vec<_> = builder.includes().cloned().collect();
         let mut draft = self.gather(builder)?;
 

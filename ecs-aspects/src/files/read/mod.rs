@@ -1,5 +1,6 @@
 //! From files and builders to a library, with all the problems on the way.
 
+mod bonds;
 mod component;
 pub(super) mod disk;
 mod document;
@@ -19,6 +20,7 @@ pub(super) use runtime_type::type_name;
 use super::builder::LibraryBuilder;
 use super::library::{Contents, Library};
 use super::problem::{Place, Problems, Report, Source};
+use super::relations::BondMaker;
 use super::types::{NamedFactory, SlotMaker};
 use crate::budget::Budget;
 use crate::slot::Slot;
@@ -54,6 +56,7 @@ pub(super) fn library(builder: LibraryBuilder) -> Result<Library, Problems> {
     types.add_runtime(&declarations.types, &mut report);
     let names = Names {
         types: &types,
+        relations: relations(&builder, &mut report),
         factories: factories(&builder, &mut report),
         is_partial,
     };
@@ -94,6 +97,7 @@ pub(super) fn component(
         .find(|it| it.key != "format");
     let names = Names {
         types: &library.0.types,
+        relations: &library.0.builder.relations,
         factories: factories(&library.0.builder, &mut report),
         is_partial: false,
     };
@@ -113,9 +117,32 @@ pub(super) fn component(
 /// What a file can name, besides aspects.
 struct Names<'a> {
     types: &'a Types,
+    relations: &'a [BondMaker],
     factories: BTreeMap<&'a str, &'a NamedFactory>,
     /// Whether some file could not be read, so that names may be missing.
     is_partial: bool,
+}
+
+fn relations<'a>(builder: &'a LibraryBuilder, report: &mut Report) -> &'a [BondMaker] {
+    for (position, maker) in builder.relations.iter().enumerate() {
+        let is_taken =
+            |name: &&str| BondMaker::find(&builder.relations[..position], name).is_some();
+        if !maker.ty.is_reflected() {
+            report.add(
+                Place::Code,
+                format_args!(
+                    "files cannot set `{}`; give it `#[relation(save)]` or `#[relation(reflect)]`",
+                    maker.ty.name()
+                ),
+            );
+        } else if let Some(name) = maker.names().find(is_taken) {
+            report.add(
+                Place::Code,
+                format_args!("two relations have the name or alias `{name}`; rename one"),
+            );
+        }
+    }
+    &builder.relations
 }
 
 fn factories<'a>(
