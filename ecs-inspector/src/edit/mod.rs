@@ -1,5 +1,6 @@
 //! The changes that can be undone. Making one gives the edit that takes it back.
 
+mod links;
 mod patch;
 mod undo;
 
@@ -7,6 +8,7 @@ use std::error::Error;
 
 use ecs_core::{Despawned, Entity, SystemId, Value, World};
 
+pub use self::links::LinkEdit;
 use self::patch::Patch;
 pub use self::undo::{Direction, Undo};
 use crate::aspects::AspectEdit;
@@ -24,6 +26,8 @@ pub enum Edit {
     /// With no value, it gets its default.
     AddComponent(Entity, String, Option<Value>),
     RemoveComponent(Entity, String),
+    /// Of one relation.
+    Links(Vec<LinkEdit>),
     Set(Target, Value),
     Patch(Vec<(Target, Patch)>),
     EnableSystem(SystemId, bool),
@@ -41,6 +45,8 @@ pub struct Position {
 pub enum Target {
     Component(Entity, String),
     Resource(String),
+    /// A relation, a source and a target.
+    Link(String, [Entity; 2]),
 }
 
 /// What the panel is to show afterwards.
@@ -85,6 +91,10 @@ impl Edit {
             Self::RemoveComponent(entity, name) => format!("remove {name} from {entity}"),
             Self::Set(Target::Component(entity, name), _) => format!("edit {name} of {entity}"),
             Self::Set(Target::Resource(name), _) => format!("edit {name}"),
+            Self::Set(Target::Link(name, [source, target]), _) => {
+                format!("edit {name} from {source} to {target}")
+            }
+            Self::Links(edits) => format!("change the links of {}", edits[0].relation),
             Self::Patch(_) => "edit values".into(),
             Self::EnableSystem(system, true) => format!("enable {system}"),
             Self::EnableSystem(system, false) => format!("disable {system}"),
@@ -128,6 +138,7 @@ impl Edit {
                 world.remove_by_name(entity, &name)?;
                 Self::AddComponent(entity, name, Some(old))
             }
+            Self::Links(edits) => Self::Links(LinkEdit::apply_all(edits, world)?),
             Self::Set(target, value) => {
                 Self::around([target], world, |[target], world| target.set(world, value))?
             }
@@ -192,6 +203,9 @@ impl Target {
         let tree = match self {
             Self::Component(entity, name) => world.field_tree(*entity, name)?,
             Self::Resource(name) => world.resource_by_name(name)?.field_tree()?,
+            Self::Link(name, [source, target]) => {
+                (world.relations().by_name(name)?).field_tree(*source, *target)?
+            }
         };
         Ok(tree.value().clone())
     }
@@ -200,6 +214,9 @@ impl Target {
         match self {
             Self::Component(entity, name) => world.set_field(*entity, name, "", value)?,
             Self::Resource(name) => world.set_resource_field(name, "", value)?,
+            Self::Link(name, [source, target]) => {
+                (world.relations_mut()).set_field(*source, name, *target, "", value)?
+            }
         }
         Ok(())
     }

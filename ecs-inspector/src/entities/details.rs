@@ -1,10 +1,10 @@
-//! The selected entity: its key, its parent and its components.
+//! The selected entity: its key, its parent, its components and its links.
 
 use ecs_aspects::Provenance;
 use ecs_core::Entity;
 use egui::{RichText, ScrollArea, Ui};
 
-use super::title;
+use super::{relations, title};
 use crate::action::View;
 use crate::aspects::{Layers, SaveForm};
 use crate::edit::{Edit, Target};
@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
     };
     heading(ui, view, entity);
     links(ui, view, entity);
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         let addable = || {
             let known = world
                 .components()
@@ -39,6 +39,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
         if let Some(name) = widgets::picker(ui, "Add component", addable) {
             view.edit(Edit::AddComponent(entity, name.into(), None));
         }
+        relations::picker(ui, view, entity);
         save.menu(ui, view, entity);
         if ui
             .button("Despawn")
@@ -74,6 +75,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
                     Err(error) => form::unreadable(ui, name, ty.is_reflected(), &error),
                 }
             }
+            relations::show(ui, view, entity);
         });
 }
 

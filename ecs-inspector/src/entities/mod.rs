@@ -1,6 +1,7 @@
 //! The tree of entities, beside the details of the selected one.
 
 mod details;
+mod relations;
 mod search;
 mod tree;
 

@@ -3,6 +3,7 @@
 mod aspects;
 mod entities;
 mod fields;
+mod relations;
 mod running;
 mod support;
 mod undo;
