@@ -20,7 +20,7 @@ mod workloads;
 pub use charts::{bar_chart, line_chart};
 pub use contenders::ours::new_world;
 pub use contenders::{CONTENDERS, Contender, Role};
-pub use measure::{Mismatch, Row, measure};
+pub use measure::{Mismatch, Row, measure, thread_time};
 pub use report::{json, table};
 pub use trial::Trial;
 pub use workloads::{Plan, Setup, Statistic, Workload};

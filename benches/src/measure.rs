@@ -152,8 +152,9 @@ fn wall_time(run: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
+/// How long `run` keeps this thread busy.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-fn thread_time(run: impl FnOnce()) -> Duration {
+pub fn thread_time(run: impl FnOnce()) -> Duration {
     use rustix::time::{ClockId, clock_gettime};
 
     let start = clock_gettime(ClockId::ThreadCPUTime);
@@ -162,8 +163,11 @@ fn thread_time(run: impl FnOnce()) -> Duration {
     elapsed.try_into().expect("a thread's clock only advances")
 }
 
+/// How long `run` takes, since this platform has no clock for a thread.
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-use wall_time as thread_time;
+pub fn thread_time(run: impl FnOnce()) -> Duration {
+    wall_time(run)
+}
 
 #[cfg(test)]
 mod tests {

@@ -74,6 +74,7 @@ impl<S> Parts<'_, S> {
         for family in Family::BOTH {
             let (id, hierarchy) = (storage.flag(family.flag_key()), links.hierarchy());
             for entity in hierarchy.linked_entities() {
+                assert!(storage.records().contains(entity), "no round is waiting");
                 storage.set_flag(id, entity.index(), hierarchy.has(family, entity));
             }
         }
