@@ -148,7 +148,6 @@ impl Blocks {
     }
 
     /// How many spawns of a kind the common pool has served. `None` if the kind is unknown.
-    #[cfg(feature = "serde")]
     pub fn common_spawns(&self, hash: u64) -> Option<u32> {
         self.kinds.get(&hash).map(|kind| kind.common_spawns)
     }

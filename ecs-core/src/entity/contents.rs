@@ -4,9 +4,9 @@ use std::mem;
 
 use super::allocator::Allocator;
 use super::blocks::{Blocks, KindContents};
-use super::copies::IdCopy;
-use super::id::{Entity, Version};
-use super::page::PAGE_GROUPS;
+use super::id::Entity;
+#[cfg(feature = "serde")]
+use super::{IdCopy, Version, page::PAGE_GROUPS};
 
 /// Together the lists use each index from 1 up once.
 pub(crate) struct IdContents {
@@ -44,6 +44,7 @@ impl IdContents {
     }
 }
 
+#[cfg(feature = "serde")]
 impl IdCopy {
     pub fn lists(&self) -> IdContents {
         let Self {
@@ -122,6 +123,7 @@ impl Allocator {
     }
 
     /// For an allocator that belongs to no world.
+    #[cfg(feature = "serde")]
     pub fn into_copy(mut self) -> IdCopy {
         let mut living = vec![Version(0); self.unused as usize];
         (self.iter()).for_each(|it| living[it.index() as usize] = Version(it.version()));

@@ -2,11 +2,9 @@
 
 mod allocator;
 mod blocks;
-#[cfg(feature = "serde")]
 mod contents;
 mod copies;
 mod id;
-#[cfg(feature = "serde")]
 mod issued;
 mod kind;
 mod map;

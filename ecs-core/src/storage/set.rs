@@ -237,7 +237,9 @@ impl SparseSet {
             Box::from_raw((self.as_any)(to))
         };
         self.layout.index.remove(index);
-        self.mirror.mark(locate(index).0);
+        let (word, bit) = locate(index);
+        self.mirror.mark(word);
+        self.changes.record_for_index(word, 1 << bit);
         if self.layout.is_large() {
             self.layout.vacate(index);
         }
@@ -272,7 +274,9 @@ impl SparseSet {
 
     /// Like `any`, for writing. The value does not count as changed.
     pub(super) fn any_mut(&mut self, index: u32) -> Option<&mut dyn Any> {
-        self.mirror.mark(locate(index).0);
+        let (word, bit) = locate(index);
+        self.mirror.mark(word);
+        self.changes.record_for_index(word, 1 << bit);
         // SAFETY: the slot holds a value, and `&mut self` keeps out everything else.
         self.any_pointer(index).map(|value| unsafe { &mut *value })
     }

@@ -330,3 +330,23 @@ fn large_and_aligned_values_arrive_whole() {
             .eq((0..200).step_by(7).map(chunk))
     );
 }
+
+#[test]
+fn indexes_follow_clones_and_moves_and_what_is_disabled_stays_so() {
+    #[derive(Component, Clone, PartialEq, Eq, Hash)]
+    #[component(index)]
+    struct Side(u8);
+
+    let on_side = |world: &World| Vec::from_iter(world.index::<Side>().get(Side(1)));
+    let (mut here, mut there) = (World::new(), World::new());
+    let (awake, native) = (here.spawn(Side(1)), there.spawn(Side(1)));
+    let asleep = here.spawn((Side(1), ecs_core::Disabled));
+    assert_eq!([on_side(&here), on_side(&there)], [[awake], [native]]);
+
+    let clone = here.group([awake, asleep]).spawn_clones().unwrap()[&awake];
+    assert_eq!(on_side(&here), [awake, clone]);
+    let moved = here.group([awake, asleep]).move_to(&mut there).unwrap();
+    assert_eq!(on_side(&here), [clone]);
+    assert_eq!(on_side(&there), [native, moved[&awake]]);
+    assert!(there.has::<ecs_core::Disabled>(moved[&asleep]));
+}

@@ -73,15 +73,10 @@ fn a_save_that_breaks_the_rules_is_refused() {
         ),
         ("Owns", "'1v1', '2v1'", "('2v1', ()), ('1v1', ())", "cycle"),
         ("Owns", "'1v1'", "('1v1', ())", "cycle"),
-        ("Near", "'1v1'", "('1v1', (1))", "itself"),
-        (
-            "Near",
-            "'1v1', '2v1'",
-            "('2v1', (1)), ('1v1', (1))",
-            "twice",
-        ),
-        ("Near", "'1v1'", "('2v1', (300))", "`Near"),
-        ("Nearr", "'1v1'", "('2v1', (1))", "knows `Near`"),
+        ("Near", "'1v1'", "('1v1', 1)", "itself"),
+        ("Near", "'1v1', '2v1'", "('2v1', 1), ('1v1', 1)", "twice"),
+        ("Near", "'1v1'", "('2v1', 300)", "`Near"),
+        ("Nearr", "'1v1'", "('2v1', 1)", "knows `Near`"),
     ];
     for (name, sources, targets, words) in cases {
         error_naming(world.load(&edited(name, sources, targets)), &[words]);
