@@ -315,6 +315,15 @@ impl<'w> Cursor<'w> {
         self.map(|(_, far)| far)
     }
 
+    /// `NONE` if the list is empty.
+    #[inline(always)]
+    pub(super) fn first_half(&self) -> u32 {
+        match self.rest.len {
+            0 => NONE,
+            _ => self.rest.first,
+        }
+    }
+
     #[inline]
     fn scan_for(self, entity: Entity) -> Option<u32> {
         let found = self.take(SCANNED).find(|&(_, far)| far == entity);

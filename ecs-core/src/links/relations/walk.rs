@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::graph::{Cursor, Graph, NONE};
+use super::graph::{Graph, NONE};
 use super::kind::Side;
 use crate::entity::Entity;
 use crate::storage::bits::Bits;
@@ -12,8 +12,10 @@ pub(super) struct Walk<'w> {
     graph: &'w Graph,
     side: Side,
     start: Entity,
-    current: Cursor<'w>,
-    waiting: VecDeque<Cursor<'w>>,
+    /// The half to follow next, or `NONE` at the end of a list.
+    current: u32,
+    /// The first half of each list that is still to come.
+    waiting: VecDeque<u32>,
     /// `None` if each entity has only one way in, so that only the start can come again.
     seen: Option<Bits>,
     avoided: Option<&'w Bits>,
@@ -22,14 +24,15 @@ pub(super) struct Walk<'w> {
 impl Iterator for Walk<'_> {
     type Item = Entity;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Entity> {
         loop {
-            let Some((_, entity)) = self.current.next() else {
+            if self.current == NONE {
                 self.current = self.waiting.pop_front()?;
-                continue;
-            };
-            let index = entity.index();
+            }
+            let half = &self.graph.halves[self.current as usize];
+            let (entity, index) = (half.far, half.far.index());
+            self.current = half.next;
             let is_seen = |seen: &mut Bits| seen.insert(index) >> (index % 64) & 1 != 0;
             if entity == self.start
                 || self.avoided.is_some_and(|it| it.contains(index))
@@ -37,11 +40,11 @@ impl Iterator for Walk<'_> {
             {
                 continue;
             }
-            let onward = self.graph.list(entity, self.side);
-            if self.current.len() == 0 && self.waiting.is_empty() {
-                self.current = onward;
-            } else if onward.len() > 0 {
-                self.waiting.push_back(onward);
+            match self.graph.list(entity, self.side).first_half() {
+                NONE => {}
+                // So a chain allocates nothing.
+                onward if self.current == NONE && self.waiting.is_empty() => self.current = onward,
+                onward => self.waiting.push_back(onward),
             }
             return Some(entity);
         }
@@ -55,7 +58,7 @@ impl Graph {
             graph: self,
             side,
             start,
-            current: self.list(start, side),
+            current: self.list(start, side).first_half(),
             waiting: VecDeque::new(),
             seen: (!self.rules.has_one(side.opposite())).then(Bits::default),
             avoided: None,
