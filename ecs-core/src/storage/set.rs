@@ -46,6 +46,12 @@ impl SparseSet {
 
     pub(crate) fn described<T: Component>(info: Arc<TypeInfo>) -> Self {
         assert_eq!(info.rust_type(), TypeId::of::<T>());
+        // Snapshots would leave it out without a word.
+        assert!(
+            info.copier().is_none() || info.paging.is_some(),
+            "`{}` is copied, and has no pages",
+            info.name
+        );
         Self {
             layout: Layout::new(Column::new::<T>()),
             mirror: Mirror::default(),
