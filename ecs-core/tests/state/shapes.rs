@@ -422,6 +422,8 @@ fn what_would_load_as_another_variant_is_not_saved() {
         Feet(f32),
     }
     let mut world = World::new();
+    world.spawn_batch([Length::Metres(1.0), Length::Metres(2.0)]);
+    world.save(Encoding::Binary).unwrap();
     world.spawn(Length::Feet(1.0));
     for encoding in ENCODINGS {
         error_naming(world.save(encoding), &["Length", "another variant"]);

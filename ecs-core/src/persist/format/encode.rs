@@ -32,7 +32,7 @@ impl Encoding {
     ) -> Result<Payload<'static>> {
         let encoder = Encoder::new(kind, info)?;
         Ok(match self {
-            Self::Binary => Payload::Binary(encoder.block(|| iter::once(value))?),
+            Self::Binary => Payload::Binary(encoder.block(value)?),
             Self::Text => Payload::Text(encoder.ron(value)?),
         })
     }
@@ -55,8 +55,16 @@ impl Encoding {
         let encoder = Encoder::new("component", info)?;
         let column = match self {
             Self::Binary => {
-                let block = encoder.block(|| values().map(|(_, value)| value))?;
-                Column::Binary(values().map(|(holder, _)| holder).collect(), block)
+                let mut draft = Draft::default();
+                let holders = values()
+                    .map(|(holder, value)| encoder.write(value, &mut draft).map(|()| holder));
+                let holders = holders
+                    .collect::<Result<_, _>>()
+                    .map_err(|it| encoder.named(it))?;
+                Column::Binary(
+                    holders,
+                    encoder.finish(draft, values().map(|(_, value)| value))?,
+                )
             }
             Self::Text => {
                 let values = values().map(|(holder, value)| Ok((holder, encoder.ron(value)?)));
@@ -94,6 +102,14 @@ struct Encoder<'a> {
     reflection: &'a Reflection,
 }
 
+/// A block that is being written.
+#[derive(Default)]
+struct Draft {
+    writer: Writer,
+    run: Run,
+    count: usize,
+}
+
 /// Why a value would not come back from a save.
 enum Refusal {
     Unreadable(ValueError),
@@ -111,50 +127,65 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    fn block<'v, I: Iterator<Item = &'v dyn Any>>(
+    fn named(&self, error: ValueError) -> Error {
+        error.in_type(&self.info.name)
+    }
+
+    #[inline]
+    fn write(&self, value: &dyn Any, draft: &mut Draft) -> Result<(), ValueError> {
+        let start = draft.writer.begin_item();
+        self.reflection.write_binary(value, &mut draft.writer)?;
+        draft.writer.end_item(start, &mut draft.run);
+        draft.count += 1;
+        Ok(())
+    }
+
+    /// `values` are those that have been written. Most types never have them looked at again.
+    fn finish<'v>(
         &self,
-        values: impl Fn() -> I,
+        draft: Draft,
+        values: impl Iterator<Item = &'v dyn Any>,
     ) -> Result<Block<'static>> {
-        let named = |error: ValueError| error.in_type(&self.info.name);
-        let (mut writer, mut run, mut count) = (Writer::default(), Run::default(), 0);
-        let written = values().try_for_each(|value| {
-            let start = writer.begin_item();
-            self.reflection.write_binary(value, &mut writer)?;
-            writer.end_item(start, &mut run);
-            count += 1;
-            Ok(())
-        });
-        written.map_err(named)?;
-        let block = writer.finish();
-        let (mut copies, bytes) = (
-            Values::open(&block).map_err(named)?,
-            block.len() / count.max(1),
-        );
-        let read = values().try_for_each(|value| {
-            self.read_back(value, &Source::Binary(&copies), bytes)?;
+        let (block, mut values) = (draft.writer.finish(), values.enumerate());
+        let mut copies = Values::open(&block).map_err(|error| self.named(error))?;
+        let bytes = block.len() / draft.count.max(1);
+        for position in 0..draft.count {
+            let value = || {
+                values
+                    .find(|it| it.0 == position)
+                    .expect("it has been written")
+                    .1
+            };
+            let read = self.read_back(value, &Source::Binary(&copies), bytes);
+            read.map_err(|refusal| self.named(refusal.explained(None)))?;
             copies.advance();
-            Ok(())
-        });
-        read.map_err(|refusal: Refusal| named(refusal.explained(None)))?;
+        }
         Ok(block.into())
     }
 
+    fn block(&self, value: &dyn Any) -> Result<Block<'static>> {
+        let mut draft = Draft::default();
+        self.write(value, &mut draft)
+            .map_err(|error| self.named(error))?;
+        self.finish(draft, iter::once(value))
+    }
+
     fn ron(&self, value: &dyn Any) -> Result<Ron<'static>> {
-        let named = |error: ValueError| error.in_type(&self.info.name);
+        let named = |error| self.named(error);
         self.reflection.require_shallow(value).map_err(named)?;
         let write = || {
             let text = self
                 .reflection
                 .write_ron(value)
                 .map_err(Refusal::Unreadable)?;
-            self.read_back(value, &Source::Ron(&text), text.len())?;
+            self.read_back(|| value, &Source::Ron(&text), text.len())?;
             let too_deep =
                 || Refusal::Unreadable(ValueError::new("it is nested too deep for text"));
             RawValue::from_boxed_ron(text.into()).map_err(|_| too_deep())
         };
         write().map(Cow::Owned).or_else(|refusal| {
             // The advice must be true. If binary refuses too, that error is the one to mend.
-            self.block(|| iter::once(value))?;
+            self.block(value)?;
             Err(named(refusal.explained(Some(
                 "save in binary, or change how the type is serialised",
             ))))
@@ -163,16 +194,22 @@ impl<'a> Encoder<'a> {
 
     /// `source` is what `value` has been written as, in about so many bytes.
     #[inline]
-    fn read_back(&self, value: &dyn Any, source: &Source<'_>, bytes: usize) -> Result<(), Refusal> {
+    fn read_back<'v>(
+        &self,
+        mut value: impl FnMut() -> &'v dyn Any,
+        source: &Source<'_>,
+        bytes: usize,
+    ) -> Result<(), Refusal> {
         let (reflection, mut outcome) = (self.reflection, Ok(()));
         forget_guesses();
         let read = reflection.read_with(reflection.version, source, |copy, unread| {
             // A type that does not guess reads what its author meant, even if that drops something.
-            if has_guessed()
-                && (reflection.form)(value, unread) != (reflection.form)(copy.get(), unread)
-            {
-                let path =
-                    (bytes <= MOST_COMPARED).then(|| self.first_difference(value, copy.get()));
+            if !has_guessed() {
+                return;
+            }
+            let (value, copy) = (value(), copy.get());
+            if (reflection.form)(value, unread) != (reflection.form)(copy, unread) {
+                let path = (bytes <= MOST_COMPARED).then(|| self.first_difference(value, copy));
                 outcome = Err(Refusal::Changed(path.flatten()));
             }
         });
