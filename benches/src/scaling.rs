@@ -143,7 +143,7 @@ pub fn lookup_after_changes(by_index: bool) -> Trial {
             return;
         }
         let mut cells = HashMap::<_, Vec<_>>::new();
-        let mut spots = world.query::<(Entity, &Spot)>();
+        let spots = world.query::<(Entity, &Spot)>();
         spots.for_each(|(id, spot)| cells.entry(spot.0 / 10).or_default().push(id));
         black_box(cells.get(&7));
     };
