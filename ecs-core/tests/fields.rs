@@ -135,7 +135,8 @@ fn a_new_variant_takes_nothing_from_the_old_one() {
     assert_eq!(set(&SHOT, "", kind("Beam")), Ok(BEAM));
     assert_eq!(set(&SHOT, "range", 2), Ok(Attack::Shot { range: Some(2) }));
     assert_eq!(set(&SHOT, "kind", "Bite"), Ok(Attack::Bite));
-    refused(set(&SHOT, "kind", "Beam"), "set `range` with it");
+    assert_eq!(set(&SHOT, "kind", "Beam"), Ok(BEAM));
+    assert_eq!(set(&gun(SHOT), "kind", "Beam"), Ok(gun(BEAM)));
     refused(
         set(&SHOT, "", Value::fields([("kind", "Beam"), ("rnage", "")])),
         "rnage",

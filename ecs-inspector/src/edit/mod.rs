@@ -139,9 +139,9 @@ impl Edit {
                 Self::AddComponent(entity, name, Some(old))
             }
             Self::Links(edits) => Self::Links(LinkEdit::apply_all(edits, world)?),
-            Self::Set(target, value) => {
-                Self::around([target], world, |[target], world| target.set(world, value))?
-            }
+            Self::Set(target, value) => Self::around([target], world, |[target], world| {
+                target.enter(world, value)
+            })?,
             Self::Patch(patches) => {
                 let inverses = patches.into_iter().map(|it| it.0.patch(world, it.1));
                 Self::Patch(inverses.collect::<Fallible<_>>()?)
@@ -210,12 +210,24 @@ impl Target {
         Ok(tree.value().clone())
     }
 
-    fn set(&self, world: &mut World, value: Value) -> Fallible<()> {
+    /// Sets what the form has made of it. Text that was typed may be the tag of an enum, and the new
+    /// variant then takes nothing from the old one, unless it cannot do without.
+    fn enter(&self, world: &mut World, value: Value) -> Fallible<()> {
+        if let [(path, _, typed @ Value::String(_))] = &self.get(world)?.differences(&value)[..]
+            && value.get(path).is_some_and(|it| std::ptr::eq(it, *typed))
+            && self.set(world, path, Value::clone(typed)).is_ok()
+        {
+            return Ok(());
+        }
+        self.set(world, "", value)
+    }
+
+    fn set(&self, world: &mut World, path: &str, value: Value) -> Fallible<()> {
         match self {
-            Self::Component(entity, name) => world.set_field(*entity, name, "", value)?,
-            Self::Resource(name) => world.set_resource_field(name, "", value)?,
+            Self::Component(entity, name) => world.set_field(*entity, name, path, value)?,
+            Self::Resource(name) => world.set_resource_field(name, path, value)?,
             Self::Link(name, [source, target]) => {
-                (world.relations_mut()).set_field(*source, name, *target, "", value)?
+                (world.relations_mut()).set_field(*source, name, *target, path, value)?
             }
         }
         Ok(())
@@ -226,7 +238,7 @@ impl Target {
         let old = self.get(world)?;
         let mut new = old.clone();
         (patch.apply(&mut new)).ok_or("the game has taken that part of the value away")?;
-        self.set(world, new)?;
+        self.set(world, "", new)?;
         self.back_to(world, old)
     }
 

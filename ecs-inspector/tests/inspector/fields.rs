@@ -208,3 +208,35 @@ fn resources_are_edited_and_opaque_types_are_listed() {
     desk.press(Key::Enter);
     assert_eq!(desk.world().resource::<Gravity>().unwrap().0, 1.6);
 }
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Attack {
+    Shot { range: Option<u32> },
+    Beam { range: Option<u32> },
+}
+
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(save)]
+struct Gun {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ammo: Option<u32>,
+    #[serde(flatten)]
+    attack: Attack,
+}
+
+#[test]
+fn a_field_that_serde_leaves_out_is_shown_and_a_typed_tag_starts_a_new_variant() {
+    let attack = Attack::Shot { range: Some(9) };
+    let (mut desk, entity) = desk_with(Gun { ammo: None, attack });
+    desk.click("Gun.ammo is set");
+    desk.enter("Gun.kind", "Beam");
+    let attack = Attack::Beam { range: None };
+    assert_eq!(
+        desk.get::<Gun>(entity),
+        Gun {
+            ammo: Some(0),
+            attack
+        }
+    );
+}

@@ -196,19 +196,24 @@ impl<'t> Edit<'t> {
         Ok(instance)
     }
 
-    /// Takes out the keys beside each changed tag that the edit does not set, and lists them.
+    /// Takes out the keys beside each changed tag that the edit does not set. Lists those that
+    /// may not be the old variant's.
     fn drop_old_variants(&mut self) -> Result<Vec<(String, String, Vec<Hop>)>> {
         let mut dropped = Vec::new();
         for tag in &self.retagged {
             let mut place = self.tree.find(tag)?.place;
             place.pop();
             let outer = tag.rsplit_once('.').map_or("", |it| it.0);
-            let shape = self.tree.find(outer)?.shape;
-            retain(reach(&mut self.value, &place), |name| {
+            let Cursor { shape, is_rest, .. } = self.tree.find(outer)?;
+            let table = reach(&mut self.value, &place);
+            let is_flattened = matches!(table, Value::Map(_)) && !is_rest;
+            retain(table, |name| {
                 let place = [&place[..], &[Hop::Named(name.into())]].concat();
                 let stays = shape.field(name).kind() != ShapeKind::Unknown
                     || self.written.iter().any(|it| it.1 == place);
-                dropped.extend((!stays).then(|| (tag.clone(), name.to_owned(), place)));
+                dropped.extend(
+                    (!stays && is_flattened).then(|| (tag.clone(), name.to_owned(), place)),
+                );
                 stays
             });
         }
