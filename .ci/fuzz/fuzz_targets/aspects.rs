@@ -9,9 +9,12 @@ mod support;
 
 use ecs_aspects::{Aspect, Library};
 use ecs_core::Encoding;
-use support::{build, builder, library, spawn, tree, world_of};
+use support::{build, builder, spawn, tree, world_of};
 
-const EARLIER: &str = include_str!("../../../ecs-aspects/tests/fixtures/format-1.toml");
+const EARLIER: [&str; 2] = [
+    include_str!("../../../ecs-aspects/tests/fixtures/format-1.toml"),
+    include_str!("../../../ecs-aspects/tests/fixtures/format-2.toml"),
+];
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match builder().text("a.toml", text).build() {
@@ -21,17 +24,19 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             }
         }
         Ok(library) => {
-            reload_into(&library);
+            thread_local!(static FIRSTS: [Library; 2] = EARLIER.map(support::library));
+            // A reload spawns the children that an aspect has gained.
+            if library.aspects().all(|it| it.entity_count() <= 1000) {
+                FIRSTS.with(|firsts| firsts.iter().for_each(|first| reload(first, &library)));
+            }
             let small = library.aspects().filter(|it| it.entity_count() <= 16);
             small.take(8).for_each(|aspect| export(&library, aspect));
         }
     }
 });
 
-fn reload_into(next: &Library) {
-    thread_local!(static FIRST: Library = library(EARLIER));
-    let first = FIRST.with(Library::clone);
-    let mut world = world_of(&first);
+fn reload(first: &Library, next: &Library) {
+    let mut world = world_of(first);
     for aspect in first.aspects() {
         spawn(&mut world, aspect.name());
     }

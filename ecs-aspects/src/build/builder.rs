@@ -361,7 +361,8 @@ impl AspectBuilder {
 
     /// This layer on top of the versions of an inherited child. It may repeat what those include.
     pub(crate) fn over(mut self, versions: Vec<Aspect>) -> Self {
-        for inherited in versions.iter().map(ancestry) {
+        let has_includes = self.includes().next().is_some();
+        for inherited in versions.iter().filter(|_| has_includes).map(ancestry) {
             let is_repeated = |it: &Aspect| inherited.contains_key(&identity(&it.0.name));
             self.members
                 .retain(|it| !matches!(it, Member::Include(it) if is_repeated(it)));

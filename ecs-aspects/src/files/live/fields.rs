@@ -1,6 +1,6 @@
 //! Asking where a live entity's values came from.
 
-use ecs_core::{Entity, Value, World};
+use ecs_core::{Entity, FieldTree, Value, World};
 
 use super::given::{Fate, Given, Live};
 use super::provenance::{Mark, Provenance, Reason};
@@ -132,16 +132,18 @@ impl Library {
         component: &str,
         field: &str,
     ) -> Option<()> {
-        let reset = self.field_info(world, entity, component, field)?.reset?;
         let has = Sample::live(world, entity, component).ok()?;
+        let path = has.fields.leaf_at(field).ok()?;
+        // A part of a tagged enum alone could mix two variants.
+        let is_tagged = path.ends_with(FieldTree::FLATTENED)
+            || matches!(has.get(&path), Some(Value::Struct(_)));
+        let field = if is_tagged { &path } else { field };
+        let reset = self.field_info(world, entity, component, field)?.reset?;
         let mut edit = has.fields.edit();
         let value = edit.set(field, reset).and_then(|()| edit.finish()).ok()?;
 
         // A mark on more than the field goes on protecting the rest.
-        let (path, mut provenance) = (
-            has.fields.leaf_at(field).ok()?,
-            world.get::<Provenance>(entity)?.clone(),
-        );
+        let mut provenance = world.get::<Provenance>(entity)?.clone();
         for mark in std::mem::take(&mut provenance.marks) {
             let marked = Spot {
                 paths: has.paths_of(&mark.1),

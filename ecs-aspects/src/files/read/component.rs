@@ -10,7 +10,6 @@ use crate::budget::Budget;
 use crate::field::{Path, shown};
 use crate::files::library::Library;
 use crate::files::problem::{Place, Report, suggestion};
-use crate::files::reflected::Sample;
 use crate::files::tree;
 use crate::files::types::{NamedFactory, SlotMaker};
 use crate::origin::Author;
@@ -63,11 +62,17 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         });
         let sample = base.as_ref().and_then(Slot::sample);
         // An empty table sets nothing, except that it is an empty map.
-        let is_map = |it: &Sample| {
-            matches!(tree::innermost(&it.written), Value::Map(_)) && !it.fields.has_parts("")
+        let is_map = || match sample {
+            Some(it) => holds_map(&it.written) && !it.fields.has_parts(""),
+            None => self
+                .maker
+                .component_type()
+                .shape()
+                .blank()
+                .is_some_and(|it| holds_map(&it)),
         };
         let is_empty = |node: &Node<'_>| node.fields().is_some_and(<[_]>::is_empty);
-        let Some(node) = node.filter(|node| !is_empty(node) || sample.is_some_and(is_map)) else {
+        let Some(node) = node.filter(|node| !is_empty(node) || is_map()) else {
             return base.or_else(|| self.whole(None, Value::Struct(Vec::new()), None));
         };
         if node.factory_name().is_some() {
@@ -496,6 +501,13 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         let (field, remedy) = (shown(self.name(), field), remedy.as_deref().unwrap_or(hint));
         self.report
             .add(place, format_args!("`{field}`: {problem}{remedy}"));
+    }
+}
+
+fn holds_map(value: &Value) -> bool {
+    match tree::innermost(value) {
+        Value::Option(Some(inner)) => holds_map(inner),
+        other => matches!(other, Value::Map(_)),
     }
 }
 

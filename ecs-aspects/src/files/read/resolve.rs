@@ -223,11 +223,7 @@ impl<'d> Resolver<'_, 'd> {
         self.chain.pop();
         let result = result.map(|aspect| (Baseline::new(key, &aspect), aspect));
         if let (Place::At(..), Ok((baseline, aspect))) = (place, &result) {
-            let links = aspect
-                .0
-                .children
-                .links()
-                .map(|it| 128 + it.0.to_string().len());
+            let links = aspect.links().map(|it| 128 + it.0.to_string().len());
             self.budget
                 .spend(1, 1024 + 2 * baseline.weight() + links.sum::<usize>());
         }
@@ -318,6 +314,18 @@ impl<'d> Resolver<'_, 'd> {
                 .extend(built.on(self.named(mention)).map(Member::Include));
         }
         let mut builder = builder.over(versions);
+        // Its children may have to be gone through, even if it then removes them all.
+        let is_listed = declaration.is_format_2 || builder.includes().any(|it| it.0.is_format_2);
+        let children = builder
+            .includes()
+            .filter(|_| is_listed)
+            .map(Aspect::entity_count);
+        if !self
+            .budget
+            .spend(children.fold(0, usize::saturating_add), 8)
+        {
+            builder.members.clear();
+        }
         // For each member, the declaration of its layer.
         let mut layers = vec![None; builder.members.len()];
         for (name, child) in &declaration.children {
