@@ -49,8 +49,9 @@ pub(crate) struct Definition {
     pub children: Children,
     /// With the removals.
     pub bonds: Vec<Bond>,
-    /// Whether any factory, here or in a descendant, draws on a resource.
-    pub needs_resources: bool,
+    /// Whether a spawn has more to check than its own parts: it is wired, or a factory here or in a
+    /// descendant draws on a resource. One flag, so that any other spawn takes one branch.
+    pub needs_checks: bool,
     /// Whether its entities have to know one another: it has links, here or in a descendant, or
     /// children that a reload may add to.
     pub is_wired: bool,

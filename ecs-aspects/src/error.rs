@@ -211,7 +211,7 @@ impl fmt::Display for Error {
                 f.write_str(match link.up {
                     Some(1..) => "which is outside it; make it a child of another aspect, give it \
                                   a parent with `spawn_under`, or override the field",
-                    _ => "but not just one child has that name; check the name, or override the field",
+                    _ => "where no child has that name, or several do; check the name, or override the field",
                 })
             }
             #[cfg(feature = "files")]

@@ -122,6 +122,23 @@ impl<T> Clone for Step<T> {
     }
 }
 
+/// Positions of steps. The first 64 are bits, so that a spawn need not allocate.
+#[derive(Default)]
+pub(crate) struct Skipped {
+    first: u64,
+    further: Vec<usize>,
+}
+
+impl Skipped {
+    #[inline]
+    fn contains(&self, position: usize) -> bool {
+        match position {
+            ..64 => self.first >> position & 1 == 1,
+            _ => self.further.contains(&position),
+        }
+    }
+}
+
 pub(crate) struct Recipe<T> {
     base: Base<T>,
     /// Each with a spot that holds all that it writes.
@@ -202,19 +219,33 @@ impl<T: Component> Recipe<T> {
         Some(value)
     }
 
-    /// Makes the component, but leaves out the fields that are `overridden`.
-    pub fn make(
-        &self,
-        overridden: impl Fn(&Spot) -> bool,
-        mut resources: Option<&mut Resources>,
-    ) -> Result<T> {
+    /// The steps whose spots are `overridden`.
+    #[inline]
+    pub fn skipped(&self, overridden: impl Fn(&Spot) -> bool) -> Skipped {
+        let mut skipped = Skipped::default();
+        for (position, _) in self
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|it| overridden(&it.1.0))
+        {
+            match position {
+                ..64 => skipped.first |= 1 << position,
+                _ => skipped.further.push(position),
+            }
+        }
+        skipped
+    }
+
+    /// Makes the component, but leaves out the steps that are `skipped`.
+    pub fn make(&self, skipped: &Skipped, mut resources: Option<&mut Resources>) -> Result<T> {
         let mut value = match &self.base {
             Base::Value(value) => value.copy(),
             Base::Factory(make) => make(resources.as_deref_mut())?,
         };
-        for (spot, step) in &self.steps {
+        for (position, (_, step)) in self.steps.iter().enumerate() {
             match step {
-                _ if overridden(spot) => {}
+                _ if skipped.contains(position) => {}
                 Step::Value(edit) => edit(&mut value)?,
                 Step::Factory(edit) => edit(&mut value, resources.as_deref_mut())?,
                 // Later writes have overridden all of it, or else it would have been bound.
@@ -232,6 +263,6 @@ pub(crate) struct Deferred<T>(pub Arc<Recipe<T>>);
 impl<T: Component> Stamp for Deferred<T> {
     fn stamp(&self, entity: &mut Inserter<'_>) {
         let recipe = self.0.clone();
-        entity.insert_with(move |resources| recipe.make(|_| false, Some(resources)));
+        entity.insert_with(move |resources| recipe.make(&Skipped::default(), Some(resources)));
     }
 }

@@ -29,17 +29,17 @@ impl Spot {
     /// Whether a write here replaces all of `other`.
     #[inline]
     pub fn covers(&self, other: &Self) -> bool {
-        other.paths.iter().all(|path| self.covers_path(path))
-            || self
-                .both_bytes(other)
-                .is_some_and(|(a, b)| a.start <= b.start && b.end <= a.end)
+        match self.both_bytes(other) {
+            Some((a, b)) => a.start <= b.start && b.end <= a.end,
+            None => other.paths.iter().all(|path| self.covers_path(path)),
+        }
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        other.paths.iter().any(|path| self.overlaps_path(path))
-            || self
-                .both_bytes(other)
-                .is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+        match self.both_bytes(other) {
+            Some((a, b)) => a.start < b.end && b.start < a.end,
+            None => other.paths.iter().any(|path| self.overlaps_path(path)),
+        }
     }
 
     #[inline]
@@ -77,7 +77,7 @@ impl LocatedFields {
         loop {
             let first = || Box::new((path, locate(), Self::default()));
             let (known, located, next) = &**rest.0.get_or_init(first);
-            if *known == path {
+            if std::ptr::eq(*known, path) || *known == path {
                 return located;
             }
             rest = next;

@@ -131,7 +131,7 @@ impl Draft {
             slots,
             children,
             bonds,
-            needs_resources,
+            needs_checks: needs_resources || is_wired,
             is_format_2,
             is_wired,
             #[cfg(feature = "files")]

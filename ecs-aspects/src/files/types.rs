@@ -15,7 +15,7 @@ use crate::factory::{Factory, ResourceType};
 use crate::field::Path;
 use crate::link::Link;
 use crate::origin::{Author, Entry, Write};
-use crate::recipe::{Base, Recipe, Stamp, Step, Template};
+use crate::recipe::{Base, Recipe, Skipped, Stamp, Step, Template};
 use crate::slot::Slot;
 use crate::spot::Spot;
 
@@ -264,7 +264,7 @@ impl Stamp for RuntimeStamp {
         }
         let recipe = self.recipe.clone();
         entity.insert_type_with(&self.ty, move |resources| {
-            Ok(recipe.make(|_| false, Some(resources))?.0)
+            Ok(recipe.make(&Skipped::default(), Some(resources))?.0)
         });
     }
 }

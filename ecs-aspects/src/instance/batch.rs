@@ -77,7 +77,7 @@ fn checked<P: Parts, O: Overrides>(
 ) -> Result<Vec<Instance<P, O>>> {
     let all = Vec::from_iter(first.into_iter().chain(rest));
     all.iter()
-        .try_for_each(|it| it.check(target).and_then(|()| it.check_links(false)))?;
+        .try_for_each(|it| it.check(target).and_then(|_| it.check_links(false)))?;
     Ok(all)
 }
 

@@ -312,15 +312,16 @@ fn insert_with_factories<T: Component>(
     entity: &mut Inserter<'_>,
 ) {
     let overridden = |spot: &Spot| overrides.covers_spot(slot, spot);
+    let recipe = slot.recipe::<T>();
+    let skipped = recipe.skipped(overridden);
     if slot.factories().all(|write| overridden(&write.spot))
-        && let Ok(value) = slot.recipe::<T>().make(overridden, None)
+        && let Ok(value) = recipe.make(&skipped, None)
     {
         return insert_value(Some(value), &mut overrides, entity);
     }
-    let slot = slot.clone();
+    let recipe = slot.shared_recipe::<T>();
     entity.insert_with(move |resources| {
-        let overridden = |spot: &Spot| overrides.covers_spot(&slot, spot);
-        let value = slot.recipe::<T>().make(overridden, Some(resources))?;
+        let value = recipe.make(&skipped, Some(resources))?;
         finish(Some(value), overrides, resources)
     });
 }

@@ -10,13 +10,20 @@ use crate::factory::ResourceType;
 use crate::kind::{Kind, RustType};
 use crate::target::Target;
 
+/// How a checked instance gets into the world.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    Bundle,
+    /// Its links have yet to be checked.
+    Wired,
+}
+
 pub(crate) fn spawn_many(
     aspect: &Aspect,
     target: &mut impl Target,
     count: usize,
 ) -> Result<Vec<Entity>> {
-    aspect.instance().check(target)?;
-    if aspect.0.is_wired {
+    if aspect.instance().check(target)? == Way::Wired {
         aspect.instance().check_links(false)?;
         let spawn = |commands: &mut Commands<'_>| aspect.instance().queue_wired(commands, None);
         return Ok(target.change(|commands| (0..count).map(|_| spawn(commands)).collect()));
@@ -45,8 +52,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     /// factory's resource is missing, or a link leads out of the instance.
     #[inline]
     pub fn spawn(mut self, target: &mut impl Target) -> Result<Entity> {
-        self.check(target)?;
-        if self.is_wired() {
+        if self.check(target)? == Way::Wired {
             return self.spawn_wired(target, None);
         }
         Ok(target.spawn_one(Checked(&mut self)))
@@ -65,9 +71,9 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     /// # Errors
     /// Also if `parent` is not alive.
     pub fn spawn_under(mut self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
-        self.check(target)?;
+        let way = self.check(target)?;
         self.parts.first().require_alive(target, parent)?;
-        if self.is_wired() {
+        if way == Way::Wired {
             return self.spawn_wired(target, Some(parent));
         }
         Ok(target.spawn_one((ChildOf(parent), Checked(&mut self))))
@@ -79,10 +85,10 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     /// As for [`spawn`](Self::spawn), and if the entity is not alive or already has one of the
     /// components, counting what is only queued.
     pub fn add_to(mut self, target: &mut impl Target, entity: Entity) -> Result {
-        self.check(target)?;
+        let way = self.check(target)?;
         self.parts.first().require_alive(target, entity)?;
         target.ask(|commands| self.check_vacant(commands, entity))?;
-        if self.is_wired() {
+        if way == Way::Wired {
             return self.add_wired(target, entity);
         }
         target.change(|commands| {
@@ -104,17 +110,20 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     }
 
     #[inline]
-    pub(super) fn check(&self, target: &mut impl Target) -> Result {
+    pub(super) fn check(&self, target: &mut impl Target) -> Result<Way> {
         self.parts.check_duplicates()?;
         let stray =
             |of: &'static RustType, _| self.parts.find(Kind::Rust(of)).is_none().then_some(of);
         if let Some(component) = self.overrides.last(&stray) {
             return Err(not_in_aspect(self.parts.first(), component));
         }
-        if self.needs_resources() {
+        if self.needs_checks() {
             target.ask(|commands| self.check_resources(commands))?;
+            if self.is_wired() {
+                return Ok(Way::Wired);
+            }
         }
-        Ok(())
+        Ok(Way::Bundle)
     }
 
     #[inline]
@@ -134,8 +143,8 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     }
 
     #[inline]
-    fn needs_resources(&self) -> bool {
-        self.aspects().any(|aspect| aspect.0.needs_resources)
+    fn needs_checks(&self) -> bool {
+        self.aspects().any(|aspect| aspect.0.needs_checks)
             || self.overrides.last(&|_, write| write.resource).is_some()
     }
 

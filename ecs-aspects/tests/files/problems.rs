@@ -114,6 +114,7 @@ fn single_faults_are_named() {
             "type a plain `-`",
         ),
         ("aspect.a.Bag\u{200b}.text = 'a\u{a0}'", "1:13:", "U+200B"),
+        ("aspect.a = {}\n```", "2:1:", "from Markdown"),
         ("aspect.a.shared = true", "1:10:", "`format = 2`"),
         ("aspect.a.Bag.owner = '@root'", "1:22:", "`format = 2`"),
         ("component.Health = {}", "1:11:", "also defined in code"),

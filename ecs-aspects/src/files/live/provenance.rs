@@ -20,7 +20,7 @@ pub struct Provenance {
     /// Apart from the others, so that an instance of one aspect allocates nothing.
     first: Arc<Baseline>,
     /// If two have the same component, it came from the later one.
-    others: Vec<Arc<Baseline>>,
+    others: Box<[Arc<Baseline>]>,
     pub(crate) marks: Vec<Mark>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ties: Option<Box<Ties>>,

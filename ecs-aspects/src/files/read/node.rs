@@ -81,6 +81,9 @@ pub fn parse<'s>(source: &'s Source, report: &mut Report) -> Option<Node<'s>> {
 /// what to do about it. Outside of strings and comments, TOML has nothing but ASCII.
 fn stray_character(text: &str, fault: usize) -> Option<(usize, String)> {
     let start = text.get(..fault)?.rfind('\n').map_or(0, |it| it + 1);
+    if text[start..].starts_with("```") {
+        return Some((start, "this line is from Markdown; delete it".into()));
+    }
     let (mut quote, mut is_escaped, mut in_string) = (None, false, None);
     let mut line = text[start..].char_indices().take_while(|it| it.1 != '\n');
     let outside = line.find(|&(offset, next)| {

@@ -58,7 +58,10 @@ impl<'t> Edit<'t> {
     /// # Errors
     /// If the type has no such field.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result {
-        self.put(self.tree.find(path)?, value.into())
+        match self.put_scalar(path, value.into()) {
+            Some(value) => self.put(self.tree.find(path)?, value),
+            None => Ok(()),
+        }
     }
 
     /// Overrides the part at a path. A [`Value::Struct`] overrides the fields that it has, at any
@@ -68,7 +71,10 @@ impl<'t> Edit<'t> {
     /// # Errors
     /// If the type lacks any of the fields.
     pub fn merge(&mut self, path: &str, patch: impl Into<Value>) -> Result {
-        self.merge_at(self.tree.find(path)?, patch.into())
+        match self.put_scalar(path, patch.into()) {
+            Some(patch) => self.merge_at(self.tree.find(path)?, patch),
+            None => Ok(()),
+        }
     }
 
     /// Leaves a field out, so that it gets what serde gives a missing one.
@@ -83,6 +89,27 @@ impl<'t> Edit<'t> {
             self.written.push((part.path, part.place));
         }
         Ok(())
+    }
+
+    /// The short way for the common case, which scripts and factories take for each entity. It gives
+    /// the value back if it does not apply.
+    fn put_scalar(&mut self, path: &str, value: Value) -> Option<Value> {
+        use Value::{Bool, Entity, F32, F64, Int};
+        let is_scalar = |it: &Value| {
+            matches!(
+                it,
+                Bool(_) | Int(_) | F32(_) | F64(_) | Entity(_) | Value::String(_)
+            )
+        };
+        if self.tree.is_evident
+            && self.written.is_empty()
+            && is_scalar(&value)
+            && let Some(old) = self.value.get_mut(path).filter(|it| is_scalar(it))
+        {
+            *old = value;
+            return None;
+        }
+        Some(value)
     }
 
     fn merge_at(&mut self, part: Cursor<'t>, patch: Value) -> Result {

@@ -48,6 +48,8 @@ pub struct FieldTree {
     pub(super) value: Value,
     /// The paths of the parts that the type would not read back as they are.
     pub(super) ambiguous: Vec<String>,
+    /// Whether the value looks just as its type is, so that a path in it needs no check.
+    pub(super) is_evident: bool,
 }
 
 /// How a part is made of further ones.
@@ -81,8 +83,13 @@ impl FieldTree {
 
     pub(super) fn new(info: &Arc<TypeInfo>, kind: &'static str, value: &dyn Any) -> Result<Self> {
         let mut tree = info.value_of(kind, value)?;
-        complete(&mut tree, info);
+        let shape = &info.require_reflection(kind)?.shape;
+        let is_evident = shape.is_plain() && shape.is_filled_by(&tree);
+        if !is_evident {
+            complete(&mut tree, info);
+        }
         Ok(Self {
+            is_evident,
             ambiguous: info.ambiguous_parts(value, &tree),
             info: info.clone(),
             kind,

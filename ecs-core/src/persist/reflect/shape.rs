@@ -308,6 +308,40 @@ impl Shape {
         })
     }
 
+    /// Whether each struct in a value has just the fields of its type, in their order.
+    pub(super) fn is_filled_by(&self, value: &Value) -> bool {
+        let Facts {
+            kind,
+            members,
+            items,
+            ..
+        } = self.facts();
+        let is_item = |position: usize, value| {
+            let item = items.get(if matches!(kind, ShapeKind::Tuple(_)) {
+                position
+            } else {
+                0
+            });
+            item.is_some_and(|it| it.is_filled_by(value))
+        };
+        match value {
+            Value::Struct(fields) if *kind == ShapeKind::Struct => {
+                let is_member = |(member, (name, value)): (&Member, &(Cow<'_, str>, _))| {
+                    member.name() == name && member.shape.is_filled_by(value)
+                };
+                fields.len() == members.len() && members.iter().zip(fields).all(is_member)
+            }
+            Value::Struct(fields) => fields.iter().enumerate().all(|(at, it)| is_item(at, &it.1)),
+            Value::List(items) => items.iter().enumerate().all(|(at, it)| is_item(at, it)),
+            Value::Map(entries) => entries.iter().all(|it| is_item(0, &it.1)),
+            Value::Option(Some(inner)) => is_item(0, inner),
+            Value::Variant(name, inner) => self
+                .member(name)
+                .is_some_and(|it| it.shape.is_filled_by(inner)),
+            _ => true,
+        }
+    }
+
     pub(super) fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
