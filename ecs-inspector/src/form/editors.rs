@@ -1,6 +1,6 @@
 //! The editor that each kind of value has on its own line.
 
-use ecs_core::{Entity, Shape, Value};
+use ecs_core::{Entity, Shape, ShapeKind, Value};
 use egui::{ComboBox, Ui};
 
 use super::place::Place;
@@ -35,6 +35,7 @@ impl Form<'_, '_> {
             Value::Option(inner) => option(ui, inner.is_some(), place),
             Value::Variant(variant, _) => variants(ui, variant, place),
             Value::List(items) => list(ui, items, place),
+            Value::Map(_) if place.shape.kind() == ShapeKind::Struct => None,
             Value::Map(entries) => map(ui, entries, place),
             _ => {
                 ui.weak(value.to_string());

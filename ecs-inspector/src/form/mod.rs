@@ -173,7 +173,13 @@ impl<'a, 'w> Form<'a, 'w> {
                 Value::String(text) => text.clone(),
                 other => other.to_string(),
             };
-            let place_of_value = place.part(&segment, place.shape.item(0));
+            let place_of_value = place.part(&segment, place.shape.field(&segment));
+            // serde writes a struct with flattened fields as a map.
+            if place.shape.members().iter().any(|it| it.name() == segment) {
+                let field = &mut entries[position].1;
+                self.entry(ui, Head::Name(&segment), field, &place_of_value, false);
+                continue;
+            }
             let place_of_key = Place {
                 id: place_of_value.id.with(0),
                 name: format!("Key of {}", place_of_value.name),
