@@ -137,7 +137,7 @@ impl<C: Component, V> fmt::Debug for Field<C, V> {
     }
 }
 
-type Addresses<C> = fn(&mut C) -> Range<usize>;
+pub type Addresses<C> = fn(&mut C) -> Range<usize>;
 
 /// A field without its type, or the whole component.
 #[derive(Debug)]

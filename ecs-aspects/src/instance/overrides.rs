@@ -10,7 +10,7 @@ use ecs_core::{Columns, Component, Inserter, Resources, Result};
 
 use super::batch::fill_from;
 use super::parts::{Part, PartList};
-use crate::field::{Path, Pointer};
+use crate::field::{Addresses, Path, Pointer};
 use crate::kind::{Kind, RustType};
 use crate::origin::Write;
 use crate::recipe::Recipe;
@@ -153,7 +153,7 @@ pub struct Override<C, F> {
     write: Write,
     /// `None` if it was left out, cancelled or used.
     run: Option<F>,
-    field: Pointer<C>,
+    addresses: Option<Addresses<C>>,
 }
 
 impl<C, F> Override<C, F>
@@ -162,7 +162,17 @@ where
 {
     #[inline]
     pub fn new(field: Pointer<C>, write: Write, run: Option<F>) -> Self {
-        Self { write, run, field }
+        Self {
+            write,
+            run,
+            addresses: field.addresses,
+        }
+    }
+
+    #[inline]
+    fn field(&self) -> Pointer<C> {
+        let (path, addresses) = (self.write.path, self.addresses);
+        Pointer { path, addresses }
     }
 
     #[cfg(feature = "files")]
@@ -190,7 +200,7 @@ where
     fn last_of<R>(&self, slot: &Slot, visit: &impl Fn(Write, &Located) -> Option<R>) -> Option<R> {
         let (earlier, this) = self;
         (this.run.as_ref().filter(|_| slot.id == TypeId::of::<C>()))
-            .and_then(|_| visit(this.write, slot.locate(this.field)))
+            .and_then(|_| visit(this.write, slot.locate(this.field())))
             .or_else(|| earlier.last_of(slot, visit))
     }
 
@@ -209,7 +219,7 @@ where
         let run = this.run.take_if(|_| same::<C, T>());
         (
             earlier.split_off::<T>(),
-            Override::new(this.field, this.write, run),
+            Override::new(this.field(), this.write, run),
         )
     }
 

@@ -35,8 +35,9 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn spawn_wired(
-        mut self,
+        &mut self,
         target: &mut impl Target,
         parent: Option<Entity>,
     ) -> Result<Entity> {
@@ -45,7 +46,8 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     }
 
     #[cold]
-    pub(super) fn add_wired(mut self, target: &mut impl Target, entity: Entity) -> Result {
+    #[inline(never)]
+    pub(super) fn add_wired(&mut self, target: &mut impl Target, entity: Entity) -> Result {
         self.check_links(false)?;
         target.change(|commands| {
             #[cfg(feature = "files")]
