@@ -287,6 +287,25 @@ fn what_serde_would_pass_over_is_a_problem() {
 }
 
 #[test]
+fn format_1_can_still_set_one_field_of_an_inherited_variant() {
+    let text = |range| {
+        format!(
+            "aspect.archer.Odd.other-attack = {{ kind = 'Shot', range = 9 }}\n\
+             aspect.top = {{ include = 'archer', Odd.other-attack.range = {range} }}"
+        )
+    };
+    let mut world = world_of(&build(odd().text("a.toml", text(3))));
+    let entity = spawn(&mut world, "top");
+    let attack = |world: &World| world.get::<Odd>(entity).unwrap().other_attack.clone();
+    assert_eq!(attack(&world), Attack::Shot { range: Some(3) });
+    reload(&mut world, &text(4));
+    assert_eq!(attack(&world), Attack::Shot { range: Some(4) });
+
+    let found = problems(odd().text("a.toml", format!("format = 2\n{}", text(3))));
+    assert!(found[0].contains("is set whole"), "{found:?}");
+}
+
+#[test]
 fn an_empty_table_empties_a_component_that_is_a_map() {
     let text = "aspect.orc.Hoard.gold = 5\naspect.ghost = { include = 'orc', Hoard = {} }";
     let library = build(odd().text("a.toml", text));

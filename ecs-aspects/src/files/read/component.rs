@@ -236,7 +236,8 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         (place, node): (Place<'d>, &'d Node<'d>),
         settings: &mut Vec<Setting<'d>>,
     ) {
-        let Some(pairs) = node.fields().filter(|_| sample.has_parts(&path)) else {
+        let has_parts = || sample.has_parts(&path) || is_part_of_variant(sample, &path, node);
+        let Some(pairs) = node.fields().filter(|_| has_parts()) else {
             return settings.push(Setting {
                 path,
                 place,
@@ -502,6 +503,24 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         self.report
             .add(place, format_args!("`{field}`: {problem}{remedy}"));
     }
+}
+
+/// In format 1, a table that is no whole value of a tagged or untagged enum may set fields that the inherited
+/// variant has.
+fn is_part_of_variant(sample: &FieldTree, path: &str, node: &Node<'_>) -> bool {
+    let Some(present) = sample.get(path).ok().filter(|_| !node.is_format_2) else {
+        return false;
+    };
+    let Value::Struct(fields) = tree::innermost(&present) else {
+        return false;
+    };
+    let is_present = |pair: &Pair<'_>| fields.iter().any(|it| plain(&pair.key) == Some(&it.0));
+    let is_whole = |value| {
+        let mut edit = sample.edit();
+        edit.set(path, value).and_then(|()| edit.finish()).is_ok()
+    };
+    node.fields().unwrap_or_default().iter().all(is_present)
+        && !node.value(&mut Report::default()).is_some_and(is_whole)
 }
 
 fn holds_map(value: &Value) -> bool {
