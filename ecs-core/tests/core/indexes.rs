@@ -163,7 +163,7 @@ fn the_upkeep_costs_what_changed() -> Result {
 fn odd_lookups_find_nothing() {
     let mut world = World::new();
     assert_eq!(world.index::<Height>().range(..).count(), 0);
-    let entity = world.spawn(Height(10));
+    world.spawn(Height(10));
     let index = world.index::<Height>();
     let (low, high) = (0, 2);
     assert_eq!(
@@ -173,7 +173,13 @@ fn odd_lookups_find_nothing() {
             .count(),
         0
     );
-    std::mem::forget(index);
+}
+
+#[test]
+fn a_leaked_index_does_not_keep_later_ones_stale() {
+    let mut world = World::new();
+    let entity = world.spawn(Height(10));
+    std::mem::forget(world.index::<Height>());
     world.get_mut::<Height>(entity).unwrap().0 = 20;
     assert!(world.index::<Height>().get(2).eq([entity]));
 }
