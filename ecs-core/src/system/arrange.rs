@@ -4,6 +4,8 @@ use std::any::TypeId;
 use std::collections::HashSet;
 use std::mem;
 
+use super::label::SystemSet;
+use super::manage::Trial;
 use super::order::Node;
 use super::plan::Set;
 use super::rules::{Rules, SetConfig};
@@ -18,7 +20,16 @@ impl Systems {
 }
 
 impl Parts<'_, Systems> {
-    pub fn configure_set(&mut self, SetConfig { set: name, rules }: SetConfig) -> Result {
+    pub fn configure_set(&mut self, config: SetConfig) -> Result {
+        // The rules of several sets are added all or not at all.
+        if !config.parts.is_empty() {
+            Trial::new(&self.sim.systems).configure_set(&config)?;
+        }
+        self.add_set_rules(config.set, config.rules)?;
+        (config.parts.into_iter()).try_for_each(|part| self.add_set_rules(part.set, part.rules))
+    }
+
+    fn add_set_rules(&mut self, name: SystemSet, rules: Rules) -> Result {
         let Systems { plan, slots, .. } = &mut self.sim.systems;
         plan.order.add_set_rules(&name, &rules)?;
         let sequence = plan.order.sequence();

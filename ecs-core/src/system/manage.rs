@@ -192,6 +192,7 @@ impl Trial {
     }
 
     pub fn configure_set(&mut self, config: &SetConfig) -> Result {
-        self.order.add_set_rules(&config.set, &config.rules)
+        self.order.add_set_rules(&config.set, &config.rules)?;
+        (config.parts.iter()).try_for_each(|part| self.configure_set(part))
     }
 }

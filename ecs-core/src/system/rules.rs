@@ -58,6 +58,8 @@ impl Rules {
 pub struct SetConfig {
     pub(super) set: SystemSet,
     pub(super) rules: Rules,
+    /// The rules that it brings for other sets. These have no parts of their own.
+    pub(super) parts: Vec<SetConfig>,
 }
 
 impl fmt::Debug for SetConfig {
@@ -73,6 +75,7 @@ impl From<SystemSet> for SetConfig {
         Self {
             set,
             rules: Rules::default(),
+            parts: Vec::new(),
         }
     }
 }
@@ -100,12 +103,28 @@ macro_rules! set_rules {
             pub fn run_if<Kind>(self, condition: impl IntoWhen<Kind>) -> SetConfig {
                 SetConfig::from(self).with(|rules| rules.conditions.push(condition.into_when().0))
             }
+
+            /// These sets are in it, and each runs after the one before.
+            pub fn in_turn(self, parts: impl IntoIterator<Item = SystemSet>) -> SetConfig {
+                SetConfig::from(self).with_parts(parts)
+            }
         }
     )*};
 }
 set_rules!(SystemSet, SetConfig);
 
 impl SetConfig {
+    fn with_parts(mut self, parts: impl IntoIterator<Item = SystemSet>) -> Self {
+        let mut previous = None;
+        for set in parts {
+            let part = set.clone().in_set(self.set.clone());
+            let earlier = previous.replace(set).map(Label::Set);
+            self.parts
+                .push(part.with(|rules| rules.after.extend(earlier)));
+        }
+        self
+    }
+
     fn with(mut self, change: impl FnOnce(&mut Rules)) -> Self {
         change(&mut self.rules);
         self
