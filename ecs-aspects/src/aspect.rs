@@ -124,6 +124,14 @@ impl Aspect {
         spawn_many(self, target, count)
     }
 
+    /// Like [`spawn`](Self::spawn), as the last child of `parent`.
+    ///
+    /// # Errors
+    /// Also if `parent` is not alive.
+    pub fn spawn_under(&self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
+        self.instance().spawn_under(target, parent)
+    }
+
     /// Gives the aspect's components to an entity, and its children after any that it has.
     ///
     /// # Errors

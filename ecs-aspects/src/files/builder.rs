@@ -88,6 +88,14 @@ impl LibraryBuilder {
         self
     }
 
+    /// Leaves out the texts and paths that were given so far, and keeps all else. With
+    /// [`to_builder`](Library::to_builder), it reads other files by the same types and factories.
+    pub fn without_files(mut self) -> Self {
+        self.texts.clear();
+        self.paths.clear();
+        self
+    }
+
     /// Spawns entities without a [`Provenance`](crate::Provenance), so that they cost no more than
     /// those of plain aspects. A reload then reaches new entities only.
     pub fn without_provenance(mut self) -> Self {
