@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
+use ecs_examples::colony::USUAL_SETTLERS;
 use ecs_examples::shell::{Excerpt, FrontEnd, Options, Run};
 
 use crate::net_flags::NetFlags;
@@ -15,6 +16,7 @@ use crate::net_flags::NetFlags;
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=10_000.0;
 const THREADS: RangeInclusive<usize> = 1..=1024;
 const MOST_BIRDS: u32 = 100_000;
+const SETTLERS: RangeInclusive<u32> = 1..=100_000;
 
 /// Small games that show the ECS at work.
 ///
@@ -96,6 +98,15 @@ pub enum Title {
         #[arg(long, value_name = "PATH")]
         aspects: Option<PathBuf>,
     },
+    /// Settlers who gather, build and hold out against raiders for five nights
+    Colony {
+        /// The number of settlers at the start. Each 25 found a village
+        #[arg(long, value_name = "N", default_value_t = USUAL_SETTLERS, value_parser = settler_count, allow_negative_numbers = true)]
+        settlers: u32,
+        /// Read creatures, plants and buildings from this file or folder, and reload it when it is saved
+        #[arg(long, value_name = "PATH")]
+        aspects: Option<PathBuf>,
+    },
     /// Flocks of several species, hawks, and a pointer that attracts or scares
     Boids {
         /// The number of birds that flock
@@ -159,7 +170,7 @@ impl Cli {
             _ => {}
         }
         let aspects = match &self.game {
-            Title::Shooter { aspects } => aspects,
+            Title::Shooter { aspects } | Title::Colony { aspects, .. } => aspects,
             _ => &None,
         };
         let (record, replay) = (("--record", &self.record), ("--replay", &self.replay));
@@ -250,6 +261,12 @@ fn thread_count(text: &str) -> Result<usize, String> {
 fn bird_count(text: &str) -> Result<u32, String> {
     let count = text.parse().ok().filter(|&count| count <= MOST_BIRDS);
     count.ok_or_else(|| format!("expected a whole number from 0 to {MOST_BIRDS}"))
+}
+
+fn settler_count(text: &str) -> Result<u32, String> {
+    let count = text.parse().ok().filter(|count| SETTLERS.contains(count));
+    let (fewest, most) = SETTLERS.into_inner();
+    count.ok_or_else(|| format!("expected a whole number from {fewest} to {most}"))
 }
 
 fn frame_rate(text: &str) -> Result<f64, String> {

@@ -8,7 +8,7 @@ mod net_flags;
 use std::process::ExitCode;
 
 use ecs_examples::shell::{self, Error};
-use ecs_examples::{boids, life, shooter};
+use ecs_examples::{boids, colony, life, shooter};
 
 use self::cli::{Cli, Title};
 
@@ -28,6 +28,10 @@ fn play(cli: &Cli) -> Result<(), Error> {
         Title::Shooter {
             aspects: Some(ref path),
         } => shooter::with_aspects(cli.seed, path)?,
+        Title::Colony {
+            settlers,
+            ref aspects,
+        } => colony::new(cli.seed, settlers, aspects.as_deref())?,
         Title::Boids { count } => boids::new(cli.seed, count)?,
         Title::Life => life::new(cli.seed)?,
         Title::Pong(flags) => flags.start(cli.seed)?,

@@ -16,6 +16,29 @@ pub(super) struct Cells {
 }
 
 impl Cells {
+    /// A grid, unless it has no cells.
+    pub fn new(
+        corner: Vec2,
+        side: f32,
+        count: UVec2,
+        palette: &'static [Color],
+        shade: impl Fn(UVec2) -> u8,
+    ) -> Option<Self> {
+        // The largest texture that every graphics card takes.
+        let count = count.min(UVec2::splat(2048));
+        let mut shades = Vec::with_capacity(count.element_product() as usize);
+        for y in 0..count.y {
+            shades.extend((0..count.x).map(|x| shade(UVec2::new(x, y))));
+        }
+        (!shades.is_empty()).then_some(Self {
+            corner,
+            side,
+            count,
+            palette,
+            shades,
+        })
+    }
+
     /// The bottom right corner.
     pub fn far_corner(&self) -> Vec2 {
         self.corner + self.count.as_vec2() * self.side

@@ -70,6 +70,11 @@ impl Controls {
         self.held.remove(&key);
     }
 
+    /// Whether `key` went down in this frame. If so, nobody else finds that it did.
+    pub(super) fn take_press(&mut self, key: Key) -> bool {
+        self.pressed.remove(&key)
+    }
+
     /// Lets go of everything. Releases are not reported once the focus is elsewhere.
     pub(super) fn release_all(&mut self) {
         self.held.clear();

@@ -84,6 +84,7 @@ pub(super) enum Shape {
         min: Vec2,
         max: Vec2,
     },
+    Triangle([Vec2; 3]),
     Polygon {
         corners: &'static [Vec2],
         pose: Affine2,
@@ -93,6 +94,7 @@ pub(super) enum Shape {
         body: Vec2,
     },
     Cells(Cells),
+    Ground(Cells),
     Text {
         at: Vec2,
         align: Align,
@@ -195,6 +197,11 @@ impl DrawList {
         self.shapes.push((Shape::Rect { min, max }, color));
     }
 
+    /// A filled triangle.
+    pub fn triangle(&mut self, corners: [Vec2; 3], color: Color) {
+        self.shapes.push((Shape::Triangle(corners), color));
+    }
+
     /// A bright outline around a darker fill, placed by `pose`. Every corner must be in sight of
     /// the origin, as the tips of a star are.
     pub fn polygon(&mut self, corners: &'static [Vec2], pose: Affine2, color: Color) {
@@ -217,22 +224,21 @@ impl DrawList {
         palette: &'static [Color],
         shade: impl Fn(UVec2) -> u8,
     ) {
-        // The largest texture that every graphics card takes.
-        let count = count.min(UVec2::splat(2048));
-        let mut shades = Vec::with_capacity(count.element_product() as usize);
-        for y in 0..count.y {
-            shades.extend((0..count.x).map(|x| shade(UVec2::new(x, y))));
-        }
-        if !shades.is_empty() {
-            let cells = Cells {
-                corner,
-                side,
-                count,
-                palette,
-                shades,
-            };
-            self.shapes.push((Shape::Cells(cells), Color::WHITE));
-        }
+        let cells = Cells::new(corner, side, count, palette, shade);
+        (self.shapes).extend(cells.map(|cells| (Shape::Cells(cells), Color::WHITE)));
+    }
+
+    /// Like [`cells`](Self::cells), for what other shapes stand on. A terminal paints it behind its dots.
+    pub fn ground(
+        &mut self,
+        corner: Vec2,
+        side: f32,
+        count: UVec2,
+        palette: &'static [Color],
+        shade: impl Fn(UVec2) -> u8,
+    ) {
+        let cells = Cells::new(corner, side, count, palette, shade);
+        (self.shapes).extend(cells.map(|cells| (Shape::Ground(cells), Color::WHITE)));
     }
 
     /// One line of text. A terminal has only one size, and ignores `height`.

@@ -10,6 +10,7 @@ mod driver;
 mod error;
 mod game;
 mod headless;
+pub(crate) mod hex;
 mod notice;
 mod playback;
 mod reload;

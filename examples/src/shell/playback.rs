@@ -9,6 +9,7 @@ use super::{Controls, Error, Key, KeyHelp, Notice, Setup};
 
 const BACK: Key = Key::Char(',');
 const AHEAD: Key = Key::Char('.');
+const PAUSE: Key = Key::Char('p');
 const SEEK_SECONDS: f64 = 10.0;
 
 /// Gives a world what a recorded run had.
@@ -82,6 +83,11 @@ impl Playback {
     }
 
     fn obey_keys(&mut self, world: &mut World) -> ecs_core::Result {
+        // A game's own pause may be an order, and a replay takes none.
+        if (world.resource_mut()).is_some_and(|it: &mut Controls| it.take_press(PAUSE)) {
+            let paused = world.clock().is_paused();
+            world.clock_mut().set_paused(!paused);
+        }
         let pressed = |key| (world.resource()).is_some_and(|it: &Controls| it.pressed(key));
         let (now, (first, last)) = (world.time().tick, self.replay.ticks().into_inner());
         let leap = (SEEK_SECONDS * world.clock().tick_rate()) as u64;

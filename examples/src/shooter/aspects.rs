@@ -10,9 +10,8 @@ use glam::Vec2;
 use super::catalog::{BLAST, SHIP, launched};
 use super::components::*;
 use super::look::Look;
-use super::resources::Dice;
 use super::{showroom, waves};
-use crate::shell::Setup;
+use crate::dice::Dice;
 
 const BUILT_IN: &str = include_str!("../../assets/shooter.toml");
 
@@ -24,18 +23,6 @@ pub fn load(path: Option<&Path>) -> Result<Library> {
     };
     check(&library)?;
     Ok(library)
-}
-
-/// Gives a world the aspects of a recorded run.
-pub fn prepare_replay(world: &mut World, setup: &Setup) -> Result {
-    let files = setup.aspects.iter();
-    let builder = files.fold(vocabulary(), |it, (name, text)| it.text(name, &**text));
-    let library = builder.build()?;
-    // The sync test refuses a reload, since it could not repeat one. This one is between two tests.
-    let is_sync_test = world.is_sync_test();
-    world.set_sync_test(false)?;
-    library.apply(world)?;
-    world.set_sync_test(is_sync_test)
 }
 
 fn vocabulary() -> LibraryBuilder {

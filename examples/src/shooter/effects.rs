@@ -7,7 +7,7 @@ use glam::{Vec2, vec2};
 use super::components::{Age, Blast, Drag, Heading, Homing, Lifetime, Position, Ship, Velocity};
 use super::events::{Collected, Destroyed, Hit, Scored};
 use super::look::{BLUE, Figure, Flash, Look, Shake, YELLOW};
-use super::resources::Dice;
+use crate::dice::Dice;
 use crate::shell::Color;
 
 /// The sparks grow with the square of the size, which a designer may set to anything.

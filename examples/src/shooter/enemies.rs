@@ -12,7 +12,8 @@ use super::components::{
     Boss, Brood, Enemy, Flight, Heading, Hitbox, Loot, Mount, Path, Position, Ship, Velocity,
 };
 use super::events::Destroyed;
-use super::resources::{Dice, Wave};
+use super::resources::Wave;
+use crate::dice::Dice;
 
 /// The y at which a diver stops aiming and rushes.
 const DIVE_LINE: f32 = 90.0;

@@ -33,7 +33,8 @@ pub use self::components::*;
 pub use self::resources::{Phase, Score, Supplies, Wave};
 pub use self::view::Backdrop;
 pub use self::waves::Director;
-use crate::shell::{Controls, DrawList, Game};
+use crate::dice::Dice;
+use crate::shell::{Controls, DrawList, Game, Setup};
 
 /// The size of the playfield. The origin is its top left corner, and y points down.
 pub const FIELD: Vec2 = vec2(960.0, 600.0);
@@ -45,7 +46,7 @@ const SNAPSHOT_INTERVAL: u32 = 10;
 
 /// Sets up a game at its title screen.
 pub fn new(seed: u64) -> ecs_core::Result<Game> {
-    Ok(set_up(seed, &aspects::load(None)?)?.with_replay_setup(aspects::prepare_replay))
+    Ok(set_up(seed, &aspects::load(None)?)?.with_replay_setup(Setup::apply_aspects))
 }
 
 /// Like [`new`], with the aspects of a file or a folder, which it reloads when they are saved.
@@ -59,7 +60,7 @@ fn set_up(seed: u64, library: &Library) -> ecs_core::Result<Game> {
     world.set_ids(Ids::ByKind);
 
     library.apply(&mut world)?;
-    world.insert_resource(resources::Dice::new(seed));
+    world.insert_resource(Dice::new(seed));
     world.insert_resource(resources::Helm::default());
     world.insert_resource(Phase::Title);
     world.insert_resource(Score::default());

@@ -9,7 +9,8 @@ use super::FIELD;
 use super::catalog::Catalog;
 use super::components::Enemy;
 use super::events::NewGame;
-use super::resources::{Dice, Phase, Wave};
+use super::resources::{Phase, Wave};
+use crate::dice::Dice;
 
 /// The calm in which a wave is announced.
 pub const INTRO_SECONDS: f32 = 2.0;

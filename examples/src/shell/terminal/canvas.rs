@@ -114,6 +114,7 @@ impl Canvas {
                 self.veil(place(min), place(max), color)
             }
             Shape::Rect { min, max } => self.fill(place(min), place(max), ink, |_| true),
+            Shape::Triangle(corners) => self.triangle(corners.map(place), ink),
             Shape::Polygon { corners, pose } => {
                 let corners = corners
                     .iter()
@@ -124,6 +125,7 @@ impl Canvas {
             }
             Shape::Dart { center, .. } => self.dot(place(center), ink),
             Shape::Cells(ref cells) => self.grid(cells),
+            Shape::Ground(ref cells) => self.ground(cells),
             Shape::Text {
                 at,
                 align,
@@ -185,6 +187,25 @@ impl Canvas {
                 if inside(dot) {
                     self.dot(dot, ink);
                 }
+            }
+        }
+    }
+
+    fn triangle(&mut self, [a, b, c]: [Vec2; 3], ink: Color) {
+        self.fill(a.min(b).min(c), a.max(b).max(c), ink, |dot| {
+            let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).perp_dot(dot - from));
+            sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0)
+        });
+    }
+
+    /// Colours the cells' backgrounds, darkly enough for thin dots to show on them.
+    fn ground(&mut self, grid: &Cells) {
+        const SHADE: Color = Color::hex(0).faded(0.55);
+        let (viewport, background) = (self.viewport, self.background);
+        for position in self.area.positions() {
+            let color = (grid.under(viewport.to_playfield(middle(position)), 0.0)).next();
+            if let Some(cell) = self.cell(position) {
+                cell.paper = background.under(color.unwrap_or(background)).under(SHADE);
             }
         }
     }

@@ -83,6 +83,13 @@ impl Brush {
                 Shape::Rect { min, max } => {
                     painter.rect_filled(Rect::from_min_max(place(min), place(max)), 0.0, ink);
                 }
+                Shape::Triangle([a, b, c]) => {
+                    // egui smooths the edges only of corners that go clockwise.
+                    let is_clockwise = (b - a).perp_dot(c - a) > 0.0;
+                    let corners = if is_clockwise { [a, b, c] } else { [a, c, b] };
+                    let corners = corners.map(place).into();
+                    painter.add(egui::Shape::convex_polygon(corners, ink, Stroke::NONE));
+                }
                 Shape::Polygon { corners, pose } => {
                     let corners: Vec<Pos2> = corners
                         .iter()
@@ -101,7 +108,7 @@ impl Brush {
                         painter.add(mem::replace(&mut darts, no_darts.clone()));
                     }
                 }
-                Shape::Cells(ref cells) => {
+                Shape::Cells(ref cells) | Shape::Ground(ref cells) => {
                     let area = Rect::from_min_max(place(cells.corner), place(cells.far_corner()));
                     self.cells.push(sprites::paint_cells(&painter, area, cells));
                 }

@@ -3,9 +3,9 @@
 use ecs_core::prelude::*;
 use glam::{Vec2, vec2};
 
+use crate::dice::Dice;
 use crate::shell::{Color, DrawList};
 use crate::shooter::FIELD;
-use crate::shooter::resources::Dice;
 
 const STARS: u32 = 150;
 const STARLIGHT: Color = Color::hex(0xb8_c8_ff);
