@@ -236,6 +236,13 @@ impl Clock {
         self.restore(&replayed, false);
     }
 
+    pub(crate) fn set_tick(&mut self, tick: u64) -> Result {
+        let ticks = in_range("tick number", tick as f64, 0.0, MAX_COUNTER)?;
+        (self.time.tick, self.time.process_time) = (tick, ticks / self.tick_rate);
+        self.pause_if_due();
+        Ok(())
+    }
+
     pub(crate) fn begin_tick(&mut self) {
         self.tick_requested &= self.time.replaying;
         self.time.tick += 1;

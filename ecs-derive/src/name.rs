@@ -13,6 +13,8 @@ pub struct Name {
 enum Piece {
     Text(String),
     Type(Ident),
+    /// `{T::name}`, for a parameter whose bounds give it a name, as `T: Input` does.
+    Named(Ident),
     Const(Ident),
 }
 
@@ -38,6 +40,9 @@ impl Name {
                 .find_map(|parameter| match parameter {
                     GenericParam::Type(ty) if ty.ident == wanted => {
                         Some(Piece::Type(ty.ident.clone()))
+                    }
+                    GenericParam::Type(ty) if wanted == format!("{}::name", ty.ident) => {
+                        Some(Piece::Named(ty.ident.clone()))
                     }
                     GenericParam::Const(n) if n.ident == wanted => {
                         Some(Piece::Const(n.ident.clone()))
@@ -80,6 +85,7 @@ impl Name {
         let arguments = self.pieces.iter().map(|piece| match piece {
             Piece::Text(text) => quote!(#text),
             Piece::Type(ty) => quote!(<#ty as #core::StableName>::stable_name()),
+            Piece::Named(ty) => quote!(#ty::name()),
             Piece::Const(n) => quote!(#n),
         });
         quote!(#core::__private::Cow::Owned(#core::__private::format!(#template, #(#arguments),*)))

@@ -65,6 +65,18 @@ impl World {
         Ok(())
     }
 
+    /// Makes `tick` the latest tick, for a world that follows another one, as a client does its
+    /// server. The process time becomes that of so many ticks, and the history is cleared.
+    ///
+    /// # Errors
+    /// Inside a tick, or if the number is over 2⁶⁰.
+    pub fn set_tick(&mut self, tick: u64) -> Result {
+        self.require_between_ticks()?;
+        self.clock_mut().set_tick(tick)?;
+        self.clear_history();
+        Ok(())
+    }
+
     /// Clones first and swaps after, so that a panic in a user's `Clone` leaves the world as it was.
     pub(crate) fn restore_copy(&mut self, snapshot: &Snapshot, pace: Pace) -> Result {
         self.with_spare_snapshot(|world, spare| {

@@ -7,6 +7,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 use super::bits::{Bits, WORD_BITS, locate, span_mask};
 use super::index::SparseIndex;
@@ -26,6 +27,11 @@ impl SystemNumber {
     pub(crate) const fn host(kind: ChangeKind) -> Self {
         Self(u64::MAX - kind as u64)
     }
+
+    /// The observer behind a `ChangeCursor`. No other token has this address while `token` exists.
+    fn cursor(token: &Weak<()>) -> Self {
+        Self(1 << 63 | token.as_ptr().addr() as u64 >> 1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +45,8 @@ pub enum ChangeKind {
 pub struct Changes {
     /// Sorted by system and kind.
     observers: Vec<Observer>,
+    /// The tokens of the cursors among them.
+    cursors: Vec<Weak<()>>,
     /// For a component that is indexed.
     pub(crate) upkeep: Option<Box<Upkeep>>,
 }
@@ -58,8 +66,10 @@ struct Observer {
 
 impl Changes {
     pub(super) fn new(is_indexed: bool) -> Self {
-        let (observers, upkeep) = (Vec::new(), is_indexed.then(Box::default));
-        Self { observers, upkeep }
+        Self {
+            upkeep: is_indexed.then(Box::default),
+            ..Self::default()
+        }
     }
 
     /// Notes for the index alone that values have gone, or have been restored.
@@ -142,6 +152,26 @@ impl Changes {
             } else if observer.kind == ChangeKind::Changed {
                 observer.pending.extend(present.bits(), present);
             }
+        }
+    }
+
+    /// Also forgets the cursors that have been dropped. One that is new here gets a new token, which
+    /// ends what another world has recorded for it.
+    pub(super) fn observer_of_cursor(&mut self, token: &mut Arc<()>) -> SystemNumber {
+        for dropped in self.cursors.extract_if(.., |it| it.strong_count() == 0) {
+            (self.observers).retain(|it| it.system != SystemNumber::cursor(&dropped));
+        }
+        if !(self.cursors.iter()).any(|it| it.as_ptr() == Arc::as_ptr(token)) {
+            *token = Arc::new(());
+            self.cursors.push(Arc::downgrade(token));
+        }
+        SystemNumber::cursor(&Arc::downgrade(token))
+    }
+
+    /// Moves what is pending for a cursor's observer to `bits`.
+    pub(super) fn drain_into(&mut self, observer: SystemNumber, bits: &mut Bits) {
+        for it in self.observers_mut(observer) {
+            (it.pending).drain(|word, pending| *bits.occupy(word) |= pending);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::entity::Entity;
-use crate::storage::{ChangeKind, Component, Tracked};
+use crate::storage::{ChangeCursor, ChangeKind, Component, Tracked};
 
 impl World {
     /// The entities whose `T` was inserted, replaced or written since the last call, in ascending
@@ -24,5 +24,30 @@ impl World {
         self.sim
             .components
             .take_marked::<T>(ChangeKind::Added, self.in_tick)
+    }
+
+    /// The living entities that may differ in their `T` from what this cursor last saw, in ascending
+    /// index: it was inserted, written, restored or removed. To a new cursor, every `T` is new.
+    ///
+    /// Any number of readers can follow a type in this way, each with a cursor of its own, and the
+    /// simulation notices none of them. Unless `T` is tracked, every entity that has it is listed.
+    ///
+    /// ```
+    /// use ecs_core::{ChangeCursor, Component, World};
+    ///
+    /// #[derive(Component)]
+    /// #[component(track)]
+    /// struct Level(u32);
+    ///
+    /// let (mut world, mut cursor) = (World::new(), ChangeCursor::<Level>::default());
+    /// let [rat, wolf, troll] = [1, 5, 9].map(|level| world.spawn(Level(level)));
+    /// assert_eq!(world.changed_since(&mut cursor), [rat, wolf, troll]);
+    ///
+    /// world.remove::<Level>(rat);
+    /// world.get_mut::<Level>(troll).unwrap().0 += 1;
+    /// assert_eq!(world.changed_since(&mut cursor), [rat, troll]);
+    /// ```
+    pub fn changed_since<T: Component>(&mut self, cursor: &mut ChangeCursor<T>) -> Vec<Entity> {
+        cursor.advance(&mut self.sim.components)
     }
 }

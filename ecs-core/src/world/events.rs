@@ -48,6 +48,12 @@ impl World {
         self.sim.input.push(input);
     }
 
+    /// Takes back the input of one type that waits for the next tick, as netcode does to send it
+    /// elsewhere.
+    pub fn take_input<I: Input>(&mut self) -> Vec<I> {
+        std::mem::take(self.sim.input.list())
+    }
+
     /// Makes an input type known, for a replay or for a save in which some is waiting. A type is also
     /// known once it has been queued.
     pub fn register_input<I: Input>(&mut self) {

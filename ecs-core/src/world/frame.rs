@@ -63,6 +63,21 @@ impl World {
         self.run_step(Step::Process)
     }
 
+    /// Like [`tick`](Self::tick), with [`replaying`](crate::Time::replaying) set. It is for netcode
+    /// that repeats a tick after a rollback.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn repeat_tick(&mut self) -> Result {
+        self.require_host()?;
+        self.sim.clock.set_replaying(true);
+        finally(
+            self,
+            |world| world.tick(),
+            |world| world.sim.clock.set_replaying(false),
+        )
+    }
+
     pub(crate) fn require_host(&self) -> Result {
         match self.caller.system {
             None => Ok(()),

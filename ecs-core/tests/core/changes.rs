@@ -298,3 +298,32 @@ fn tracking_takes_memory_only_while_a_system_asks() {
     world.remove_system(Watch::id()).unwrap();
     assert_eq!(bytes_of::<Health>(&world), bytes_of::<A>(&world));
 }
+
+#[test]
+fn cursors_follow_a_type_apart_from_each_other() {
+    let mut world = World::new();
+    let [mut first, mut second] = [(); 2].map(|()| ecs_core::ChangeCursor::<Health>::default());
+    let [kept, stripped, gone] = [1, 2, 3].map(|it| world.spawn(Health(it)));
+    assert_eq!(world.changed_since(&mut first), [kept, stripped, gone]);
+    assert_eq!(world.changed_since(&mut first), []);
+
+    world.remove::<Health>(stripped);
+    world.despawn(gone).unwrap();
+    assert_eq!(world.take_changed::<Health>(), [kept]);
+    assert_eq!(world.changed_since(&mut second), [kept]);
+    assert_eq!(world.changed_since(&mut first), [stripped]);
+
+    // What it saw in another world says nothing about this one.
+    assert_eq!(World::new().changed_since(&mut first), []);
+    assert_eq!(world.changed_since(&mut first), [kept]);
+}
+
+#[test]
+fn a_cursor_lists_every_holder_of_an_untracked_type() {
+    let (mut world, mut cursor) = (World::new(), ecs_core::ChangeCursor::<Tag>::default());
+    let [kept, stripped] = [(); 2].map(|()| world.spawn(Tag));
+    world.changed_since(&mut cursor);
+    world.remove::<Tag>(stripped);
+    assert_eq!(world.changed_since(&mut cursor), [kept, stripped]);
+    assert_eq!(world.changed_since(&mut cursor), [kept]);
+}

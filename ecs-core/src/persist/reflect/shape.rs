@@ -239,7 +239,8 @@ impl Shape {
         self.facts().blank.clone()
     }
 
-    pub(super) fn of<T: DeserializeOwned>() -> Self {
+    /// The shape of any type, as far as its `Deserialize` shows it.
+    pub fn of<T: DeserializeOwned>() -> Self {
         Self::at(Route::new(Prober::of::<T>()), None)
     }
 

@@ -1,0 +1,69 @@
+//! Following one component type from outside the world, without a system.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::bits::{Bits, Ones, index_at};
+use super::changes::ChangeKind;
+use super::component::{Component, Tracking};
+use super::sets::Storage;
+use crate::entity::Entity;
+
+/// How far one reader has followed the component `T`. See
+/// [`World::changed_since`](crate::World::changed_since).
+pub struct ChangeCursor<T> {
+    /// The world records writes for as long as this lives.
+    token: Arc<()>,
+    /// Who had a `T` at the last call.
+    holders: Bits,
+    component: PhantomData<fn() -> T>,
+}
+
+impl<T> Default for ChangeCursor<T> {
+    fn default() -> Self {
+        Self {
+            token: Arc::default(),
+            holders: Bits::default(),
+            component: PhantomData,
+        }
+    }
+}
+
+impl<T> fmt::Debug for ChangeCursor<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ChangeCursor").finish_non_exhaustive()
+    }
+}
+
+impl<T: Component> ChangeCursor<T> {
+    pub(crate) fn advance(&mut self, storage: &mut Storage) -> Vec<Entity> {
+        let id = storage.register::<T>();
+        let mut changed: Bits = Bits::default();
+        if T::Tracking::TRACKED {
+            let observer = storage.changes_mut(id).observer_of_cursor(&mut self.token);
+            storage.observe(id, observer, ChangeKind::Changed);
+            storage.changes_mut(id).drain_into(observer, &mut changed);
+        }
+
+        let (present, records) = (storage.set(id).index().bits(), storage.records());
+        if !T::Tracking::TRACKED {
+            present.for_each_word(|word, bits| *changed.occupy(word) = bits);
+        }
+        self.holders.for_each_word(|word, bits| {
+            let removed = bits & !present.word(word);
+            if removed != 0 {
+                *changed.occupy(word) |= removed;
+            }
+        });
+        self.holders.clear();
+        present.for_each_word(|word, bits| *self.holders.occupy(word) = bits);
+
+        let mut entities = Vec::new();
+        changed.for_each_word(|word, bits| {
+            let living = Ones(bits & records.residents().word(word));
+            entities.extend(living.map(|bit| records.entity_at(index_at(word, bit))));
+        });
+        entities
+    }
+}
