@@ -115,6 +115,14 @@ impl Aspect {
         self.instance().spawn_or_report(commands)
     }
 
+    /// Like [`spawn`](Self::spawn), as a [view entity](Commands::spawn_view). So are its children.
+    ///
+    /// # Errors
+    /// As for `spawn`.
+    pub fn spawn_view(&self, target: &mut impl Target) -> Result<Entity> {
+        self.instance().spawn_view(target)
+    }
+
     /// Creates `count` entities, and then runs the hooks for all of them. For overrides that differ
     /// between them, use [`spawn_batch`](crate::spawn_batch).
     ///

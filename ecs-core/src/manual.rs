@@ -21,6 +21,9 @@ mod plugins {}
 #[doc = include_str!("../../docs/frame.md")]
 mod frame {}
 
+#[doc = include_str!("../../docs/view-entities.md")]
+mod view_entities {}
+
 #[doc = include_str!("../../docs/engines.md")]
 mod engines {}
 

@@ -66,11 +66,50 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             .ok()
     }
 
-    /// Like [`spawn`](Self::spawn), as the last child of `parent`.
+    /// Like [`spawn`](Self::spawn), as a [view entity](Commands::spawn_view). So are its children.
+    ///
+    /// # Errors
+    /// As for `spawn`.
+    pub fn spawn_view(mut self, target: &mut impl Target) -> Result<Entity> {
+        self.spawn_in_view(target, None)
+    }
+
+    /// Like [`spawn_view`](Self::spawn_view), as the last view child of `parent`.
+    ///
+    /// # Errors
+    /// Also if `parent` is not alive.
+    pub fn spawn_view_under(mut self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
+        self.parts.first().require_alive(target, parent)?;
+        self.spawn_in_view(target, Some(parent))
+    }
+
+    fn spawn_in_view(
+        &mut self,
+        target: &mut impl Target,
+        parent: Option<Entity>,
+    ) -> Result<Entity> {
+        let way = self.check(target)?;
+        self.check_links(parent.is_some())?;
+        Ok(target.change(|commands| {
+            let root = commands.spawn_view(parent.map(ChildOf));
+            match way {
+                // The commands have refused, and said why.
+                _ if !root.is_view() => {}
+                Way::Bundle => commands.insert(root, Checked(self)),
+                Way::Wired => self.fill_wired(commands, root, parent),
+            }
+            root
+        }))
+    }
+
+    /// Like [`spawn`](Self::spawn), as the last child of `parent`. Under a view entity, it is one too.
     ///
     /// # Errors
     /// Also if `parent` is not alive.
     pub fn spawn_under(mut self, target: &mut impl Target, parent: Entity) -> Result<Entity> {
+        if parent.is_view() {
+            return self.spawn_view_under(target, parent);
+        }
         let way = self.check(target)?;
         self.parts.first().require_alive(target, parent)?;
         if way == Way::Wired {

@@ -39,7 +39,7 @@ impl<'a> Tree<'a> {
             let (holder, aspect) = (&nodes[parent], &child.aspect);
             let node = Node {
                 aspect,
-                entity: commands.spawn((ChildOf(holder.entity), aspect.0.entity_kind)),
+                entity: Self::spawn_child(holder.entity, aspect, commands),
                 parent: Some(parent),
                 #[cfg(feature = "files")]
                 role: (holder.aspect.0.baseline.as_ref())
@@ -51,6 +51,18 @@ impl<'a> Tree<'a> {
             nodes.push(node);
         }
         Self(nodes)
+    }
+
+    /// A child with no components so far. That of a view entity is one too.
+    pub(crate) fn spawn_child(
+        parent: Entity,
+        aspect: &Aspect,
+        commands: &mut Commands<'_>,
+    ) -> Entity {
+        match parent.is_view() {
+            true => commands.spawn_view(ChildOf(parent)),
+            false => commands.spawn((ChildOf(parent), aspect.0.entity_kind)),
+        }
     }
 
     /// Where the links of one of its entities lead. `outside` is the parent of the root.

@@ -68,12 +68,22 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
         parent: Option<Entity>,
     ) -> Entity {
         let root = commands.spawn((parent.map(ChildOf), self.parts.entity_kind()));
+        self.fill_wired(commands, root, parent);
+        root
+    }
+
+    /// `root` has just been spawned, with nothing.
+    pub(super) fn fill_wired(
+        &mut self,
+        commands: &mut Commands<'_>,
+        root: Entity,
+        parent: Option<Entity>,
+    ) {
         #[cfg(feature = "files")]
         let provenance = self.provenance();
         let _targets = self.wire(commands, root, parent);
         #[cfg(feature = "files")]
         commands.insert(root, provenance.map(|it| it.tied(None, _targets)));
-        root
     }
 
     /// Gives `root` its components and its children. Returns where its own links lead.

@@ -275,3 +275,24 @@ fn a_clone_of_an_instance_follows_reloads_with_its_own_children() {
     assert_eq!(links(&world, twin)[1], "0 likes 2 by 8");
     assert_eq!(health(&world, children(&world, twin)[1]).0, 5);
 }
+
+#[test]
+fn a_view_entity_gets_its_children_links_and_reloads() {
+    let library = build(builder(KNIGHT));
+    let mut world = world_of(&library);
+    let settler = world.spawn(());
+    let ghost = library.aspect("knight").unwrap().instance();
+    let ghost = ghost.spawn_view_under(&mut world, settler).unwrap();
+    assert!(world.hierarchy().view_children(settler).eq([ghost]));
+    assert_eq!(links(&world, ghost), KNIGHT_LINKS);
+
+    let edited = KNIGHT.replace("Health.max = 1", "Health.max = 2");
+    reload(&mut world, &format!("{edited}children.dog.Health.max = 3"));
+    let parts = children(&world, ghost);
+    assert_eq!([1, 2].map(|it| health(&world, parts[it]).0), [2, 3]);
+
+    let plain = Aspect::builder("spark").child(|it| it).build().unwrap();
+    plain.spawn_view(&mut world.commands()).unwrap();
+    plain.instance().spawn_under(&mut world, ghost).unwrap();
+    assert_eq!((world.len(), world.snapshot().unwrap().entity_count()), (9, 1));
+}

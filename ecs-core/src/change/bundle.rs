@@ -155,9 +155,13 @@ impl Inserter<'_> {
     }
 
     /// Spawns a further entity as part of the same change. With [`ChildOf`](crate::ChildOf), a
-    /// bundle can bring a whole tree, whose enter hooks run when all of it is there.
+    /// bundle can bring a whole tree, whose enter hooks run when all of it is there. Those of a view entity
+    /// are view entities too.
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
-        self.route.spawn_with(bundle)
+        match self.entity.is_view() {
+            true => self.route.spawn_view(bundle),
+            false => self.route.spawn_with(bundle),
+        }
     }
 
     /// Adds a component that is made from the world's resources, before any enter hook sees the
@@ -298,6 +302,14 @@ impl Route<'_> {
     #[inline(always)]
     pub fn spawn_with<B: Bundle>(&mut self, bundle: B) -> Entity {
         let entity = self.spawn(|| B::entity_kind_of(&bundle));
+        self.insert_bundle(entity, bundle);
+        entity
+    }
+
+    /// The route must be through the queue, as it is for every change to a view entity.
+    pub fn spawn_view(&mut self, bundle: impl Bundle) -> Entity {
+        let entity = self.entities.allocate_view();
+        self.queue.spawn(entity);
         self.insert_bundle(entity, bundle);
         entity
     }

@@ -36,6 +36,8 @@ impl<'w> Columns<'w> {
     /// For entities that exist already.
     pub(crate) fn of(route: Route<'w>, entities: &'w [Entity]) -> Result<Self> {
         let stretches = route.reach_all(entities);
+        let route =
+            route.provided(|_, _| stretches.is_some() || !entities.iter().any(|it| it.is_view()));
         if stretches.is_none()
             && let Some(&entity) = entities.iter().find(|&&it| !route.entities.is_alive(it))
         {

@@ -9,7 +9,7 @@ use crate::error::{Error, Path};
 use crate::links::{Key, LinkChange, Links};
 use crate::resource::{Input, Resource, Resources};
 use crate::storage::bits::locate;
-use crate::storage::{Component, Storage, TypeInfo};
+use crate::storage::{Component, Storage, SystemNumber, TypeInfo};
 use crate::util::opaque_debug;
 
 /// Queues changes to a world, which its next flush applies.
@@ -35,19 +35,26 @@ pub struct Commands<'w> {
     pub(crate) links: &'w Links,
     pub(crate) resources: &'w Resources,
     pub(crate) author: &'w str,
+    pub(crate) system: SystemNumber,
 }
 
 opaque_debug!(Commands<'_>);
 
 impl<'w> Commands<'w> {
     #[inline(always)]
-    pub(crate) fn new(shared: &Shared<'w>, exclusive: Exclusive<'w>, author: &'w str) -> Self {
+    pub(crate) fn new(
+        shared: &Shared<'w>,
+        exclusive: Exclusive<'w>,
+        author: &'w str,
+        system: SystemNumber,
+    ) -> Self {
         Self {
             exclusive,
             storage: shared.storage,
             links: shared.links,
             resources: shared.resources,
             author,
+            system,
         }
     }
 
@@ -66,6 +73,22 @@ impl<'w> Commands<'w> {
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         self.route().spawn_with(bundle)
+    }
+
+    /// Like [`spawn`](Self::spawn), for a *view entity*: a particle, a label or anything else that is only
+    /// shown. It has ordinary components, but no snapshot, save or checksum holds it, no system of
+    /// [`Process`](crate::Step::Process) sees it, and it has no say in the ids of other entities.
+    ///
+    /// Such a system cannot spawn one either: it gets [`Entity::DANGLING`], and an error is reported.
+    pub fn spawn_view(&mut self, bundle: impl Bundle) -> Entity {
+        if self.system.is_simulation() {
+            self.report(Error::view_entity(
+                "a `Process` system cannot spawn a view entity, since a rollback would run it again; \
+                 send an event to a system of another step, or use `spawn`",
+            ));
+            return Entity::DANGLING;
+        }
+        self.route().spawn_view(bundle)
     }
 
     /// Adds components, or replaces their values. If the entity is not alive, they are dropped and

@@ -12,8 +12,7 @@ use std::mem;
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
 use crate::resource::Resources;
-use crate::storage::bits::Bits;
-use crate::storage::{Component, ComponentId, SparseSet, Storage};
+use crate::storage::{Component, ComponentId, SparseSet, SplitBits, Storage};
 
 pub(crate) type Factory<T> = Box<dyn FnOnce(&mut Resources) -> Result<T> + Send>;
 
@@ -22,8 +21,8 @@ pub(crate) type Factory<T> = Box<dyn FnOnce(&mut Resources) -> Result<T> + Send>
 /// The bits say what will happen, and the values merely follow them: to cancel an insertion is to
 /// clear its bit.
 pub(super) struct ComponentQueue {
-    pub inserting: Bits,
-    pub removing: Bits,
+    pub inserting: SplitBits,
+    pub removing: SplitBits,
     /// Whether the queue has this one on its list of those with insertions, and with removals.
     pub listed_inserting: bool,
     pub listed_removing: bool,
@@ -35,8 +34,8 @@ pub(super) struct ComponentQueue {
 impl ComponentQueue {
     pub fn new<T: Component>(blank: SparseSet) -> Self {
         Self {
-            inserting: Bits::default(),
-            removing: Bits::default(),
+            inserting: SplitBits::default(),
+            removing: SplitBits::default(),
             listed_inserting: false,
             listed_removing: false,
             values: Box::new(Values::<T> {
@@ -63,6 +62,13 @@ impl ComponentQueue {
         self.inserting.clear();
         self.removing.clear();
         self.values.discard_queued();
+    }
+
+    /// Like `discard_queued`, but keeps what is queued for view entities.
+    pub fn discard_simulation(&mut self) {
+        self.inserting.simulation.clear();
+        self.removing.simulation.clear();
+        self.values.discard_simulation();
     }
 
     #[inline(always)]
@@ -110,7 +116,7 @@ type Between<T> = (usize, Entity, T);
 /// The insertions of a round that still hold: not cancelled, and not for an entity that has died.
 #[derive(Clone, Copy)]
 pub(super) struct Wanted<'a> {
-    pub indices: &'a Bits,
+    pub indices: &'a SplitBits,
     pub entities: &'a Allocator,
     /// Whether no despawn is waiting, so that the residents are exactly the living.
     pub is_settled: bool,
@@ -130,6 +136,7 @@ pub(super) trait AnyValues: Send {
     fn run_next_factory(&mut self, wanted: Wanted, resources: &mut Resources) -> Result;
     fn store(&mut self, id: ComponentId, wanted: Wanted, storage: &mut Storage);
     fn discard_queued(&mut self);
+    fn discard_simulation(&mut self);
     fn shrink_to_fit(&mut self);
 }
 
@@ -154,12 +161,14 @@ impl<T: Component> AnyValues for Values<T> {
     }
 
     fn store(&mut self, id: ComponentId, wanted: Wanted, storage: &mut Storage) {
+        if wanted.indices.has_view() {
+            return self.store_in_halves(id, wanted, storage);
+        }
         let is_untouched = self.stored == 0 && !self.values.is_empty() && !self.has_factories;
         if wanted.is_settled
             && is_untouched
-// SAFETY: a bit is set only with a value or a factory, and all the values are still here.
-
-            && unsafe { storage.overwrite(id, &mut self.values, wanted.indices) }
+            // SAFETY: a bit is set only with a value or a factory, and all the values are still here.
+            && unsafe { storage.overwrite(id, &mut self.values, &wanted.indices.simulation) }
         {
             return;
         }
@@ -177,6 +186,13 @@ impl<T: Component> AnyValues for Values<T> {
         self.queued.factories.clear();
     }
 
+    fn discard_simulation(&mut self) {
+        // Factories count the values before them. With any, `store` checks each value against the bits.
+        if self.queued.factories.is_empty() {
+            self.queued.values.retain(|(entity, _)| entity.is_view());
+        }
+    }
+
     fn shrink_to_fit(&mut self) {
         self.queued.values.shrink_to_fit();
         self.queued.factories.shrink_to_fit();
@@ -186,7 +202,18 @@ impl<T: Component> AnyValues for Values<T> {
     }
 }
 
-impl<T> Values<T> {
+impl<T: Component> Values<T> {
+    #[cold]
+    fn store_in_halves(&mut self, id: ComponentId, wanted: Wanted, storage: &mut Storage) {
+        while let Some((entity, value)) = self.next_value() {
+            if wanted.contains(entity) {
+                storage.change_half(entity, |half, it| {
+                    half.writer_of(id).insert(it.index(), value)
+                });
+            }
+        }
+    }
+
     /// The values of the round, plain and made, in the order queued.
     #[inline(always)]
     fn next_value(&mut self) -> Option<(Entity, T)> {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::storage::SystemNumber;
 use crate::util::Sealed;
 use crate::world::World;
 
 pub(crate) struct Deferred {
     pub author: Arc<str>,
+    pub system: SystemNumber,
     pub run: Box<dyn FnOnce(&mut World) -> Result + Send>,
 }
 

@@ -16,7 +16,7 @@ use super::queue::RoundKind;
 use crate::entity::Entity;
 use crate::simulation::Live;
 use crate::storage::bits::locate;
-use crate::storage::{Component, ComponentId, Stretch};
+use crate::storage::{Component, ComponentId, Storage, Stretch};
 use crate::util::finally;
 
 impl<S: HookRunner> Parts<'_, S> {
@@ -83,9 +83,7 @@ impl<S: HookRunner> Parts<'_, S> {
     pub fn take_one_after_hooks<T: Component>(&mut self, entity: Entity) -> Option<T> {
         let storage = &self.sim.components;
         let id = storage.id::<T>();
-        if !storage.records().contains(entity)
-            || !storage.set(id).index().bits().contains(entity.index())
-        {
+        if !storage.is_resident(entity) || !storage.is_present(id, entity.index()) {
             return None;
         }
         self.hooks.touch(id, locate(entity.index()).0);
@@ -104,7 +102,7 @@ impl<S: HookRunner> Parts<'_, S> {
             #[inline(always)]
             |parts| parts.queue.busy |= parts.hooks.any_due(),
         );
-        self.sim.components.take(entity)
+        self.sim.components.change_half(entity, Storage::take)
     }
 
     pub(super) fn begin_removal(&mut self) {
@@ -164,8 +162,9 @@ impl<S: HookRunner> Parts<'_, S> {
         }
         if let Some(despawned) = queue.round_despawns() {
             despawned.for_each_word(|word, bits| {
-                for id in storage.records().sets_in(word) {
-                    if hooks.watches(id) && storage.set(id).index().word(word) & bits != 0 {
+                let (half, word_there) = storage.half_at(word);
+                for id in half.records().sets_in(word_there) {
+                    if hooks.watches(id) && half.set(id).index().word(word_there) & bits != 0 {
                         hooks.touch(id, word);
                     }
                 }

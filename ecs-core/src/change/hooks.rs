@@ -10,8 +10,8 @@ use super::queue::RoundKind;
 use super::scope::Env;
 use crate::entity::Entity;
 use crate::filter::Expr;
-use crate::storage::bits::{Bits, Ones, index_at};
-use crate::storage::{ComponentId, Storage};
+use crate::storage::bits::{Bits, Ones, index_at, locate};
+use crate::storage::{ComponentId, Storage, SystemNumber, VIEW_WORD};
 use crate::util::opaque_debug;
 
 /// The hooks of one system.
@@ -19,6 +19,7 @@ struct SystemHooks {
     filters: Vec<HookedFilter>,
     /// The words in which a filter may no longer agree with its members.
     dirty: Vec<usize>,
+    number: SystemNumber,
 }
 
 /// Who cares about one component. Under `ComponentId::NONE`: about entities with no components.
@@ -99,10 +100,16 @@ impl Hooks {
 
     /// Makes one system look at every entity again.
     pub(crate) fn touch_all(&mut self, system: usize, storage: &Storage) {
-        self.look_at(
-            system,
-            storage.records().residents().words().map(|(word, _)| word),
-        );
+        for records in storage
+            .halves(self.systems[system].number)
+            .map(Storage::records)
+        {
+            let first = locate(records.origin()).0;
+            self.look_at(
+                system,
+                records.residents().words().map(|(word, _)| first + word),
+            );
+        }
     }
 
     pub(crate) fn touch_words(&mut self, system: usize, words: &[usize]) {
@@ -110,7 +117,7 @@ impl Hooks {
     }
 
     fn look_at(&mut self, system: usize, words: impl Iterator<Item = usize>) {
-        let SystemHooks { filters, dirty } = &mut self.systems[system];
+        let SystemHooks { filters, dirty, .. } = &mut self.systems[system];
         if !filters.is_empty() {
             let was_due = !dirty.is_empty();
             dirty.extend(words);
@@ -123,7 +130,7 @@ impl Hooks {
     pub(crate) fn not_entered(&self, system: usize, storage: &Storage) -> Vec<Bits> {
         let outsiders = |HookedFilter { expr, members, .. }: &HookedFilter| {
             let mut bits = Bits::default();
-            bits.fill(without(expr.matches(storage), members));
+            bits.fill(without(expr.matches(storage), &members.simulation));
             bits
         };
         self.systems[system].filters.iter().map(outsiders).collect()
@@ -134,7 +141,7 @@ impl Hooks {
         let nobody = Bits::default();
         for (position, filter) in self.systems[system].filters.iter_mut().enumerate() {
             let except = except.get(position).unwrap_or(&nobody);
-            (filter.members).fill(without(filter.expr.matches(storage), except));
+            (filter.members.simulation).fill(without(filter.expr.matches(storage), except));
         }
     }
 
@@ -154,12 +161,19 @@ impl Hooks {
 
     pub(crate) fn add_system(
         &mut self,
-        position: usize,
+        (position, number): (usize, SystemNumber),
         filters: Vec<HookedFilter>,
         storage: &Storage,
     ) {
         let dirty = Vec::new();
-        (self.systems).insert(position, SystemHooks { filters, dirty });
+        (self.systems).insert(
+            position,
+            SystemHooks {
+                filters,
+                dirty,
+                number,
+            },
+        );
         self.hide_disabled(storage);
     }
 
@@ -280,12 +294,19 @@ impl Hooks {
             Moment::Now => Transition::Enter,
             _ => Transition::Exit,
         };
-        let SystemHooks { filters, dirty } = &mut self.systems[system];
+        let SystemHooks {
+            filters,
+            dirty,
+            number,
+        } = &mut self.systems[system];
         if dirty.len() > 1 {
             dirty.sort_unstable();
             dirty.dedup();
         }
         for &word in &*dirty {
+            if word >= VIEW_WORD && number.is_simulation() {
+                break;
+            }
             // The common case, which has no order among filters to work out for each entity.
             if let [filter] = &mut filters[..]
                 && filter.has_hook(transition)
@@ -299,9 +320,9 @@ impl Hooks {
             self.due_bits.clear();
             self.due_bits
                 .extend(filters.iter().map(|it| it.due(word, moment, &env.scope)));
-            let records = env.scope.shared.storage.records();
+            let (half, word_there) = env.scope.shared.storage.half_at(word);
             for bit in Ones(self.due_bits.iter().fold(0, |all, bits| all | bits)) {
-                let entity = records.entity_at(index_at(word, bit));
+                let entity = half.records().entity_at(index_at(word_there, bit));
                 let hooks = &mut self.due_hooks;
                 hooks.clear();
                 for (position, filter) in filters.iter_mut().enumerate() {

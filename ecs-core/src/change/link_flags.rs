@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::parts::Parts;
 use super::queue::Queue;
 use crate::entity::Entity;
-use crate::links::{Family, RelationKind, Side, Table};
+use crate::links::{Family, RelationKind, Table};
 use crate::simulation::Live;
 use crate::storage::bits::locate;
-use crate::storage::{ComponentId, Flag, Storage};
+use crate::storage::{ComponentId, Flag, Storage, SystemNumber};
 
 impl<S> Parts<'_, S> {
     #[inline(never)]
@@ -54,8 +54,8 @@ impl<S> Parts<'_, S> {
         }
         table.take_stale(entities, false, |entity, side, is_set| {
             let id = ids[side as usize];
-            if components.set(id).index().bits().contains(entity.index()) != is_set {
-                components.set_flag(id, entity.index(), is_set);
+            if components.is_present(id, entity.index()) != is_set {
+                components.set_flag(id, entity, is_set);
             }
         });
     }
@@ -74,8 +74,8 @@ impl<S> Parts<'_, S> {
         for family in Family::BOTH {
             let (id, hierarchy) = (storage.flag(family.flag_key()), links.hierarchy());
             for entity in hierarchy.linked_entities() {
-                assert!(storage.records().contains(entity), "no round is waiting");
-                storage.set_flag(id, entity.index(), hierarchy.has(family, entity));
+                assert!(storage.is_resident(entity), "no round is waiting");
+                storage.set_flag(id, entity, hierarchy.has(family, entity));
             }
         }
     }
@@ -85,8 +85,10 @@ impl<S> Parts<'_, S> {
     pub(super) fn requeue_flags(&mut self) {
         let (links, storage) = (&mut self.sim.links, &self.sim.components);
         let flagged = |key| {
-            let indices = storage.set(storage.flag(key)).index().bits().indices();
-            indices.map(|index| storage.records().entity_at(index))
+            storage.halves(SystemNumber::OUTSIDE).flat_map(move |half| {
+                let indices = half.set(half.flag(key)).index().bits().indices();
+                indices.map(|index| half.records().entity_at(index))
+            })
         };
         if Family::has_flags(storage) {
             let mut stale: Vec<_> = links.hierarchy().linked_entities().collect();
@@ -99,10 +101,18 @@ impl<S> Parts<'_, S> {
             links.note_stale(stale);
         }
         for table in links.relations_mut().tables_mut() {
-            let mut stale: Vec<_> = table.graph.all_ends().collect();
-            let keys = [Side::Targets, Side::Sources].map(|it| table.kind.flag_keys[it as usize]);
-            stale.extend(keys.into_iter().flat_map(flagged).map(|it| [it; 2]));
-            stale.into_iter().for_each(|ends| table.note_stale(ends));
+            table.for_both(|table| {
+                let mut stale: Vec<_> = table.graph.all_ends().collect();
+                stale.extend(
+                    table
+                        .kind
+                        .flag_keys
+                        .into_iter()
+                        .flat_map(flagged)
+                        .map(|it| [it; 2]),
+                );
+                stale.into_iter().for_each(|ends| table.note_stale(ends));
+            });
         }
         self.queue_flags();
     }

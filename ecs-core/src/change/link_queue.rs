@@ -119,15 +119,29 @@ impl LinkQueue {
         self.drop_values();
     }
 
-    /// Keeps only the changes to transient relations, among entities that `survive`. It runs no user code.
-    pub(super) fn keep_transient(&mut self, survives: impl Fn(Entity) -> bool) {
-        self.changes.retain(|change| match *change {
-            Change::Builtin(_) => false,
-            Change::Relation(number, edit) => {
-                let info = &self.relations.values[number as usize].kind.info;
-                info.is_transient() && edit.entities().into_iter().all(&survives)
-            }
+    /// Keeps only the changes to view entities and to transient relations, among entities that `survive`.
+    /// Returns the view entities that would have been despawned with one that does not. It runs no user code.
+    pub(super) fn keep_transient(&mut self, survives: impl Fn(Entity) -> bool) -> Vec<Entity> {
+        let mut orphans = Vec::new();
+        self.changes.retain(|change| {
+            let ([subject, other], is_transient, is_dependant) = match *change {
+                Change::Builtin(ref change) => (
+                    change.entities(),
+                    false,
+                    matches!(change, LinkChange::Parent(..)),
+                ),
+                Change::Relation(number, edit) => {
+                    let kind = &self.relations.values[number as usize].kind;
+                    let is_dependant =
+                        kind.rules.despawn_sources && matches!(edit, RelationEdit::Link(..));
+                    (edit.entities(), kind.info.is_transient(), is_dependant)
+                }
+            };
+            orphans
+                .extend((subject.is_view() && is_dependant && !survives(other)).then_some(subject));
+            (subject.is_view() || is_transient) && survives(subject) && survives(other)
         });
+        orphans
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
@@ -153,17 +167,19 @@ impl QueuedValues {
         match edit {
             RelationEdit::Link(ends, position) => {
                 let link = relations.link(number, ends)?;
-                let values = &mut relations.tables_mut()[number].values;
+                let values = &mut relations.tables_mut()[number].of_mut(ends[0]).values;
                 values.swap(link as usize, &mut *self.values, position as usize, 1);
             }
             RelationEdit::Unlink([source, target]) => {
-                let table = &mut relations.tables_mut()[number];
+                let table = relations.tables_mut()[number].of_mut(source);
                 if let Some(link) = table.graph.find(source, target) {
                     table.unlink(link);
                 }
             }
             RelationEdit::UnlinkAll(entity, side) => {
-                relations.tables_mut()[number].unlink_all(entity, side);
+                relations.tables_mut()[number]
+                    .of_mut(entity)
+                    .unlink_all(entity, side);
             }
         }
         Ok(())

@@ -8,8 +8,8 @@ use super::queue::RoundKind;
 use super::scope::{Env, Exclusive, Scope};
 use crate::entity::Entity;
 use crate::filter::Expr;
-use crate::storage::bits::{Bits, index_at};
-use crate::storage::{ComponentId, Records, Storage};
+use crate::storage::bits::index_at;
+use crate::storage::{ComponentId, SplitBits, Storage};
 
 /// Whether an entity starts or stops matching a filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +81,7 @@ pub(crate) struct HookedFilter {
     pub hides_disabled: bool,
     has_enter: bool,
     has_exit: bool,
-    pub(super) members: Bits,
+    pub(super) members: SplitBits,
 }
 
 impl HookedFilter {
@@ -92,7 +92,7 @@ impl HookedFilter {
             hides_disabled: false,
             has_enter,
             has_exit,
-            members: Bits::default(),
+            members: SplitBits::default(),
         }
     }
 
@@ -114,13 +114,13 @@ impl HookedFilter {
     /// Which of 64 entities must enter, if the moment is `Now`, or else exit.
     #[inline]
     pub(super) fn due(&self, word: usize, moment: Moment, scope: &Scope<'_>) -> u64 {
-        let storage = scope.shared.storage;
-        let members = *self.members.word(word);
-        let present = |id| storage.set(id).index().word(word);
+        let (half, word_there) = scope.shared.storage.half_at(word);
+        let members = self.members.word(word);
+        let present = |id| half.set(id).index().word(word_there);
         let changing = |id| scope.exclusive.queue.changing(id, word);
         match moment {
             Moment::Now => {
-                self.expr.word(&present) & storage.records().residents().word(word) & !members
+                self.expr.word(&present) & half.records().residents().word(word_there) & !members
             }
             Moment::After(RoundKind::Insertion) => {
                 members & !self.expr.word(&|id| present(id) | changing(id))
@@ -129,7 +129,7 @@ impl HookedFilter {
                 let staying = self.expr.word(&|id| present(id) & !changing(id));
                 members & (!staying | changing(ComponentId::NONE))
             }
-            Moment::Only(staying) => members & !staying(storage, &self.expr, word),
+            Moment::Only(staying) => members & !staying(scope.shared.storage, &self.expr, word),
         }
     }
 
@@ -209,13 +209,14 @@ impl DueHooks<'_> {
     #[inline(always)]
     pub fn advance<S>(
         &mut self,
-        records: &Records,
+        storage: &Storage,
         state: &mut S,
         exclusive: impl Fn(&S) -> &Exclusive<'_>,
         mut hook: impl FnMut(Entity, &mut S) -> bool,
     ) -> bool {
         let (members, is_exit) = (&mut *self.members, self.transition == Transition::Exit);
-        let (word, mut due) = (self.word, self.due);
+        let ((half, word), mut due) = (storage.half_at(self.word), self.due);
+        let records = half.records();
         while due != 0 {
             let (entity, mask) = (
                 records.entity_at(index_at(word, due.trailing_zeros())),

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use super::address::Address;
 use super::cascade::Cascade;
 use crate::entity::Entity;
-use crate::storage::bits::Bits;
+use crate::storage::SplitBits;
 use crate::type_table::TypeMap;
 
 /// Passes the events of an outbox to their listeners.
@@ -40,7 +40,7 @@ pub(crate) struct Outbox {
     /// Its depth is the number of events that led to the running callback.
     pub cascade: Cascade,
     /// The entities on the way of a bubbling event, as a list and as a set. Kept only for their memory.
-    pub way: (Vec<Entity>, Bits),
+    pub way: (Vec<Entity>, SplitBits),
 }
 
 impl Outbox {

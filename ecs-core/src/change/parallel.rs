@@ -172,6 +172,16 @@ impl<'w> ParallelCommands<'w> {
     /// As [`Commands::spawn`].
     pub fn spawn(&mut self, bundle: impl Bundle + Send + 'static) -> Placeholder<'w> {
         self.record(|commands, spawned| spawned.push(commands.spawn(bundle)));
+        self.placeholder()
+    }
+
+    /// As [`Commands::spawn_view`].
+    pub fn spawn_view(&mut self, bundle: impl Bundle + Send + 'static) -> Placeholder<'w> {
+        self.record(|commands, spawned| spawned.push(commands.spawn_view(bundle)));
+        self.placeholder()
+    }
+
+    fn placeholder(&mut self) -> Placeholder<'w> {
         self.journal.spawns += 1;
         Placeholder {
             number: self.journal.spawns - 1,

@@ -14,7 +14,9 @@ use crate::entity::{Allocator, Entity};
 use crate::links::{LinkChange, Links};
 use crate::resource::Resources;
 use crate::storage::bits::{Bits, locate};
-use crate::storage::{Component, ComponentId, Flag, SparseSet, Storage, TypeInfo};
+use crate::storage::{
+    Component, ComponentId, Flag, SparseSet, SplitBits, Storage, TypeInfo, VIEW_WORD,
+};
 use crate::type_table::TypeMap;
 
 /// Changes that wait for a flush. Between flushes it holds no simulation state.
@@ -72,14 +74,15 @@ struct Round {
     /// The component of each queue in the changes.
     components: Vec<ComponentId>,
     /// By component: who gains or loses it. Under `ComponentId::NONE`: who is despawned.
-    changing: Vec<Bits>,
+    changing: Vec<SplitBits>,
 }
 
 impl Round {
     #[inline]
-    fn changing_mut(&mut self, id: ComponentId) -> &mut Bits {
+    fn changing_mut(&mut self, id: ComponentId) -> &mut SplitBits {
         if id.index() >= self.changing.len() {
-            self.changing.resize_with(id.index() + 1, Bits::default);
+            self.changing
+                .resize_with(id.index() + 1, SplitBits::default);
         }
         &mut self.changing[id.index()]
     }
@@ -231,7 +234,7 @@ impl Queue {
             _ if id != ComponentId::NONE && self.changing(id, word) >> bit & 1 != 0 => {
                 self.round.kind == Some(RoundKind::Insertion)
             }
-            _ => storage.set(id).index().bits().contains(index),
+            _ => storage.is_present(id, index),
         }
     }
 
@@ -315,12 +318,12 @@ impl Queue {
     }
 
     /// Those that it despawns.
-    pub fn round_despawns(&self) -> Option<&Bits> {
+    pub fn round_despawns(&self) -> Option<&SplitBits> {
         self.round.changing.first()
     }
 
     /// The components that this round inserts or removes, each with the entities concerned.
-    pub fn round_components(&self) -> impl Iterator<Item = (ComponentId, &Bits)> {
+    pub fn round_components(&self) -> impl Iterator<Item = (ComponentId, &SplitBits)> {
         let round = &self.round;
         (round.components.iter()).map(|&id| (id, &round.changing[id.index()]))
     }
@@ -329,31 +332,38 @@ impl Queue {
     #[inline]
     pub fn changing(&self, id: ComponentId, word: usize) -> u64 {
         let changing = self.round.changing.get(id.index());
-        changing.map_or(0, |bits| *bits.word(word))
+        changing.map_or(0, |bits| bits.word(word))
     }
 
     /// Ends a removal round.
     pub fn drop_removed(&mut self, storage: &mut Storage, links: &mut Links) {
         for (id, losers) in self.round_components() {
-            storage.discard_all(id, losers);
+            storage.discard_all(id, &losers.simulation);
+            if losers.has_view() {
+                storage.view_mut().discard_all(id, &losers.view);
+            }
         }
         let mut left = 0;
         (self.round.changing_mut(ComponentId::NONE)).for_each_word(|word, bits| {
-            left |= storage.evict_plain(word, bits) | bits & links.word(word);
+            let (half, word_there) = match word.checked_sub(VIEW_WORD) {
+                None => (&mut *storage, word),
+                Some(word) => (storage.view_mut(), word),
+            };
+            left |= half.evict_plain(word_there, bits) | bits & links.word(word);
         });
         if left != 0 {
             for &entity in &self.round.changes.entities {
                 links.forget(entity);
-                storage.evict(entity);
+                storage.change_half(entity, Storage::evict);
             }
         }
         self.evicted.append(&mut self.round.changes.entities);
         self.end_round();
     }
 
-    /// Keeps the indices of the entities that have just been dropped from ever being freed.
+    /// Keeps the indices of the simulation's entities that have just been dropped from ever being freed.
     pub fn retire_evicted(&mut self) {
-        self.evicted.clear();
+        self.evicted.retain(|it| it.is_view());
     }
 
     /// Ends an insertion round.
@@ -378,7 +388,8 @@ impl Queue {
             }
         }
         let born = changes.entities.drain(..);
-        (born.filter(|&it| entities.is_alive(it))).for_each(|it| storage.admit(it));
+        (born.filter(|&it| entities.is_alive(it)))
+            .for_each(|it| storage.change_half(it, Storage::admit));
         for (&queue, &id) in changes.queues.iter().zip(&self.round.components) {
             let values = self.queues.values[queue].values();
             values.store(id, wanted(id), storage);
@@ -417,32 +428,39 @@ impl Queue {
         }
     }
 
-    /// Before a restore: drops all that is queued for entities, except changes to the transient
-    /// components of those that are not `lost`. The queue then disagrees with the allocator, so no
+    /// Before a restore: drops all that is queued for the simulation's entities, except changes to the
+    /// transient components of those that are not `lost`. The queue then disagrees with the allocator, so no
     /// user code may run until that has been replaced.
+    ///
+    /// Returns the view entities that were about to depend on an entity that will not be there.
     pub fn keep_transient_changes(
         &mut self,
         entities: &mut Allocator,
         storage: &mut Storage,
         lost: &Bits,
-    ) {
-        let unborn = || self.insertions.entities.iter().map(|entity| entity.index());
+    ) -> Vec<Entity> {
+        let unborn = || self.insertions.entities.iter().filter(|it| !it.is_view());
         for &number in self.insertions.queues.iter().chain(&self.removals.queues) {
             let queue = &mut self.queues.values[number];
             let id = queue.values().component(storage);
-            if !storage.set(id).type_info().is_transient() {
+            if storage.set(id).type_info().is_transient() {
+                for index in lost.indices().chain(unborn().map(|it| it.index())) {
+                    queue.inserting.remove(index);
+                    queue.removing.remove(index);
+                }
+            } else if queue.inserting.has_view() || queue.removing.has_view() {
+                queue.discard_simulation();
+            } else {
                 queue.discard_queued();
                 self.insertions.factories.retain(|&queue| queue != number);
             }
-            for index in lost.indices().chain(unborn()) {
-                queue.inserting.remove(index);
-                queue.removing.remove(index);
-            }
         }
-        (self.insertions.entities.drain(..)).for_each(|unborn| _ = entities.kill(unborn));
-        self.removals.entities.clear();
-        let survives = |it: Entity| entities.is_alive(it) && !lost.contains(it.index());
-        self.links.keep_transient(survives);
+        unborn().for_each(|&it| _ = entities.kill(it));
+        self.insertions.entities.retain(|it| it.is_view());
+        self.removals.entities.retain(|it| it.is_view());
+        let survives =
+            |it: Entity| it.is_view() || entities.is_alive(it) && !lost.contains(it.index());
+        self.links.keep_transient(survives)
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -459,7 +477,10 @@ impl Queue {
             changes.entities.shrink_to_fit();
             changes.factories.shrink_to_fit();
         }
-        self.round.changing.iter_mut().for_each(Bits::shrink_to_fit);
+        self.round
+            .changing
+            .iter_mut()
+            .for_each(SplitBits::shrink_to_fit);
         self.evicted.shrink_to_fit();
         self.events.shrink_to_fit();
         self.deferred.shrink_to_fit();

@@ -45,12 +45,16 @@ impl fmt::Debug for Despawned {
 
 /// Nothing may be queued before either call, and the rest of the flush is left to the caller.
 impl<S: HookRunner> Parts<'_, S> {
-    /// `root` must be alive.
+    /// `root` must be a living entity of the simulation. The view entities that it takes along are dropped.
     pub fn despawn_reversibly(&mut self, root: Entity) -> Despawned {
         (self.queue).despawn(root, &mut self.sim.entities, &self.sim.links);
         self.begin_removal();
         // The doomed keep their links and keys until they are dropped.
-        let members = list_members(&self.sim.links, self.queue.round_entities());
+        let doomed = self.queue.round_entities().iter().copied();
+        let members = list_members(
+            &self.sim.links,
+            &Vec::from_iter(doomed.filter(|it| !it.is_view())),
+        );
         let entities = Vec::from_iter(members.iter().map(|it| it.entity));
         let is_member = |it| self.queue.is_despawning(it);
         let mut links = Vec::new();

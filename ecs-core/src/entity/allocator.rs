@@ -4,10 +4,11 @@ use std::mem;
 use slotmap::{DefaultKey, Key, SecondaryMap};
 
 use super::blocks::Blocks;
-use super::id::Entity;
+use super::id::{Entity, VIEW_START};
 use super::kind::{EntityKind, Ids};
 use super::page::{GROUP, IdPage};
 use super::stack::Stack;
+use super::view_ids::ViewIds;
 use crate::pages::Mirror;
 
 /// Decides which ids are alive and which one comes next.
@@ -29,6 +30,7 @@ pub(crate) struct Allocator {
     /// Marked by group.
     pub(super) mirror: Mirror<IdPage>,
     pub(super) limits: Limits,
+    pub(super) view: ViewIds,
 }
 
 #[derive(Clone, Copy)]
@@ -43,13 +45,14 @@ impl Default for Allocator {
             living: SecondaryMap::new(),
             stack: Stack::default(),
             blocks: None,
-            // slotmap keeps the first and the last index for itself.
+            // slotmap keeps the first index for itself.
             unused: 1,
             mirror: Mirror::default(),
             limits: Limits {
                 last_version: u32::MAX,
-                last_index: u32::MAX - 1,
+                last_index: VIEW_START - 1,
             },
+            view: ViewIds::default(),
         }
     }
 }
@@ -83,6 +86,10 @@ impl Allocator {
         self.living.insert(entity.key(), ());
         self.mark(entity);
         entity
+    }
+
+    pub fn allocate_view(&mut self) -> Entity {
+        self.view.allocate()
     }
 
     #[inline(always)]
@@ -151,7 +158,10 @@ impl Allocator {
 
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.living.contains_key(entity.key())
+        self.living.contains_key(entity.key()) || {
+            std::hint::cold_path();
+            self.view.is_alive(entity)
+        }
     }
 
     /// Returns whether the entity was alive.
@@ -161,7 +171,7 @@ impl Allocator {
         if was_alive {
             self.mark(entity);
         }
-        was_alive
+        was_alive || entity.is_view() && self.view.kill(entity)
     }
 
     /// Frees the index of an entity, which must have been killed since the last snapshot, once.
@@ -173,6 +183,7 @@ impl Allocator {
         }
         let next = Entity::from_parts(entity.index(), entity.version() + 2);
         match &mut self.blocks {
+            _ if entity.index() >= VIEW_START => self.view.put(next),
             Some(blocks) => blocks.put(next),
             None => self.stack.push(next),
         }
@@ -203,12 +214,22 @@ impl Allocator {
         self.mark(entity);
     }
 
+    /// How many entities of the simulation are alive.
     #[inline]
     pub fn len(&self) -> usize {
         self.living.len()
     }
 
-    /// The living entities in ascending order.
+    pub fn view_len(&self) -> usize {
+        self.view.len()
+    }
+
+    /// The living view entities in ascending order.
+    pub fn view_iter(&self) -> impl Iterator<Item = Entity> {
+        self.view.iter()
+    }
+
+    /// The living entities of the simulation in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         self.living.keys().map(|key| Entity(key.data()))
     }

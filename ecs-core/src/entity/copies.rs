@@ -71,6 +71,7 @@ impl Allocator {
             unused,
             mirror,
             limits: _,
+            view: _,
         } = self;
         copy.pages = mirror.update(extent, |number, pages, spare| {
             let (living, first) = (page_of(living, number), number * PAGE_GROUPS);

@@ -22,14 +22,24 @@ use slotmap::{DefaultKey, KeyData};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entity(pub(super) KeyData);
 
+/// The first index of the view entities. It starts a page, and is easy to spot in print.
+pub(crate) const VIEW_START: u32 = 4_096_000_000;
+
 impl Entity {
     /// An id that no entity ever has.
     pub const DANGLING: Self = Self(KeyData::from_ffi(1 << 32 | u32::MAX as u64));
 
-    /// The index, which is small and unique among the living entities of one world.
+    /// The index, which is unique among the living entities of one world. It is small, except that those of
+    /// [view entities](Self::is_view) count up from 4,096,000,000.
     #[inline]
     pub fn index(self) -> u32 {
         self.to_bits() as u32
+    }
+
+    /// Whether it is the id of a [view entity](crate::Commands::spawn_view).
+    #[inline]
+    pub fn is_view(self) -> bool {
+        (VIEW_START..u32::MAX).contains(&self.index())
     }
 
     /// The id as one integer, for a script, a network message or a physics engine's user data.

@@ -78,6 +78,9 @@ impl Allocator {
             });
         }
         let before = Self::from_lists(&alive, &next, &retired, kinds.as_deref());
-        *self = before.expect("these were the contents of an allocator");
+        *self = Self {
+            view: std::mem::take(&mut self.view),
+            ..before.expect("these were the contents of an allocator")
+        };
     }
 }

@@ -10,6 +10,7 @@ mod kind;
 mod map;
 mod page;
 mod stack;
+mod view_ids;
 
 pub use id::{Entity, ParseEntityError};
 pub use kind::{EntityKind, Ids};
@@ -21,5 +22,5 @@ pub(crate) use blocks::{KindContents, Plan};
 #[cfg(feature = "serde")]
 pub(crate) use contents::IdContents;
 pub(crate) use copies::{IdCopy, Turnover};
-pub(crate) use id::Version;
+pub(crate) use id::{VIEW_START, Version};
 pub(crate) use map::Map;

@@ -39,6 +39,7 @@ macro_rules! origin_of {
             | Error::Undeclared { origin, .. }
             | Error::NotCloned { origin, .. }
             | Error::UnmappedId { origin, .. }
+            | Error::ViewEntity { origin, .. }
             | Error::NotSaved { origin, .. }
             | Error::NotReflected { origin, .. }
             | Error::OutsideHistory { origin, .. }

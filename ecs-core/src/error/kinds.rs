@@ -233,6 +233,10 @@ pub enum Error {
         field: Option<Box<str>>,
         origin: Origin,
     },
+    /// Something would tie the simulation to a [view entity](crate::Commands::spawn_view), or cannot be done
+    /// with one.
+    #[non_exhaustive]
+    ViewEntity { problem: String, origin: Origin },
     /// A snapshot is incomplete, because a `Clone` panicked while it was being taken.
     TornSnapshot,
     /// A tick is not among those that are `kept` in the history.
@@ -377,6 +381,12 @@ pub enum ReplayFault {
 }
 
 impl Error {
+    #[cold]
+    pub(crate) fn view_entity(problem: impl Into<String>) -> Self {
+        let (problem, origin) = (problem.into(), Origin::NONE);
+        Self::ViewEntity { problem, origin }
+    }
+
     /// All of these errors as one, sorted by their messages, or `Ok` if there are none.
     pub(crate) fn all(errors: impl Iterator<Item = Error>) -> Result {
         let mut errors: Vec<_> = errors.collect();

@@ -250,6 +250,7 @@ impl Error {
                      `MapEntities` for `{name}` and for your own types in it, or implement it by hand"
                 )
             }
+            Self::ViewEntity { problem, .. } => f.write_str(problem),
             Self::TornSnapshot => f.write_str(
                 "this snapshot is incomplete, because a `Clone` panicked while it was taken; take it again",
             ),

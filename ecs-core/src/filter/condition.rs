@@ -40,8 +40,9 @@ pub trait Condition: Sealed<Or<()>> {
     #[doc(hidden)]
     const NAMES_DISABLED: bool = false;
 
+    /// As `Fetch::source`.
     #[doc(hidden)]
-    fn source(view: View<'_>) -> Self::Source<'_>;
+    fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w>;
 
     /// At least the words of a page in which something matches.
     #[doc(hidden)]
@@ -75,8 +76,8 @@ impl<T: Component> Condition for T {
     const NAMES_DISABLED: bool = T::__IS_DISABLED;
 
     #[inline(always)]
-    fn source(view: View<'_>) -> &SparseSet {
-        view.storage.set_of::<T>()
+    fn source<'w>(_: View<'w>, half: &'w Storage) -> &'w SparseSet {
+        half.set_of::<T>()
     }
 
     #[inline(always)]
@@ -108,8 +109,8 @@ impl<C: Condition> Condition for Not<C> {
     const NAMES_DISABLED: bool = C::NAMES_DISABLED;
 
     #[inline(always)]
-    fn source(view: View<'_>) -> Self::Source<'_> {
-        C::source(view)
+    fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w> {
+        C::source(view, half)
     }
 
     #[inline(always)]
@@ -147,8 +148,8 @@ macro_rules! combine {
             const NAMES_DISABLED: bool = false $(|| $C::NAMES_DISABLED)*;
 
             #[inline(always)]
-            fn source(view: View<'_>) -> Self::Source<'_> {
-                ($($C::source(view),)*)
+            fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w> {
+                ($($C::source(view, half),)*)
             }
 
             #[inline(always)]
@@ -194,8 +195,8 @@ macro_rules! since_last_run {
             const BOUNDED: bool = true;
 
             #[inline]
-            fn source(view: View<'_>) -> Self::Source<'_> {
-                let set = T::source(view);
+            fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w> {
+                let set = T::source(view, half);
                 (set, set.changes.visible(view.system, ChangeKind::$Kind))
             }
 

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::storage::bits::{Ones, index_at};
-use crate::storage::{ChangeKind, ComponentId, Storage};
+use crate::storage::{ChangeKind, ComponentId, Storage, SystemNumber};
 
 /// What a filter matches, as data: for hooks, and for reasoning about pairs of filters.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,16 +68,23 @@ impl Expr {
         }
     }
 
-    /// The words of the residents, each with those that match now.
+    /// The words of the residents of one half, each with those that match now.
     pub(crate) fn matches(&self, storage: &Storage) -> impl Iterator<Item = (usize, u64)> {
         let matching = |word| self.word(&|id| storage.set(id).index().word(word));
         let residents = storage.records().residents().words();
         residents.map(move |(word, bits)| (word, bits & matching(word)))
     }
 
-    pub(crate) fn entities(&self, storage: &Storage) -> impl Iterator<Item = Entity> {
-        let indices = |(word, bits)| Ones(bits).map(move |bit| index_at(word, bit));
-        (self.matches(storage).flat_map(indices)).map(|index| storage.records().entity_at(index))
+    /// The matches that a system sees.
+    pub(crate) fn entities(
+        &self,
+        storage: &Storage,
+        system: SystemNumber,
+    ) -> impl Iterator<Item = Entity> {
+        storage.halves(system).flat_map(|half| {
+            let indices = |(word, bits)| Ones(bits).map(move |bit| index_at(word, bit));
+            (self.matches(half).flat_map(indices)).map(|index| half.records().entity_at(index))
+        })
     }
 
     /// Whether it has a leaf for `Disabled`.
@@ -98,17 +105,6 @@ impl Expr {
             ])),
             None => Cow::Borrowed(self),
         }
-    }
-
-    /// The matches of a filter that is no more than this.
-    pub(crate) fn enabled_entities(&self, storage: &Storage) -> impl Iterator<Item = Entity> {
-        let hidden = storage
-            .disabled_id()
-            .filter(|_| !self.names_disabled(storage));
-        let is_hidden = move |it: &Entity| {
-            hidden.is_some_and(|id| storage.set(id).index().bits().contains(it.index()))
-        };
-        self.entities(storage).filter(move |it| !is_hidden(it))
     }
 
     /// A condition on presence alone that holds wherever this one could, whatever has changed.

@@ -66,8 +66,9 @@ pub trait Fetch: Sealed<Access> {
         None
     }
 
+    /// `half` is the half of the storage that the rows come from. Words and indices are its own.
     #[doc(hidden)]
-    fn source(view: View<'_>) -> Self::Source<'_>;
+    fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w>;
 
     /// At least the words of a page in which something matches.
     #[doc(hidden)]
@@ -234,8 +235,8 @@ impl<Q: Fetch> Fetch for Option<Q> {
     }
 
     #[inline(always)]
-    fn source(view: View<'_>) -> Self::Source<'_> {
-        Q::source(view)
+    fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w> {
+        Q::source(view, half)
     }
 
     #[inline(always)]

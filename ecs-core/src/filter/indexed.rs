@@ -12,7 +12,7 @@ macro_rules! index {
         impl<T: Indexed> Pool<$Q, $C> {
             #[doc = $doc]
             pub fn index(&self) -> Index<'_, T> {
-                Index::new(self.view().storage, self.view().hidden($names))
+                Index::new(self.view().storage, self.view().view_half(), $names)
             }
         }
     )*};

@@ -13,15 +13,16 @@ use std::ops::Range;
 use super::condition::Condition;
 use super::fetch::{Fetch, Run, fold_word};
 use super::view::View;
+use crate::entity::Entity;
 use crate::storage::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
+use crate::storage::{Records, Storage};
 use crate::util::opaque_debug;
-use crate::workers::Workers;
 
-/// Finds the words in which a filter matches, in ascending order. It touches no values.
-pub(super) struct Scan<'w, Q: Fetch, C: Condition> {
+/// Finds the words of one half of the storage in which a filter matches, in ascending order. It touches no values.
+struct Scan<'w, Q: Fetch, C: Condition> {
     fetch: Q::Source<'w>,
     condition: C::Source<'w>,
-    residents: &'w Bits,
+    records: &'w Records,
     hidden: Option<&'w Bits>,
     /// The pages after the current one.
     pages: Range<usize>,
@@ -50,29 +51,36 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
     }
 
     #[inline(always)]
-    pub fn new(view: View<'w>) -> Self {
-        let residents = view.storage.records().residents();
-        let (fetch, condition) = (Q::source(view), C::source(view));
+    fn new(view: View<'w>, half: &'w Storage) -> Self {
+        let records = half.records();
+        let (fetch, condition) = (Q::source(view, half), C::source(view, half));
         Self {
             fetch,
             condition,
-            residents,
-            hidden: view.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED),
-            pages: 0..residents.page_count(),
+            records,
+            hidden: half.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED),
+            pages: 0..records.residents().page_count(),
             candidates: 0,
         }
     }
 
+    /// `new`, kept out of the loops.
+    #[cold]
+    #[inline(never)]
+    fn of_view(view: View<'w>, half: &'w Storage) -> Self {
+        Self::new(view, half)
+    }
+
     #[inline(always)]
     fn summary(&self, page: usize) -> u64 {
-        Self::bound(self.residents.summary(page))
+        Self::bound(self.records.residents().summary(page))
             & Q::summary(self.fetch, page)
             & C::summary(self.condition, page)
     }
 
     #[inline(always)]
-    pub fn matches(&self, word: usize) -> u64 {
-        Self::bound(*self.residents.word(word))
+    fn matches(&self, word: usize) -> u64 {
+        Self::bound(*self.records.residents().word(word))
             & Q::word(self.fetch, word)
             & C::word(self.condition, word)
             & self.hidden.map_or(!0, |it| {
@@ -109,14 +117,14 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
     #[cold]
     #[inline(never)]
     fn mark_written(view: View<'w>, component: TypeId) {
-        let scan = Self::new(view);
+        let scan = Self::new(view, view.storage);
         view.storage.mark_loop_written(component, &|page, words| {
             let has_match = |bit: &u32| scan.matches(page * PAGE_WORDS + *bit as usize) != 0;
             (Ones(words & scan.summary(page)).filter(has_match)).fold(0, |all, bit| all | 1 << bit)
         });
     }
 
-    pub fn count_matches(self) -> usize {
+    fn count_matches(self) -> usize {
         self.map(|(_, matches)| matches.count_ones() as usize).sum()
     }
 }
@@ -158,7 +166,9 @@ pub struct Iter<'w, Q: Fetch, C: Condition = ()> {
     run: Range<usize>,
     scattered: Ones,
     linear: Q::Cursor<'w>,
-    pub(super) workers: &'w Workers,
+    pub(super) view: View<'w>,
+    /// The half with the view entities, while it is still to be scanned.
+    later: Option<&'w Storage>,
 }
 
 opaque_debug!(Iter<'_, Q, C> where [Q: Fetch, C: Condition]);
@@ -187,7 +197,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
                 }
             });
         }
-        let scan = Scan::new(view);
+        let scan = Scan::new(view, view.storage);
         let cursor = Q::cursor(scan.fetch, 0);
         Self {
             scan,
@@ -197,7 +207,8 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             run: 0..0,
             scattered: Ones(0),
             linear: cursor,
-            workers: view.workers,
+            view,
+            later: view.view_half(),
         }
     }
 
@@ -215,7 +226,23 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
         }
     }
 
-    /// Moves on until `remaining` is not empty.
+    /// Goes on to the view entities, once the scan has ended.
+    #[inline(always)]
+    fn next_half(&mut self) -> Option<()> {
+        self.scan = Scan::of_view(self.view, self.later.take()?);
+        Some(())
+    }
+
+    /// Like `refill`, through both halves.
+    #[inline(always)]
+    fn advance(&mut self) -> Option<()> {
+        while self.refill().is_none() {
+            self.next_half()?;
+        }
+        Some(())
+    }
+
+    /// Moves on within one half, until `remaining` is not empty.
     #[inline(always)]
     fn refill(&mut self) -> Option<()> {
         if self.remaining == 0 {
@@ -228,7 +255,7 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     /// Takes the next match, and with it all that the same linear cursor reaches.
     #[inline(always)]
     fn take_rows(&mut self) -> Option<usize> {
-        self.refill()?;
+        self.advance()?;
         let bit = self.remaining.trailing_zeros();
         self.linear = Q::linear(self.cursor, bit);
         if self.long_run_ahead() {
@@ -251,10 +278,17 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     /// Steps to the next match, in a loop that never calls `next`. Returns its entity index.
     #[inline(always)]
     pub(super) fn next_index(&mut self) -> Option<u32> {
-        self.refill()?;
+        self.advance()?;
         let bit = Ones(self.remaining).next()?;
         self.remaining &= self.remaining - 1;
-        Some(index_at(self.word, bit))
+        Some(self.scan.records.origin() + index_at(self.word, bit))
+    }
+
+    /// Like `next_index`.
+    #[inline(always)]
+    pub(super) fn next_entity(&mut self) -> Option<Entity> {
+        let (index, records) = (self.next_index()?, self.scan.records);
+        Some(records.entity_at(index - records.origin()))
     }
 
     /// # Safety
@@ -366,11 +400,11 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
             // SAFETY: as in `next`.
             so_far = fold(so_far, unsafe { Q::linear_item(self.linear, bit) });
         }
-        while self.refill().is_some() {
+        while self.advance().is_some() {
             so_far = if self.long_run_ahead() {
                 let run = self.take_run(true);
                 // SAFETY: the run's rows come only once, and the workers have checked for AVX2.
-                unsafe { Q::fold_run(run, self.workers.use_avx2(), so_far, &mut fold) }
+                unsafe { Q::fold_run(run, self.view.workers.use_avx2(), so_far, &mut fold) }
             } else if Q::is_direct(self.scan.fetch) {
                 // SAFETY: checked just now.
                 unsafe { self.fold_scattered(so_far, &mut fold) }
@@ -384,9 +418,16 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
     }
 
     fn count(self) -> usize {
+        let later = self
+            .later
+            .map(|half| Scan::<Q, C>::of_view(self.view, half));
         self.run.len()
             + (self.scattered.0 | self.remaining).count_ones() as usize
-            + self.scan.count_matches()
+            + [Some(self.scan), later]
+                .into_iter()
+                .flatten()
+                .map(Scan::count_matches)
+                .sum::<usize>()
     }
 }
 
@@ -402,7 +443,7 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Slices<'w, Q, C> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.refill()?;
+        self.0.advance()?;
         let Run { cursor, bit, len } = self.0.take_run(false);
         Q::mark_run(cursor, bit, len);
         // SAFETY: the run's rows come only once; the rest was promised to `Iter::new`.
@@ -422,33 +463,38 @@ pub(crate) struct Chunk<'w, Q: Fetch> {
 
 impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
     /// Divides the words that have not been started into chunks of about `size` rows.
-    pub(super) fn into_chunks(self, size: usize) -> Vec<Chunk<'w, Q>> {
-        let (source, avx2) = (self.scan.fetch, self.workers.use_avx2());
-        let (mut chunks, mut rows_in_last) = (Vec::<Chunk<Q>>::new(), 0);
-        let mut add = |word, matches: u64| {
-            match chunks.last_mut() {
-                Some(last) if rows_in_last < size => last.words.push((word, matches)),
-                _ => {
-                    let words = vec![(word, matches)];
-                    chunks.push(Chunk {
-                        source,
-                        avx2,
-                        words,
-                    });
-                    rows_in_last = 0;
+    pub(super) fn into_chunks(mut self, size: usize) -> Vec<Chunk<'w, Q>> {
+        let (mut chunks, avx2) = (Vec::<Chunk<Q>>::new(), self.view.workers.use_avx2());
+        loop {
+            // A chunk lies in one half.
+            let (source, mut rows_in_last) = (self.scan.fetch, size);
+            let mut add = |word, matches: u64| {
+                match chunks.last_mut() {
+                    Some(last) if rows_in_last < size => last.words.push((word, matches)),
+                    _ => {
+                        let words = vec![(word, matches)];
+                        chunks.push(Chunk {
+                            source,
+                            avx2,
+                            words,
+                        });
+                        rows_in_last = 0;
+                    }
+                }
+                rows_in_last += matches.count_ones() as usize;
+            };
+            for (word, matches) in &mut self.scan {
+                // A few heavy rows may all lie in one word.
+                if size < WORD_BITS as usize {
+                    Ones(matches).for_each(|bit| add(word, 1 << bit));
+                } else {
+                    add(word, matches);
                 }
             }
-            rows_in_last += matches.count_ones() as usize;
-        };
-        for (word, matches) in self.scan {
-            // A few heavy rows may all lie in one word.
-            if size < WORD_BITS as usize {
-                Ones(matches).for_each(|bit| add(word, 1 << bit));
-            } else {
-                add(word, matches);
+            if self.next_half().is_none() {
+                return chunks;
             }
         }
-        chunks
     }
 }
 

@@ -8,7 +8,7 @@ use super::entity_slice::EntitySlice;
 use super::expr::Expr;
 use super::view::View;
 use crate::links::{Family, Hierarchy, Linked, Relation, RelationKind, Side, Table, flag_key};
-use crate::storage::{ComponentId, SparseSet, Storage};
+use crate::storage::{ComponentId, SparseSet, Storage, VIEW_WORD};
 use crate::util::{Sealed, opaque_debug};
 
 macro_rules! has_link {
@@ -27,8 +27,8 @@ macro_rules! has_link {
             const BOUNDED: bool = true;
 
             #[inline(always)]
-            fn source(view: View<'_>) -> &SparseSet {
-                view.storage.set(view.storage.flag(flag_key::<R>($side)))
+            fn source<'w>(_: View<'w>, half: &'w Storage) -> &'w SparseSet {
+                half.set(half.flag(flag_key::<R>($side)))
             }
 
             #[inline(always)]
@@ -63,6 +63,8 @@ pub enum FamilySource<'w> {
     Flag(&'w SparseSet),
     /// For a one-off query in a world where no system has asked for the flag.
     Links(&'w Hierarchy),
+    /// The same, in the view's half.
+    ViewLinks(&'w Hierarchy),
 }
 
 macro_rules! has_family {
@@ -81,10 +83,12 @@ macro_rules! has_family {
             const BOUNDED: bool = false;
 
             #[inline(always)]
-            fn source(view: View<'_>) -> FamilySource<'_> {
-                match view.storage.flag($family.flag_key()) {
-                    ComponentId::NONE => FamilySource::Links(view.links.hierarchy()),
-                    id => FamilySource::Flag(view.storage.set(id)),
+            fn source<'w>(view: View<'w>, half: &'w Storage) -> FamilySource<'w> {
+                let hierarchy = view.links.hierarchy();
+                match half.flag($family.flag_key()) {
+                    ComponentId::NONE if half.records().origin() == 0 => FamilySource::Links(hierarchy),
+                    ComponentId::NONE => FamilySource::ViewLinks(hierarchy),
+                    id => FamilySource::Flag(half.set(id)),
                 }
             }
 
@@ -93,6 +97,7 @@ macro_rules! has_family {
                 match source {
                     FamilySource::Flag(set) => set.index().bits().summary(page),
                     FamilySource::Links(hierarchy) => hierarchy.summary(page),
+                    FamilySource::ViewLinks(_) => !0,
                 }
             }
 
@@ -101,6 +106,7 @@ macro_rules! has_family {
                 match source {
                     FamilySource::Flag(set) => set.index().word(word),
                     FamilySource::Links(hierarchy) => hierarchy.word_with($family, word),
+                    FamilySource::ViewLinks(it) => it.word_with($family, VIEW_WORD + word),
                 }
             }
 

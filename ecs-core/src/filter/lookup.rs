@@ -15,7 +15,7 @@ use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
 use crate::links::{Index, Indexed, Links};
 use crate::storage::bits::locate;
-use crate::storage::{Component, ComponentId, ComponentMut, Mark, Storage};
+use crate::storage::{Component, ComponentId, ComponentMut, Mark, Storage, SystemNumber};
 use crate::workers::Workers;
 
 impl<'w> View<'w> {
@@ -24,10 +24,40 @@ impl<'w> View<'w> {
     /// alias itself.
     #[inline(always)]
     pub(super) unsafe fn row<Q: Fetch, C: Condition>(self, entity: Entity) -> Option<Q::Item<'w>> {
-        let (word, bit) = locate(entity.index());
-        let source = Q::source(self);
-        self.matches::<Q, C>(entity).then(|| {
-            self.mark_written::<Q>(word);
+        if !self.storage.records().contains(entity) {
+            // SAFETY: the caller's promise.
+            return entity
+                .is_view()
+                .then(|| unsafe { self.view_row::<Q, C>(entity) })?;
+        }
+        // SAFETY: the entity is resident; the rest is the caller's promise.
+        unsafe { self.row_in::<Q, C>(self.storage, entity.index()) }
+    }
+
+    /// Out of line, so that the simulation's lookups stay short.
+    ///
+    /// # Safety
+    /// As for [`row`](Self::row).
+    #[cold]
+    #[inline(never)]
+    unsafe fn view_row<Q: Fetch, C: Condition>(self, entity: Entity) -> Option<Q::Item<'w>> {
+        let (half, index) = self.storage.view_resident(entity, self.system)?;
+        // SAFETY: the entity is resident; the rest is the caller's promise.
+        unsafe { self.row_in::<Q, C>(half, index) }
+    }
+
+    /// # Safety
+    /// As for [`row`](Self::row), and `index` is that of a resident of `half`.
+    #[inline(always)]
+    unsafe fn row_in<Q: Fetch, C: Condition>(
+        self,
+        half: &'w Storage,
+        index: u32,
+    ) -> Option<Q::Item<'w>> {
+        let (word, bit) = locate(index);
+        let source = Q::source(self, half);
+        self.matches_in::<Q, C>(half, index).then(|| {
+            mark_written::<Q>(half, word);
             // SAFETY: the entity matches; the rest is the caller's promise.
             unsafe { Q::item(Q::cursor(source, word), bit) }
         })
@@ -51,43 +81,35 @@ impl<'w> View<'w> {
                 });
             }
         }
-        let source = Q::source(self);
         Ok(entities.map(|entity| {
             let (word, bit) = locate(entity.index());
-            self.mark_written::<Q>(word);
+            let (half, word) = self.storage.half_at(word);
+            mark_written::<Q>(half, word);
             // SAFETY: the entities match and differ; the rest is the caller's promise.
-            unsafe { Q::item(Q::cursor(source, word), bit) }
+            unsafe { Q::item(Q::cursor(Q::source(self, half), word), bit) }
         }))
     }
 
     #[inline(always)]
-    fn mark_written<Q: Fetch>(self, word: usize) {
-        Q::visit_access(&mut |access| {
-            if access.writes && self.storage.is_mirrored() {
-                std::hint::cold_path();
-                self.storage.mark_row_written(access.type_id, word);
-            }
-        });
+    pub(super) fn matches<Q: Fetch, C: Condition>(self, entity: Entity) -> bool {
+        (self.resident(entity)).is_some_and(|(half, index)| self.matches_in::<Q, C>(half, index))
     }
 
     #[inline(always)]
-    pub(super) fn matches<Q: Fetch, C: Condition>(self, entity: Entity) -> bool {
-        let (word, bit) = locate(entity.index());
-        self.storage.records().contains(entity)
-            && (Q::word(Q::source(self), word) & C::word(C::source(self), word)) >> bit & 1 != 0
-            && !(self.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED))
-                .is_some_and(|it| it.contains(entity.index()))
+    fn matches_in<Q: Fetch, C: Condition>(self, half: &'w Storage, index: u32) -> bool {
+        let (word, bit) = locate(index);
+        (Q::word(Q::source(self, half), word) & C::word(C::source(self, half), word)) >> bit & 1
+            != 0
+            && !(half.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED))
+                .is_some_and(|it| it.contains(index))
     }
 
     #[cold]
     fn mismatch<Q: Fetch>(self, entity: Entity) -> Error {
-        if !self.storage.records().contains(entity) {
-            return Error::NoSuchEntity {
-                entity,
-                origin: Origin::NONE,
-            };
-        }
-        match Q::missing(Q::source(self), entity.index()).map(Cow::into_owned) {
+        let Some((half, index)) = self.resident(entity) else {
+            return self.not_found(entity);
+        };
+        match Q::missing(Q::source(self, half), index).map(Cow::into_owned) {
             Some(component) => Error::MissingComponent {
                 entity,
                 component,
@@ -99,6 +121,27 @@ impl<'w> View<'w> {
             },
         }
     }
+
+    #[cold]
+    pub(crate) fn not_found(self, entity: Entity) -> Error {
+        if entity.is_view() && self.system.is_simulation() {
+            return Error::view_entity(format!(
+                "{entity} is a view entity, which no `Process` system can see; keep its id out of the simulation"
+            ));
+        }
+        let origin = Origin::NONE;
+        Error::NoSuchEntity { entity, origin }
+    }
+}
+
+#[inline(always)]
+fn mark_written<Q: Fetch>(half: &Storage, word: usize) {
+    Q::visit_access(&mut |access| {
+        if access.writes && half.is_mirrored() {
+            std::hint::cold_path();
+            half.mark_row_written(access.type_id, word);
+        }
+    });
 }
 
 /// May read any component for `'w`.
@@ -117,17 +160,28 @@ impl<'w> Reader<'w> {
         self.0
     }
 
+    #[inline]
+    pub fn has<T: Component>(self, entity: Entity) -> bool {
+        let has = |(half, index): (&Storage, _)| half.set_of::<T>().index().bits().contains(index);
+        self.0.resident(entity).is_some_and(has)
+    }
+
     #[inline(always)]
     pub fn get<T: Component>(self, entity: Entity) -> Option<&'w T> {
         let set = self.0.storage.set_of::<T>();
-        let is_resident = self.0.storage.records().contains(entity);
-        let value = is_resident.then(|| set.value(entity.index()))??;
+        let value = if self.0.storage.records().contains(entity) {
+            set.value(entity.index())?
+        } else {
+            std::hint::cold_path();
+            let (half, index) = self.0.storage.view_resident(entity, self.0.system)?;
+            half.set_of::<T>().value(index)?
+        };
         // SAFETY: the slot holds a `T`, which nothing writes.
         Some(unsafe { &*value })
     }
 
     pub fn index<T: Indexed>(self) -> Index<'w, T> {
-        Index::new(self.0.storage, self.0.hidden(false))
+        Index::new(self.0.storage, self.0.view_half(), false)
     }
 
     #[inline]
@@ -143,8 +197,13 @@ pub(crate) struct Writer<'w>(View<'w>);
 
 impl<'w> Writer<'w> {
     #[inline(always)]
-    pub fn new(storage: &'w mut Storage, links: &'w Links, workers: &'w Workers) -> Self {
-        Self(View::outside(storage, links, workers))
+    pub fn new(
+        storage: &'w mut Storage,
+        links: &'w Links,
+        workers: &'w Workers,
+        system: SystemNumber,
+    ) -> Self {
+        Self(View::new(storage, links, workers, system))
     }
 
     /// # Safety
@@ -176,8 +235,9 @@ impl<'w> Writer<'w> {
     }
 
     /// Like `get_mut`, with the type erased. The value counts as changed.
-    pub fn any_mut(self, id: ComponentId, index: u32) -> Option<&'w mut dyn Any> {
-        let (set, writer) = (self.0.storage.set(id), self.0.system);
+    pub fn any_mut(self, id: ComponentId, entity: Entity) -> Option<&'w mut dyn Any> {
+        let (half, index) = self.0.resident(entity)?;
+        let (set, writer) = (half.set(id), self.0.system);
         let (value, changes) = (set.any_pointer(index)?, &set.changes);
         let mark = Mark {
             changes,
@@ -185,7 +245,7 @@ impl<'w> Writer<'w> {
             index,
         };
         mark.record(1);
-        self.0.storage.mark_written(id, locate(index).0);
+        half.mark_written(id, locate(index).0);
         // SAFETY: the slot holds a value, and the writer is used up.
         Some(unsafe { &mut *value })
     }

@@ -7,7 +7,7 @@ macro_rules! component_access {
         pub fn has<T: $crate::Component>(&self, entity: $crate::Entity) -> bool
         where $($bounds)*
         {
-            self.reader().view().storage.has::<T>(entity)
+            self.reader().has::<T>(entity)
         }
 
         /// The entity's `T`, if it has one.

@@ -91,7 +91,8 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     /// Visits each row once, parents before their children, with read access to the parent's row.
     ///
     /// A row whose entity has no parent, or a parent that does not match, gets `None`. Those roots
-    /// come in ascending entity index, each followed by what is below it, depth first.
+    /// come in ascending entity index, each followed by what is below it, depth first. View
+    /// entities come after all others.
     ///
     /// ```
     /// # use ecs_core::{ChildOf, Component, World};
@@ -124,10 +125,12 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
             Some(())
         };
         for root in self.entities() {
-            if hierarchy.parent(root).is_some_and(|it| self.contains(it)) {
+            let parent = hierarchy.parent(root).filter(|&it| self.contains(it));
+            // A view entity is not among the children of one of the simulation, which has come by now.
+            if parent.is_some_and(|it| it.is_view() == root.is_view()) {
                 continue;
             }
-            visit_row(root, None);
+            visit_row(root, parent);
             let mut next = hierarchy.first_child(root);
             while let Some(entity) = next {
                 let visited = visit_row(entity, hierarchy.parent(entity));

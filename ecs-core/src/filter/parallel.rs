@@ -28,6 +28,6 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
             .len()
             .div_ceil(self.view().workers.threads() * CHUNKS_PER_THREAD);
         let rows = self.iter_mut();
-        (rows.workers, rows.into_chunks(size))
+        (rows.view.workers, rows.into_chunks(size))
     }
 }

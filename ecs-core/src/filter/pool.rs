@@ -15,13 +15,13 @@ use super::access::Access;
 use super::condition::{Condition, Structural};
 use super::expr::Expr;
 use super::fetch::{Fetch, ReadOnlyFetch, check_aliasing};
-use super::iter::{Iter, Scan, Slices};
+use super::iter::{Iter, Slices};
 use super::lookup::{Reader, Writer};
 use super::sorted::Sorted;
 use super::view::View;
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::links::{Linked, Relation, Side};
+use crate::links::Relation;
 use crate::storage::Storage;
 use crate::util::{Invariant, Sealed};
 
@@ -122,18 +122,17 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     /// The matching entities.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         let mut rows = self.iter();
-        let records = self.view.storage.records();
-        std::iter::from_fn(move || rows.next_index()).map(|index| records.entity_at(index))
+        std::iter::from_fn(move || rows.next_entity())
     }
 
     /// The number of matches, counted 64 entities at a time.
     pub fn len(&self) -> usize {
-        Scan::<Q, C>::new(self.view).count_matches()
+        self.iter().count()
     }
 
     /// Whether nothing matches.
     pub fn is_empty(&self) -> bool {
-        Scan::<Q, C>::new(self.view).next().is_none()
+        self.iter().next_index().is_none()
     }
 
     /// Whether this entity matches.
@@ -228,13 +227,12 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
     }
 
     /// The rows, read-only, of the matches that have a link of `R` to `target`. They come in the order in
-    /// which they were linked, and it costs only as much as there are links.
+    /// which they were linked, view entities last, and it costs only as much as there are links.
     pub fn linked_to<R: Relation>(
         &self,
         target: Entity,
     ) -> impl Iterator<Item = <Q::ReadOnly as Fetch>::Item<'_>> {
-        let sources = self.view().links.relations().sources::<R>(target);
-        sources.filter_map(|entity| self.get(entity))
+        (self.sources::<R>(target)).filter_map(|entity| self.get(entity))
     }
 
     /// Like [`linked_to`](Self::linked_to), with write access.
@@ -242,7 +240,9 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         &mut self,
         target: Entity,
     ) -> impl Iterator<Item = Q::Item<'_>> {
-        self.linked_rows::<R>(target, Side::Sources)
+        let view = self.view();
+        // SAFETY: the pool's invariant, and no entity is twice among the sources.
+        (self.sources::<R>(target)).filter_map(move |source| unsafe { view.row::<Q, C>(source) })
     }
 
     /// Like [`linked_to`](Self::linked_to), for the matches that `source` has a link to.
@@ -259,18 +259,17 @@ impl<Q: Fetch, C: Condition> Pool<Q, C> {
         &mut self,
         source: Entity,
     ) -> impl Iterator<Item = Q::Item<'_>> {
-        self.linked_rows::<R>(source, Side::Targets)
+        let view = self.view();
+        let targets = view.links.relations().targets::<R>(source);
+        // SAFETY: the pool's invariant, and no entity is twice in one list of links.
+        targets.filter_map(move |target| unsafe { view.row::<Q, C>(target) })
     }
 
-    fn linked_rows<R: Relation>(
-        &mut self,
-        entity: Entity,
-        side: Side,
-    ) -> impl Iterator<Item = Q::Item<'_>> {
-        let view = self.view();
-        let others = Linked::<R>::new(view.links.relations().table::<R>(), entity, side);
-        // SAFETY: the pool's invariant, and no entity is twice in one list of links.
-        others.filter_map(move |other| unsafe { view.row::<Q, C>(other) })
+    fn sources<R: Relation>(&self, target: Entity) -> impl Iterator<Item = Entity> {
+        let relations = self.view().links.relations();
+        let has_more = self.view.view_half().is_some() && !target.is_view();
+        let more = has_more.then(|| relations.view_sources::<R>(target));
+        (relations.sources::<R>(target)).chain(more.into_iter().flatten())
     }
 
     /// The only row, read-only. `None` if there is none, or more than one.
@@ -507,7 +506,7 @@ impl<Q: ReadOnlyFetch> Fetch for Peek<Q> {
     }
 
     #[inline(always)]
-    fn source(view: View<'_>) -> View<'_> {
+    fn source<'w>(view: View<'w>, _: &'w Storage) -> View<'w> {
         view
     }
 

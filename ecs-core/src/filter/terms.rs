@@ -20,7 +20,7 @@ use crate::entity::{Entity, Version};
 use crate::links::{Linked, Relation, Side};
 use crate::storage::bits::index_at;
 use crate::storage::{
-    Component, ComponentMut, Mark, Slots, SparseSet, Storage, SystemNumber, Tracking,
+    Component, ComponentMut, Mark, Records, Slots, SparseSet, Storage, SystemNumber, Tracking,
 };
 use crate::util::{Sealed, opaque_debug};
 
@@ -106,9 +106,9 @@ macro_rules! locate_values {
         }
 
         #[inline(always)]
-        fn source(view: View<'_>) -> ValueSource<'_> {
+        fn source<'w>(view: View<'w>, half: &'w Storage) -> ValueSource<'w> {
             ValueSource {
-                set: T::source(view),
+                set: T::source(view, half),
                 system: view.system,
             }
         }
@@ -274,9 +274,9 @@ impl Fetch for Entity {
     type Item<'w> = Entity;
     type Slice<'w> = EntitySlice<'w>;
     type ReadOnly = Self;
-    type Source<'w> = &'w [Version];
-    /// With the index of the word's first entity.
-    type Cursor<'w> = (&'w [Version], u32);
+    type Source<'w> = &'w Records;
+    /// Where the version of entity index 0 would lie, and the index of the word's first entity.
+    type Cursor<'w> = (*const Version, u32);
 
     const BOUNDED: bool = false;
 
@@ -288,27 +288,31 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    fn source(view: View<'_>) -> &[Version] {
-        view.storage.records().as_slice()
+    fn source<'w>(_: View<'w>, half: &'w Storage) -> &'w Records {
+        half.records()
     }
 
     #[inline(always)]
     fn cursor<'w>(records: Self::Source<'w>, word: usize) -> Self::Cursor<'w> {
-        (records, index_at(word, 0))
+        let (versions, origin) = (records.as_slice().as_ptr(), records.origin());
+        (
+            versions.wrapping_sub(origin as usize),
+            origin + index_at(word, 0),
+        )
     }
 
     #[inline(always)]
-    fn direct_cursor<'w>((records, _): Self::Cursor<'w>, index: u32) -> Self::Cursor<'w> {
-        (records, index)
+    fn direct_cursor<'w>((versions, origin): Self::Cursor<'w>, index: u32) -> Self::Cursor<'w> {
+        (versions, origin + index)
     }
 
     #[inline(always)]
-    fn in_order(_: &[Version]) -> bool {
+    fn in_order(_: &Records) -> bool {
         true
     }
 
     #[inline(always)]
-    fn is_direct(_: &[Version]) -> bool {
+    fn is_direct(_: &Records) -> bool {
         true
     }
 
@@ -323,18 +327,24 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    unsafe fn item<'w>((records, first): Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
+    unsafe fn item<'w>((versions, first): Self::Cursor<'w>, bit: u32) -> Self::Item<'w> {
         // SAFETY: the entity is resident, so it has a record. Unchecked, the load disappears from
         // loops that seldom look at the id.
-        let record = unsafe { records.get_unchecked((first + bit) as usize) };
+        let record = unsafe { *versions.wrapping_add((first + bit) as usize) };
         Entity::from_parts(first + bit, record.0)
     }
 
     #[inline(always)]
-    unsafe fn slice<'w>((records, first): Self::Cursor<'w>, bit: u32, len: u32) -> Self::Slice<'w> {
+    unsafe fn slice<'w>(
+        (versions, first): Self::Cursor<'w>,
+        bit: u32,
+        len: u32,
+    ) -> Self::Slice<'w> {
         let first_index = first + bit;
+        let start = versions.wrapping_add(first_index as usize);
         EntitySlice {
-            records: &records[first_index as usize..][..len as usize],
+            // SAFETY: the entities of a run are resident, so they have records.
+            records: unsafe { slice::from_raw_parts(start, len as usize) },
             first_index,
         }
     }
@@ -362,7 +372,7 @@ macro_rules! fetch_linked {
             type Item<'w> = Linked<'w, R>;
             type Slice<'w> = LinkedSlice<'w, R>;
             type ReadOnly = Self;
-            type Source<'w> = (&'w [Version], TableRef<'w>, &'w SparseSet);
+            type Source<'w> = (&'w Records, TableRef<'w>, &'w SparseSet);
             type Cursor<'w> = (<Entity as Fetch>::Cursor<'w>, TableRef<'w>);
 
             const BOUNDED: bool = true;
@@ -375,9 +385,13 @@ macro_rules! fetch_linked {
             }
 
             #[inline(always)]
-            fn source(view: View<'_>) -> Self::Source<'_> {
+            fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w> {
                 let table = TableRef(view.links.relations().table::<R>());
-                (Entity::source(view), table, $Has::<R>::source(view))
+                (
+                    Entity::source(view, half),
+                    table,
+                    $Has::<R>::source(view, half),
+                )
             }
 
             #[inline(always)]

@@ -73,8 +73,8 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
-            fn source(view: View<'_>) -> Self::Source<'_> {
-                ($($Q::source(view),)*)
+            fn source<'w>(view: View<'w>, half: &'w Storage) -> Self::Source<'w> {
+                ($($Q::source(view, half),)*)
             }
 
             #[inline(always)]

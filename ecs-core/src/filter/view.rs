@@ -1,5 +1,5 @@
+use crate::entity::Entity;
 use crate::links::Links;
-use crate::storage::bits::Bits;
 use crate::storage::{Storage, SystemNumber};
 use crate::util::opaque_debug;
 use crate::workers::Workers;
@@ -19,17 +19,25 @@ pub struct View<'w> {
 opaque_debug!(View<'_>);
 
 impl<'w> View<'w> {
-    /// The disabled entities, unless there never were any or the filter `names` them.
+    /// The half with the view entities, if there is one and this system sees it.
     #[inline(always)]
-    pub(super) fn hidden(self, names: bool) -> Option<&'w Bits> {
-        let id = self.storage.disabled_id().filter(|_| !names)?;
-        Some(self.storage.set(id).index().bits())
+    pub(crate) fn view_half(self) -> Option<&'w Storage> {
+        self.storage.view_for(self.system)
     }
 
-    /// For code that is not a derived system.
+    /// The half in which this system finds an entity, and its index there.
     #[inline(always)]
-    pub(crate) fn outside(storage: &'w Storage, links: &'w Links, workers: &'w Workers) -> Self {
-        let system = SystemNumber::OUTSIDE;
+    pub(crate) fn resident(self, entity: Entity) -> Option<(&'w Storage, u32)> {
+        self.storage.resident(entity, self.system)
+    }
+
+    #[inline(always)]
+    pub(crate) fn new(
+        storage: &'w Storage,
+        links: &'w Links,
+        workers: &'w Workers,
+        system: SystemNumber,
+    ) -> Self {
         Self {
             storage,
             links,

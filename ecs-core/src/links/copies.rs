@@ -81,7 +81,7 @@ impl LinkCopy {
             if let Some(&family) = flag.subject.downcast_ref::<Family>() {
                 let mut hierarchy = Hierarchy::default();
                 restore_nodes(&mut hierarchy, &self.nodes);
-                let words = hierarchy.linked.words();
+                let words = hierarchy.linked.simulation.words();
                 flagged.fill(words.map(|(word, _)| (word, hierarchy.word_with(family, word))));
             } else if let Some(kind) = flag.subject.downcast_ref::<Arc<RelationKind>>() {
                 let copies = self.relations.iter();
@@ -107,7 +107,11 @@ impl Links {
             stale: _,
             dependants: _,
         } = self;
-        let Hierarchy { linked: _, nodes } = hierarchy;
+        let Hierarchy {
+            linked: _,
+            nodes,
+            view: _,
+        } = hierarchy;
         let Keys {
             named: _,
             by_index,
@@ -133,7 +137,7 @@ impl Links {
         staged
     }
 
-    /// `gone` are the entities that are not alive in the snapshot.
+    /// `gone` are the entities that are not alive in the snapshot. View entities lose their links to them.
     pub fn restore(&mut self, copy: &LinkCopy, staged: &mut StagedRelations, gone: &[Entity]) {
         let LinkCopy {
             nodes,
@@ -144,6 +148,9 @@ impl Links {
         } = copy;
         self.relations.restore(staged, gone);
         restore_nodes(&mut self.hierarchy, nodes);
+        if let Some(view) = &mut self.hierarchy.view {
+            gone.iter().for_each(|&parent| view.unlink_children(parent));
+        }
         let keys = &mut self.keys;
         keys.by_index.restore(names, |index, old, new| {
             // An earlier index may have taken the old key over already.
@@ -169,7 +176,7 @@ impl Links {
     }
 }
 
-fn restore_nodes(Hierarchy { linked, nodes }: &mut Hierarchy, copy: &Pages<Vec<Node>>) {
+fn restore_nodes(Hierarchy { linked, nodes, .. }: &mut Hierarchy, copy: &Pages<Vec<Node>>) {
     nodes.restore(copy, |index, _, node| match *node == Node::default() {
         true => _ = linked.remove(index),
         false => _ = linked.insert(index),

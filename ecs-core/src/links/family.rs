@@ -6,7 +6,7 @@ use std::any::TypeId;
 use super::hierarchy::Hierarchy;
 use crate::entity::Entity;
 use crate::storage::bits::{Ones, index_at};
-use crate::storage::{ComponentId, Storage};
+use crate::storage::{ComponentId, Storage, VIEW_WORD};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Family {
@@ -59,23 +59,29 @@ impl Hierarchy {
 
     /// Which of 64 indices have a parent, or children.
     pub(crate) fn word_with(&self, family: Family, word: usize) -> u64 {
+        let tree = self
+            .view
+            .as_deref()
+            .filter(|_| word >= VIEW_WORD)
+            .unwrap_or(self);
         let has = |bit: &u32| {
-            let entity = self.linked_entity(index_at(word, *bit));
+            let entity = tree.linked_entity(index_at(word, *bit));
             match family {
                 Family::Parent => self.parent(entity).is_some(),
                 Family::Children => self.child_count(entity) > 0,
             }
         };
-        (Ones(*self.linked.word(word)).filter(has)).fold(0, |all, bit| all | 1 << bit)
+        (Ones(tree.linked.word(word)).filter(has)).fold(0, |all, bit| all | 1 << bit)
     }
 
     /// At least the words of a page in which `word_with` finds any.
     pub(crate) fn summary(&self, page: usize) -> u64 {
-        self.linked.summary(page)
+        self.linked.simulation.summary(page)
     }
 
-    /// The entities that have a parent or a child.
+    /// The entities that have a parent or a child. Some may come twice.
     pub(crate) fn linked_entities(&self) -> impl Iterator<Item = Entity> {
-        self.linked.indices().map(|it| self.linked_entity(it))
+        let trees = [Some(self), self.view.as_deref()].into_iter().flatten();
+        trees.flat_map(|tree| tree.linked.indices().map(|it| tree.linked_entity(it)))
     }
 }

@@ -4,14 +4,16 @@ use std::iter::successors;
 
 use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
-use crate::storage::Paged;
-use crate::storage::bits::Bits;
+use crate::storage::{Paged, SplitBits};
 use crate::util::opaque_debug;
 
 /// Which entity is whose parent. See [`World::set_parent`](crate::World::set_parent).
 ///
 /// Nothing here recurses, and changing one link takes constant time, apart from the check for a
 /// cycle. An entity that is gone, or was never linked, has no parent and no children.
+///
+/// An entity of the simulation looks the same to every system: its [view children](Self::view_children) are
+/// not among its children or its descendants.
 ///
 /// ```
 /// # use ecs_core::{ChildOf, World};
@@ -28,8 +30,10 @@ use crate::util::opaque_debug;
 #[derive(Default)]
 pub struct Hierarchy {
     /// The entities that have a parent or a child.
-    pub(super) linked: Bits,
+    pub(super) linked: SplitBits,
     pub(super) nodes: Paged<Node>,
+    /// The links whose child is a view entity. A parent from the simulation is a root there.
+    pub(super) view: Option<Box<Hierarchy>>,
 }
 
 opaque_debug!(Hierarchy);
@@ -67,7 +71,8 @@ impl Hierarchy {
     /// The entity's parent.
     #[inline]
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        self.entity_at(self.node(entity).parent)
+        let tree = self.of(entity);
+        tree.entity_at(tree.node(entity).parent)
     }
 
     /// The entity's children, in their order.
@@ -75,21 +80,29 @@ impl Hierarchy {
         successors(self.first_child(entity), |&child| self.next_sibling(child))
     }
 
+    /// The [view entities](crate::Commands::spawn_view) whose parent it is, in their order.
+    pub fn view_children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let first = self.view.as_ref().and_then(|it| it.first_child(entity));
+        successors(first, |&child| self.next_sibling(child))
+    }
+
     /// How many children the entity has.
     pub fn child_count(&self, entity: Entity) -> usize {
-        self.node(entity).children as usize
+        self.of(entity).node(entity).children as usize
     }
 
     /// The first of the entity's children.
     #[inline]
     pub fn first_child(&self, entity: Entity) -> Option<Entity> {
-        self.entity_at(self.node(entity).first_child)
+        let tree = self.of(entity);
+        tree.entity_at(tree.node(entity).first_child)
     }
 
     /// The child of the same parent that comes after this one.
     #[inline]
     pub fn next_sibling(&self, entity: Entity) -> Option<Entity> {
-        self.entity_at(self.node(entity).next)
+        let tree = self.of(entity);
+        tree.entity_at(tree.node(entity).next)
     }
 
     /// The entity's parent, that one's parent, and so on up to the root.
@@ -133,13 +146,38 @@ impl Hierarchy {
         })
     }
 
+    /// The hierarchy that has an entity's parent and children.
+    #[inline(always)]
+    pub(super) fn of(&self, entity: Entity) -> &Self {
+        match &self.view {
+            Some(view) if entity.is_view() => view,
+            _ => self,
+        }
+    }
+
+    /// Like `of`. The methods that change links are for what this returns.
+    #[inline(always)]
+    pub(super) fn of_mut(&mut self, entity: Entity) -> &mut Self {
+        match entity.is_view() {
+            true => self.view.get_or_insert_default(),
+            false => self,
+        }
+    }
+
+    /// Whether it has a link here, not counting those in `view`.
     #[inline]
     pub(super) fn is_linked(&self, entity: Entity) -> bool {
         self.linked.contains(entity.index())
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.linked.shrink_to_fit();
+        self.nodes.shrink_to_fit();
+        self.view.iter_mut().for_each(|view| view.shrink_to_fit());
+    }
+
     pub(super) fn is_doomed(&self, entity: Entity) -> bool {
-        self.node(entity).doomed
+        self.of(entity).node(entity).doomed
     }
 
     pub(super) fn doom(&mut self, entity: Entity) {

@@ -73,6 +73,12 @@ impl<T: Indexed> Table<T> {
 /// Like a filter, it leaves out [disabled](crate::Disabled) entities. To narrow it by another, pass its
 /// results to that pool's `get` or `contains`.
 pub struct Index<'w, T: Indexed> {
+    simulation: Half<'w, T>,
+    view: Option<Half<'w, T>>,
+}
+
+/// The index of one half of the storage.
+struct Half<'w, T: Indexed> {
     /// A world that has never known a `T` has none.
     table: Option<Arc<Table<T>>>,
     records: &'w Records,
@@ -81,15 +87,8 @@ pub struct Index<'w, T: Indexed> {
 
 opaque_debug!(Index<'_, T> where [T: Indexed]);
 
-impl<'w, T: Indexed> Index<'w, T> {
-    /// For `'w`, nothing may write any `T`.
-    pub(crate) fn new(storage: &'w Storage, hidden: Option<&'w Bits>) -> Self {
-        const {
-            assert!(
-                T::__IS_INDEXED,
-                "only `#[component(index)]` can implement `Indexed`"
-            )
-        };
+impl<'w, T: Indexed> Half<'w, T> {
+    fn new(storage: &'w Storage, names_disabled: bool) -> Self {
         let set = storage.set_of::<T>();
         let update = |table: &mut Table<T>, word, bits| {
             for index in Ones(bits).map(|bit| index_at(word, bit)) {
@@ -100,7 +99,38 @@ impl<'w, T: Indexed> Index<'w, T> {
         Self {
             table: upkeep.map(|it| it.table(set.index().bits(), update)),
             records: storage.records(),
-            hidden,
+            hidden: storage.hidden(names_disabled),
+        }
+    }
+
+    #[inline]
+    fn bucket(&self, key: &T::Key) -> Option<(&Self, &Bucket)> {
+        Some((self, self.table.as_ref()?.buckets.bucket(key)?))
+    }
+
+    #[inline]
+    fn entities<'a>((half, bucket): (&'a Self, &'a Bucket)) -> impl Iterator<Item = Entity> {
+        let is_shown = |index: &u32| !half.hidden.is_some_and(|it| it.contains(*index));
+        (bucket.iter().filter(is_shown)).map(|index| half.records.entity_at(index))
+    }
+}
+
+impl<'w, T: Indexed> Index<'w, T> {
+    /// For `'w`, nothing may write any `T`.
+    pub(crate) fn new(
+        storage: &'w Storage,
+        view: Option<&'w Storage>,
+        names_disabled: bool,
+    ) -> Self {
+        const {
+            assert!(
+                T::__IS_INDEXED,
+                "only `#[component(index)]` can implement `Indexed`"
+            )
+        };
+        Self {
+            simulation: Half::new(storage, names_disabled),
+            view: view.map(|half| Half::new(half, names_disabled)),
         }
     }
 
@@ -110,11 +140,9 @@ impl<'w, T: Indexed> Index<'w, T> {
         &self,
         key: K,
     ) -> impl Iterator<Item = Entity> + use<'_, 'w, T, K> {
-        let bucket = self
-            .table
-            .as_ref()
-            .and_then(|it| it.buckets.bucket(key.borrow()));
-        self.entities(bucket.into_iter())
+        let view = self.view.as_ref().and_then(|it| it.bucket(key.borrow()));
+        let buckets = self.simulation.bucket(key.borrow()).into_iter().chain(view);
+        buckets.flat_map(Half::entities)
     }
 
     /// The entities whose keys are in a range, by ascending key and then by ascending index. It needs an
@@ -133,18 +161,19 @@ impl<'w, T: Indexed> Index<'w, T> {
             ) => start >= end,
             _ => false,
         };
-        let table = self.table.as_ref().filter(|_| !is_empty);
-        let buckets = table.map(|it| it.buckets.range(range)).unwrap_or_default();
-        self.entities(buckets.map(|(_, bucket)| bucket))
-    }
-
-    #[inline]
-    fn entities<'a>(
-        &'a self,
-        buckets: impl Iterator<Item = &'a Bucket>,
-    ) -> impl Iterator<Item = Entity> {
-        let indices = buckets.flat_map(Bucket::iter);
-        let shown = indices.filter(|&index| !self.hidden.is_some_and(|it| it.contains(index)));
-        shown.map(|index| self.records.entity_at(index))
+        let bounds = (range.start_bound(), range.end_bound());
+        let [mut ours, mut theirs] = [Some(&self.simulation), self.view.as_ref()].map(|half| {
+            let table = half.and_then(|it| it.table.as_ref()).filter(|_| !is_empty);
+            let buckets = table.map(|it| it.buckets.range::<T::Key, _>(bounds));
+            buckets.unwrap_or_default().peekable()
+        });
+        let merged = std::iter::from_fn(move || {
+            let is_next = |(key, _): &(&T::Key, _)| ours.peek().is_none_or(|it| *key < it.0);
+            match theirs.next_if(is_next) {
+                Some((_, bucket)) => Some((self.view.as_ref()?, bucket)),
+                None => Some((&self.simulation, ours.next()?.1)),
+            }
+        });
+        merged.flat_map(Half::entities)
     }
 }

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::family::Family;
 use super::hierarchy::Hierarchy;
 use super::keys::{Key, Keys};
-use super::relations::Relations;
+use super::relations::{Relations, Side};
 use crate::entity::{Allocator, Entity};
 use crate::error::{Error, Origin, Result};
 
@@ -23,16 +23,25 @@ pub(crate) enum LinkChange {
 }
 
 impl LinkChange {
+    /// The entity that is changed, and the one that it is linked with, or else the same again.
+    pub fn entities(&self) -> [Entity; 2] {
+        match *self {
+            Self::Parent(a, b) | Self::Before(a, b) => [a, b],
+            Self::NoParent(it)
+            | Self::NoChildren(it)
+            | Self::Key(it, _)
+            | Self::NoKey(it)
+            | Self::Despawn(it) => [it; 2],
+        }
+    }
+
     /// An entity that the change needs, and that is not alive.
     pub fn first_dead(&self, entities: &Allocator) -> Option<Entity> {
-        let needed = match *self {
-            Self::Parent(a, b) | Self::Before(a, b) => [a, b],
-            Self::NoParent(it) | Self::NoChildren(it) | Self::Key(it, _) | Self::NoKey(it) => {
-                [it; 2]
-            }
-            Self::Despawn(_) => return None,
-        };
-        needed.into_iter().find(|&it| !entities.is_alive(it))
+        let dead = self
+            .entities()
+            .into_iter()
+            .find(|&it| !entities.is_alive(it));
+        dead.filter(|_| !matches!(self, Self::Despawn(_)))
     }
 }
 
@@ -91,19 +100,57 @@ impl Links {
     /// Whether despawning the entity concerns others, and so has to be a `LinkChange`.
     #[inline]
     pub fn has_relatives(&self, entity: Entity) -> bool {
-        self.hierarchy.is_linked(entity) || self.relations.may_have_links(entity)
+        self.hierarchy.is_linked(entity)
+            || self.relations.may_have_links(entity)
+            || (self.hierarchy.view.as_ref()).is_some_and(|it| it.is_linked(entity))
+    }
+
+    /// The view entities that the despawn of these entities of the simulation takes along first.
+    pub fn view_dependants(&self, entities: &[Entity]) -> Vec<Entity> {
+        let mut dependants = Vec::new();
+        if self.hierarchy.view.is_some() {
+            dependants.extend(
+                entities
+                    .iter()
+                    .flat_map(|&it| self.hierarchy.view_children(it)),
+            );
+        }
+        let tables = self
+            .relations
+            .tables()
+            .iter()
+            .filter_map(|it| it.view.as_deref());
+        for graph in tables
+            .map(|it| &it.graph)
+            .filter(|it| it.rules.despawn_sources)
+        {
+            dependants.extend(
+                entities
+                    .iter()
+                    .flat_map(|&it| graph.list(it, Side::Sources).entities()),
+            );
+        }
+        dependants
     }
 
     /// The entities, of the 64 in this word, that have a link or a key for `forget` to drop.
     pub fn word(&self, word: usize) -> u64 {
-        self.hierarchy.linked.word(word) | self.keys.named.word(word) | self.relations.word(word)
+        let view = self
+            .hierarchy
+            .view
+            .as_ref()
+            .map_or(0, |it| it.linked.word(word));
+        self.hierarchy.linked.word(word)
+            | view
+            | self.keys.named.word(word)
+            | self.relations.word(word)
     }
 
     /// Drops the links of an entity that is being evicted.
     #[inline]
     pub fn forget(&mut self, entity: Entity) {
-        if self.hierarchy.is_linked(entity) {
-            self.hierarchy.unlink(entity);
+        if self.hierarchy.of(entity).is_linked(entity) {
+            self.hierarchy.of_mut(entity).unlink(entity);
         }
         self.keys.release(entity);
         if self.relations.may_have_links(entity) {
@@ -137,17 +184,37 @@ impl Links {
                 log::warn!("{a} was not linked with {b}, because an ancestor was despawned first");
             }
             NoParent(it) | NoChildren(it) | Despawn(it) if is_doomed(it) => {}
-            Parent(child, parent) => hierarchy.link(child, parent, None)?,
+            Parent(child, parent) if parent.is_view() && !child.is_view() => {
+                return Err(Error::view_entity(format!(
+                    "{child} belongs to the simulation, so the view entity {parent} cannot be its parent; \
+                     spawn it with `spawn_view` too, or make it the parent"
+                )));
+            }
+            Before(entity, sibling) if entity.is_view() != sibling.is_view() => {
+                return Err(Error::view_entity(format!(
+                    "{entity} cannot come before {sibling}, because only one of them is a view entity, and \
+                     those have an order of their own; use `set_parent`"
+                )));
+            }
+            LinkChange::Key(entity, Key { text, .. }) if entity.is_view() => {
+                return Err(Error::view_entity(format!(
+                    "the view entity {entity} cannot have the key `{text}`, because keys belong to the \
+                     simulation; find it by a `#[component(index)]`"
+                )));
+            }
+            Parent(child, parent) => hierarchy.of_mut(child).link(child, parent, None)?,
             Before(entity, sibling) => {
                 let orphan = Error::NoParent {
                     entity: sibling,
                     origin: Origin::NONE,
                 };
                 let parent = hierarchy.parent(sibling).ok_or(orphan)?;
-                hierarchy.link(entity, parent, Some(sibling))?;
+                hierarchy
+                    .of_mut(entity)
+                    .link(entity, parent, Some(sibling))?;
             }
-            NoParent(child) => hierarchy.unlink(child),
-            NoChildren(parent) => hierarchy.unlink_children(parent),
+            NoParent(child) => hierarchy.of_mut(child).unlink(child),
+            NoChildren(parent) => hierarchy.of_mut(parent).unlink_children(parent),
             LinkChange::Key(entity, _) if !entities.is_alive(entity) => {}
             LinkChange::Key(entity, Key { text, is_prefix }) => {
                 let key = match is_prefix {
@@ -211,13 +278,22 @@ impl Links {
         despawned: &mut Vec<Entity>,
     ) {
         let start = despawned.len();
-        match self.hierarchy.is_linked(root) {
-            true => despawned.extend(self.hierarchy.spared_children_first(root)),
+        let tree = self.hierarchy.of(root);
+        match tree.is_linked(root) {
+            true => despawned.extend(tree.spared_children_first(root)),
             false => despawned.push(root),
+        }
+        if let Some(view) = self.hierarchy.view.as_ref().filter(|_| !root.is_view()) {
+            for position in start..despawned.len() {
+                let children = view
+                    .children(despawned[position])
+                    .filter(|&it| !view.is_doomed(it));
+                despawned.extend(children.flat_map(|it| view.spared_children_first(it)));
+            }
         }
         for &entity in &despawned[start..] {
             entities.kill(entity);
-            self.hierarchy.doom(entity);
+            self.hierarchy.of_mut(entity).doom(entity);
             self.relations.doom(entity);
         }
     }
@@ -273,8 +349,7 @@ impl Links {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.hierarchy.linked.shrink_to_fit();
-        self.hierarchy.nodes.shrink_to_fit();
+        self.hierarchy.shrink_to_fit();
         self.keys.named.shrink_to_fit();
         self.keys.by_index.shrink_to_fit();
         self.keys.by_name.shrink_to_fit();

@@ -44,7 +44,7 @@ impl World {
     /// `transient`.
     pub fn save_subtree(&mut self, root: Entity, encoding: Encoding) -> Result<Save> {
         self.settle();
-        self.require_alive(root)?;
+        self.require_simulated(root, "be saved; spawn it with `spawn`")?;
         let mut entities = vec![root];
         entities.extend(self.hierarchy().descendants(root));
         let mut document = Document::of(entities);

@@ -32,6 +32,8 @@ impl World {
     ///   their filters, and see every restored value as changed.
     /// - Transient components stay on the entities whose ids are alive both before and after.
     ///   Transient resources, locals and the configuration of systems stay as they are.
+    /// - [View entities](Self::spawn_view) stay, unless their parent goes, or a target that takes its
+    ///   sources along.
     /// - Systems are neither added nor removed. To switch one within a simulation, disable it.
     ///
     /// # Errors
@@ -88,8 +90,9 @@ impl World {
     /// Takes the snapshot's contents, and leaves it torn.
     pub(crate) fn swap_state(&mut self, snapshot: &mut Snapshot, pace: Pace) -> Result {
         let mut positions = self.check_restore(snapshot)?;
-        if self.parts().queue.busy {
+        if self.parts().queue.busy || self.sim().entities.view_len() > 0 {
             self.settle();
+            self.despawn_view_dependants(snapshot);
             positions = self.check_restore(snapshot)?;
         }
         snapshot.is_torn = true;
@@ -120,7 +123,9 @@ impl World {
         sim.components.drop_lost_transients(&replacement);
         // What the hooks queued for the simulation is about to be overruled.
         let queue = &mut *parts.queue;
-        queue.keep_transient_changes(&mut sim.entities, &mut sim.components, &replacement.lost);
+        let mut orphans =
+            queue.keep_transient_changes(&mut sim.entities, &mut sim.components, &replacement.lost);
+        orphans.extend(sim.links.view_dependants(&turnover.gone));
 
         // No user code runs from here to the last swap.
         let unseen = sim.systems.unseen(systems, &positions);
@@ -134,6 +139,9 @@ impl World {
         let old_resources = sim.resources.replace_lasting(resources);
         let changing = &replacement.changing_words;
         let switched = parts.swap_systems(&mut systems.systems, &positions, changing);
+        for orphan in orphans {
+            (parts.queue).despawn(orphan, &mut parts.sim.entities, &parts.sim.links);
+        }
         parts.queue_flags();
         parts.queue.busy = true;
 
@@ -152,6 +160,16 @@ impl World {
         parts.start_waiting_systems();
         self.settle();
         Ok(())
+    }
+
+    /// Despawns the view entities that depend on one that the snapshot lacks, while their exit hooks can
+    /// still read it.
+    fn despawn_view_dependants(&mut self, snapshot: &Snapshot) {
+        let sim = self.sim();
+        let living = sim.components.records().as_slice();
+        let gone = sim.entities.turnover(&snapshot.sim.entities, living).gone;
+        let dependants = sim.links.view_dependants(&gone);
+        self.apply(|commands| dependants.into_iter().for_each(|it| commands.despawn(it)));
     }
 
     /// Returns where each of the snapshot's systems is in the world.

@@ -176,7 +176,7 @@ impl Storage {
         Some(())
     }
 
-    /// Like `take` for each of these entities that is a resident.
+    /// Like `take` for each of these entities that is a resident, in either half.
     #[inline]
     pub(crate) fn take_each<T: Component>(
         &mut self,
@@ -211,7 +211,7 @@ impl Storage {
     #[inline]
     fn take_singly<T: Component>(&mut self, entities: &[Entity], take: &mut impl FnMut(Entity, T)) {
         for &entity in entities {
-            if let Some(value) = self.take(entity) {
+            if let Some(value) = self.change_half(entity, Self::take) {
                 take(entity, value);
             }
         }

@@ -14,7 +14,8 @@ use super::index::SparseIndex;
 use super::shared_bits::SharedBits;
 use super::upkeep::Upkeep;
 
-/// Tells apart the systems of one world, in the order in which they were added.
+/// Tells apart the systems of one world, in the order in which they were added. It is odd for those of the
+/// simulation, which see no view entities.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SystemNumber(pub(crate) u64);
 
@@ -22,10 +23,26 @@ impl SystemNumber {
     /// Stands for code that is not a derived system.
     pub(crate) const OUTSIDE: Self = Self(0);
 
+    /// For the system that is added as number `count`, from 1.
+    pub(crate) fn new(count: u64, is_simulation: bool) -> Self {
+        Self(2 * count + u64::from(is_simulation))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_simulation(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    /// Like `OUTSIDE`, for code that acts for this system.
+    #[inline(always)]
+    pub(crate) fn outside(self) -> Self {
+        Self(self.0 & 1)
+    }
+
     /// The observer behind `World::take_changed`, and the one behind `World::take_added`. They write
     /// nothing themselves.
     pub(crate) const fn host(kind: ChangeKind) -> Self {
-        Self(u64::MAX - kind as u64)
+        Self(u64::MAX - 1 - 2 * kind as u64)
     }
 
     /// The observer behind a `ChangeCursor`. No other token has this address while `token` exists.
@@ -105,6 +122,10 @@ impl Changes {
                 is_simulation: false,
             },
         );
+    }
+
+    pub(super) fn observers(&self) -> impl Iterator<Item = (SystemNumber, ChangeKind)> {
+        self.observers.iter().map(|it| (it.system, it.kind))
     }
 
     /// Notes that the host's list of this kind belongs to the simulation.

@@ -106,6 +106,7 @@ impl Storage {
             records: _,
             tidying: _,
             disabled: _,
+            view: _,
             is_mirrored,
         } = self;
         *is_mirrored = true;

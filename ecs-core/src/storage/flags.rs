@@ -15,6 +15,7 @@ use super::paging::{CopyProbe, IsCopy};
 use super::set::SparseSet;
 use super::sets::Storage;
 use super::type_info::{AnyBox, Description, FlagInfo, TypeInfo};
+use crate::entity::Entity;
 
 /// The value in the set of every flag.
 #[derive(Clone, Copy)]
@@ -60,14 +61,13 @@ impl Storage {
         infos.filter_map(|info| Some((info, info.flag.as_ref()?)))
     }
 
-    /// Sets or clears the flag of the resident at `index`.
+    /// Sets or clears the flag of a resident of either half.
     #[inline]
-    pub(crate) fn set_flag(&mut self, id: ComponentId, index: u32, is_set: bool) {
-        if is_set {
-            self.writer_of(id).insert(index, Flag);
-        } else {
-            self.sets[id.index()].discard(index);
-        }
+    pub(crate) fn set_flag(&mut self, id: ComponentId, entity: Entity, is_set: bool) {
+        self.change_half(entity, |half, entity| match is_set {
+            true => half.writer_of(id).insert(entity.index(), Flag),
+            false => half.sets[id.index()].discard(entity.index()),
+        });
     }
 }
 

@@ -1,11 +1,15 @@
+use crate::entity::VIEW_START;
 use crate::pages::{CHUNK, Extent, Mirror, Pages};
 
 const PAGE: usize = 256;
+const VIEW_PAGE: usize = VIEW_START as usize / PAGE;
 
 /// A `T` for each entity index, in pages on demand. An unused index holds the default.
 #[derive(Debug, Default)]
 pub(crate) struct Paged<T> {
     pages: Vec<Option<Box<[T; PAGE]>>>,
+    /// From `VIEW_PAGE` on. No copy holds them.
+    view: Vec<Option<Box<[T; PAGE]>>>,
     mirror: Mirror<Vec<T>>,
 }
 
@@ -13,22 +17,43 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
     /// `None` if no page holds the index.
     #[inline]
     pub fn get(&self, index: u32) -> Option<&T> {
-        let page = self.pages.get(index as usize / PAGE)?.as_ref()?;
-        Some(&page[index as usize % PAGE])
+        let number = index as usize / PAGE;
+        let page = self.pages.get(number).or_else(|| {
+            std::hint::cold_path();
+            self.view.get(number.checked_sub(VIEW_PAGE)?)
+        });
+        Some(&page?.as_ref()?[index as usize % PAGE])
     }
 
+    #[inline]
     pub fn occupy(&mut self, index: u32) -> &mut T {
-        let page = index as usize / PAGE;
-        if page >= self.pages.len() {
-            self.pages.resize(page + 1, None);
+        let number = index as usize / PAGE;
+        self.mirror.mark(number);
+        let page = match self.pages.get(number) {
+            Some(Some(_)) => self.pages[number].as_mut().expect("it is there"),
+            _ => self.other_page(number),
+        };
+        &mut page[index as usize % PAGE]
+    }
+
+    #[cold]
+    fn other_page(&mut self, number: usize) -> &mut [T; PAGE] {
+        let (pages, number) = match number.checked_sub(VIEW_PAGE) {
+            None => (&mut self.pages, number),
+            Some(number) => (&mut self.view, number),
+        };
+        if number >= pages.len() {
+            pages.resize(number + 1, None);
         }
-        self.mirror.mark(page);
-        let blank = || Box::new(std::array::from_fn(|_| T::default()));
-        &mut self.pages[page].get_or_insert_with(blank)[index as usize % PAGE]
+        pages[number].get_or_insert_with(|| Box::new(std::array::from_fn(|_| T::default())))
     }
 
     pub fn copy(&mut self) -> Pages<Vec<T>> {
-        let Self { pages, mirror } = self;
+        let Self {
+            pages,
+            view: _,
+            mirror,
+        } = self;
         mirror.update(Extent::dense(pages.len(), 1), |number, copies, spare| {
             let values = pages
                 .get(number)
@@ -78,7 +103,7 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        for page in &mut self.pages {
+        for page in self.pages.iter_mut().chain(&mut self.view) {
             page.take_if(|values| !values.iter().any(is_used));
         }
     }

@@ -16,9 +16,23 @@ pub struct Records {
     /// For each 64 sets and each word of entities: at least the sets that have one of them. Being
     /// kept by word, it is seldom written, and with ids by kind it is nearly exact.
     joined: Vec<Vec<u64>>,
+    /// The entity index that index 0 here stands for.
+    origin: u32,
 }
 
 impl Records {
+    pub(super) fn starting_at(origin: u32) -> Self {
+        Self {
+            origin,
+            ..Self::default()
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn origin(&self) -> u32 {
+        self.origin
+    }
+
     #[inline(always)]
     pub(crate) fn residents(&self) -> &Bits {
         &self.residents
@@ -45,10 +59,10 @@ impl Records {
         pairs.fold(0, |all, (record, it)| all | record.0 ^ it.version()) == 0
     }
 
-    /// The resident at `index`.
+    /// The resident at `index`, by the id that users know.
     #[inline(always)]
     pub(crate) fn entity_at(&self, index: u32) -> Entity {
-        Entity::from_parts(index, self.records[index as usize].0)
+        Entity::from_parts(self.origin + index, self.records[index as usize].0)
     }
 
     /// The index must have no resident.

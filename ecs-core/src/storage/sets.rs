@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::marker::PhantomData;
 
 use super::bits::{Bits, WORD_BITS, locate};
-use super::changes::{ChangeKind, Changes, SystemNumber};
+use super::changes::{ChangeKind, SystemNumber};
 use super::component::{Component, Tracking, Untracked};
 use super::id::ComponentId;
 use super::info::ComponentInfo;
@@ -46,6 +46,8 @@ pub struct Storage {
     pub(super) is_mirrored: bool,
     /// The set of `Disabled`, once that is known.
     pub(super) disabled: Option<ComponentId>,
+    /// The components of view entities. See `halves`.
+    pub(super) view: Option<Box<Storage>>,
 }
 
 opaque_debug!(Storage);
@@ -61,6 +63,7 @@ impl Default for Storage {
             tidying: Tidying::default(),
             is_mirrored: false,
             disabled: None,
+            view: None,
         }
     }
 }
@@ -106,8 +109,12 @@ impl Storage {
 
     #[cold]
     pub(super) fn add_set(&mut self, make: impl FnOnce() -> SparseSet) -> ComponentId {
-        let (id, set) = (ComponentId(self.sets.len() as u32), make());
-        let info = set.type_info();
+        self.add_made_set(make())
+    }
+
+    /// To both halves.
+    fn add_made_set(&mut self, set: SparseSet) -> ComponentId {
+        let (id, info) = (ComponentId(self.sets.len() as u32), set.type_info());
         if !info.is_runtime {
             self.ids.insert(info.key(), id.0);
         }
@@ -115,6 +122,9 @@ impl Storage {
             self.disabled = Some(id);
         }
         self.names.entry(info.name.clone()).or_default().push(id);
+        if let Some(view) = &mut self.view {
+            view.add_made_set(set.empty_like());
+        }
         self.sets.push(set);
         id
     }
@@ -129,6 +139,12 @@ impl Storage {
         self.disabled
     }
 
+    /// The disabled entities, unless there never were any or the filter `names` them.
+    #[inline(always)]
+    pub(crate) fn hidden(&self, names: bool) -> Option<&Bits> {
+        Some(self.set(self.disabled.filter(|_| !names)?).index().bits())
+    }
+
     /// A set of `T`, or an empty one.
     #[inline(always)]
     pub(crate) fn set_of<T: Component>(&self) -> &SparseSet {
@@ -140,11 +156,6 @@ impl Storage {
     #[inline(always)]
     pub(crate) fn records(&self) -> &Records {
         &self.records
-    }
-
-    #[inline]
-    pub(crate) fn has<T: Component>(&self, entity: Entity) -> bool {
-        self.records.contains(entity) && self.set_of::<T>().index().bits().contains(entity.index())
     }
 
     pub(crate) fn infos(&self) -> impl Iterator<Item = ComponentInfo<'_>> {
@@ -238,13 +249,17 @@ impl Storage {
         SetWriter(self, id, PhantomData)
     }
 
+    /// In both halves.
     pub(crate) fn redefine<T: Component>(
         &mut self,
         id: ComponentId,
         info: &std::sync::Arc<TypeInfo>,
-        refit: impl FnMut(&mut T),
+        mut refit: impl FnMut(&mut T),
     ) {
-        self.sets[id.index()].redefine(info, refit);
+        self.sets[id.index()].redefine(info, &mut refit);
+        if let Some(view) = &mut self.view {
+            view.sets[id.index()].redefine(info, refit);
+        }
     }
 
     /// Removes and returns the `T` of an entity, if it is a resident and has one.
@@ -283,14 +298,19 @@ impl Storage {
         for set in &mut self.sets {
             set.tidy(&mut self.tidying);
         }
+        self.view.iter_mut().for_each(|view| view.tidy());
     }
 
+    /// In the halves that the system sees.
     pub(crate) fn observe(&mut self, id: ComponentId, system: SystemNumber, kind: ChangeKind) {
         self.sets[id.index()].observe(system, kind);
+        if let Some(view) = self.view.as_mut().filter(|_| !system.is_simulation()) {
+            view.observe(id, system, kind);
+        }
     }
 
-    /// The entities whose component a system's running update sees as added, or as changed.
-    pub(crate) fn marked_entities(
+    /// `marked_entities`, in this half.
+    pub(super) fn marked_here(
         &self,
         id: ComponentId,
         system: SystemNumber,
@@ -302,27 +322,6 @@ impl Storage {
             .flat_map(Bits::indices)
             .filter(|&it| set.index().bits().contains(it));
         present.map(|index| self.records.entity_at(index))
-    }
-
-    /// Like `marked_entities`, for an observer that has no updates. It then forgets them.
-    pub(crate) fn take_marked<T: Component>(
-        &mut self,
-        kind: ChangeKind,
-        in_tick: bool,
-    ) -> Vec<Entity> {
-        let (id, host) = (self.register::<T>(), SystemNumber::host(kind));
-        self.observe(id, host, kind);
-        if in_tick {
-            self.changes_mut(id).give_to_simulation(kind);
-        }
-        self.changes_mut(id).begin_update(host);
-        let entities = self.marked_entities(id, host, kind).collect();
-        self.changes_mut(id).end_update(host);
-        entities
-    }
-
-    pub(crate) fn changes_mut(&mut self, id: ComponentId) -> &mut Changes {
-        &mut self.sets[id.index()].changes
     }
 
     /// Makes room for this many entities in all.
@@ -340,7 +339,7 @@ impl Storage {
             set.shrink_to_fit(&mut self.tidying);
         }
         self.records.shrink_to_fit();
-
+        self.view.iter_mut().for_each(|view| view.shrink_to_fit());
         self.tidying = Tidying::default();
     }
 }

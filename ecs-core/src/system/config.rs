@@ -27,7 +27,7 @@ use crate::time::Step;
 use crate::world::World;
 
 pub(crate) type Build =
-    Box<dyn FnOnce(&mut Storage, SystemNumber, Arc<str>) -> Result<(SystemMeta, Body)> + Send>;
+    Box<dyn FnOnce(&mut Storage, Numbering, Arc<str>) -> Result<(SystemMeta, Body)> + Send>;
 
 /// Fails as the `Build` beside it would, and leaves the system where it is.
 pub(crate) type Check = Box<dyn Fn(&mut Storage, &str) -> Result<SystemMeta> + Send>;
@@ -74,8 +74,27 @@ pub(super) struct Settings {
 
 const DEFAULT_ORDER: i32 = 50;
 
+/// Gives a system its number, which depends on its step.
+#[derive(Clone, Copy)]
+pub(crate) struct Numbering {
+    count: u64,
+    step: Option<Step>,
+}
+
+impl Numbering {
+    pub fn of(self, meta: &SystemMeta) -> SystemNumber {
+        SystemNumber::new(self.count, self.step.unwrap_or(meta.step) == Step::Process)
+    }
+}
+
 impl Settings {
-    pub fn apply(&self, name: &str, number: SystemNumber, meta: &mut SystemMeta) -> Result<Rank> {
+    /// `count` is how many systems the world has been given, with this one.
+    pub fn numbering(&self, count: u64) -> Numbering {
+        let step = self.step;
+        Numbering { count, step }
+    }
+
+    pub fn apply(&self, name: &str, count: u64, meta: &mut SystemMeta) -> Result<Rank> {
         if self.parallel && !mem::replace(&mut meta.parallel, true) && !meta.may_be_parallel {
             let problem = "it cannot be made parallel; a function takes `ParallelCommands` for `Commands`, \
                            and no local or `&mut World`, and a derived system says `#[system(parallel)]`";
@@ -86,7 +105,7 @@ impl Settings {
         Ok(Rank {
             step: self.step.unwrap_or(meta.step),
             order: self.order.or(meta.order).unwrap_or(DEFAULT_ORDER),
-            number,
+            number: self.numbering(count).of(meta),
         })
     }
 }
@@ -226,9 +245,9 @@ impl<S: Reacts<true> + Send> IntoSystem<Bare> for S {
 
 impl<F: WithParams<P, R>, P: 'static, R: Outcome> IntoSystem<fn(P) -> R> for F {
     fn into_config(self) -> SystemConfig {
-        let build: Build = Box::new(|storage, number, name| {
+        let build: Build = Box::new(|storage, numbering, name| {
             let meta = Short::<F, P, R>::check(&name, storage)?;
-            let runner = Short::<F, P, R>::new(self, number, name);
+            let runner = Short::<F, P, R>::new(self, numbering.of(&meta), name);
             Ok((meta, Body::Derived(Some(Box::new(runner)))))
         });
         let check: Check = Box::new(|storage, name| Short::<F, P, R>::check(name, storage));
@@ -291,13 +310,13 @@ fn derived_config<S: Behave<Kind>, Kind: 'static>(
     take: impl FnOnce() -> Result<S> + Send + 'static,
     erase: fn(Derived<S, Kind>) -> Box<dyn Runner + Send>,
 ) -> SystemConfig {
-    let build: Build = Box::new(move |storage, number, name| {
+    let build: Build = Box::new(move |storage, numbering, name| {
         let (meta, callbacks) = Declaration::<S>::check(&name, storage)?;
         let runner = Derived {
             system: take()?,
             callbacks,
             journal: Journal::default(),
-            number,
+            number: numbering.of(&meta),
             name,
             kind: PhantomData,
         };

@@ -22,12 +22,12 @@ impl<'w, S: System> Context<'w, S> {
         name: &'w str,
     ) -> Self {
         let shared = scope.shared;
-        let view = View::outside(shared.storage, shared.links, shared.workers);
+        let view = View::new(shared.storage, shared.links, shared.workers, system);
         let (commands, reach) =
-            S::Mode::open(scope, journal, name).expect("serial systems run alone");
+            S::Mode::open(scope, journal, name, system).expect("serial systems run alone");
         Self {
             res,
-            pools: S::wrap_pools(Pools::new(View { system, ..view })),
+            pools: S::wrap_pools(Pools::new(view)),
             commands,
             time: *shared.time,
             inputs: shared.tick_input,

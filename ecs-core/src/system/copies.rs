@@ -15,6 +15,7 @@ use crate::resource::{Stored, Unavailable};
 use crate::storage::bits::Bits;
 use crate::storage::{
     ChangeKind, ListCopy, Persistence, Replacement, SparseSet, Storage, SystemNumber, TypeInfo,
+    VIEW_WORD,
 };
 use crate::util::refill;
 
@@ -255,6 +256,9 @@ impl Parts<'_, Systems> {
     /// whether any may have run.
     pub fn exit_view_filters(&mut self, replacement: &Replacement) -> bool {
         let staying = |storage: &Storage, expr: &Expr, word: usize| {
+            if word >= VIEW_WORD {
+                return !0;
+            }
             expr.word(&|id| replacement.future_word(storage, id, word))
                 & !replacement.lost.word(word)
         };

@@ -217,9 +217,9 @@ impl<'w> Loan<'w> {
     #[inline(always)]
     pub(super) fn query<Q: Fetch, C: Condition>(&self) -> Query<'w, Q, C> {
         let (shared, system) = (self.shared, self.system);
-        let view = View::outside(shared.storage, shared.links, shared.workers);
+        let view = View::new(shared.storage, shared.links, shared.workers, system);
         // SAFETY: the system's filters alias neither themselves nor each other.
-        unsafe { Query::assume(View { system, ..view }) }
+        unsafe { Query::assume(view) }
     }
 
     #[inline(always)]

@@ -245,8 +245,7 @@ impl Courier for Env<'_, Systems> {
             self.deliver_at(list, &visit, name);
             if !visit.is_stopped.get() {
                 onward(links, visit.entity, &mut |next| {
-                    if !seen.contains(next.index()) {
-                        seen.insert(next.index());
+                    if seen.insert(next.index()) {
                         way.push(next);
                     }
                 });

@@ -32,7 +32,9 @@ impl FilterInfo<'_> {
     /// Why this entity does or does not match.
     pub fn explain(self, entity: Entity) -> Explanation {
         let (mut matches, mut reasons) = (false, Vec::new());
-        if self.system.storage.records().contains(entity) {
+        if entity.is_view() && self.system.slot.is_simulation() {
+            reasons.push("it is a view entity, which no `Process` system sees".into());
+        } else if self.system.storage.is_resident(entity) {
             let all = self.matching();
             matches = self.holds(&all, entity);
             // That it is not disabled goes without saying.

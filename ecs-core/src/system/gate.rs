@@ -4,7 +4,7 @@ use std::mem;
 
 use super::rules::Edge;
 use super::state::AnyState;
-use super::table::Systems;
+use super::table::{Slot, Systems};
 use super::when::{Occasion, Test};
 use crate::change::{Env, Scope};
 use crate::storage::SystemNumber;
@@ -45,7 +45,7 @@ impl Env<'_, Systems> {
         let Self { scope, systems } = self;
         let (slot, sets) = (&systems.slots[system], &mut systems.plan.sets);
         let mut around = slot.gate.iter().flat_map(|gate| &gate.sets);
-        let mut ask = |conditions: &[Test]| all_hold(conditions, occasion, &slot.name, scope);
+        let mut ask = |conditions: &[Test]| all_hold(conditions, occasion, slot, scope);
         slot.enabled
             && around.all(|&set| match (&mut sets[set], occasion) {
                 (set, Occasion::Event) => ask(&set.rules.conditions),
@@ -57,20 +57,20 @@ impl Env<'_, Systems> {
     }
 }
 
-fn all_hold(conditions: &[Test], occasion: Occasion, system: &str, scope: &mut Scope<'_>) -> bool {
-    conditions
-        .iter()
-        .all(|test| match test.ask(&scope.shared, occasion) {
+fn all_hold(conditions: &[Test], occasion: Occasion, slot: &Slot, scope: &mut Scope<'_>) -> bool {
+    conditions.iter().all(
+        |test| match test.ask(&scope.shared, slot.rank.number, occasion) {
             Ok(answer) => answer != Some(false),
             Err(why) => {
                 scope
                     .exclusive
                     .queue
                     .errors
-                    .report(why.into_error(Some(system)));
+                    .report(why.into_error(Some(&slot.name)));
                 false
             }
-        })
+        },
+    )
 }
 
 impl Systems {

@@ -9,6 +9,7 @@ use super::table::{Slot, Systems};
 use super::timing::Timing;
 use crate::filter::Expr;
 use crate::storage::Storage;
+use crate::storage::bits::locate;
 use crate::time::Step;
 
 impl Systems {
@@ -111,7 +112,11 @@ impl<'w> FilterInfo<'w> {
 
     /// How many entities match.
     pub fn count(self) -> usize {
-        let words = self.system.storage.records().residents().words();
+        let halves = self.system.storage.halves(self.system.slot.rank.number);
+        let words = halves.map(Storage::records).flat_map(|records| {
+            let first = locate(records.origin()).0;
+            (records.residents().words()).map(move |(word, bits)| (first + word, bits))
+        });
         let expr = self.matching();
         let matches = words.map(|(word, residents)| residents & self.word(&expr, word));
         matches.map(|bits| bits.count_ones() as usize).sum()
@@ -122,7 +127,8 @@ impl<'w> FilterInfo<'w> {
     }
 
     pub(super) fn word(self, expr: &Expr, word: usize) -> u64 {
-        let (storage, number) = (self.system.storage, self.system.slot.rank.number);
+        let (storage, word) = self.system.storage.half_at(word);
+        let number = self.system.slot.rank.number;
         let upcoming = |kind, id| storage.set(id).changes.upcoming(number, kind, word);
         expr.evaluate(&|id| storage.set(id).index().word(word), &upcoming)
     }

@@ -14,7 +14,7 @@ use super::timing::Timing;
 use crate::change::{Cascade, Moment, Parts, Staying};
 use crate::error::{Error, Origin, Result};
 use crate::links::Family;
-use crate::storage::{Storage, SystemNumber};
+use crate::storage::Storage;
 use crate::util::finally;
 
 impl Parts<'_, Systems> {
@@ -27,19 +27,19 @@ impl Parts<'_, Systems> {
             check: _,
         } = config;
         require_absent(&systems.plan.order, &id)?;
-        let (name, number): (Arc<str>, _) = (id.to_string().into(), systems.next_number());
+        let (name, count): (Arc<str>, _) = (id.to_string().into(), systems.count_one());
         let had_family_flags = Family::has_flags(storage);
-        let built = build(storage, number, name.clone());
+        let built = build(storage, settings.numbering(count), name.clone());
         self.learn_flags(had_family_flags);
         let (systems, storage) = (&mut self.sim.systems, &mut self.sim.components);
         let (mut meta, body) = built?;
-        let rank = settings.apply(&name, number, &mut meta)?;
+        let rank = settings.apply(&name, count, &mut meta)?;
         let node = systems.plan.order.add_system(&id, rank, &meta.rules)?;
 
         meta.provide(&mut self.sim.resources, rank.step);
         let hooked = mem::take(&mut meta.hooked);
         for observed in &meta.observed {
-            storage.observe(observed.component, number, observed.kind);
+            storage.observe(observed.component, rank.number, observed.kind);
         }
         let mut slot = Slot {
             body,
@@ -65,7 +65,7 @@ impl Parts<'_, Systems> {
         let position = sequence.iter().take_while(|&&it| it != node).count();
         systems.insert(position, slot);
         self.hooks
-            .add_system(position, hooked, &self.sim.components);
+            .add_system((position, rank.number), hooked, &self.sim.components);
         self.arrange(&sequence);
         self.start_system(position);
         Ok(id)
@@ -117,8 +117,7 @@ impl Parts<'_, Systems> {
         self.arrange(&self.sim.systems.plan.order.sequence());
         self.queue.events.held -= slot.inbox.len();
         for observed in &slot.meta.observed {
-            let changes = self.sim.components.changes_mut(observed.component);
-            changes.forget(slot.rank.number);
+            (self.sim.components).for_changes(observed.component, |it| it.forget(slot.rank.number));
         }
         Ok(())
     }
@@ -183,9 +182,7 @@ impl Trial {
         self.last_number += 1;
         let name = config.id.to_string();
         let mut meta = (config.check)(storage, &name)?;
-        let rank = config
-            .settings
-            .apply(&name, SystemNumber(self.last_number), &mut meta)?;
+        let rank = config.settings.apply(&name, self.last_number, &mut meta)?;
         self.order
             .add_system(&config.id, rank, &meta.rules)
             .map(drop)

@@ -52,6 +52,8 @@ pub use timing::Timing;
 pub use when::{IntoWhen, When};
 
 pub(crate) use call::{Call, CallScope, Peers};
+#[cfg(feature = "serde")]
+pub(crate) use config::Numbering;
 pub(crate) use copies::{SystemCopies, SystemCopy, Unseen};
 pub(crate) use manage::Trial;
 pub(crate) use meta::{DeclaredFilter, SystemMeta};

@@ -2,6 +2,7 @@
 
 use super::call::{CallScope, Peers};
 use crate::change::{Commands, Journal, Outcome, ParallelCommands, Shared};
+use crate::storage::SystemNumber;
 use crate::util::{Sealed, opaque_debug};
 
 /// Whether a system has the world to itself while it runs.
@@ -31,6 +32,7 @@ pub trait Mode: Sealed<Serial> + 'static {
         scope: CallScope<'w>,
         journal: &'w mut Journal,
         name: &'w str,
+        system: SystemNumber,
     ) -> Option<(Self::Commands<'w>, Self::Reach<'w>)>;
 }
 
@@ -76,9 +78,10 @@ impl Mode for Serial {
         scope: CallScope<'w>,
         _: &'w mut Journal,
         name: &'w str,
+        system: SystemNumber,
     ) -> Option<(Commands<'w>, Reach<'w>)> {
         let (shared, (exclusive, peers)) = (scope.shared, scope.alone?);
-        let commands = Commands::new(shared, exclusive, name);
+        let commands = Commands::new(shared, exclusive, name, system);
         Some((commands, Reach { shared, peers }))
     }
 }
@@ -101,6 +104,7 @@ impl Mode for Parallel {
         _: CallScope<'w>,
         journal: &'w mut Journal,
         _: &'w str,
+        _: SystemNumber,
     ) -> Option<(ParallelCommands<'w>, ())> {
         Some((journal.commands(), ()))
     }

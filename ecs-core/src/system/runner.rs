@@ -111,7 +111,12 @@ impl<S: Behave<Kind>, Kind> Runner for Derived<S, Kind> {
         let (shared, alone) = (scope.shared, None);
         self.dispatch(call, CallScope { shared, alone })?;
         if let Some((exclusive, _)) = scope.alone {
-            (self.journal).replay(&mut Commands::new(shared, exclusive, &self.name));
+            (self.journal).replay(&mut Commands::new(
+                shared,
+                exclusive,
+                &self.name,
+                self.number,
+            ));
         }
         Ok(())
     }
@@ -126,14 +131,14 @@ impl<S: Behave<Kind>, Kind> Runner for Derived<S, Kind> {
             (Some((_, exit)), Transition::Exit) => *exit,
             (None, _) => return false,
         };
-        let (records, time) = (scope.shared.storage.records(), scope.shared.time);
+        let (storage, time) = (scope.shared.storage, scope.shared.time);
         let Ok(res) = S::borrow_resources(ResourceView::new(scope.shared.resources)) else {
             return false;
         };
         let scope = CallScope::alone(scope, peers);
         let cx = &mut Context::<S>::new(scope, res, &mut self.journal, self.number, &self.name);
         due.advance(
-            records,
+            storage,
             cx,
             |cx| &S::Mode::serial(&cx.commands).exclusive,
             |entity, cx| {
@@ -190,9 +195,9 @@ fn run_each(
     scope: &mut Scope,
     peers: &mut dyn Peers,
 ) -> bool {
-    let (records, transition) = (scope.shared.storage.records(), due.transition);
+    let (storage, transition) = (scope.shared.storage, due.transition);
     due.advance(
-        records,
+        storage,
         scope,
         |it| &it.exclusive,
         |entity, scope| {

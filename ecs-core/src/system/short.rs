@@ -86,8 +86,8 @@ macro_rules! with_params {
             fn into_when(self) -> When {
                 // Parameters that only read cannot clash, so they need no declaration.
                 let ask = move |loan: &mut Loan<'_>| call_with!(&self, loan, bool, $($P $p),*);
-                When::reading(type_name::<F>(), move |shared| {
-                    let (call, system) = (Call::Update, SystemNumber::OUTSIDE);
+                When::reading(type_name::<F>(), move |shared, system| {
+                    let (call, system) = (Call::Update, system.outside());
                     match ask(&mut Loan { shared, call, system, commands: None, journal: None }) {
                         Err(Skip::Unavailable(why)) => Err(why),
                         answer => Ok(answer.unwrap_or(false)),
@@ -166,7 +166,7 @@ impl<F: WithParams<P, R>, P, R: Outcome> Runner for Short<F, P, R> {
         }
         let (shared, name) = (scope.shared, &*self.name);
         let mut commands =
-            (scope.alone).map(|(exclusive, _)| Commands::new(shared, exclusive, name));
+            (scope.alone).map(|(exclusive, _)| Commands::new(shared, exclusive, name, self.number));
         let outcome = self.function.call_with(&mut Loan {
             shared,
             call: *call,

@@ -35,6 +35,12 @@ pub(crate) struct Turn {
     pub(super) position: usize,
 }
 
+impl Turn {
+    pub fn number(self) -> SystemNumber {
+        self.rank.number
+    }
+}
+
 // In this order, what every frame reads lies together.
 #[repr(C)]
 pub(crate) struct Slot {
@@ -94,8 +100,7 @@ impl Slot {
     #[inline]
     pub fn reveal_changes(&self, storage: &mut Storage) {
         for observed in &self.meta.observed {
-            let changes = storage.changes_mut(observed.component);
-            changes.begin_update(self.rank.number);
+            storage.for_changes(observed.component, |it| it.begin_update(self.rank.number));
         }
     }
 
@@ -103,8 +108,7 @@ impl Slot {
     #[inline]
     pub fn forget_changes(&self, storage: &mut Storage) {
         for observed in &self.meta.observed {
-            let changes = storage.changes_mut(observed.component);
-            changes.end_update(self.rank.number);
+            storage.for_changes(observed.component, |it| it.end_update(self.rank.number));
         }
     }
 
@@ -156,9 +160,9 @@ impl Systems {
         }
     }
 
-    pub fn next_number(&mut self) -> SystemNumber {
+    pub fn count_one(&mut self) -> u64 {
         self.last_number += 1;
-        SystemNumber(self.last_number)
+        self.last_number
     }
 
     pub fn position(&self, id: &SystemId) -> Option<usize> {

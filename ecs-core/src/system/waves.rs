@@ -94,7 +94,12 @@ impl Parts<'_, Systems> {
                 && let Some(journal) = runner.journal()
             {
                 let exclusive = scope.exclusive.reborrow();
-                journal.replay(&mut Commands::new(&scope.shared, exclusive, &slot.name));
+                journal.replay(&mut Commands::new(
+                    &scope.shared,
+                    exclusive,
+                    &slot.name,
+                    slot.rank.number,
+                ));
             }
             if let Some(why) = slot.skipped.take() {
                 let error = why.into_error(Some(&slot.name));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::state::{AnyState, State};
 use crate::change::Shared;
 use crate::resource::{Resource, Unavailable};
+use crate::storage::SystemNumber;
 
 /// A condition for [`run_if`](crate::IntoSystem::run_if). Conditions combine with `!`, `&` and `|`, which
 /// ask the right side only if the left does not decide.
@@ -29,7 +30,7 @@ use crate::resource::{Resource, Unavailable};
 #[must_use = "pass it to `run_if`"]
 pub struct When(pub(super) Test);
 
-type Function = dyn Fn(&Shared<'_>) -> Result<bool, Unavailable> + Send + Sync;
+type Function = dyn Fn(&Shared<'_>, SystemNumber) -> Result<bool, Unavailable> + Send + Sync;
 
 #[derive(Clone)]
 pub(super) enum Test {
@@ -65,7 +66,7 @@ impl When {
     pub fn resource<R: Resource + PartialEq>(value: R) -> Self {
         Self::reading(
             &format!("{} has the given value", R::name()),
-            move |shared| {
+            move |shared, _| {
                 let present = shared.resources.get::<R>();
                 Ok(*present.ok_or(Unavailable::Missing(R::name))? == value)
             },
@@ -75,7 +76,7 @@ impl When {
     /// While the world has the resource `R`.
     pub fn has_resource<R: Resource>() -> Self {
         let name = format!("there is a {}", R::name());
-        Self::reading(&name, |shared| Ok(shared.resources.contains::<R>()))
+        Self::reading(&name, |shared, _| Ok(shared.resources.contains::<R>()))
     }
 
     /// While a function of [read-only parameters](crate::ReadOnlyParam) returns `true`. `run_if` also takes
@@ -86,7 +87,10 @@ impl When {
 
     pub(super) fn reading(
         name: &str,
-        function: impl Fn(&Shared<'_>) -> Result<bool, Unavailable> + Send + Sync + 'static,
+        function: impl Fn(&Shared<'_>, SystemNumber) -> Result<bool, Unavailable>
+        + Send
+        + Sync
+        + 'static,
     ) -> Self {
         Self(Test::Function(name.into(), Arc::new(function)))
     }
@@ -97,6 +101,7 @@ impl Test {
     pub fn ask(
         &self,
         shared: &Shared<'_>,
+        system: SystemNumber,
         occasion: Occasion,
     ) -> Result<Option<bool>, Unavailable> {
         let (sides, decisive) = match self {
@@ -105,16 +110,16 @@ impl Test {
             Self::Every(ticks) => {
                 return Ok(Some(shared.time.tick.is_multiple_of((*ticks).into())));
             }
-            Self::Function(_, function) => return function(shared).map(Some),
-            Self::Not(inner) => return Ok(inner.ask(shared, occasion)?.map(Not::not)),
+            Self::Function(_, function) => return function(shared, system).map(Some),
+            Self::Not(inner) => return Ok(inner.ask(shared, system, occasion)?.map(Not::not)),
             Self::And(sides) => (sides, false),
             Self::Or(sides) => (sides, true),
         };
-        let left = sides[0].ask(shared, occasion)?;
+        let left = sides[0].ask(shared, system, occasion)?;
         if left == Some(decisive) {
             return Ok(left);
         }
-        let right = sides[1].ask(shared, occasion)?;
+        let right = sides[1].ask(shared, system, occasion)?;
         Ok(right.filter(|&right| right == decisive || left.is_some()))
     }
 

@@ -11,12 +11,22 @@ impl World {
     #[inline(always)]
     pub(crate) fn reader(&self) -> Reader<'_> {
         let sim = &self.sim;
-        Reader::new(View::outside(&sim.components, &sim.links, &self.workers))
+        Reader::new(View::new(
+            &sim.components,
+            &sim.links,
+            &self.workers,
+            self.caller.number,
+        ))
     }
 
     #[inline(always)]
     pub(crate) fn writer(&mut self) -> Writer<'_> {
-        Writer::new(&mut self.sim.components, &self.sim.links, &self.workers)
+        Writer::new(
+            &mut self.sim.components,
+            &self.sim.links,
+            &self.workers,
+            self.caller.number,
+        )
     }
 
     #[inline(always)]
@@ -26,9 +36,8 @@ impl World {
 
     /// The entity's components, sorted by name, or `None` if it is gone.
     pub fn components_of(&self, entity: Entity) -> Option<Vec<ComponentInfo<'_>>> {
-        let storage = &self.sim.components;
-        if storage.records().contains(entity) {
-            let sets = storage.sets_of(entity.index()).map(|id| storage.set(id));
+        if let Some((half, index)) = self.reader().view().resident(entity) {
+            let sets = half.sets_of(index).map(|id| half.set(id));
             return Some(sorted(sets.filter(|it| !it.is_flag()).map(|it| it.info())));
         }
         self.is_alive(entity).then(Vec::new)

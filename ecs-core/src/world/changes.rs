@@ -16,14 +16,14 @@ impl World {
     pub fn take_changed<T: Component<Tracking = Tracked>>(&mut self) -> Vec<Entity> {
         self.sim
             .components
-            .take_marked::<T>(ChangeKind::Changed, self.in_tick)
+            .take_marked::<T>(ChangeKind::Changed, self.in_tick, self.caller.number)
     }
 
     /// Like [`take_changed`](Self::take_changed), for the entities that got their `T`.
     pub fn take_added<T: Component<Tracking = Tracked>>(&mut self) -> Vec<Entity> {
         self.sim
             .components
-            .take_marked::<T>(ChangeKind::Added, self.in_tick)
+            .take_marked::<T>(ChangeKind::Added, self.in_tick, self.caller.number)
     }
 
     /// The living entities that may differ in their `T` from what this cursor last saw, in ascending

@@ -21,6 +21,7 @@ impl World {
             links: &sim.links,
             resources: &sim.resources,
             author: self.caller.system.as_deref().unwrap_or(HOST),
+            system: self.caller.number,
         }
     }
 
@@ -44,6 +45,7 @@ impl Commands<'_> {
         queue.busy = true;
         queue.deferred.push_back(Deferred {
             author: self.author.into(),
+            system: self.system,
             run: Box::new(|world| command(world).into_result()),
         });
     }

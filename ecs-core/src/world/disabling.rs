@@ -8,13 +8,19 @@ use crate::storage::Disabled;
 
 impl World {
     /// Gives [`Disabled`] to an entity and all that is below it now, or takes it from them, in one change.
+    /// That includes view children.
     ///
     /// # Errors
     /// If the entity is not alive.
     pub fn set_subtree_disabled(&mut self, root: Entity, disabled: bool) -> Result {
         self.settle();
         self.require_alive(root)?;
-        let subtree = Vec::from_iter(self.hierarchy().descendants(root).chain([root]));
+        let hierarchy = self.hierarchy();
+        let tree = |top| hierarchy.descendants(top).chain([top]);
+        let view = tree(root)
+            .filter(|it| !it.is_view())
+            .flat_map(|it| hierarchy.view_children(it));
+        let subtree = Vec::from_iter(tree(root).chain(view.flat_map(tree)));
         self.apply(|commands| match disabled {
             true => subtree.iter().for_each(|&it| commands.insert(it, Disabled)),
             false => subtree

@@ -4,7 +4,7 @@ use super::World;
 use crate::change::{Bundle, Despawned};
 use crate::entity::{Entity, Ids};
 use crate::error::{Error, Origin, Result};
-use crate::storage::Component;
+use crate::storage::{Component, Storage};
 
 impl World {
     /// Chooses the ids of later spawns. [`Ids::ByKind`] is the faster for nearly every game: call it
@@ -30,6 +30,11 @@ impl World {
         let entity = self.route().spawn_with(bundle);
         self.settle();
         entity
+    }
+
+    /// Creates a [view entity](crate::Commands::spawn_view), which the simulation knows nothing of.
+    pub fn spawn_view(&mut self, bundle: impl Bundle) -> Entity {
+        self.apply(|commands| commands.spawn_view(bundle))
     }
 
     /// Creates an entity for each bundle, and then runs the hooks for all of them.
@@ -82,7 +87,7 @@ impl World {
     #[inline(never)]
     fn remove_slowly<T: Component>(&mut self, entity: Entity) -> Option<T> {
         if let Some(storage) = self.route().unwatched::<T>() {
-            return storage.take(entity);
+            return storage.change_half(entity, Storage::take);
         }
         if !self.queue.busy {
             let taken = self.parts().take_one_after_hooks(entity);
@@ -122,10 +127,10 @@ impl World {
     /// runs on. Without that, they stay unused for good.
     ///
     /// # Errors
-    /// If the entity is not alive.
+    /// If the entity is not alive, or is a view entity. Those that it takes along do not come back.
     pub fn despawn_reversibly(&mut self, entity: Entity) -> Result<Despawned> {
         self.settle();
-        self.require_alive(entity)?;
+        self.require_simulated(entity, "be despawned reversibly; use `despawn`")?;
         let despawned = self.parts().despawn_reversibly(entity);
         self.settle();
         Ok(despawned)
@@ -150,7 +155,8 @@ impl World {
     /// Despawns every entity, with exit hooks. Resources and systems stay, and so does whatever the
     /// hooks spawn.
     pub fn clear(&mut self) {
-        let entities: Vec<_> = self.sim.entities.iter().collect();
+        let view = (self.sim.entities.view_iter()).filter(|_| !self.caller.number.is_simulation());
+        let entities: Vec<_> = self.sim.entities.iter().chain(view).collect();
         // The last index freed is the first reused, so later spawns count upwards again.
         let last_first = entities.into_iter().rev();
         self.apply(|commands| last_first.for_each(|entity| commands.despawn(entity)));
@@ -174,9 +180,23 @@ impl World {
         }
     }
 
-    /// The number of living entities.
+    /// Like `require_alive`, and refuses a view entity, which `cannot` do something.
+    pub(crate) fn require_simulated(&self, entity: Entity, cannot: &str) -> Result {
+        self.require_alive(entity)?;
+        match entity.is_view() {
+            true => Err(Error::view_entity(format!(
+                "the view entity {entity} cannot {cannot}"
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// The number of living entities. For a `Process` system, view entities do not count.
     pub fn len(&self) -> usize {
-        self.sim.entities.len()
+        match self.caller.number.is_simulation() {
+            true => self.sim.entities.len(),
+            false => self.sim.entities.len() + self.sim.entities.view_len(),
+        }
     }
 
     /// Whether no entity is alive.
@@ -193,7 +213,7 @@ impl World {
     /// Makes room for `additional` more entities with the components of `B`.
     pub fn reserve<B: Bundle>(&mut self, additional: usize) {
         self.sim.entities.reserve(additional);
-        let entities = self.len().saturating_add(additional);
+        let entities = self.sim.entities.len().saturating_add(additional);
         self.sim.components.reserve_entities(entities);
         B::reserve(&mut self.sim.components, additional);
     }

@@ -74,7 +74,7 @@ impl Commands<'_> {
     /// waits until the flush has stored its components.
     pub fn send_to<E: Any + Send + Sync>(&mut self, address: impl Into<Address>, event: E) {
         let address = address.into();
-        if self.storage.records().contains(address.target) {
+        if self.storage.is_resident(address.target) {
             self.exclusive.queue.busy = true;
             (self.exclusive.queue.events).push_addressed(Addressed(address, event));
         } else if self.is_alive(address.target) {

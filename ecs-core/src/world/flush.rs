@@ -46,12 +46,17 @@ impl World {
                 return self.queue.deferred.clear();
             }
             for _ in 0..self.queue.deferred.len() {
-                let Some(Deferred { author, run }) = self.queue.deferred.pop_front() else {
+                let Some(Deferred {
+                    author,
+                    system,
+                    run,
+                }) = self.queue.deferred.pop_front()
+                else {
                     break;
                 };
                 let culprit = || Culprit(author.clone(), "a deferred command", String::new());
                 cascade.count(&self.limits, culprit);
-                self.lend_to(author, true, |world| {
+                self.lend_to((author, system), true, |world| {
                     run(world).unwrap_or_else(|error| world.commands().fail(error));
                     world.parts().run_rounds();
                     Ok(())

@@ -199,7 +199,11 @@ impl World {
             (self, Some(running)),
             |(world, running)| {
                 let Some(running) = running else { return };
-                world.lend_to(running.name.clone(), false, &mut running.function);
+                world.lend_to(
+                    (running.name.clone(), turn.number()),
+                    false,
+                    &mut running.function,
+                );
             },
             |(world, running)| {
                 if let Some(running) = running.take() {

@@ -77,7 +77,7 @@ impl Group<'_> {
     /// a link is left out if it would push out the original's, as with `one_source`.
     ///
     /// # Errors
-    /// If an entity is not alive, a component or the value of a link is not `Clone`, or one has an id that
+    /// If an entity is not alive or is a view entity, a component or the value of a link is not `Clone`, or one has an id that
     /// cannot be replaced. Nothing has changed then.
     pub fn spawn_clones(&mut self) -> Result<BTreeMap<Entity, Entity>> {
         self.world.settle();
@@ -126,7 +126,8 @@ impl Group<'_> {
     }
 
     fn require_alive(&self) -> Result {
-        (self.members.order.iter()).try_for_each(|&it| self.world.require_alive(it))
+        let cannot = "be cloned or moved; spawn another with `spawn_view`";
+        (self.members.order.iter()).try_for_each(|&it| self.world.require_simulated(it, cannot))
     }
 
     fn require_free_keys(&mut self, other: &mut World) -> Result {

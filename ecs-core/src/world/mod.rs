@@ -28,6 +28,7 @@ use crate::change::{Hooks, Limits, Parts, Queue, Route};
 use crate::error::Result;
 use crate::resource::Inputs;
 use crate::simulation::Live;
+use crate::storage::SystemNumber;
 use crate::system::Systems;
 use crate::time::{Clock, Time};
 use crate::type_table::TypeMap;
@@ -72,6 +73,8 @@ pub struct World {
 #[derive(Clone, Default)]
 struct Caller {
     system: Option<Arc<str>>,
+    /// Says only whether it is of the simulation.
+    number: SystemNumber,
     is_deferred_command: bool,
 }
 
@@ -168,12 +171,13 @@ impl World {
     /// Hands the world to user code, and reports the error that it returns.
     fn lend_to(
         &mut self,
-        system: Arc<str>,
+        (system, number): (Arc<str>, SystemNumber),
         is_deferred: bool,
         body: impl FnOnce(&mut Self) -> Result,
     ) {
         let caller = Caller {
             system: Some(system),
+            number: number.outside(),
             is_deferred_command: is_deferred,
         };
         let outer = mem::replace(&mut self.caller, caller);

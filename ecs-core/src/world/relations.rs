@@ -43,7 +43,11 @@ impl<'w> RelationsMut<'w> {
         self.0.require_alive(target)?;
         let table = self.number::<R>();
         let link = (self.0.sim.links.relations_mut()).link(table, [source, target])?;
-        let _replaced = self.table(table).value_mut(link).replace(value);
+        let _replaced = self
+            .table(table)
+            .of_mut(source)
+            .value_mut(link)
+            .replace(value);
         self.finish(table);
         Ok(())
     }
@@ -53,11 +57,12 @@ impl<'w> RelationsMut<'w> {
     #[inline]
     pub fn unlink<R: Relation>(&mut self, source: Entity, target: Entity) -> Option<R> {
         self.0.settle();
-        let table = self.number::<R>();
-        let link = self.table(table).graph.find(source, target)?;
-        let value = self.table(table).value_mut(link).take();
-        self.table(table).unlink(link);
-        self.finish(table);
+        let number = self.number::<R>();
+        let table = self.table(number).of_mut(source);
+        let link = table.graph.find(source, target)?;
+        let value = table.value_mut(link).take();
+        table.unlink(link);
+        self.finish(number);
         value
     }
 
@@ -76,7 +81,7 @@ impl<'w> RelationsMut<'w> {
     pub fn get_mut<R: Relation>(mut self, source: Entity, target: Entity) -> Option<&'w mut R> {
         self.0.settle();
         let table = self.number::<R>();
-        let table = &mut self.0.sim.links.relations_mut().tables_mut()[table];
+        let table = self.0.sim.links.relations_mut().tables_mut()[table].of_mut(source);
         table.value_mut(table.graph.find(source, target)?).as_mut()
     }
 
@@ -89,7 +94,7 @@ impl<'w> RelationsMut<'w> {
     fn unlink_all<R: Relation>(&mut self, entity: Entity, side: Side) {
         self.0.settle();
         let table = self.number::<R>();
-        self.table(table).unlink_all(entity, side);
+        self.table(table).of_mut(entity).unlink_all(entity, side);
         self.finish(table);
     }
 

@@ -1,4 +1,4 @@
-//! Relations, the conditions on links, and cloning.
+//! Relations, the conditions on links, cloning, and view entities.
 
 #![forbid(unsafe_code)]
 
@@ -11,3 +11,5 @@ mod reflection;
 mod saves;
 mod state;
 mod support;
+mod view;
+mod view_twin;

@@ -46,6 +46,18 @@ impl Undo {
     }
 
     pub fn make(&mut self, edit: Edit, world: &mut World) -> Fallible<Outcome> {
+        if let Edit::Despawn(entity) = edit
+            && entity.is_view()
+        {
+            world.despawn(entity)?;
+            let notice = Some(format!(
+                "Despawned the view entity {entity}, which cannot be undone"
+            ));
+            return Ok(Outcome {
+                notice,
+                ..Outcome::select(None)
+            });
+        }
         let (title, is_to_file) = (edit.title(), edit.is_to_file());
         let (inverse, outcome) = edit.apply(world)?;
         self.undone.clear();

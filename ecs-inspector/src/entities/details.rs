@@ -93,10 +93,16 @@ fn links(ui: &mut Ui, view: &mut View<'_>, entity: Entity) {
     let (left, right) = widgets::line(ui).split_left_right_at_fraction(0.48);
 
     let cell = &mut widgets::cell(ui, left.with_max_x(left.right() - 10.0));
-    cell.weak("Key ");
-    let key = world.keys().of(entity).unwrap_or_default();
-    if let Some(key) = input::text(cell, ui.make_persistent_id((entity, 0)), "Key", key, "none") {
-        view.edit(Edit::SetKey(entity, key.trim().into()));
+    if entity.is_view() {
+        cell.weak("View entity")
+            .on_hover_text("The simulation knows nothing of it");
+    } else {
+        cell.weak("Key ");
+        let key = world.keys().of(entity).unwrap_or_default();
+        if let Some(key) = input::text(cell, ui.make_persistent_id((entity, 0)), "Key", key, "none")
+        {
+            view.edit(Edit::SetKey(entity, key.trim().into()));
+        }
     }
 
     let cell = &mut widgets::cell(ui, right);

@@ -32,7 +32,7 @@ pub fn picker(ui: &mut Ui, view: &View<'_>, entity: Entity) {
 pub fn show(ui: &mut Ui, view: &mut View<'_>, entity: Entity) {
     let picked: Option<String> = ui.data(|data| data.get_temp(picked_id(entity)));
     for relation in view.world.relations().all() {
-        let count = relation.targets(entity).len() + relation.sources(entity).len();
+        let count = relation.targets(entity).len() + sources(relation, entity).size_hint().0;
         if count == 0 && picked.as_deref() != Some(relation.name()) {
             continue;
         }
@@ -57,6 +57,14 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, entity: Entity) {
     }
 }
 
+/// View entities too. Its `size_hint` is exact.
+fn sources(relation: RelationInfo<'_>, entity: Entity) -> impl Iterator<Item = Entity> {
+    let more = if entity.is_view() { 0 } else { usize::MAX };
+    relation
+        .sources(entity)
+        .chain(relation.view_sources(entity).take(more))
+}
+
 /// The targets of an entity, or its sources.
 struct List<'w> {
     relation: RelationInfo<'w>,
@@ -71,8 +79,8 @@ impl List<'_> {
         let shown = ui.data(|data| data.get_temp(id)).unwrap_or(PAGE);
         let (total, others): (_, Vec<_>) = match self.word {
             "from" => (
-                relation.sources(self.entity).len(),
-                relation.sources(self.entity).take(shown).collect(),
+                sources(relation, self.entity).size_hint().0,
+                sources(relation, self.entity).take(shown).collect(),
             ),
             _ => (
                 relation.targets(self.entity).len(),

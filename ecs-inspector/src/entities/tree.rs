@@ -145,10 +145,12 @@ impl Tree {
                 if depth > 0 {
                     pending.extend(hierarchy.next_sibling(entity).map(|next| (next, depth)));
                 }
-                if let Some(child) = hierarchy.first_child(entity)
-                    && self.unfolded.contains(&entity)
-                {
-                    pending.push((child, depth + 1));
+                if self.unfolded.contains(&entity) {
+                    pending.extend(
+                        first_children(world, entity)
+                            .rev()
+                            .map(|it| (it, depth + 1)),
+                    );
                 }
             }
         }
@@ -179,6 +181,9 @@ impl Tree {
         if is_selected || world.keys().of(entity).is_some() {
             name = name.strong();
         }
+        if entity.is_view() {
+            name = name.italics();
+        }
         if !is_selected {
             id = id.weak();
         }
@@ -188,7 +193,7 @@ impl Tree {
         line.min.x += (depth as f32 * INDENT).min(line.width() / 2.0);
         let ui = &mut widgets::cell(ui, line);
         ui.spacing_mut().item_spacing.x = 0.0;
-        if world.hierarchy().first_child(entity).is_some() && !self.is_searching() {
+        if first_children(world, entity).next().is_some() && !self.is_searching() {
             self.fold_button(ui, entity);
         } else {
             ui.add_space(ICON_WIDTH);
@@ -207,6 +212,14 @@ impl Tree {
             ui.request_repaint();
         }
     }
+}
+
+/// The first child of each sort: an entity of the simulation has its view children in a list of their own.
+fn first_children(world: &World, entity: Entity) -> impl DoubleEndedIterator<Item = Entity> {
+    let hierarchy = world.hierarchy();
+    let own = hierarchy.first_child(entity).filter(|it| !it.is_view());
+    own.into_iter()
+        .chain(hierarchy.view_children(entity).next())
 }
 
 fn accept_drop(ui: &Ui, view: &mut View<'_>, target: &Response, parent: Option<Entity>) {

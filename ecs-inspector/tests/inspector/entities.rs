@@ -163,3 +163,21 @@ fn the_panel_survives_any_size() {
     desk.enter("Health.points", "3");
     assert_eq!(desk.get::<Health>(hero).points, 3);
 }
+
+#[test]
+fn view_entities_are_listed_edited_and_despawned() {
+    let (mut desk, [hero, ..]) = camp();
+    let checksum = desk.world().checksum().unwrap();
+    let label = desk.world().spawn_view((Health::default(), ChildOf(hero)));
+    desk.click("Children of 1v1");
+    assert!(desk.has("Épée 3v1"));
+    desk.click("Health 4096000000v1");
+    desk.assert_says("View entity");
+    desk.enter("Health.armor", "3");
+    assert_eq!(desk.get::<Health>(label).armor, 3);
+
+    desk.click("Despawn");
+    desk.assert_says("cannot be undone");
+    assert!(!desk.world().is_alive(label));
+    assert_eq!(desk.world().checksum().unwrap(), checksum);
+}

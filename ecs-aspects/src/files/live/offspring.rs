@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use ecs_core::{ChildOf, Commands, Entity, MaybeDisabled, World};
+use ecs_core::{Commands, Entity, MaybeDisabled, World};
 
 use super::baseline::{Baseline, ChildList, child_list, remembered_name};
 use super::provenance::{Provenance, Role};
@@ -240,7 +240,7 @@ impl<'l> Regrowth<'l> {
     /// Gives the gained children their ids and their places.
     pub fn reserve(&mut self, commands: &mut Commands<'_>) {
         for Gained { role, aspect, next } in self.gained.drain(..) {
-            let root = commands.spawn((ChildOf(role.0), aspect.0.entity_kind));
+            let root = Tree::spawn_child(role.0, aspect, commands);
             next.into_iter()
                 .for_each(|next| commands.move_before(root, next));
             let mut tree = Tree::reserve(aspect, root, commands);

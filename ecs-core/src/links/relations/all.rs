@@ -10,14 +10,14 @@ use super::linked::Linked;
 use super::table::Table;
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::storage::Storage;
-use crate::storage::bits::Bits;
+use crate::storage::{SplitBits, Storage};
 use crate::type_table::TypeMap;
 
 /// Reads the links of every [`Relation`](trait@Relation). A world gives it through
 /// [`relations`](crate::World::relations), and a system has `cx.relations`.
 ///
-/// An entity that is gone has no links. Nothing here recurses.
+/// An entity that is gone has no links. Nothing here recurses. An entity of the simulation looks the same to
+/// every system: its [view sources](Self::view_sources) are not among its sources.
 ///
 /// ```
 /// use ecs_core::{LinkTo, Relation, World};
@@ -39,9 +39,9 @@ pub struct Relations {
     /// In the order of first use, on which nothing may depend.
     pub(super) tables: TypeMap<Table, 32>,
     /// At least the entities that have a link.
-    pub(super) related: Bits,
+    pub(super) related: SplitBits,
     /// Despawned, and linked only so that exit hooks can still find their way around.
-    doomed: Bits,
+    doomed: SplitBits,
     doomed_count: usize,
 }
 
@@ -56,6 +56,13 @@ impl Relations {
     #[inline]
     pub fn sources<R: Relation>(&self, target: Entity) -> Linked<'_, R> {
         Linked::new(self.table::<R>(), target, Side::Sources)
+    }
+
+    /// The [view entities](crate::Commands::spawn_view) that are linked to the entity, in the order in which
+    /// the links were made.
+    pub fn view_sources<R: Relation>(&self, target: Entity) -> Linked<'_, R> {
+        let table = self.table::<R>().and_then(|it| it.view.as_deref());
+        Linked::within(table, target, Side::Sources)
     }
 
     /// The first of the entity's targets, which with `one_target` is the only one.
@@ -73,13 +80,13 @@ impl Relations {
     /// Whether there is a link from `source` to `target`, in constant time.
     #[inline]
     pub fn contains<R: Relation>(&self, source: Entity, target: Entity) -> bool {
-        (self.table::<R>()).is_some_and(|it| it.graph.find(source, target).is_some())
+        (self.table::<R>()).is_some_and(|it| it.of(source).graph.find(source, target).is_some())
     }
 
     /// The value of the link from `source` to `target`, in constant time.
     #[inline]
     pub fn get<R: Relation>(&self, source: Entity, target: Entity) -> Option<&R> {
-        let table = self.table::<R>()?;
+        let table = self.table::<R>()?.of(source);
         table.values.typed()[table.graph.find(source, target)? as usize].as_ref()
     }
 
@@ -110,8 +117,14 @@ impl Relations {
         start: Entity,
         side: Side,
     ) -> impl Iterator<Item = Entity> + use<'w> {
-        let mut walk = table.map(|it| it.graph.walk(start, side));
-        std::iter::from_fn(move || walk.as_mut()?.next())
+        let (mut walk, mut found) = match table {
+            Some(table) if start.is_view() => (None, walk_across(table, start, side).into_iter()),
+            _ => (
+                table.map(|it| it.graph.walk(start, side)),
+                Default::default(),
+            ),
+        };
+        std::iter::from_fn(move || walk.as_mut().map_or_else(|| found.next(), Iterator::next))
     }
 }
 
@@ -145,11 +158,15 @@ impl Relations {
         })
     }
 
-    /// As `Table::link`. Both ends must be spared.
+    /// As `Table::link`, in the table `of` the source. Both ends must be spared.
     #[inline]
     pub(crate) fn link(&mut self, table: usize, ends: [Entity; 2]) -> Result<u32> {
         self.note_related(ends);
-        self.tables.values[table].link(ends, &self.doomed)
+        let table = &mut self.tables.values[table];
+        if ends[0].is_view() != ends[1].is_view() {
+            table.allow_across(ends)?;
+        }
+        table.of_mut(ends[0]).link(ends, &self.doomed)
     }
 
     #[inline(always)]
@@ -168,7 +185,7 @@ impl Relations {
     /// `may_have_links`, for the 64 entities in a word.
     #[inline]
     pub(crate) fn word(&self, word: usize) -> u64 {
-        *self.related.word(word)
+        self.related.word(word)
     }
 
     #[inline]
@@ -193,7 +210,7 @@ impl Relations {
     /// Who must be despawned with a doomed entity, in ascending index. Some may come twice.
     pub(crate) fn list_dependants(&mut self, entity: Entity, dependants: &mut Vec<Entity>) {
         for table in &mut self.tables.values {
-            table.doom(entity, &self.doomed, dependants);
+            table.for_both(|it| it.doom(entity, &self.doomed, dependants));
         }
         dependants.sort_unstable();
     }
@@ -202,7 +219,7 @@ impl Relations {
     #[inline(never)]
     pub(crate) fn forget(&mut self, entity: Entity) {
         for table in &mut self.tables.values {
-            table.forget(entity);
+            table.for_both(|it| it.forget(entity));
             table.drop_spent();
         }
         self.related.remove(entity.index());
@@ -220,4 +237,17 @@ impl fmt::Debug for Relations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.all()).finish()
     }
+}
+
+/// A walk from a view entity, which may lead on into the simulation's table.
+#[cold]
+fn walk_across(table: &Table, start: Entity, side: Side) -> Vec<Entity> {
+    let (mut found, mut seen, mut next) = (vec![start], SplitBits::default(), 0);
+    seen.insert(start.index());
+    while let Some(&entity) = found.get(next) {
+        let others = table.of(entity).graph.list(entity, side).entities();
+        found.extend(others.filter(|it| seen.insert(it.index())));
+        next += 1;
+    }
+    found.split_off(1)
 }

@@ -200,7 +200,7 @@ impl Relations {
         StagedRelations(self.tables().iter().enumerate().filter_map(stage).collect())
     }
 
-    /// It runs no user code. Transient links stay, unless an end is `gone`.
+    /// It runs no user code. Transient links and those of the view stay, unless an end is `gone`.
     pub(crate) fn restore(&mut self, staged: &mut StagedRelations, gone: &[Entity]) {
         for staged in &mut staged.0 {
             let table = &mut self.tables.values[staged.table];
@@ -219,12 +219,19 @@ impl Relations {
                 false => graph.mirror.forget(),
             };
         }
-        let tables = self.tables_mut().iter_mut();
-        for table in tables.filter(|it| it.kind.info.is_transient() && it.graph.len() > 0) {
-            for &entity in gone {
-                table.unlink_all(entity, Side::Targets);
-                table.unlink_all(entity, Side::Sources);
+        let cut = |table: &mut Table| {
+            if table.graph.len() > 0 {
+                for &entity in gone {
+                    table.unlink_all(entity, Side::Targets);
+                    table.unlink_all(entity, Side::Sources);
+                }
             }
+        };
+        for table in self.tables_mut() {
+            if table.kind.info.is_transient() {
+                cut(table);
+            }
+            table.view.as_deref_mut().into_iter().for_each(cut);
         }
     }
 

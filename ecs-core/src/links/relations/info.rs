@@ -31,24 +31,38 @@ impl<'w> RelationInfo<'w> {
         self.0.kind.info.persistence
     }
 
-    /// How many links there are.
+    /// How many links there are, without those of view entities.
     pub fn count(self) -> usize {
         self.0.graph.len()
     }
 
     /// As [`Relations::contains`](crate::Relations::contains).
     pub fn contains(self, source: Entity, target: Entity) -> bool {
-        self.0.graph.find(source, target).is_some()
+        self.0.of(source).graph.find(source, target).is_some()
     }
 
     /// As [`Relations::targets`](crate::Relations::targets).
     pub fn targets(self, source: Entity) -> impl ExactSizeIterator<Item = Entity> + use<'w> {
-        self.0.graph.list(source, Side::Targets).entities()
+        self.0
+            .of(source)
+            .graph
+            .list(source, Side::Targets)
+            .entities()
     }
 
     /// As [`Relations::sources`](crate::Relations::sources).
     pub fn sources(self, target: Entity) -> impl ExactSizeIterator<Item = Entity> + use<'w> {
-        self.0.graph.list(target, Side::Sources).entities()
+        self.0
+            .of(target)
+            .graph
+            .list(target, Side::Sources)
+            .entities()
+    }
+
+    /// As [`Relations::view_sources`](crate::Relations::view_sources).
+    pub fn view_sources(self, target: Entity) -> impl ExactSizeIterator<Item = Entity> + use<'w> {
+        let list = (self.0.view.as_ref()).map(|it| it.graph.list(target, Side::Sources));
+        list.unwrap_or_default().entities()
     }
 }
 

@@ -19,6 +19,12 @@ impl<'w, R: Relation> Linked<'w, R> {
     /// `table` is that of `R`, if the world has one.
     #[inline(always)]
     pub(crate) fn new(table: Option<&'w Table>, entity: Entity, side: Side) -> Self {
+        Self::within(table.map(|it| it.of(entity)), entity, side)
+    }
+
+    /// The list that an entity has in just this table.
+    #[inline(always)]
+    pub(super) fn within(table: Option<&'w Table>, entity: Entity, side: Side) -> Self {
         Self {
             cursor: table.map_or_else(Cursor::default, |it| it.graph.list(entity, side)),
             table,

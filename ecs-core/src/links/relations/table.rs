@@ -9,8 +9,7 @@ use super::graph::Graph;
 use super::kind::{RelationKind, Side};
 use crate::entity::{Allocator, Entity};
 use crate::error::{Error, Origin, Result};
-use crate::storage::AnyBox;
-use crate::storage::bits::Bits;
+use crate::storage::{AnyBox, SplitBits};
 
 /// No method but `drop_spent` runs user code, so a change is never left half done.
 pub(crate) struct Table {
@@ -22,6 +21,8 @@ pub(crate) struct Table {
     spent: Box<dyn Column>,
     /// The lists whose flag may be out of date.
     stale: Vec<(Entity, Side)>,
+    /// The links whose source is a view entity.
+    pub view: Option<Box<Table>>,
 }
 
 // Without these, no query could be passed to `catch_unwind`. Components are treated alike.
@@ -36,12 +37,68 @@ impl Table {
             values: (kind.new_column)(),
             spent: (kind.new_column)(),
             stale: Vec::new(),
+            view: None,
         }
+    }
+
+    /// The table that has an entity's lists, and the links of which it is the source.
+    #[inline(always)]
+    pub fn of(&self, entity: Entity) -> &Self {
+        match &self.view {
+            Some(view) if entity.is_view() => view,
+            _ => self,
+        }
+    }
+
+    /// Like `of`. The methods that take an entity or a link are for what this returns.
+    #[inline(always)]
+    pub fn of_mut(&mut self, entity: Entity) -> &mut Self {
+        match entity.is_view() {
+            true => self.view_mut(),
+            false => self,
+        }
+    }
+
+    #[cold]
+    fn view_mut(&mut self) -> &mut Self {
+        (self.view).get_or_insert_with(|| Self::new(&self.kind).into())
+    }
+
+    /// Visits this table, and then that of the view.
+    #[inline(always)]
+    pub fn for_both(&mut self, mut visit: impl FnMut(&mut Self)) {
+        let mut next = Some(self);
+        while let Some(table) = next {
+            visit(table);
+            next = table.view.as_deref_mut();
+        }
+    }
+
+    /// Refuses a link by which the simulation would depend on a view entity.
+    #[cold]
+    pub(super) fn allow_across(&self, [source, target]: [Entity; 2]) -> Result {
+        let (name, rules) = (&self.kind.info.name, self.kind.rules);
+        let why = if rules.symmetric {
+            "it is `symmetric`; use a relation that is not"
+        } else if target.is_view() {
+            "the view entity must be the source; turn the link around"
+        } else if rules.despawn_targets {
+            "it has `despawn_targets`; use a relation without that"
+        } else {
+            return Ok(());
+        };
+        Err(Error::view_entity(format!(
+            "the relation `{name}` cannot link {source} to {target}, of which only one is a view entity: {why}"
+        )))
     }
 
     /// Finds or makes a link, and returns its number. The caller must store a value for it.
     #[inline]
-    pub(super) fn link(&mut self, [source, target]: [Entity; 2], doomed: &Bits) -> Result<u32> {
+    pub(super) fn link(
+        &mut self,
+        [source, target]: [Entity; 2],
+        doomed: &SplitBits,
+    ) -> Result<u32> {
         if let Some(link) = self.graph.find(source, target) {
             self.graph.mark(link);
             return Ok(link);
@@ -128,7 +185,12 @@ impl Table {
     /// For an entity that has been despawned: adds those that must follow it to `dependants`. Its links
     /// stay until it is evicted, so that exit hooks can read them.
     #[inline]
-    pub(super) fn doom(&mut self, entity: Entity, doomed: &Bits, dependants: &mut Vec<Entity>) {
+    pub(super) fn doom(
+        &mut self,
+        entity: Entity,
+        doomed: &SplitBits,
+        dependants: &mut Vec<Entity>,
+    ) {
         for &side in self.graph.rules.sides() {
             let others = self.graph.list(entity, side).entities();
             let others = others.filter(|it| !doomed.contains(it.index()));
@@ -152,26 +214,32 @@ impl Table {
         any_doomed: bool,
         mut update: impl FnMut(Entity, Side, bool),
     ) {
-        // A list may start with many links to the dead, and must be searched only once.
-        if any_doomed {
-            self.stale.retain(|&(it, _)| entities.is_alive(it));
-            self.stale.sort_unstable();
-            self.stale.dedup();
-        }
-        for &(entity, side) in self.stale.iter().filter(|it| entities.is_alive(it.0)) {
-            let mut others = self.graph.list(entity, side).entities();
-            let is_linked = match any_doomed {
-                true => others.any(|it| entities.is_alive(it)),
-                false => others.len() > 0,
-            };
-            update(entity, side, is_linked);
-        }
-        self.stale.clear();
+        let mut is_view = false;
+        self.for_both(|Self { stale, graph, .. }| {
+            // A list may start with many links to the dead, and must be searched only once.
+            if any_doomed {
+                stale.retain(|&(it, _)| entities.is_alive(it));
+                stale.sort_unstable();
+                stale.dedup();
+            }
+            // The flags of the simulation's entities say nothing of the view's links.
+            let is_flagged = |it: Entity| it.is_view() == is_view && entities.is_alive(it);
+            for &(entity, side) in stale.iter().filter(|it| is_flagged(it.0)) {
+                let mut others = graph.list(entity, side).entities();
+                let is_linked = match any_doomed {
+                    true => others.any(|it| entities.is_alive(it)),
+                    false => others.len() > 0,
+                };
+                update(entity, side, is_linked);
+            }
+            stale.clear();
+            is_view = true;
+        });
     }
 
     #[inline]
     pub fn drop_spent(&mut self) {
-        self.spent.clear();
+        self.for_both(|table| table.spent.clear());
     }
 
     pub fn value(&self, link: u32) -> &dyn Any {
@@ -196,8 +264,12 @@ impl Table {
 
     pub(super) fn shrink_to_fit(&mut self) {
         if self.graph.len() == 0 {
-            *self = Self::new(&self.kind);
+            *self = Self {
+                view: self.view.take(),
+                ..Self::new(&self.kind)
+            };
         }
+        self.view.iter_mut().for_each(|view| view.shrink_to_fit());
         self.graph.halves.shrink_to_fit();
         self.graph.lists.shrink_to_fit();
         self.graph.hashed.shrink_to_fit();

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use super::graph::{Graph, NONE};
 use super::kind::Side;
 use crate::entity::Entity;
+use crate::storage::SplitBits;
 use crate::storage::bits::Bits;
 
 /// All that can be reached from an entity, breadth first, each once and never the start.
@@ -17,8 +18,8 @@ pub(super) struct Walk<'w> {
     /// The first half of each list that is still to come.
     waiting: VecDeque<u32>,
     /// `None` if each entity has only one way in, so that only the start can come again.
-    seen: Option<Bits>,
-    avoided: Option<&'w Bits>,
+    seen: Option<SplitBits>,
+    avoided: Option<&'w SplitBits>,
 }
 
 impl Iterator for Walk<'_> {
@@ -33,7 +34,7 @@ impl Iterator for Walk<'_> {
             let half = &self.graph.halves[self.current as usize];
             let (entity, index) = (half.far, half.far.index());
             self.current = half.next;
-            let is_seen = |seen: &mut Bits| seen.insert(index) >> (index % 64) & 1 != 0;
+            let is_seen = |seen: &mut SplitBits| !seen.insert(index);
             if entity == self.start
                 || self.avoided.is_some_and(|it| it.contains(index))
                 || self.seen.as_mut().is_some_and(is_seen)
@@ -60,14 +61,14 @@ impl Graph {
             start,
             current: self.list(start, side).first_half(),
             waiting: VecDeque::new(),
-            seen: (!self.rules.has_one(side.opposite())).then(Bits::default),
+            seen: (!self.rules.has_one(side.opposite())).then(SplitBits::default),
             avoided: None,
         }
     }
 
     /// Whether links lead from one entity to another, past none of `avoided`. It searches from both ends
     /// in step, so it costs only as much as the smaller search.
-    pub(super) fn leads(&self, from: Entity, to: Entity, avoided: &Bits) -> bool {
+    pub(super) fn leads(&self, from: Entity, to: Entity, avoided: &SplitBits) -> bool {
         let starts = [(from, Side::Targets), (to, Side::Sources)];
         if starts
             .iter()

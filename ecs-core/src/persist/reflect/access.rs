@@ -25,13 +25,9 @@ impl<'w> Reader<'w> {
         let id = storage.lookup(component)?;
         let set = storage.set(id);
         set.type_info().require_reflection(KIND)?;
-        if !storage.records().contains(entity) {
-            return Err(Error::NoSuchEntity {
-                entity,
-                origin: Origin::NONE,
-            });
-        }
-        let Some(value) = set.any(entity.index()) else {
+        let (half, index) =
+            (self.view().resident(entity)).ok_or_else(|| self.view().not_found(entity))?;
+        let Some(value) = half.set(id).any(index) else {
             let component = component.into();
             return Err(Error::MissingComponent {
                 entity,
@@ -95,7 +91,7 @@ macro_rules! access_by_name {
             let (id, info, old) = self.reader().find_value(entity, component)?;
             let mut new = info.patched(KIND, old, field, patch)?;
             let swap = info.require_reflection(KIND)?.swap;
-            if let Some(old) = self.writer().any_mut(id, entity.index()) {
+            if let Some(old) = self.writer().any_mut(id, entity) {
                 swap(old, &mut *new);
             }
             Ok(())
@@ -103,9 +99,9 @@ macro_rules! access_by_name {
 
         /// Whether the entity has the component with this stable name.
         pub fn has_by_name(&self, entity: Entity, component: &str) -> bool {
-            let storage = self.reader().view().storage;
-            let has = |id| storage.set(id).index().bits().contains(entity.index());
-            storage.records().contains(entity) && storage.lookup(component).is_ok_and(has)
+            let view = self.reader().view();
+            let has = |id| view.storage.is_present(id, entity.index());
+            view.resident(entity).is_some() && view.storage.lookup(component).is_ok_and(has)
         }
 
         /// The entities that match a filter written as text, such as `Mana & (Orc | Troll) & !Dead`,
@@ -114,10 +110,10 @@ macro_rules! access_by_name {
         /// # Errors
         /// If the text cannot be read, or names an unknown type.
         pub fn find(&self, filter: &str) -> Result<Vec<Entity>> {
-            let storage = self.reader().view().storage;
-            Ok(parse_filter(filter, storage)?
-                .enabled_entities(storage)
-                .collect())
+            let (storage, system) = (self.reader().view().storage, self.reader().view().system);
+            let expr = parse_filter(filter, storage)?;
+            let expr = expr.hiding(!expr.names_disabled(storage), storage);
+            Ok(expr.entities(storage, system).collect())
         }
     };
 }

@@ -14,8 +14,8 @@ use super::source::{Fresh, Source, read_as, ron_options};
 use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
 use crate::persist::value::{
-    Digest, Form, Part, Unread, UnreadField, Value, ValueError, Writer, settle_buffered_sets, sum,
-    survey, to_marked_value, to_value, write_value,
+    Digest, Form, Part, Unread, UnreadField, Value, ValueError, Writer, refuse_view,
+    settle_buffered_sets, sum, survey, to_marked_value, to_value, write_value,
 };
 use crate::storage::{AnyBox, Component, Description, Persistence, SparseSet, TypeInfo, swap_any};
 
@@ -123,7 +123,12 @@ impl TypeInfo {
         let refitted = reflection.refitted(value);
         match (reflection.sum)(*digest, refitted.as_ref().map_or(value, |record| record)) {
             Some(after) => *digest = after,
-            None => digest.value(&self.fact_of(kind, value)?),
+            None => {
+                let (mut tree, mut ids) = (self.fact_of(kind, value)?, Ok(()));
+                tree.visit_entities(&mut |id| _ = refuse_view(*id).map_err(|it| ids = Err(it)));
+                ids.map_err(|error| error.in_type(&self.name))?;
+                digest.value(&tree);
+            }
         }
         Ok(())
     }

@@ -159,7 +159,8 @@ impl RelationInfo<'_> {
     /// # Errors
     /// If there is no such link, or the type is not reflected.
     pub fn field_tree(self, source: Entity, target: Entity) -> Result<FieldTree> {
-        let value = self.0.value(self.0.require_link(source, target)?);
+        let table = self.0.of(source);
+        let value = table.value(table.require_link(source, target)?);
         FieldTree::new(&self.0.kind.info, KIND, value)
     }
 }
@@ -188,7 +189,7 @@ impl RelationsMut<'_> {
         self.0.require_alive(source)?;
         self.0.require_alive(target)?;
         let link = (self.0.parts().sim.links.relations_mut()).link(table, [source, target])?;
-        let _replaced = self.table(table).replace_boxed(link, value);
+        let _replaced = self.table(table).of_mut(source).replace_boxed(link, value);
         self.finish(table);
         Ok(())
     }
@@ -205,10 +206,10 @@ impl RelationsMut<'_> {
     ) -> Result<bool> {
         self.0.settle();
         let table = self.0.relations().lookup(relation)?;
-        let Some(link) = self.table(table).graph.find(source, target) else {
+        let Some(link) = self.table(table).of(source).graph.find(source, target) else {
             return Ok(false);
         };
-        self.table(table).unlink(link);
+        self.table(table).of_mut(source).unlink(link);
         self.finish(table);
         Ok(true)
     }
@@ -227,7 +228,7 @@ impl RelationsMut<'_> {
     ) -> Result {
         self.0.settle();
         let table = self.0.relations().lookup(relation)?;
-        let table = self.table(table);
+        let table = self.table(table).of_mut(source);
         let link = table.require_link(source, target)?;
         let new = (table.kind.info).patched(KIND, table.value(link), field, value.into())?;
         table.replace_boxed(link, new);

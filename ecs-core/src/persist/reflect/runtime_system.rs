@@ -15,8 +15,8 @@ use crate::filter::Expr;
 use crate::resource::{Resource, ResourceView, Unavailable};
 use crate::storage::{Storage, SystemNumber};
 use crate::system::{
-    Body, Call, CallScope, Context, Declaration, DeclaredFilter, IntoSystem, Pools, Runner, Serial,
-    System, SystemConfig, SystemMeta,
+    Body, Call, CallScope, Context, Declaration, DeclaredFilter, IntoSystem, Numbering, Pools,
+    Runner, Serial, System, SystemConfig, SystemMeta,
 };
 use crate::util::opaque_debug;
 
@@ -217,7 +217,7 @@ impl RuntimeSystem {
     fn build(
         self,
         storage: &Storage,
-        number: SystemNumber,
+        numbering: Numbering,
         name: Arc<str>,
     ) -> Result<(SystemMeta, Body)> {
         let mut meta = SystemMeta::of_closures::<Self>(self.captures, self.name.clone().into());
@@ -239,7 +239,7 @@ impl RuntimeSystem {
             exprs,
             hooked,
             journal: Journal::default(),
-            number,
+            number: numbering.of(&meta),
             name,
         };
         Ok((meta, Body::Derived(Some(Box::new(running)))))
@@ -268,7 +268,8 @@ impl Runner for Running {
             Call::Update => {
                 for (filter, expr) in self.system.filters.iter_mut().zip(&self.exprs) {
                     if let Some(each) = &mut filter.each {
-                        expr.enabled_entities(storage)
+                        (expr.hiding(!expr.names_disabled(storage), storage))
+                            .entities(storage, self.number)
                             .for_each(|entity| run(each, entity, cx));
                     }
                 }

@@ -103,6 +103,17 @@ pub(super) fn id_in<T: Serialize + ?Sized>(contents: &T) -> Result<Entity, Value
     contents.serialize(IdWriter)
 }
 
+/// For an id that is to be saved or summed.
+#[inline]
+pub(crate) fn refuse_view(entity: Entity) -> Result<Entity, ValueError> {
+    match entity.is_view() {
+        true => Err(ValueError::new(format_args!(
+            "{entity} is a view entity, whose id means nothing to the simulation; keep it in a `transient` type"
+        ))),
+        false => Ok(entity),
+    }
+}
+
 struct IdWriter;
 
 fn no_id() -> ValueError {

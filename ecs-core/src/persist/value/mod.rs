@@ -28,6 +28,7 @@ pub(crate) use digest::{Digest, Token};
 pub(crate) use error::{ValueError, nearest};
 pub(crate) use form::Form;
 pub(crate) use guess::{forget_guesses, has_guessed, note_guess, with_guesses};
+pub(crate) use id::refuse_view;
 pub(crate) use path::{is_within, join, position_named, segments};
 pub(crate) use print::Print;
 pub(crate) use probe::{Alias, Findings, Probe, Request, Turn, repeated_field};

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 use serde::ser::{self, Serialize};
 
 use super::digest::{Digest, Token};
-use super::id::{ENTITY_NEWTYPE, id_in};
+use super::id::{ENTITY_NEWTYPE, id_in, refuse_view};
 use super::ser::{position_name, to_marked_value};
 use super::tree::MAX_DEPTH;
 use super::type_names::{has_arbitrary_order, is_buffered, is_named_hash_set};
@@ -165,7 +165,7 @@ impl ser::Serializer for Summer {
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result {
         if name == ENTITY_NEWTYPE {
-            let entity = id_in(value).or(Err(NeedsTree))?;
+            let entity = id_in(value).and_then(refuse_view).or(Err(NeedsTree))?;
             return Ok(self.deeper()?.after(Token::Entity(entity)).digest);
         }
         let fields = self.after(Token::Struct(1));

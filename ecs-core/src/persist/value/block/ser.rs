@@ -4,7 +4,7 @@ use serde::ser::{self, Serialize, SerializeMap as _};
 
 use super::super::digest::Digest;
 use super::super::error::ValueError;
-use super::super::id::{ENTITY_NEWTYPE, id_in};
+use super::super::id::{ENTITY_NEWTYPE, id_in, refuse_view};
 use super::super::ser::to_value;
 use super::super::sum::sum;
 use super::super::tree::{MAX_DEPTH, Name, Value};
@@ -190,7 +190,9 @@ impl<'a> ser::Serializer for Serializer<'a> {
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(mut self, name: &str, value: &T) -> Result {
         if name == ENTITY_NEWTYPE {
-            self.deeper()?.writer.entity(id_in(value)?);
+            self.deeper()?
+                .writer
+                .entity(id_in(value).and_then(refuse_view)?);
             return Ok(());
         }
         self.writer.tag(Tag::Newtype);
