@@ -294,5 +294,8 @@ fn a_view_entity_gets_its_children_links_and_reloads() {
     let plain = Aspect::builder("spark").child(|it| it).build().unwrap();
     plain.spawn_view(&mut world.commands()).unwrap();
     plain.instance().spawn_under(&mut world, ghost).unwrap();
-    assert_eq!((world.len(), world.snapshot().unwrap().entity_count()), (9, 1));
+    assert_eq!(
+        (world.len(), world.snapshot().unwrap().entity_count()),
+        (9, 1)
+    );
 }

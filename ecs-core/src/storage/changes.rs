@@ -47,7 +47,8 @@ impl SystemNumber {
 
     /// The observer behind a `ChangeCursor`. No other token has this address while `token` exists.
     fn cursor(token: &Weak<()>) -> Self {
-        Self(1 << 63 | token.as_ptr().addr() as u64 >> 1)
+        // Odd, since a cursor follows only the simulation.
+        Self((1 << 63 | token.as_ptr().addr() as u64 >> 1) | 1)
     }
 }
 

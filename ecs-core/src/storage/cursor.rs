@@ -41,9 +41,13 @@ impl<T: Component> ChangeCursor<T> {
         let id = storage.register::<T>();
         let mut changed: Bits = Bits::default();
         if T::Tracking::TRACKED {
-            let observer = storage.changes_mut(id).observer_of_cursor(&mut self.token);
+            let observer = storage.sets[id.index()]
+                .changes
+                .observer_of_cursor(&mut self.token);
             storage.observe(id, observer, ChangeKind::Changed);
-            storage.changes_mut(id).drain_into(observer, &mut changed);
+            storage.sets[id.index()]
+                .changes
+                .drain_into(observer, &mut changed);
         }
 
         let (present, records) = (storage.set(id).index().bits(), storage.records());

@@ -24,7 +24,7 @@ impl<'w> ComponentInfo<'w> {
         self.0.type_info().persistence
     }
 
-    /// How many entities have it.
+    /// How many entities have it, without view entities.
     pub fn count(self) -> usize {
         self.0.index().len()
     }

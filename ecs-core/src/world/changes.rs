@@ -31,6 +31,7 @@ impl World {
     ///
     /// Any number of readers can follow a type in this way, each with a cursor of its own, and the
     /// simulation notices none of them. Unless `T` is tracked, every entity that has it is listed.
+    /// View entities are left out.
     ///
     /// ```
     /// use ecs_core::{ChangeCursor, Component, World};
