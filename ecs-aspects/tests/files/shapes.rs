@@ -269,6 +269,11 @@ fn what_serde_would_pass_over_is_a_problem() {
         ("inner.zom = 1", "no field `zom`"),
         ("inner.extent.widht = 1", "did you mean `width`?"),
         ("extent.widht = 1", "did you mean `width`?"),
+        ("pair.1.'@map' = [['widht', 1]]", "did you mean `width`?"),
+        ("pair.1.'@map' = [[7, 1]]", "no field `7`"),
+        ("extent.'@map' = [['widht', 1]]", "did you mean `width`?"),
+        ("inner.'@map' = [['zom', 1]]", "no field `zom`"),
+        ("inner.'@map' = [[7, 1]]", "no field"),
         ("zom = 1", "`zom` is none of the other fields"),
         (
             "other-attack = { kind = 'Shot', rnage = 1 }",

@@ -137,3 +137,33 @@ fn an_old_type_must_read_all_that_its_version_wrote() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn an_entry_of_a_map_is_no_more_lost_than_a_field() -> Result {
+    #[derive(Clone, Default, Serialize, Deserialize)]
+    struct Extra {
+        note: u32,
+    }
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save, name = "Sign")]
+    struct Annotated {
+        width: u32,
+        #[serde(flatten, skip_deserializing)]
+        extra: Extra,
+    }
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save)]
+    struct Sign {
+        width: u32,
+    }
+
+    let (mut world, mut later) = (World::new(), World::new());
+    let extra = Extra { note: 1 };
+    let entity = world.spawn(Annotated { width: 3, extra });
+    let save = world.save(Encoding::Binary)?;
+    world.load(&save)?;
+    assert_eq!(world.get::<Annotated>(entity).map(|it| it.width), Some(3));
+    later.register::<Sign>();
+    error_naming(later.load(&save), &["Sign", "note"]);
+    Ok(())
+}

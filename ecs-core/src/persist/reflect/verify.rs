@@ -40,7 +40,7 @@ impl TypeInfo {
 
     /// A struct refuses fields that it writes but does not read, such as its `tag`. They may go, if
     /// the type then writes them again.
-    fn read_without_extras(&self, value: &Value) -> Option<AnyBox> {
+    pub(super) fn read_without_extras(&self, value: &Value) -> Option<AnyBox> {
         let (mut stripped, mut extras) = (value.clone(), Vec::new());
         strip(&mut stripped, &self.shape(), "", &mut extras);
         if extras.is_empty() {
@@ -204,8 +204,9 @@ impl Comparison<'_> {
                 }
                 _ => None,
             };
-            if let (Some(name), None) = (name, part) {
-                self.require_read(position, name, route, result)?;
+            if part.is_none() {
+                // A table that reads one key that is not text is a map, and reads them all.
+                self.require_read(position, name.unwrap_or("?"), route, result)?;
             }
             let is_entry = matches!(result, Some(Value::Map(_))) && written.len() > 16;
             let route = join(route, name.filter(|_| !is_entry).unwrap_or_default());

@@ -51,6 +51,21 @@ pub(super) fn narrowed(number: f64) -> Result<f64> {
 }
 
 impl Reader<'_> {
+    /// The first key that a struct of these fields would pass over, so that its value would be lost.
+    fn unknown_field(self, known: Names) -> Option<String> {
+        let unknown = |name: &str| (!known.contains(&name)).then(|| name.to_owned());
+        match self.0 {
+            Value::Struct(fields) => fields.iter().find_map(|(name, _)| unknown(name)),
+            Value::Map(entries) => entries.iter().find_map(|(key, _)| match key {
+                Value::String(name) => unknown(name),
+                Value::Variant(name, inner) if **inner == Value::Unit => unknown(name),
+                other => Some(other.to_string()),
+            }),
+            Value::Variant(name, inner) if **inner != Value::Unit => unknown(name),
+            _ => None,
+        }
+    }
+
     /// Shows the visitor what there is, whatever it has asked for.
     fn visit<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.0 {
@@ -172,14 +187,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         known: Names,
         visitor: V,
     ) -> Result<V::Value> {
+        if let Some(name) = self.unknown_field(known) {
+            return Err(ValueError::unknown_field(&name, known));
+        }
         match self.0 {
-            // serde would pass over an unknown field, and a misspelt value would be lost.
-            Value::Struct(fields) => {
-                match fields.iter().find(|(name, _)| !known.contains(&&**name)) {
-                    Some((name, _)) => Err(ValueError::unknown_field(name, known)),
-                    None => read_fields(fields, visitor),
-                }
-            }
+            Value::Struct(fields) => read_fields(fields, visitor),
             Value::Unit => read_fields(&[], visitor),
             _ => self.visit(visitor),
         }

@@ -8,6 +8,7 @@ use serde::ser::{self, Serialize};
 
 use super::digest::Digest;
 use super::error::ValueError;
+use super::ser::to_value;
 use super::tree::Value;
 use super::unread::UnreadField;
 
@@ -174,7 +175,30 @@ compound!(SerializeSeq: serialize_element);
 compound!(SerializeTuple: serialize_element);
 compound!(SerializeTupleVariant: serialize_field);
 compound!(SerializeTupleStruct: serialize_field);
-compound!(SerializeMap: serialize_key, serialize_value);
+
+impl ser::SerializeMap for &mut Walker<'_> {
+    type Ok = ();
+    type Error = ValueError;
+
+    /// A struct that flattens a field is written as a map, which does not tell its name.
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result {
+        if !self.unread.is_empty()
+            && let Ok(Value::String(name)) = to_value(key)
+        {
+            let fields = self.unread.iter_mut().filter(|it| it.name == name);
+            fields.for_each(|it| it.is_written |= it.is_entry);
+        }
+        self.part(key)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+        self.part(value)
+    }
+
+    fn end(self) -> Result {
+        Ok(())
+    }
+}
 
 struct Fields<'w, 'a> {
     walker: &'w mut Walker<'a>,

@@ -24,6 +24,8 @@ pub(crate) struct UnreadField {
     pub name: String,
     /// The fields that are read.
     pub known: Names,
+    /// Whether it came as an entry of a map.
+    pub is_entry: bool,
     /// Whether the type has been seen to write it.
     pub is_written: bool,
 }
@@ -39,6 +41,11 @@ impl Unread {
 
     /// Whether a reader may pass over a field of a struct that reads only those that are `known`.
     pub fn admit(&self, owner: &str, name: &str, known: Names) -> bool {
+        self.admit_as(false, (owner, known), name)
+    }
+
+    /// Like `admit`, for a field that `is_entry` of a map or not.
+    pub fn admit_as(&self, is_entry: bool, (owner, known): (&str, Names), name: &str) -> bool {
         let mut fields = self.fields.borrow_mut();
         if fields.iter().any(|it| it.is(owner, name)) {
             return true;
@@ -50,6 +57,7 @@ impl Unread {
             owner: owner.into(),
             name: name.into(),
             known,
+            is_entry,
             is_written: false,
         });
         true

@@ -21,6 +21,9 @@ type Result<T> = std::result::Result<T, ValueError>;
 
 pub(super) type MapId<'a> = &'a dyn Fn(Entity) -> Entity;
 
+/// The name and the fields of the struct that was asked for, if one was.
+type Expected<'e> = Option<(&'e str, Names)>;
+
 pub(super) struct Reader<'a> {
     pub cursor: Cursor<'a>,
     /// It stays raised if a value fails halfway.
@@ -135,13 +138,13 @@ impl<'a> Reader<'a> {
         Ok(Value::fields((0..).map(position_name).zip(parts)))
     }
 
-    /// After an error, which leaves no place to keep.
+    /// The key of a map that lies at an earlier place.
     #[cold]
     fn key_at(&mut self, place: Place) -> Result<Value> {
-        let depth = std::mem::take(&mut self.depth);
-        self.cursor.place = place;
+        let here = (self.cursor.place, self.depth);
+        (self.cursor.place, self.depth) = (place, 0);
         let key = self.tree();
-        self.depth = depth;
+        (self.cursor.place, self.depth) = here;
         key
     }
 
@@ -179,23 +182,48 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn visit_map<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
+    fn visit_map<V: Visitor<'a>>(&mut self, expected: Expected, visitor: V) -> Result<V::Value> {
         let len = self.cursor.length()?;
         self.aside(|reader| {
             let (items, key) = (Items::new(reader, len), None);
-            let mut entries = Entries { items, key };
+            let mut entries = Entries {
+                items,
+                key,
+                expected,
+            };
             let value = visitor.visit_map(&mut entries)?;
             skip_entries(entries).map(|()| value)
         })
     }
 
-    /// Shows the visitor the parts up to `End`, by name.
-    #[inline]
-    fn visit_fields<V: Visitor<'a>>(
+    fn visit_variant<V: Visitor<'a>>(
         &mut self,
-        expected: Option<(&str, Names)>,
+        expected: Expected,
         visitor: V,
     ) -> Result<V::Value> {
+        self.variant(|reader| match reader.cursor.is_unit_variant() {
+            true => visitor.visit_str(reader.cursor.field()?),
+            false => reader.visit_fields(expected, visitor),
+        })
+    }
+
+    /// serde would pass over an unknown field, and a misspelt value would be lost.
+    #[cold]
+    fn check_ignored(&mut self, expected: Expected, name: &str, is_entry: bool) -> Result<()> {
+        self.has_ignored = false;
+        match expected {
+            Some(expected @ (_, known))
+                if !known.contains(&name) && !self.unread.admit_as(is_entry, expected, name) =>
+            {
+                Err(ValueError::unknown_field(name, known))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Shows the visitor the parts up to `End`, by name.
+    #[inline]
+    fn visit_fields<V: Visitor<'a>>(&mut self, expected: Expected, visitor: V) -> Result<V::Value> {
         let mut fields = Fields {
             reader: self,
             name: None,
@@ -211,11 +239,7 @@ impl<'a> Reader<'a> {
 
     /// Like `visit`, for a type that asks for a struct, of this name and these fields, or for a map.
     #[inline]
-    fn visit_struct<V: Visitor<'a>>(
-        &mut self,
-        expected: Option<(&str, Names)>,
-        visitor: V,
-    ) -> Result<V::Value> {
+    fn visit_struct<V: Visitor<'a>>(&mut self, expected: Expected, visitor: V) -> Result<V::Value> {
         match self.cursor.take(Tag::Struct) {
             true => self.nested(|reader| reader.visit_fields(expected, visitor)),
             false => self.visit_as_struct(expected, visitor),
@@ -225,13 +249,17 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn visit_as_struct<V: Visitor<'a>>(
         &mut self,
-        expected: Option<(&str, Names)>,
+        expected: Expected,
         visitor: V,
     ) -> Result<V::Value> {
         let tree = if self.cursor.take(Tag::TupleStruct) || self.cursor.take(Tag::Newtype) {
             self.positional_tree()?
         } else if self.cursor.take(Tag::Unit) {
             Value::Unit
+        } else if self.cursor.take(Tag::Map) {
+            return self.visit_map(expected, visitor);
+        } else if self.cursor.take(Tag::Variant) {
+            return self.visit_variant(expected, visitor);
         } else {
             return self.visit(visitor);
         };
@@ -265,12 +293,9 @@ impl<'a> Reader<'a> {
             Head::Bytes(bytes) => visitor.visit_bytes(bytes),
             Head::Entity(entity) => visitor.visit_string(self.mapped(entity).to_string()),
             Head::Option => self.visit_option(visitor),
-            Head::Variant => self.variant(|reader| match reader.cursor.is_unit_variant() {
-                true => visitor.visit_str(reader.cursor.field()?),
-                false => reader.visit_fields(None, visitor),
-            }),
+            Head::Variant => self.visit_variant(None, visitor),
             Head::List => self.visit_list(visitor),
-            Head::Map => self.visit_map(visitor),
+            Head::Map => self.visit_map(None, visitor),
             Head::Tuple => self.visit_tuple(visitor),
             Head::Newtype => self.newtype(|reader| reader.visit(visitor)),
             Head::Struct => self.nested(|reader| reader.visit_fields(None, visitor)),
@@ -522,6 +547,7 @@ struct Entries<'r, 'a> {
     items: Items<'r, 'a>,
     /// Where the key lies whose value is next.
     key: Option<Place>,
+    expected: Expected<'r>,
 }
 
 impl<'a> de::MapAccess<'a> for Entries<'_, 'a> {
@@ -543,7 +569,12 @@ impl<'a> de::MapAccess<'a> for Entries<'_, 'a> {
         let key = self.key.take().ok_or_else(ValueError::no_key)?;
         let reader = &mut *self.items.reader;
         let value = reader.part(|reader| seed.deserialize(reader));
-        value.map_err(|error| error.within_key(reader.key_at(key)))
+        let value = value.map_err(|error| error.within_key(reader.key_at(key)))?;
+        if reader.has_ignored && self.expected.is_some() {
+            let name = reader.key_at(key)?.as_segment();
+            reader.check_ignored(self.expected, &name, true)?;
+        }
+        Ok(value)
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -556,24 +587,7 @@ struct Fields<'r, 'a> {
     reader: &'r mut Reader<'a>,
     /// The one whose value is next.
     name: Option<&'a str>,
-    /// The name and the fields of the struct that was asked for.
-    expected: Option<(&'r str, Names)>,
-}
-
-impl Fields<'_, '_> {
-    /// serde would pass over an unknown field, and a misspelt value would be lost.
-    #[cold]
-    fn check_ignored(&mut self, name: &str) -> Result<()> {
-        self.reader.has_ignored = false;
-        match self.expected {
-            Some((owner, known))
-                if !known.contains(&name) && !self.reader.unread.admit(owner, name, known) =>
-            {
-                Err(ValueError::unknown_field(name, known))
-            }
-            _ => Ok(()),
-        }
-    }
+    expected: Expected<'r>,
 }
 
 impl<'a> de::MapAccess<'a> for Fields<'_, 'a> {
@@ -598,7 +612,7 @@ impl<'a> de::MapAccess<'a> for Fields<'_, 'a> {
         let value = self.reader.part(|reader| seed.deserialize(reader));
         let value = value.map_err(|error| error.within(name))?;
         if self.reader.has_ignored {
-            self.check_ignored(name)?;
+            self.reader.check_ignored(self.expected, name, false)?;
         }
         Ok(value)
     }
