@@ -181,7 +181,7 @@ impl Persistence {
         }
         if self.is("save") {
             steps.extend(match role {
-                Role::Component => quote!(.fingerprint_pages()),
+                Role::Component => quote!(.save_pages()),
                 Role::Element => quote!(.fingerprint_elements()),
                 Role::Relation | Role::Other => quote!(),
             });

@@ -1,6 +1,7 @@
 //! The nodes of a tree of pages, and the memory of those that nobody holds any more.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 pub(super) const FAN_BITS: u32 = 4;
 pub(super) const FAN: usize = 1 << FAN_BITS;
@@ -19,8 +20,9 @@ impl<T> Page for Vec<T> {
 pub(super) type Link<P> = Option<Arc<Node<P>>>;
 
 pub(super) struct Node<P> {
-    /// Of all pages from here down, once it has been asked for.
-    pub digest: OnceLock<u64>,
+    /// Of all pages from here down, once it has been asked for, and else 0. Threads that race for it
+    /// store the same number.
+    pub digest: AtomicU64,
     /// Nodes of one class can stand in for each other. A page of class `c` has room for 2^(c-1) items.
     pub class: usize,
     pub body: Body<P>,
@@ -89,7 +91,7 @@ impl<P: Page> Shelf<P> {
     pub fn take(&self, class: usize, new: impl FnOnce() -> Body<P>) -> Arc<Node<P>> {
         let found = self.lock().by_class.get_mut(class).and_then(Vec::pop);
         found.unwrap_or_else(|| {
-            let (digest, body) = (OnceLock::new(), new());
+            let (digest, body) = (AtomicU64::new(0), new());
             Arc::new(Node {
                 digest,
                 class,
@@ -121,6 +123,6 @@ impl<P: Page> Shelf<P> {
 /// A node that is about to change. Nobody else may hold it.
 pub(super) fn own<P>(node: &mut Arc<Node<P>>) -> &mut Node<P> {
     let node = Arc::get_mut(node).expect("a shared node never changes");
-    node.digest.take();
+    *node.digest.get_mut() = 0;
     node
 }

@@ -211,7 +211,9 @@ fn digest<P, E>(
     prefix: usize,
     of: &mut dyn FnMut(usize, &P) -> Result<u64, E>,
 ) -> Result<u64, E> {
-    if let Some(&known) = node.digest.get() {
+    use std::sync::atomic::Ordering::Relaxed;
+
+    if let known @ 1.. = node.digest.load(Relaxed) {
         return Ok(known);
     }
     let mut sum = match &node.body {
@@ -223,5 +225,6 @@ fn digest<P, E>(
             sum = sum.wrapping_add(digest(child, prefix, of)?);
         }
     }
-    Ok(*node.digest.get_or_init(|| sum))
+    node.digest.store(sum, Relaxed);
+    Ok(sum)
 }

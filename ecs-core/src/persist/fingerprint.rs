@@ -125,9 +125,15 @@ fn print_ids(ids: &IdCopy) -> Print {
         alive: _,
     } = ids;
     let versions = sum(pages, |number, page| {
-        let pairs = page.versions.as_chunks().0.iter();
-        let pairs = pairs.map(|[low, high]| u64::from(low.0) | u64::from(high.0) << 32);
-        words(Print::new(number as u64), pairs.chain(page.ready))
+        // In four lanes, which the processor works on side by side.
+        let mut lanes = [0, 1, 2, 3].map(Print::new);
+        for versions in page.versions.as_chunks::<8>().0 {
+            for (lane, [low, high]) in lanes.iter_mut().zip(versions.as_chunks().0) {
+                *lane = lane.word(u64::from(low.0) | u64::from(high.0) << 32);
+            }
+        }
+        let lanes = lanes.into_iter().map(Print::finish);
+        words(Print::new(number as u64), lanes.chain(page.ready))
     });
     let stack = sum(&stack.pages, |number, ids| {
         words(Print::new(number as u64), ids.iter().map(|it| it.to_bits()))

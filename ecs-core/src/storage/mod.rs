@@ -3,6 +3,8 @@
 //! Which entity has which component changes only through `&mut Storage`. Values are also written
 //! through `&Storage`, by filters that have proved that nothing else can reach them.
 
+#[cfg(feature = "serde")]
+mod assembly;
 pub(crate) mod bits;
 mod bulk;
 mod changes;
@@ -45,6 +47,8 @@ pub use info::ComponentInfo;
 pub use paging::{CopyProbe, IsCopy, IsNotCopy};
 pub use type_info::{Description, Persistence};
 
+#[cfg(feature = "serde")]
+pub(crate) use assembly::Assembly;
 pub(crate) use bulk::{Plain, Row, SetList};
 pub(crate) use changes::{ChangeKind, Mark, SystemNumber};
 pub(crate) use copies::{SetCopies, SetCopy};

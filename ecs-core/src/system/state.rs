@@ -222,6 +222,6 @@ impl<S: State> Component for During<S> {
     }
 
     fn describe() -> Description<Self> {
-        lasting!(.fingerprint_pages().component()).in_pages(None, true)
+        lasting!(.save_pages().component()).in_pages(None, true)
     }
 }

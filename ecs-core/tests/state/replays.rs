@@ -430,9 +430,21 @@ enum Ambiguous {
 #[input(save)]
 struct Chat(String);
 
+#[derive(Input, Clone, Serialize, Deserialize)]
+#[input(save)]
+#[serde(untagged)]
+enum Turn {
+    Left(u8),
+    Right(u8),
+}
+
 #[test]
 fn input_that_could_not_be_replayed_stops_the_recording_by_name() -> Result {
-    let cases: [(fn(&mut World), _); 3] = [
+    let cases: [(fn(&mut World), _); 4] = [
+        (
+            |it| it.queue_input(Turn::Right(1)),
+            ["`Turn`", "another value"],
+        ),
         (|it| it.queue_input(Unsaved), ["`Unsaved`", "input(save)"]),
         (
             |it| it.queue_input(Ambiguous::Narrow(1)),
@@ -454,6 +466,40 @@ fn input_that_could_not_be_replayed_stops_the_recording_by_name() -> Result {
         assert_eq!(digits(&world), "123");
         assert_eq!(digits_at_end(tape.replay())?, "1");
     }
+    Ok(())
+}
+
+#[test]
+fn input_that_writes_a_tag_is_replayed() -> Result {
+    #[derive(Input, Clone, Serialize, Deserialize)]
+    #[input(save)]
+    #[serde(tag = "type")]
+    struct Bonus {
+        points: u32,
+    }
+
+    #[derive(System)]
+    struct Scorer;
+
+    impl Behavior for Scorer {
+        fn update(&mut self, cx: &mut Context<Self>) {
+            for bonus in cx.inputs.get::<Bonus>() {
+                cx.commands.spawn(health(bonus.points as i32));
+            }
+        }
+    }
+
+    let [mut world, mut watcher] = [new_world(), new_world()];
+    world.add_system(Scorer)?;
+    watcher.add_system(Scorer)?;
+    watcher.register_input::<Bonus>();
+    let tape = Tape::new();
+    world.record(tape.recorder())?;
+    world.queue_input(Bonus { points: 7 });
+    world.tick()?;
+    world.finish_recording()?;
+    play_all(&mut tape.replay(), &mut watcher)?;
+    assert_eq!(Vec::from_iter(watcher.query::<&Health>()), [&health(7)]);
     Ok(())
 }
 

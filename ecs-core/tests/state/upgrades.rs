@@ -124,6 +124,55 @@ fn a_moved_type_with_reordered_widened_and_defaulted_fields_needs_no_version() -
 }
 
 #[test]
+fn fields_are_matched_by_name_even_where_their_positions_would_fit() {
+    #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[component(save, name = "Health")]
+    struct Swapped {
+        max: i32,
+        now: i32,
+    }
+    /// The first two of the names that it lists are those of `Old`.
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save, name = "Swapped")]
+    struct Aliased {
+        #[serde(alias = "now")]
+        max: i32,
+        #[serde(default)]
+        shield: i32,
+    }
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save, name = "Swapped")]
+    struct Old {
+        max: i32,
+        now: i32,
+    }
+    let expected = Swapped { max: 100, now: 5 };
+    assert_eq!(reload(health(5), Encoding::Binary).unwrap(), Some(expected));
+    let outcome = reload::<Aliased>(Old { max: 100, now: 5 }, Encoding::Binary);
+    error_naming(outcome, &["max"]);
+}
+
+#[test]
+fn a_field_that_falls_back_to_a_default_does_so_only_for_a_real_error() -> Result {
+    fn or_default<'de, D: serde::Deserializer<'de>>(from: D) -> Result<(u8, u8), D::Error> {
+        Ok(Deserialize::deserialize(from).unwrap_or_default())
+    }
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save, name = "Reach")]
+    struct Wide((u8, u32), u8);
+
+    #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[component(save)]
+    struct Reach(#[serde(deserialize_with = "or_default")] (u8, u8), u8);
+
+    for (far, expected) in [(2, (1, 2)), (300, (0, 0))] {
+        let loaded = reload(Wide((1, far), 3), Encoding::Binary)?;
+        assert_eq!(loaded, Some(Reach(expected, 3)));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_change_with_no_migration_is_never_misread() {
     #[derive(Component, Clone, Serialize, Deserialize)]
     #[component(save, name = "Health")]

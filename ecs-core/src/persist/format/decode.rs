@@ -19,7 +19,7 @@ use crate::error::{Error, Printable, Result, SaveFault};
 use crate::links::Hierarchy;
 use crate::persist::reflect::{Fresh, Source};
 use crate::persist::value::{ValueError, Values};
-use crate::storage::{AnyBox, SparseSet, Storage, TypeInfo};
+use crate::storage::{AnyBox, Assembly, SetCopy, SparseSet, Storage, TypeInfo};
 
 /// Something in a save that was passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -218,11 +218,41 @@ impl<'a> Decoder<'a> {
 /// The components of one type in a save.
 pub(crate) struct Components<'a> {
     decoder: &'a Decoder<'a>,
-    info: &'a TypeInfo,
+    info: &'a Arc<TypeInfo>,
     section: &'a Section<Column<'a>>,
 }
 
 impl Components<'_> {
+    /// The quick way to a snapshot's copy, for a section as this build would write it. It gives `None` for
+    /// any other, sound or not, which is left to `read`.
+    pub fn read_pages(&self) -> Option<SetCopy> {
+        let reflection = self.info.reflection()?;
+        let batches =
+            (reflection.batches).filter(|_| self.section.version == reflection.version)?;
+        let Column::Binary(holders, block) = &self.section.data else {
+            return None;
+        };
+        let (mut assembly, mut values) = (Assembly::new(self.info)?, Values::open(block).ok()?);
+        let mut add_page = |assembly: &mut Assembly, indices: &[u32]| {
+            let read = (batches.read)(&mut values, indices.len(), assembly.page(indices));
+            (read == indices.len()).then_some(())
+        };
+        let (mut indices, mut least, mut page_end) = (Vec::new(), 0, 0);
+        for holder in holders.iter() {
+            let holder = holder.filter(|&it| self.decoder.positions.get(it).is_some())?;
+            let index = u64::from(holder.index());
+            least = (index >= least).then_some(index + 1)?;
+            if index >= page_end {
+                add_page(&mut assembly, &indices)?;
+                indices.clear();
+                page_end = assembly.page_end(holder.index());
+            }
+            indices.push(holder.index());
+        }
+        add_page(&mut assembly, &indices)?;
+        values.finish().ok().map(|()| assembly.finish())
+    }
+
     /// Makes each value, and hands it to `store` with its entity.
     pub fn read(self, store: impl FnMut(Entity, &mut dyn Fresh)) -> Result {
         let Self {

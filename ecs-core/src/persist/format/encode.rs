@@ -9,13 +9,14 @@ use ron::value::RawValue;
 
 use super::bytes::{Encoding, Save};
 use super::document::{Document, Section};
+use super::holders::HolderWriter;
 use super::payload::{Block, Column, Payload, Ron};
 use super::{binary, text};
 use crate::entity::Entity;
 use crate::error::{Error, Result, in_range};
 use crate::persist::reflect::{Reflection, Source};
 use crate::persist::value::{Run, ValueError, Values, Writer, forget_guesses, has_guessed};
-use crate::storage::TypeInfo;
+use crate::storage::{SetCopy, TypeInfo};
 
 /// What errors call a type: `component`, `resource`, `input` or `system`.
 pub(crate) type Kind = &'static str;
@@ -72,6 +73,37 @@ impl Encoding {
             }
         };
         section("component", info, column)
+    }
+
+    /// Like `components`, for all of one type. `holder` gives the entity at an index.
+    pub(crate) fn set(
+        self,
+        set: &SetCopy,
+        holder: impl Fn(u32) -> Entity,
+    ) -> Result<Section<Column<'static>>> {
+        let encoder = Encoder::new("component", &set.info)?;
+        let values = || set.any_values().map(|(index, it)| (holder(index), it));
+        let (Self::Binary, Some(batches)) = (self, encoder.reflection.batches) else {
+            return self.components(&set.info, values);
+        };
+        let (mut draft, mut holders) = (Draft::default(), HolderWriter::default());
+        let pages = Vec::from_iter(set.pages.iter().map(|(_, page)| page));
+        let count: usize = pages.iter().map(|page| page.len()).sum();
+        for page in pages {
+            (batches.write)(page, &mut draft.writer, &mut draft.run)
+                .map_err(|error| encoder.named(error))?;
+            if draft.count == 0 {
+                draft.writer.reserve_times(count / page.len() - 1);
+            }
+            draft.count += page.len();
+            page.indices().for_each(|index| holders.push(holder(index)));
+        }
+        let block = encoder.finish(draft, values().map(|(_, value)| value))?;
+        section(
+            "component",
+            &set.info,
+            Column::Binary(holders.finish(), block),
+        )
     }
 
     /// Refuses to write a save that is over the limits of a load.
@@ -149,7 +181,9 @@ impl<'a> Encoder<'a> {
         let (block, mut values) = (draft.writer.finish(), values.enumerate());
         let mut copies = Values::open(&block).map_err(|error| self.named(error))?;
         let bytes = block.len() / draft.count.max(1);
-        for position in 0..draft.count {
+        let batches = self.reflection.batches;
+        let plain = batches.map_or(0, |it| (it.read)(&mut copies, draft.count, None));
+        for position in plain..draft.count {
             let value = || {
                 values
                     .find(|it| it.0 == position)

@@ -8,15 +8,39 @@ use crate::persist::value::push_number;
 /// Two varints for each id: how far its index is past the one before, and its version.
 pub(crate) struct Holders<'a>(pub Cow<'a, [u8]>);
 
+#[derive(Default)]
+pub(super) struct HolderWriter {
+    bytes: Vec<u8>,
+    last: u32,
+}
+
+impl HolderWriter {
+    #[inline(always)]
+    pub fn push(&mut self, entity: Entity) {
+        let distance = entity.index().wrapping_sub(self.last);
+        self.last = entity.index();
+        match [distance, entity.version()] {
+            small @ [..0x80, ..0x80] => self.bytes.extend(small.map(|it| it as u8)),
+            other => self.push_large(other),
+        }
+    }
+
+    fn push_large(&mut self, numbers: [u32; 2]) {
+        for number in numbers {
+            push_number(&mut self.bytes, number.into());
+        }
+    }
+
+    pub fn finish(self) -> Holders<'static> {
+        Holders(self.bytes.into())
+    }
+}
+
 impl FromIterator<Entity> for Holders<'_> {
     fn from_iter<I: IntoIterator<Item = Entity>>(entities: I) -> Self {
-        let (mut bytes, mut last) = (Vec::new(), 0);
-        entities.into_iter().for_each(|entity| {
-            push_number(&mut bytes, entity.index().wrapping_sub(last).into());
-            push_number(&mut bytes, entity.version().into());
-            last = entity.index();
-        });
-        Self(bytes.into())
+        let mut writer = HolderWriter::default();
+        entities.into_iter().for_each(|entity| writer.push(entity));
+        writer.finish()
     }
 }
 

@@ -22,9 +22,8 @@ impl Persistent for SetCopies {
     }
 
     fn save(sets: &[SetCopy], out: &mut Saving) -> Result {
-        for (info, set) in saved(sets)? {
-            let values = || set.any_values().map(|(index, it)| (out.ids.at(index), it));
-            let section = out.encoding.components(info, values)?;
+        for (_, set) in saved(sets)? {
+            let section = out.encoding.set(set, |index| out.ids.at(index))?;
             out.document.components.push(section);
         }
         Ok(())
@@ -33,6 +32,10 @@ impl Persistent for SetCopies {
     fn load(from: &mut Loading<'_>) -> Result<Self> {
         let mut copies = Vec::new();
         (from.decoder).components(&from.live.components, |live, components| {
+            if let Some(copy) = components.read_pages() {
+                copies.push(copy);
+                return Ok(());
+            }
             let mut set = live.empty_like();
             if let Some(load) = live.type_info().loader() {
                 components.read(|entity, value| load(&mut set, entity.index(), value))?;

@@ -55,6 +55,7 @@ impl ByIndex {
         Self(entities)
     }
 
+    #[inline]
     pub fn at(&self, index: u32) -> Entity {
         *self.0.get(index as usize).unwrap_or(&Entity::DANGLING)
     }

@@ -1,6 +1,7 @@
 //! Components and resources by name, and component types and systems made at run time.
 
 mod access;
+mod batches;
 mod buffers;
 mod component_type;
 #[doc(hidden)]

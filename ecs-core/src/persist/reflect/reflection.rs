@@ -5,6 +5,7 @@ use std::any::Any;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::batches::Batches;
 use super::declared::Declared;
 use super::ops::ComponentOps;
 use super::prints::Prints;
@@ -35,6 +36,8 @@ pub(crate) struct Reflection {
     pub(super) read: Read,
     pub form: fn(&dyn Any, &mut [UnreadField]) -> Option<Form>,
     pub prints: Prints,
+    /// For a saved component that is a Rust type.
+    pub batches: Option<Batches>,
     pub(super) migrations: Vec<(u32, Read)>,
     pub(super) shape: Shape,
     pub(super) survey: fn(&dyn Any) -> Vec<Part>,
@@ -148,6 +151,7 @@ impl TypeInfo {
     pub(crate) fn instance_of(&self, kind: &'static str, value: &Value) -> Result<AnyBox> {
         let reflection = self.require_reflection(kind)?;
         let instance = reflection.read(reflection.version, Source::Tree(value));
+        let instance = instance.or_else(|error| self.read_without_extras(value).ok_or(error));
         instance.map_err(|error| error.in_type(&self.name))
     }
 
@@ -205,6 +209,7 @@ impl<T: Any + Send + Sync> Description<T> {
             read: |source, unread, take| take(&mut Some(read_as::<T>(source, unread)?)),
             form: |value, unread| Form::of(typed::<T>(value), unread),
             prints: Prints::of::<T>(),
+            batches: None,
             migrations: Vec::new(),
             shape: Shape::of::<T>(),
             survey: |value| survey(typed::<T>(value)),
@@ -232,11 +237,14 @@ impl<T: Any + Send + Sync> Description<T> {
         self
     }
 
-    pub fn fingerprint_pages(self) -> Self
+    pub fn save_pages(self) -> Self
     where
-        T: Serialize,
+        T: Serialize + DeserializeOwned,
     {
-        self.amend(|reflection| reflection.prints.page = Prints::of_page::<T>)
+        self.amend(|reflection| {
+            reflection.prints.page = Prints::of_page::<T>;
+            reflection.batches = Some(Batches::of::<T>());
+        })
     }
 
     pub fn component(self) -> Self

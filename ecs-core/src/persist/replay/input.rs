@@ -24,12 +24,15 @@ pub fn pack(inputs: &Inputs) -> Result<Packer> {
     let used: Vec<_> = used.map(|(list, values)| (list.info(), values)).collect();
     let mut packer = Packer::default();
     for (info, values) in saved_by_name(KIND, used.iter().map(|(info, it)| (info, it)))? {
-        let heading = (&info.name, info.require_saved(KIND)?.version, values.len());
+        let reflection = info.require_saved(KIND)?;
+        let heading = (&info.name, reflection.version, values.len());
         packer.form(heading).map_err(Error::custom)?;
         for &value in values {
             let tree = info.value_of(KIND, value)?;
             // serde lets a type write what it cannot read, and that has to show now.
-            if info.value_of(KIND, &*info.instance_of(KIND, &tree)?)? != tree {
+            let copy = info.instance_of(KIND, &tree)?;
+            let [form, copied_form] = [value, &*copy].map(|it| (reflection.form)(it, &mut []));
+            if info.value_of(KIND, &*copy)? != tree || form != copied_form {
                 let problem = "it would be replayed as another value; make its `Deserialize` \
                                give back what its `Serialize` writes";
                 return Err(ValueError::new(problem).in_type(&info.name));
@@ -65,8 +68,12 @@ pub fn unpack(mut source: Unpacker<'_>, known: &Inputs, tick: u64) -> Result<Inp
         let reflection = info.require_saved(KIND)?;
         for _ in 0..count {
             let tree = source.value(0).ok_or_else(damaged)?;
-            let value = reflection.read(version, Source::Tree(&tree));
-            let value = value.map_err(|why| refuse(ReplayFault::InvalidInput, &why.in_type(name)));
+            let value = match version == reflection.version {
+                true => info.instance_of(KIND, &tree),
+                false => (reflection.read(version, Source::Tree(&tree)))
+                    .map_err(|error| error.in_type(name)),
+            };
+            let value = value.map_err(|error| refuse(ReplayFault::InvalidInput, &error));
             inputs.list_like(*list).push_any(value?);
         }
     }

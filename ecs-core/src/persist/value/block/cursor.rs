@@ -145,8 +145,13 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn field(&mut self) -> Result<&'a str> {
-        self.expect(Tag::Field)?;
-        Ok(self.layouts.names[self.place.step - 1])
+        self.take_field().ok_or_else(malformed)
+    }
+
+    #[inline(always)]
+    pub fn take_field(&mut self) -> Option<&'a str> {
+        let name = self.layouts.names.get(self.place.step).copied();
+        name.filter(|_| self.take(Tag::Field))
     }
 
     /// Whether this is the layout of a variant that holds nothing.
@@ -177,15 +182,18 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn fixed<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let start = self.place.offset;
-        let bytes = self.data.get(start..start + N).and_then(<[u8]>::as_array);
-        let bytes = bytes.ok_or_else(cut_off)?;
+        self.bytes().ok_or_else(cut_off)
+    }
+
+    #[inline(always)]
+    pub fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let bytes = *self.data.get(self.place.offset..)?.first_chunk()?;
         self.place.offset += N;
-        Ok(*bytes)
+        Some(bytes)
     }
 
     #[inline]
-    fn postcard<T: serde::Deserialize<'a>>(&mut self) -> Result<T> {
+    pub fn postcard<T: serde::Deserialize<'a>>(&mut self) -> Result<T> {
         let rest = &self.data[self.place.offset..];
         let (value, rest) = postcard::take_from_bytes(rest).map_err(ValueError::damaged)?;
         self.place.offset = self.data.len() - rest.len();

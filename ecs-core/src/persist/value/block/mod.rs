@@ -14,6 +14,7 @@
 
 mod cursor;
 mod de;
+mod exact;
 mod ser;
 mod tag;
 mod values;

@@ -14,9 +14,6 @@ use super::writer::{Run, Start, Writer};
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
-/// A tuple or an array of this many parts is written as a list, whose layout does not grow with it.
-const LONG_TUPLE: usize = 16;
-
 #[inline]
 pub(crate) fn write_value<T: Serialize + ?Sized>(writer: &mut Writer, value: &T) -> Result {
     value.serialize(Serializer { writer, depth: 0 })
@@ -221,7 +218,7 @@ impl<'a> ser::Serializer for Serializer<'a> {
 
     #[inline(always)]
     fn serialize_tuple(self, len: usize) -> Result<Parts<'a>> {
-        let is_long = len >= LONG_TUPLE;
+        let is_long = len >= Tag::LONG_TUPLE;
         Ok(self.parts(if is_long { Tag::List } else { Tag::Tuple }))
     }
 
@@ -299,8 +296,10 @@ impl Parts<'_> {
 
     #[inline(always)]
     fn end_item(&mut self, start: Start) {
-        if let Some((_, run)) = &mut self.list {
-            self.to.writer.end_item(start, run);
+        // The run is lent as a copy. Its own address would keep all of `self` out of registers.
+        if let Some((first, mut run)) = self.list {
+            self.to.writer.end_item(start, &mut run);
+            self.list = Some((first, run));
         }
         self.count += 1;
     }

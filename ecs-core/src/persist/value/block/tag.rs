@@ -54,3 +54,8 @@ pub(crate) enum Tag {
     #[serde(skip)]
     Stop,
 }
+
+impl Tag {
+    /// A tuple or an array of this many parts is written as a list, whose layout does not grow with it.
+    pub(super) const LONG_TUPLE: usize = 16;
+}

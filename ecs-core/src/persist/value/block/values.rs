@@ -8,6 +8,7 @@ use super::super::error::ValueError;
 use super::super::unread::Unread;
 use super::cursor::{Cursor, Layouts, Place, Run};
 use super::de::{MapId, Reader};
+use super::exact::Exact;
 use super::tag::LAYOUT_PER_BYTE;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
@@ -55,6 +56,30 @@ impl<'a> Values<'a> {
         let value = reader.part(|reader| T::deserialize(reader))?;
         self.after.set((reader.cursor.place, run));
         Ok(value)
+    }
+
+    /// Reads at most so many values, with their ids as they are, and returns how many it has moved past.
+    /// It stops before one that takes [`read`](Self::read), since it is not exactly what its type asks for.
+    #[inline]
+    pub fn read_plain<T: DeserializeOwned>(
+        &mut self,
+        most: usize,
+        mut take: impl FnMut(T),
+    ) -> usize {
+        let ((mut place, mut run), mut count) = (self.before, 0);
+        let (mut reader, mut ahead) = (
+            Exact::new(Cursor::new(&self.layouts, self.data, place)),
+            run,
+        );
+        while count < most
+            && let Some(value) = reader.value(&mut ahead)
+        {
+            (place, run, count) = (reader.cursor.place, ahead, count + 1);
+            take(value);
+        }
+        self.before = (place, run);
+        self.after.set(self.before);
+        count
     }
 
     /// Moves past the current value, which must have been read.

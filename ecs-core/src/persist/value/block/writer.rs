@@ -29,7 +29,7 @@ pub(crate) struct Start {
 }
 
 /// The latest neighbours of one layout, among the items of a list or the values of a block.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Run {
     layout: usize,
     /// The writer's `top` and `changes` after the last of them.
@@ -65,13 +65,27 @@ fn push_counted(bytes: &mut Vec<u8>, contents: &[u8]) {
 impl Writer {
     #[inline]
     pub fn tag(&mut self, tag: Tag) {
-        self.extend_layout(&[tag as u8]);
+        self.push_layout(tag as u8);
+    }
+
+    #[inline(always)]
+    fn push_layout(&mut self, byte: u8) {
+        let top = self.top;
+        if self.open.get(top) != Some(&byte) {
+            self.change_byte(byte);
+        }
+        self.top = top + 1;
+    }
+
+    #[cold]
+    fn change_byte(&mut self, byte: u8) {
+        self.change_layout(&[byte]);
     }
 
     #[inline(always)]
     pub fn field(&mut self, name: &str) {
         self.tag(Tag::Field);
-        varint(name.len() as u64, |byte| self.extend_layout(&[byte]));
+        varint(name.len() as u64, |byte| self.push_layout(byte));
         self.extend_layout(name.as_bytes());
     }
 
@@ -115,6 +129,13 @@ impl Writer {
         self.has_ids = true;
         self.number(Tag::Entity, entity.index().into());
         push_number(&mut self.data, entity.version().into());
+    }
+
+    /// Makes room for so many more times what has been written. The first values may be far larger than
+    /// the rest, so it asks for no more than a few megabytes.
+    pub fn reserve_times(&mut self, times: usize) {
+        let bytes = self.data.len().saturating_mul(times).min(8 << 20);
+        self.data.reserve(bytes + bytes / 16);
     }
 
     /// Whether an entity id has been written.
