@@ -65,11 +65,9 @@ impl<const NEAR: usize> TypeTable<NEAR> {
     /// can look the type up once.
     #[inline(always)]
     pub fn get_or_zero(&self, key: TypeId) -> u32 {
-        let [first, second] = self.homes(key).map(|home| {
-            let (found, value) = self.entry(home);
-            value * u32::from(found == key)
-        });
-        first | second
+        let [first, second] = self.homes(key);
+        let [first, second] = [self.entry(first), self.entry(second)];
+        (first.1 * u32::from(first.0 == key)) | (second.1 * u32::from(second.0 == key))
     }
 
     #[inline(always)]

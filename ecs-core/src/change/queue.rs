@@ -388,8 +388,13 @@ impl Queue {
             }
         }
         let born = changes.entities.drain(..);
-        (born.filter(|&it| entities.is_alive(it)))
-            .for_each(|it| storage.change_half(it, Storage::admit));
+        for entity in born {
+            if entities.is_simulated(entity) {
+                storage.admit(entity);
+            } else if entities.is_alive(entity) {
+                storage.change_half(entity, Storage::admit);
+            }
+        }
         for (&queue, &id) in changes.queues.iter().zip(&self.round.components) {
             let values = self.queues.values[queue].values();
             values.store(id, wanted(id), storage);

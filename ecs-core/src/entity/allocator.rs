@@ -156,9 +156,15 @@ impl Allocator {
         );
     }
 
+    /// Whether it is alive, and is no view entity.
+    #[inline]
+    pub fn is_simulated(&self, entity: Entity) -> bool {
+        self.living.contains_key(entity.key())
+    }
+
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.living.contains_key(entity.key()) || {
+        self.is_simulated(entity) || {
             std::hint::cold_path();
             self.view.is_alive(entity)
         }

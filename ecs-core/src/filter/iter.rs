@@ -14,9 +14,11 @@ use super::condition::Condition;
 use super::fetch::{Fetch, Run, fold_word};
 use super::view::View;
 use crate::entity::Entity;
+use crate::links::Links;
 use crate::storage::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
-use crate::storage::{Records, Storage};
+use crate::storage::{Records, Storage, SystemNumber};
 use crate::util::opaque_debug;
+use crate::workers::Workers;
 
 /// Finds the words of one half of the storage in which a filter matches, in ascending order. It touches no values.
 struct Scan<'w, Q: Fetch, C: Condition> {
@@ -64,11 +66,24 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
         }
     }
 
-    /// `new`, kept out of the loops.
+    /// `new`, kept out of the loops. Passed field by field, the view need not lie in memory.
+    #[inline(always)]
+    fn of_view(view: View<'w>, half: &'w Storage) -> Self {
+        Self::out_of_line(
+            (view.storage, view.links),
+            (view.workers, view.system),
+            half,
+        )
+    }
+
     #[cold]
     #[inline(never)]
-    fn of_view(view: View<'w>, half: &'w Storage) -> Self {
-        Self::new(view, half)
+    fn out_of_line(
+        (storage, links): (&'w Storage, &'w Links),
+        (workers, system): (&'w Workers, SystemNumber),
+        half: &'w Storage,
+    ) -> Self {
+        Self::new(View::new(storage, links, workers, system), half)
     }
 
     #[inline(always)]

@@ -24,43 +24,11 @@ impl<'w> View<'w> {
     /// alias itself.
     #[inline(always)]
     pub(super) unsafe fn row<Q: Fetch, C: Condition>(self, entity: Entity) -> Option<Q::Item<'w>> {
-        if !self.storage.records().contains(entity) {
-            // SAFETY: the caller's promise.
-            return entity
-                .is_view()
-                .then(|| unsafe { self.view_row::<Q, C>(entity) })?;
-        }
-        // SAFETY: the entity is resident; the rest is the caller's promise.
-        unsafe { self.row_in::<Q, C>(self.storage, entity.index()) }
-    }
-
-    /// Out of line, so that the simulation's lookups stay short.
-    ///
-    /// # Safety
-    /// As for [`row`](Self::row).
-    #[cold]
-    #[inline(never)]
-    unsafe fn view_row<Q: Fetch, C: Condition>(self, entity: Entity) -> Option<Q::Item<'w>> {
-        let (half, index) = self.storage.view_resident(entity, self.system)?;
-        // SAFETY: the entity is resident; the rest is the caller's promise.
-        unsafe { self.row_in::<Q, C>(half, index) }
-    }
-
-    /// # Safety
-    /// As for [`row`](Self::row), and `index` is that of a resident of `half`.
-    #[inline(always)]
-    unsafe fn row_in<Q: Fetch, C: Condition>(
-        self,
-        half: &'w Storage,
-        index: u32,
-    ) -> Option<Q::Item<'w>> {
+        let (half, source, index) = self.find::<Q, C>(entity)?;
         let (word, bit) = locate(index);
-        let source = Q::source(self, half);
-        self.matches_in::<Q, C>(half, index).then(|| {
-            mark_written::<Q>(half, word);
-            // SAFETY: the entity matches; the rest is the caller's promise.
-            unsafe { Q::item(Q::cursor(source, word), bit) }
-        })
+        mark_written::<Q>(half, word);
+        // SAFETY: the entity matches; the rest is the caller's promise.
+        Some(unsafe { Q::item(Q::cursor(source, word), bit) })
     }
 
     /// # Safety
@@ -92,16 +60,28 @@ impl<'w> View<'w> {
 
     #[inline(always)]
     pub(super) fn matches<Q: Fetch, C: Condition>(self, entity: Entity) -> bool {
-        (self.resident(entity)).is_some_and(|(half, index)| self.matches_in::<Q, C>(half, index))
+        self.find::<Q, C>(entity).is_some()
     }
 
+    /// If an entity matches: its half, the sets there, and its index.
     #[inline(always)]
-    fn matches_in<Q: Fetch, C: Condition>(self, half: &'w Storage, index: u32) -> bool {
+    fn find<Q: Fetch, C: Condition>(
+        self,
+        entity: Entity,
+    ) -> Option<(&'w Storage, Q::Source<'w>, u32)> {
+        let (mut half, mut index) = (self.storage, entity.index());
+        // Before any branch, so that a loop finds the simulation's sets only once.
+        let (mut fetch, mut condition) = (Q::source(self, half), C::source(self, half));
+        if !half.records().contains(entity) {
+            std::hint::cold_path();
+            (half, index) = half.view_resident(entity, self.system)?;
+            (fetch, condition) = (Q::source(self, half), C::source(self, half));
+        }
         let (word, bit) = locate(index);
-        (Q::word(Q::source(self, half), word) & C::word(C::source(self, half), word)) >> bit & 1
-            != 0
+        let matches = (Q::word(fetch, word) & C::word(condition, word)) >> bit & 1 != 0
             && !(half.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED))
-                .is_some_and(|it| it.contains(index))
+                .is_some_and(|it| it.contains(index));
+        matches.then_some((half, fetch, index))
     }
 
     #[cold]
@@ -162,20 +142,14 @@ impl<'w> Reader<'w> {
 
     #[inline]
     pub fn has<T: Component>(self, entity: Entity) -> bool {
-        let has = |(half, index): (&Storage, _)| half.set_of::<T>().index().bits().contains(index);
-        self.0.resident(entity).is_some_and(has)
+        let found = self.0.storage.set_for::<T>(entity, self.0.system);
+        found.is_some_and(|(set, index)| set.index().bits().contains(index))
     }
 
     #[inline(always)]
     pub fn get<T: Component>(self, entity: Entity) -> Option<&'w T> {
-        let set = self.0.storage.set_of::<T>();
-        let value = if self.0.storage.records().contains(entity) {
-            set.value(entity.index())?
-        } else {
-            std::hint::cold_path();
-            let (half, index) = self.0.storage.view_resident(entity, self.0.system)?;
-            half.set_of::<T>().value(index)?
-        };
+        let (set, index) = self.0.storage.set_for::<T>(entity, self.0.system)?;
+        let value = set.value(index)?;
         // SAFETY: the slot holds a `T`, which nothing writes.
         Some(unsafe { &*value })
     }

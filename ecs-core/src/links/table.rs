@@ -98,11 +98,16 @@ impl Links {
     }
 
     /// Whether despawning the entity concerns others, and so has to be a `LinkChange`.
-    #[inline]
+    #[inline(always)]
     pub fn has_relatives(&self, entity: Entity) -> bool {
         self.hierarchy.is_linked(entity)
             || self.relations.may_have_links(entity)
-            || (self.hierarchy.view.as_ref()).is_some_and(|it| it.is_linked(entity))
+            || self.hierarchy.view.is_some() && self.has_view_relatives(entity)
+    }
+
+    #[cold]
+    fn has_view_relatives(&self, entity: Entity) -> bool {
+        (self.hierarchy.view.as_ref()).is_some_and(|it| it.is_linked(entity))
     }
 
     /// The view entities that the despawn of these entities of the simulation takes along first.
@@ -149,7 +154,7 @@ impl Links {
     /// Drops the links of an entity that is being evicted.
     #[inline]
     pub fn forget(&mut self, entity: Entity) {
-        if self.hierarchy.of(entity).is_linked(entity) {
+        if self.hierarchy.is_linked(entity) || entity.is_view() {
             self.hierarchy.of_mut(entity).unlink(entity);
         }
         self.keys.release(entity);

@@ -25,7 +25,7 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
         Some(&page?.as_ref()?[index as usize % PAGE])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn occupy(&mut self, index: u32) -> &mut T {
         let number = index as usize / PAGE;
         self.mirror.mark(number);

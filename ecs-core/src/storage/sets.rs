@@ -153,6 +153,25 @@ impl Storage {
         unsafe { self.sets.get_unchecked(id as usize) }
     }
 
+    /// Like `set_of`, in the half in which a system finds an entity, with its index there.
+    #[inline(always)]
+    pub(crate) fn set_for<T: Component>(
+        &self,
+        entity: Entity,
+        system: SystemNumber,
+    ) -> Option<(&SparseSet, u32)> {
+        // First, so that a loop does it once.
+        let id = self.ids.get_or_zero(TypeId::of::<T>());
+        // SAFETY: as in `set_of`.
+        let set = unsafe { self.sets.get_unchecked(id as usize) };
+        if self.records.contains(entity) {
+            return Some((set, entity.index()));
+        }
+        std::hint::cold_path();
+        let (half, index) = self.view_resident(entity, system)?;
+        Some((half.sets.get(id as usize)?, index))
+    }
+
     #[inline(always)]
     pub(crate) fn records(&self) -> &Records {
         &self.records

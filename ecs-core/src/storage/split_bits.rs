@@ -16,15 +16,6 @@ pub(crate) struct SplitBits {
 
 impl SplitBits {
     #[inline(always)]
-    fn half_mut(&mut self, word: usize) -> (&mut Bits, usize) {
-        if word < VIEW_WORD {
-            return (&mut self.simulation, word);
-        }
-        std::hint::cold_path();
-        (&mut self.view, word - VIEW_WORD)
-    }
-
-    #[inline(always)]
     pub fn word(&self, word: usize) -> u64 {
         if word < VIEW_WORD {
             return *self.simulation.word(word);
@@ -41,8 +32,16 @@ impl SplitBits {
 
     #[inline(always)]
     pub fn occupy(&mut self, word: usize) -> &mut u64 {
-        let (half, word) = self.half_mut(word);
-        half.occupy(word)
+        match word < VIEW_WORD {
+            true => self.simulation.occupy(word),
+            false => self.occupy_view(word),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn occupy_view(&mut self, word: usize) -> &mut u64 {
+        self.view.occupy(word - VIEW_WORD)
     }
 
     /// Sets a bit. Returns whether it was clear.
@@ -63,8 +62,11 @@ impl SplitBits {
     /// Clears several bits of one word. Returns the word as it was.
     #[inline(always)]
     pub fn remove_word(&mut self, word: usize, bits: u64) -> u64 {
-        let (half, word) = self.half_mut(word);
-        half.remove_word(word, bits)
+        if word < VIEW_WORD {
+            return self.simulation.remove_word(word, bits);
+        }
+        std::hint::cold_path();
+        self.view.remove_word(word - VIEW_WORD, bits)
     }
 
     #[inline(always)]
