@@ -41,7 +41,7 @@ pub fn rules(setup: &mut Setup) {
 }
 
 fn exhibit(library: &Library, mut commands: Commands) -> Result {
-    for (names, y) in EXHIBITS.into_iter().zip([0.0, 5.0]) {
+    for (names, y) in EXHIBITS.into_iter().zip([0.0, 5.6]) {
         for (column, name) in names.iter().enumerate() {
             let x = (column as f32 - (names.len() - 1) as f32 / 2.0) * 5.8;
             land::place(library, name, PLOT / 2.0 + vec2(x, y))?

@@ -6,8 +6,11 @@ use ecs_core::{Query, Result, Setup, Time};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::land::Position;
+use super::land::{Land, Position};
 use super::schedule::MOVING;
+
+/// How far from the middle of a plot it is too hot to walk.
+const FIRE: f32 = 1.4;
 
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[component(save)]
@@ -44,10 +47,22 @@ fn walk(mut walkers: Query<(&mut Position, &mut Legs)>, time: Time) {
             legs.step = Vec2::ZERO;
             return;
         };
-        let next = position.0.move_towards(goal, legs.speed * time.delta);
+        let next = advance(position.0, goal, legs.speed * time.delta);
         legs.step = next - position.0;
         legs.faces_left = legs.step.x < 0.0;
         legs.goal = (next != goal).then_some(goal);
         position.0 = next;
     });
+}
+
+/// Goes straight, except around a hearth.
+fn advance(from: Vec2, goal: Vec2, distance: f32) -> Vec2 {
+    let straight = from.move_towards(goal, distance);
+    let hearth = Land::middle_of(Land::plot_at(from));
+    let is_hot = |point: Vec2| point.distance_squared(hearth) < FIRE * FIRE;
+    if !is_hot(straight) || is_hot(from) || is_hot(goal) {
+        return straight;
+    }
+    let around = (from - hearth).perp().normalize();
+    from + around * distance.copysign(around.dot(goal - from))
 }

@@ -75,6 +75,10 @@ pub(super) enum Shape {
         center: Vec2,
         radius: f32,
     },
+    Light {
+        center: Vec2,
+        radius: f32,
+    },
     Line {
         from: Vec2,
         to: Vec2,
@@ -185,6 +189,11 @@ impl DrawList {
     /// with few colours leaves it out.
     pub fn glow(&mut self, center: Vec2, radius: f32, color: Color) {
         self.shapes.push((Shape::Glow { center, radius }, color));
+    }
+
+    /// Like [`glow`](Self::glow), but it falls on all that has been drawn so far.
+    pub fn light(&mut self, center: Vec2, radius: f32, color: Color) {
+        self.shapes.push((Shape::Light { center, radius }, color));
     }
 
     /// A straight line.

@@ -24,7 +24,7 @@ enum Soil {
     Sea,
 }
 
-/// By [`Soil`]. The land is translucent, so that glows show through it.
+/// By [`Soil`].
 const PALETTE: &[Color] = &[
     GRASS.faded(0.0),
     Color::hex(0x1e_52_34).faded(0.24),

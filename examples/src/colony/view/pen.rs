@@ -62,10 +62,6 @@ impl<'a> Pen<'a> {
         self.triangle((0.0, base), (0.0, tip), (radius, base), darker(color));
     }
 
-    pub fn glow(&mut self, center: Point, radius: f32, color: Color) {
-        (self.list).glow(self.place(center), radius * self.scale.y, color);
-    }
-
     pub fn shadow(&mut self, radius: f32) {
         let black = Color::hex(0).faded(0.16);
         self.line((-radius, 0.0), (radius, 0.0), radius * 0.45, black);

@@ -35,7 +35,7 @@ pub fn plugin(setup: &mut Setup) {
     setup
         .insert_resource(InSight::default())
         .add_system(cull.in_step(Step::Transform))
-        .add_system(drawing(SCENE, draw_lights))
+        .add_system(drawing(SCENE, draw_lights).before(draw_dots).before(draw_figures))
         .add_system(drawing(SCENE, draw_dots).run_if(is_far))
         .add_system(drawing(SCENE, draw_figures).run_if(is_near))
         .add_system(drawing(SCENE, draw_arrows).after(draw_figures))
@@ -84,17 +84,12 @@ fn draw_lights(
     const FIRE: Color = Color::hex(0xff_8c_3a);
     for &(entity, at) in &in_sight.0 {
         let (radius, by_day) = match looks.get(entity).map(|it| it.figure) {
-            Some(Figure::Hearth) => (FIRELIGHT, 0.15),
-            Some(Figure::Hut | Figure::Tower | Figure::Tent) => (4.0, 0.0),
+            Some(Figure::Hearth) => (FIRELIGHT * 1.5, 0.15),
+            Some(Figure::Hut | Figure::Tower | Figure::Tent) => (3.5, 0.0),
             _ => continue,
         };
-        let mut pen = Pen::new(list, camera.to_field(at), camera.zoom);
-        pen.glow((0.0, 0.0), radius * 1.4, FIRE.faded(light.darkness));
-        pen.glow(
-            (0.0, 0.0),
-            radius * 0.7,
-            FIRE.faded(light.darkness.max(by_day)),
-        );
+        let color = FIRE.faded(light.darkness.max(by_day) * 0.6);
+        list.light(camera.to_field(at), radius * camera.zoom, color);
     }
 }
 

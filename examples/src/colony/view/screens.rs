@@ -27,7 +27,7 @@ fn draw_menu(exhibits: Query<(&Position, &Label)>, camera: &Camera, list: &mut D
         let at = camera.to_field(position.0 + Vec2::Y * 1.7);
         list.text(at, Align::Center, 14.0, TEXT, &label.0);
     }
-    let at = vec2(FIELD.x / 2.0, 495.0);
+    let at = vec2(FIELD.x / 2.0, 508.0);
     panel(list, at - vec2(130.0, 18.0), at + vec2(130.0, 18.0));
     list.text(at, Align::Center, 18.0, GOLD, "Press Enter to start");
 }

@@ -89,7 +89,7 @@ impl Canvas {
         let place = |point| viewport.to_screen(point);
         let ink = self.background.under(color);
         match *shape {
-            Shape::Glow { center, radius } => {
+            Shape::Glow { center, radius } | Shape::Light { center, radius } => {
                 self.glow(place(center), radius * viewport.scale, color)
             }
             _ if color.alpha < FAINTEST => {}

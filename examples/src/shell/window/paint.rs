@@ -13,6 +13,8 @@ use crate::shell::{Align, Color, DrawList};
 const OUTLINE: f32 = 1.8;
 /// How much of a polygon's colour its fill has.
 const FILL: f32 = 0.26;
+/// All of a texture.
+const WHOLE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
 
 pub fn color32(color: Color) -> Color32 {
     let [red, green, blue] = color.rgb;
@@ -45,6 +47,7 @@ impl Brush {
 
     pub fn paint(&mut self, painter: &egui::Painter, viewport: Viewport, list: &DrawList) {
         let place = |point: Vec2| Pos2::from(viewport.to_screen(point).to_array());
+        let around = |center: Vec2, radius: f32| Rect::from_min_max(place(center - radius), place(center + radius));
         let scale = viewport.scale;
         let playfield = Rect::from_min_max(place(Vec2::ZERO), place(list.size));
         let painter = painter.with_clip_rect(playfield);
@@ -73,9 +76,10 @@ impl Brush {
                     painter.circle_stroke(place(center), radius * scale, (width * scale, ink));
                 }
                 Shape::Glow { center, radius } => {
-                    let area = Rect::from_min_max(place(center - radius), place(center + radius));
-                    let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
-                    glows.add_rect_with_uv(area, whole, ink.additive());
+                    glows.add_rect_with_uv(around(center, radius), WHOLE, ink.additive());
+                }
+                Shape::Light { center, radius } => {
+                    painter.image(self.spot.id(), around(center, radius), WHOLE, ink.additive());
                 }
                 Shape::Line { from, to, width } => {
                     painter.line_segment([place(from), place(to)], (width * scale, ink));
