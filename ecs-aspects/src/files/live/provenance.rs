@@ -14,8 +14,9 @@ use crate::link::Targets;
 ///
 /// Each instance of a [`Library`](crate::Library)'s aspect has this component, which goes into
 /// snapshots and saves. Remove it, and reloads leave the entity alone.
+// A baseline joins its lines lazily, which changes no value. So snapshots may share it.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[component(save, name = "ecs_aspects.Provenance")]
+#[component(save, no_interior_mutability, name = "ecs_aspects.Provenance")]
 pub struct Provenance {
     /// Apart from the others, so that an instance of one aspect allocates nothing.
     first: Arc<Baseline>,
