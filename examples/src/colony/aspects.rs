@@ -9,9 +9,10 @@ use ecs_core::{During, Error, Plugin, Result, Setup};
 use glam::{IVec2, Vec2};
 
 use super::building::{Blueprint, SITE};
+use super::calendar::NIGHTS;
 use super::founding::{BANNER, EXHIBITS, FLORA, HEARTH, TRADES};
 use super::land;
-use super::raids::{BANDS, CAMP, LOOT, Raider};
+use super::raids::{self, Camp, LOOT, Raider};
 use super::squads::Arms;
 use super::states::Screen;
 use super::village::Village;
@@ -23,12 +24,13 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: [(&str, &str); 5] = built_in![
+const BUILT_IN: [(&str, &str); 6] = built_in![
     "bases.toml",
     "buildings.toml",
     "creatures.toml",
     "items.toml",
-    "plants.toml"
+    "plants.toml",
+    "raids.toml"
 ];
 
 /// The plugin with the aspects in a file or a folder, or else the built-in ones.
@@ -45,36 +47,39 @@ impl Plugin for Files {
     }
 }
 
-/// Spawns each aspect that the game asks for, as the game does. A missing one would otherwise fail in
-/// the middle of a game.
+/// Spawns each aspect that the game or a camp asks for, as the game does. To the library their names
+/// are plain text, so a misspelt one would otherwise fail in the middle of a game.
 pub fn check(library: &Library) -> Result {
     let mut trial = World::new();
     trial.insert_resource(Dice::new(0));
+    let placed = |name: &str| land::place(library, name, Vec2::ZERO);
     let mut faults = BTreeSet::new();
-    let mut note = |outcome: Result<Entity>| faults.extend(outcome.err().map(|it| it.to_string()));
-    let placed = |name| land::place(library, name, Vec2::ZERO);
+    let mut attempt = |spawn: &dyn Fn(&mut World) -> Result<Entity>| {
+        faults.extend(spawn(&mut trial).err().map(|error| error.to_string()));
+    };
 
-    let things = [SITE, BANNER, CAMP, LOOT].into_iter().chain(TRADES);
-    let things = things
+    let camps = Vec::from_iter((1..=NIGHTS).map(raids::camp_of));
+    let things = ([SITE, BANNER, LOOT].into_iter().chain(TRADES))
         .chain(Blueprint::ALL.map(Blueprint::name))
         .chain(FLORA.map(|(name, ..)| name))
-        .chain(EXHIBITS.into_iter().flatten().copied());
+        .chain(EXHIBITS.into_iter().flatten().copied())
+        .chain(camps.iter().map(String::as_str));
     for name in things {
         let during = During::state(Screen::Menu);
-        note(placed(name).and_then(|it| Ok(it.replace(during).spawn(&mut trial)?)));
+        attempt(&|world| Ok(placed(name)?.replace(during).spawn(world)?));
     }
-    for &(name, _) in BANDS.into_iter().flatten() {
-        note(placed(name).and_then(|it| Ok(it.replace(Raider::default()).spawn(&mut trial)?)));
+    let bands = library.aspects().filter_map(|it| it.get::<Camp>());
+    for name in bands.flat_map(|camp| camp.band.keys()) {
+        attempt(&|world| Ok(placed(name)?.replace(Raider::default()).spawn(world)?));
     }
-    let hearth = placed(HEARTH).map(|it| it.set(field!(Village.plot), IVec2::ZERO));
-    note(hearth.and_then(|it| Ok(it.spawn(&mut trial)?)));
     for arms in Arms::ALL {
-        let weapon = library.aspect(arms.name());
-        note((weapon.and_then(|it| it.spawn(&mut trial))).map_err(Error::from));
+        attempt(&|world| Ok(library.aspect(arms.name())?.spawn(world)?));
     }
+    let plot = field!(Village.plot);
+    attempt(&|world| Ok(placed(HEARTH)?.set(plot, IVec2::ZERO).spawn(world)?));
 
-    match faults.is_empty() {
-        true => Ok(()),
-        false => Err(Error::custom(Vec::from_iter(faults).join("\n"))),
+    if faults.is_empty() {
+        return Ok(());
     }
+    Err(Error::custom(Vec::from_iter(faults).join("\n")))
 }

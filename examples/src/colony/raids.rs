@@ -1,42 +1,24 @@
 //! Raiders pitch a camp each morning, attack at dusk and flee at dawn.
 
-use std::iter::repeat_n;
+use std::collections::BTreeMap;
 
 use ecs_aspects::Library;
 use ecs_core::prelude::*;
-use ecs_core::{During, HasTarget, On, Query, Result, Row, Setup, Timer};
+use ecs_core::{During, HasTarget, On, Query, Result, Row, Setup, Time, Timer};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::calendar::{self, Calendar, NIGHTS};
+use super::calendar::{self, Calendar};
 use super::combat::Died;
 use super::jobs::{Done, Errand, Fighting, Fleeing};
 use super::land::{self, PLOT, Position};
-use super::schedule::{DUTY, RECKONING};
+use super::schedule::{DUTY, NATURE, RECKONING};
 use super::squads::{MemberOf, Squad};
 use super::states::Hour;
 use super::village::{BelongsTo, Village};
 use crate::dice::Dice;
 
-pub const CAMP: &str = "camp";
 pub const LOOT: &str = "sack";
-
-/// Who comes out of a camp in each night.
-pub const BANDS: [&[(&str, usize)]; NIGHTS as usize] = [
-    &[("thug", 4), ("wolf", 2)],
-    &[("thug", 6), ("poacher", 3), ("wolf", 3)],
-    &[("thug", 5), ("poacher", 2), ("wolf", 2), ("brute", 1)],
-    &[("thug", 6), ("poacher", 3), ("wolf", 3), ("brute", 2)],
-    &[
-        ("thug", 7),
-        ("poacher", 3),
-        ("wolf", 4),
-        ("brute", 2),
-        ("warlord", 1),
-    ],
-];
-/// From this day on, a village faces two camps.
-const TWO_FRONTS: u32 = 3;
 
 /// An enemy of the colony.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -46,10 +28,22 @@ pub struct Raider {
     pub lair: Vec2,
 }
 
-/// Where a band will come from. It is their squad.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[component(save)]
-pub struct Camp;
+/// Where a band of raiders comes from. It is their squad.
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[component(save, no_interior_mutability)]
+pub struct Camp {
+    /// How many of each aspect have yet to come out.
+    pub band: BTreeMap<String, u8>,
+    /// The time from one to the next.
+    pub gap: Timer,
+    /// How many such camps a village faces.
+    pub fronts: u8,
+}
+
+/// The name of the aspect for the camps of a day.
+pub fn camp_of(day: u32) -> String {
+    format!("camp_{day}")
+}
 
 pub fn types(setup: &mut Setup) -> Result {
     Ok(Library::extend(setup, |it| {
@@ -60,7 +54,8 @@ pub fn types(setup: &mut Setup) -> Result {
 pub fn rules(setup: &mut Setup) {
     setup
         .add_system(pitch_camps.on_enter(Hour::Day).after(calendar::dawn))
-        .add_system(set_out.on_enter(Hour::Night))
+        .add_system(declare_war.on_enter(Hour::Night))
+        .add_system(sally.in_set(NATURE).run_if(Hour::Night))
         .add_system(flee.in_set(DUTY))
         .add_system(escape)
         .add_system(drop_loot.in_set(RECKONING));
@@ -73,36 +68,49 @@ fn pitch_camps(
     dice: &mut Dice,
     mut commands: Commands,
 ) -> Result {
-    let camps = if calendar.day < TWO_FRONTS { 1 } else { 2 };
+    let name = camp_of(calendar.day);
+    let fronts = library
+        .aspect(&name)?
+        .get::<Camp>()
+        .map_or(0, |it| it.fronts);
     for (village, hearth) in villages {
-        for _ in 0..camps {
+        for _ in 0..fronts {
             let direction = dice.direction();
             let edge = direction / direction.abs().max_element() * (PLOT / 2.0 - 1.5);
-            let camp = land::place(library, CAMP, hearth.0 + edge)?.spawn(&mut commands)?;
+            let camp = land::place(library, &name, hearth.0 + edge)?.spawn(&mut commands)?;
             commands.link(camp, BelongsTo, village);
         }
     }
     Ok(())
 }
 
-fn set_out(
-    camps: Query<(Entity, &Position, &mut Squad), Camp>,
+fn declare_war(
+    camps: Query<(Entity, &mut Squad), Camp>,
     hearths: Query<&Position>,
-    calendar: &Calendar,
-    library: &Library,
     mut commands: Commands,
-) -> Result {
-    let band = BANDS[calendar.day.clamp(1, NIGHTS) as usize - 1];
-    for (camp, &Position(lair), squad) in camps {
+) {
+    for (camp, squad) in camps {
         let prey = hearths.linked_from::<BelongsTo>(camp).next();
         squad.call = prey.map(|hearth| (hearth.0, Timer::ticks(u32::MAX)));
         commands.insert(camp, During::state(Hour::Night));
+    }
+}
 
-        let kinds = band.iter().flat_map(|&(kind, count)| repeat_n(kind, count));
-        for (rank, kind) in kinds.enumerate() {
-            let raider = land::place(library, kind, lair + land::place_in_crowd(rank))?;
+fn sally(
+    camps: Query<(Entity, &Position, &mut Camp)>,
+    library: &Library,
+    dice: &mut Dice,
+    time: Time,
+    mut commands: Commands,
+) -> Result {
+    for (squad, &Position(lair), camp) in camps {
+        if camp.gap.tick(time)
+            && let Some((kind, left)) = camp.band.iter_mut().find(|(_, left)| **left > 0)
+        {
+            *left -= 1;
+            let raider = land::place(library, kind, lair + dice.direction())?;
             let raider = raider.replace(Raider { lair }).spawn(&mut commands)?;
-            commands.link(raider, MemberOf, camp);
+            commands.link(raider, MemberOf, squad);
         }
     }
     Ok(())

@@ -37,7 +37,9 @@ pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
         None => play_by_autopilot(game, run)?,
     }
 
-    let (tick, entities, checksum) = (game.tick(), game.world.len(), game.world.checksum()?);
+    // A snapshot has no view entities, whose number depends on the frames.
+    let entities = game.world.snapshot()?.entity_count();
+    let (tick, checksum) = (game.tick(), game.world.checksum()?);
     let mut stdout = io::stdout();
     if let Some(summary) = game.summary {
         writeln!(stdout, "{}", summary(&game.world))?;

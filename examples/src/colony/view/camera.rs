@@ -66,6 +66,10 @@ impl Camera {
         point.cmpge(min).all() && point.cmple(max).all()
     }
 
+    pub(super) fn shows_closely(self, point: Vec2) -> bool {
+        self.shows(point) && !self.is_far()
+    }
+
     /// Whether it is so far out that figures are drawn as dots.
     pub(super) fn is_far(self) -> bool {
         self.zoom < 9.0

@@ -4,6 +4,7 @@
 //! that gets its colony from elsewhere and runs no rules.
 
 mod camera;
+mod effects;
 mod figures;
 mod ground;
 mod hud;
@@ -13,6 +14,7 @@ mod marks;
 mod pen;
 mod scene;
 mod screens;
+mod signposts;
 
 use ecs_core::{IntoSystem, Setup, Step, SystemConfig, SystemSet};
 use glam::{Vec2, vec2};
@@ -28,6 +30,7 @@ const FIELD: Vec2 = vec2(960.0, 600.0);
 const PICTURE: SystemSet = SystemSet::new("picture");
 const GROUND: SystemSet = SystemSet::new("ground");
 const SCENE: SystemSet = SystemSet::new("scene");
+const EFFECTS: SystemSet = SystemSet::new("effects");
 const MARKS: SystemSet = SystemSet::new("marks");
 const HUD: SystemSet = SystemSet::new("hud");
 const SCREENS: SystemSet = SystemSet::new("screens");
@@ -47,12 +50,14 @@ pub fn view(setup: &mut Setup) {
         .require(super::model)
         .insert_resource(Controls::default())
         .insert_resource(DrawList::new(FIELD, ground::GRASS))
-        .configure_set(PICTURE.in_turn([GROUND, SCENE, MARKS, HUD, SCREENS]))
+        .configure_set(PICTURE.in_turn([GROUND, SCENE, EFFECTS, MARKS, HUD, SCREENS]))
         .require(camera::plugin)
         .require(input::plugin)
         .require(light::plugin)
         .require(ground::plugin)
         .require(scene::plugin)
+        .require(effects::plugin)
+        .require(signposts::plugin)
         .require(marks::plugin)
         .require(hud::plugin)
         .require(screens::plugin);

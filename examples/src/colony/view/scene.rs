@@ -35,7 +35,11 @@ pub fn plugin(setup: &mut Setup) {
     setup
         .insert_resource(InSight::default())
         .add_system(cull.in_step(Step::Transform))
-        .add_system(drawing(SCENE, draw_lights).before(draw_dots).before(draw_figures))
+        .add_system(
+            drawing(SCENE, draw_lights)
+                .before(draw_dots)
+                .before(draw_figures),
+        )
         .add_system(drawing(SCENE, draw_dots).run_if(is_far))
         .add_system(drawing(SCENE, draw_figures).run_if(is_near))
         .add_system(drawing(SCENE, draw_arrows).after(draw_figures))

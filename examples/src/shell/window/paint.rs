@@ -47,7 +47,9 @@ impl Brush {
 
     pub fn paint(&mut self, painter: &egui::Painter, viewport: Viewport, list: &DrawList) {
         let place = |point: Vec2| Pos2::from(viewport.to_screen(point).to_array());
-        let around = |center: Vec2, radius: f32| Rect::from_min_max(place(center - radius), place(center + radius));
+        let around = |center: Vec2, radius: f32| {
+            Rect::from_min_max(place(center - radius), place(center + radius))
+        };
         let scale = viewport.scale;
         let playfield = Rect::from_min_max(place(Vec2::ZERO), place(list.size));
         let painter = painter.with_clip_rect(playfield);
@@ -79,7 +81,12 @@ impl Brush {
                     glows.add_rect_with_uv(around(center, radius), WHOLE, ink.additive());
                 }
                 Shape::Light { center, radius } => {
-                    painter.image(self.spot.id(), around(center, radius), WHOLE, ink.additive());
+                    painter.image(
+                        self.spot.id(),
+                        around(center, radius),
+                        WHOLE,
+                        ink.additive(),
+                    );
                 }
                 Shape::Line { from, to, width } => {
                     painter.line_segment([place(from), place(to)], (width * scale, ink));
