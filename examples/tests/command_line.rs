@@ -137,6 +137,36 @@ fn boids_and_life_end_alike_however_they_are_run() {
 }
 
 #[test]
+fn the_colony_ends_alike_however_it_is_run() {
+    let game = "colony --settlers 30 --ticks 211";
+    let output = run(&format!("{game} --fps 30"));
+    let (summary, expected) = text(&output.stdout).trim_end().split_once('\n').unwrap();
+    assert!(
+        summary.starts_with("state=running day=1 villages=2 settlers=30 "),
+        "{summary}"
+    );
+
+    last_line("colony --settlers 30 --ticks 100 --fps 4 --save colony.ron");
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/colony");
+    fs::create_dir_all(Path::new(FOLDER).join("colony")).unwrap();
+    for file in fs::read_dir(files).unwrap().map(Result::unwrap) {
+        fs::copy(
+            file.path(),
+            Path::new(FOLDER).join("colony").join(file.file_name()),
+        )
+        .unwrap();
+    }
+    for flags in ["--threads 2", "--load colony.ron", "--aspects colony"] {
+        assert_eq!(
+            last_line(&format!("{game} --fps 7 {flags}")),
+            expected,
+            "{flags}"
+        );
+    }
+    assert_ne!(last_line(&format!("{game} --fps 4 --seed 2")), expected);
+}
+
+#[test]
 fn other_aspects_play_another_game_and_the_same_ones_the_same() {
     let built_in = include_str!("../assets/shooter.toml");
     let with = |text: &str| {
@@ -161,6 +191,7 @@ fn a_replay_ends_like_its_run_with_no_other_flag() {
             "--ticks 200 --seed 5 --fps 7 --aspects slow.toml",
         ),
         ("boids", "--ticks 70 --count 20 --threads 2"),
+        ("colony", "--ticks 70 --settlers 3 --fps 7 --sync-test"),
         ("life", "--ticks 3 --seed 2"),
         ("pong", "--ticks 130 --sync-test"),
     ];
@@ -368,6 +399,7 @@ fn a_bad_argument_gives_one_line_that_names_it() {
         ("shooter --threads 0", "from 1 to 1024"),
         ("boids --count 100001", "from 0 to 100000"),
         ("boids --count -1", "from 0 to 100000"),
+        ("colony --settlers 0", "from 1 to 100000"),
         ("life --count 5", "'--count'"),
         ("shooter --seed", "'--seed <S>'"),
         ("shooter --tick 5", "'--ticks'"),

@@ -145,10 +145,10 @@ fn fight(
         };
         let is_in_reach = position.0.distance(place) <= weapon.reach;
         if let Some(legs) = legs {
-            // Each makes for a side of their own, so that they surround an enemy.
+            // Each makes for a side of their own, so that they fan out and surround an enemy.
             let side = land::place_in_crowd(attacker.index() as usize).normalize();
             let gap = weapon.reach.min(1.2) * 0.8;
-            let spot = place + side * gap;
+            let spot = place + side * gap.max((position.0.distance(place) - weapon.reach) * 0.5);
             legs.goal = (position.0.distance(spot) > weapon.reach - gap).then_some(spot);
             legs.faces_left = place.x < position.0.x;
         }

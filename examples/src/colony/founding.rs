@@ -22,13 +22,13 @@ const CLEARING: Vec2 = vec2(11.0, 7.5);
 /// The rows of figures in the menu.
 pub const EXHIBITS: [&[&str]; 2] = [
     &[
-        "forager",
         "woodcutter",
         "hut",
-        HEARTH,
         "farm",
-        "tower",
+        HEARTH,
         "bush",
+        "tower",
+        "forager",
     ],
     &["wolf", "thug", "poacher", "brute", "warlord"],
 ];

@@ -90,24 +90,27 @@ fn draw_village(
     }
 }
 
+/// Lists each key with what it does, and what that costs in wood.
 fn draw_choices(prices: &Prices, selection: &Selection, list: &mut DrawList) {
-    let priced = |key, name| format!("{key} {name} ({})", prices.of(name));
-    let buildings = BUILD_KEYS.map(|(key, it)| {
-        let is_picked = *selection == Selection::Blueprint(it);
-        (priced(key, it.name()), if is_picked { GOLD } else { TEXT })
-    });
-    let arms = ENLIST_KEYS.map(|(key, it)| (priced(key, it.name()), TEXT));
-    let dismiss = (format!("{DISMISS_KEY} dismiss"), MUTED);
+    let buildings =
+        BUILD_KEYS.map(|(key, it)| (key, it.name(), *selection == Selection::Blueprint(it)));
+    let arms = ENLIST_KEYS.map(|(key, it)| (key, it.name(), false));
+    let place = |column: u8| vec2(100.0 + f32::from(column) * 160.0, FIELD.y - BAR / 2.0);
 
     panel(list, vec2(0.0, FIELD.y - BAR), FIELD);
-    for (column, (text, color)) in (0_u8..).zip(buildings.into_iter().chain(arms).chain([dismiss]))
-    {
-        let at = vec2(
-            (f32::from(column) + 0.5) * FIELD.x / 6.0,
-            FIELD.y - BAR / 2.0,
+    for (column, (key, name, is_picked)) in (0..).zip(buildings.into_iter().chain(arms)) {
+        let (at, color) = (place(column), if is_picked { GOLD } else { TEXT });
+        list.text(at, Align::Right, LETTERS, color, format!("{key} {name}"));
+        list.text(
+            at,
+            Align::Left,
+            LETTERS,
+            WOOD,
+            format!(" {}", prices.of(name)),
         );
-        list.text(at, Align::Center, LETTERS, color, text);
     }
+    let dismiss = format!("{DISMISS_KEY} dismiss");
+    list.text(place(5), Align::Center, LETTERS, MUTED, dismiss);
 }
 
 type Facts<'a> = (

@@ -26,7 +26,7 @@ impl Light {
         NIGHT.faded(self.darkness * 0.66)
     }
 
-    /// What lies over a figure. It is less, so that the player can still tell who is who.
+    /// What lies over a figure. Near a fire, nothing does.
     pub fn shade_at(self, point: Vec2) -> Color {
         let from_fire = point.distance(Land::middle_of(Land::plot_at(point)));
         NIGHT.faded(self.darkness * 0.42 * (from_fire / FIRELIGHT).min(1.0))

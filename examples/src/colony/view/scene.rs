@@ -54,6 +54,7 @@ fn cull(
     in_sight: &mut InSight,
     places: Query<&Position>,
     things: Query<(&Position, Option<&Legs>), Look>,
+    looks: Query<&Look>,
     camera: &Camera,
     play: &Current<Play>,
     time: Time,
@@ -75,7 +76,15 @@ fn cull(
                 position.0 - legs.map_or(Vec2::ZERO, |it| it.step) * ahead,
             ))
         }));
-    in_sight.0.sort_by(|(_, a), (_, b)| a.y.total_cmp(&b.y));
+    in_sight.0.sort_by_cached_key(|&(entity, at)| {
+        let layer = match looks.get(entity).map(|it| it.figure) {
+            Some(Figure::Farm) => 0,
+            // No tree may hide where the raiders will come from.
+            Some(Figure::Tent) => 2,
+            _ => 1,
+        };
+        (layer, (at.y * 64.0) as i32)
+    });
 }
 
 fn draw_lights(
@@ -159,7 +168,10 @@ fn draw_figures(
         );
 
         let mut pen = Pen::new(list, camera.to_field(at), size);
-        pen.shade = light.shade_at(at);
+        // At night the player must still tell friend from foe.
+        pen.shade = light
+            .shade_at(at)
+            .faded(if legs.is_some() { 0.3 } else { 1.0 });
         if hurt.is_some_and(|it| (it.tick..it.tick.saturating_add(4)).contains(&time.tick)) {
             pen.shade = Color::WHITE.faded(0.7);
         }

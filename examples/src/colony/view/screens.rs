@@ -62,7 +62,7 @@ fn account(
         fallen,
     }: &Tally,
 ) -> String {
-    format!("Buildings: {built}   Raiders slain: {slain}   Settlers lost: {fallen}")
+    format!("Buildings: {built}   Raiders slain: {slain}   Deaths: {fallen}")
 }
 
 /// A band across the screen, with a title at the height `y` and lines under it.

@@ -13,24 +13,24 @@ use crate::shell::{Align, DrawList};
 #[derive(Component, Clone, Debug)]
 struct Signpost(String);
 
-#[derive(System, Debug)]
-#[system(step = ProcessOut)]
-#[filter(villages: &Village, enter = put_up)]
-struct Signwriter;
-
-impl Signwriter {
-    fn put_up(&mut self, hearth: Entity, cx: &mut Context<Self>) {
-        if let Some(village) = cx.pools.villages().get(hearth) {
-            let signpost = Signpost(village.name.clone());
-            cx.commands.spawn_view((signpost, ChildOf(hearth)));
-        }
-    }
-}
-
 pub fn plugin(setup: &mut Setup) {
     setup
-        .add_system(Signwriter)
+        .add_system(put_up.in_step(Step::ProcessOut))
         .add_system(drawing(MARKS, draw_signposts).run_if(|camera: &Camera| camera.is_far()));
+}
+
+/// A village also counts as changed after a load, which may give its id to another.
+fn put_up(
+    villages: Query<(Entity, &Village), Changed<Village>>,
+    hierarchy: &Hierarchy,
+    mut commands: Commands,
+) {
+    for (hearth, village) in villages {
+        for old in hierarchy.view_children(hearth) {
+            commands.despawn(old);
+        }
+        commands.spawn_view((Signpost(village.name.clone()), ChildOf(hearth)));
+    }
 }
 
 fn draw_signposts(

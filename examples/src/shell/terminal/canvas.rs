@@ -200,12 +200,14 @@ impl Canvas {
 
     /// Colours the cells' backgrounds, darkly enough for thin dots to show on them.
     fn ground(&mut self, grid: &Cells) {
-        const SHADE: Color = Color::hex(0).faded(0.55);
+        // With few colours, fine shades would come out as blotches of grey.
+        let is_full = self.palette == Palette::Full;
+        let shade = Color::hex(0).faded(if is_full { 0.55 } else { 0.68 });
         let (viewport, background) = (self.viewport, self.background);
         for position in self.area.positions() {
             let color = (grid.under(viewport.to_playfield(middle(position)), 0.0)).next();
             if let Some(cell) = self.cell(position) {
-                cell.paper = background.under(color.unwrap_or(background)).under(SHADE);
+                cell.paper = background.under(color.unwrap_or(background)).under(shade);
             }
         }
     }
