@@ -1,7 +1,8 @@
 //! What one send to all clients costs, and what each of them gets.
 //!
 //! The world is a square grid of cells with about 111 entities in each. Each client sees the nine cells
-//! around one, through an index. All clients are real, and are checked against the server at the end.
+//! around one, through an index. What moves all the time crosses into another cell once a second.
+//! All clients are real, and are checked against the server at the end.
 
 use std::io;
 use std::sync::Arc;
@@ -147,7 +148,14 @@ fn main() -> ecs_net::Result {
         "{:32} {:>6} {:>9} {:>9} {:>10} {:>7}",
         "", "seen", "send ms", "worst ms", "receive ms", "KB/s"
     );
-    CASES.into_iter().try_for_each(measure)
+    let wanted = std::env::args()
+        .skip(1)
+        .find(|it| !it.starts_with('-'))
+        .unwrap_or_default();
+    CASES
+        .into_iter()
+        .filter(|it| it.name.contains(&wanted))
+        .try_for_each(measure)
 }
 
 fn measure(case: Case) -> ecs_net::Result {
@@ -208,11 +216,12 @@ fn measure(case: Case) -> ecs_net::Result {
             };
             for &entity in all.iter().filter(|_| choice.next_u32() % 100 < percent) {
                 let step = dice.next_u32() as f32 / u32::MAX as f32;
-                world
-                    .fetch_mut::<&mut Position>(entity)?
-                    .0
-                    .iter_mut()
-                    .for_each(|it| *it += step);
+                let (mut position, mut cell) =
+                    world.fetch_mut::<(&mut Position, &mut Cell)>(entity)?;
+                position.0.iter_mut().for_each(|it| *it += step);
+                if dice.next_u32() % (20 * case.ticks_per_send) == 0 {
+                    cell.0 = (cell.0 + 1) % side;
+                }
             }
             server.tick(&mut world)?;
         }

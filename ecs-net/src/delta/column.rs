@@ -19,9 +19,12 @@ pub(crate) enum Role {
     Links,
 }
 
-/// Is given an entity whose cell may have changed, and a function that is shown the cell and
-/// replaces the contents of a buffer with the present value, or with nothing if there is none.
-pub(crate) type Record<'a> = &'a mut dyn FnMut(Entity, &dyn Fn(&[u8], &mut Vec<u8>) -> Result);
+/// Is shown an entity and its cell, and replaces the contents of a buffer with the present value, or
+/// with nothing if there is none.
+pub(crate) type Encode<'a> = &'a dyn Fn(Entity, &[u8], &mut Vec<u8>) -> Result;
+
+/// Is given the entities whose cells may have changed.
+pub(crate) type Record<'a> = &'a mut dyn FnMut(&[Entity], Encode<'_>);
 
 /// Follows one column of one world from capture to capture.
 pub(crate) type Watcher = Box<dyn FnMut(&mut World, Record<'_>) + Send>;

@@ -17,13 +17,37 @@ use crate::error::Malformed;
 
 const FORM_BITS: u32 = 2;
 
+/// Takes the rows of a delta.
+pub(crate) trait Sink {
+    fn remove(&mut self, index: u32);
+    fn begin_whole(&mut self, entity: Entity);
+    fn cell(&mut self, index: u32, column: usize, cell: &[u8]);
+}
+
+/// About how many bytes the rows would take.
+#[derive(Default)]
+pub(crate) struct DeltaSize(pub usize);
+
+impl Sink for DeltaSize {
+    fn remove(&mut self, _: u32) {
+        self.0 += 2;
+    }
+
+    fn begin_whole(&mut self, _: Entity) {
+        self.0 += 3;
+    }
+
+    fn cell(&mut self, _: u32, _: usize, cell: &[u8]) {
+        self.0 += 1 + cell.len();
+    }
+}
+
 /// Rows must be written in ascending index.
 #[derive(Default)]
 pub(crate) struct DeltaWriter {
     removed: List,
     whole: List,
     columns: Vec<List>,
-    len: usize,
 }
 
 #[derive(Default)]
@@ -34,73 +58,53 @@ struct List {
 }
 
 impl List {
-    /// Returns how many bytes that took.
+    /// Returns where the rest of the item goes.
     #[inline]
-    fn push(&mut self, index: u32, form: u8, rest: impl FnOnce(&mut Vec<u8>)) -> usize {
-        let before = self.bytes.len();
+    fn push(&mut self, index: u32, form: u8) -> &mut Vec<u8> {
         put_number(
             &mut self.bytes,
             u64::from(index - self.last) << FORM_BITS | u64::from(form),
         );
-        rest(&mut self.bytes);
         (self.count, self.last) = (self.count + 1, index);
-        self.bytes.len() - before
+        &mut self.bytes
     }
 
-    fn append_to(&self, out: &mut Vec<u8>) {
+    fn drain_into(&mut self, out: &mut Vec<u8>) {
         put_number(out, self.count);
-        out.extend_from_slice(&self.bytes);
+        out.append(&mut self.bytes);
+        (self.count, self.last) = (0, 0);
     }
 }
 
-impl DeltaWriter {
-    pub fn remove(&mut self, index: u32) {
-        self.len += self.removed.push(index, 0, |_| {});
+impl Sink for DeltaWriter {
+    fn remove(&mut self, index: u32) {
+        self.removed.push(index, 0);
     }
 
-    pub fn begin_whole(&mut self, entity: Entity) {
-        self.len += self.whole.push(entity.index(), 0, |out| {
-            put_number(out, entity.to_bits() >> 32)
-        });
+    fn begin_whole(&mut self, entity: Entity) {
+        put_number(self.whole.push(entity.index(), 0), entity.to_bits() >> 32);
     }
 
     #[inline]
-    pub fn cell(&mut self, index: u32, column: usize, cell: &[u8]) {
+    fn cell(&mut self, index: u32, column: usize, cell: &[u8]) {
         if self.columns.len() <= column {
             self.columns.resize_with(column + 1, List::default);
         }
         let (&form, value) = cell.split_first().unwrap_or((&0, &[]));
-        self.len += self.columns[column].push(index, form, |out| out.extend_from_slice(value));
+        self.columns[column]
+            .push(index, form)
+            .extend_from_slice(value);
     }
+}
 
-    /// The bytes so far, without the few that count the lists.
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    pub fn clear(&mut self) {
-        for list in [&mut self.removed, &mut self.whole]
-            .into_iter()
-            .chain(&mut self.columns)
-        {
-            list.bytes.clear();
-            (list.count, list.last) = (0, 0);
-        }
-        self.len = 0;
-    }
-
-    pub fn append_to(&self, out: &mut Vec<u8>) {
-        out.reserve(self.len + 32);
-        self.removed.append_to(out);
-        self.whole.append_to(out);
-        for (column, list) in self
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.count > 0)
-        {
-            put_number(out, column as u64);
-            list.append_to(out);
+impl DeltaWriter {
+    /// Appends the delta, and is then ready for another.
+    pub fn finish(&mut self, out: &mut Vec<u8>) {
+        self.removed.drain_into(out);
+        self.whole.drain_into(out);
+        for (column, list) in (0..).zip(&mut self.columns).filter(|(_, it)| it.count > 0) {
+            put_number(out, column);
+            list.drain_into(out);
         }
     }
 }

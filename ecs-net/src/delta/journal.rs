@@ -4,8 +4,8 @@ use std::fmt;
 use ecs_core::World;
 use serde::{Deserialize, Serialize};
 
-use super::format::DeltaWriter;
-use super::table::{Cutoff, Stamp, Table};
+use super::format::{DeltaWriter, Sink};
+use super::table::{Cutoff, Stamp, Table, Watchers};
 use crate::encoding::put;
 use crate::error::Result;
 use crate::protocol::Protocol;
@@ -30,6 +30,7 @@ pub(super) struct Header {
 pub struct Journal {
     schema: Schema,
     table: Table,
+    watchers: Watchers,
     /// Ascending ticks, each with its first capture. Ticks that come again after a rewind keep that one,
     /// since a replica may have either.
     ticks: VecDeque<(u64, Stamp)>,
@@ -42,11 +43,11 @@ impl Journal {
     /// If two of the protocol's types share a name.
     pub fn new(protocol: &Protocol) -> Result<Self> {
         let schema = Schema::new(protocol)?;
-        let (table, ticks) = (Table::new(&schema.columns), VecDeque::new());
         Ok(Self {
+            table: Table::new(),
+            watchers: Watchers::new(&schema.columns),
+            ticks: VecDeque::new(),
             schema,
-            table,
-            ticks,
         })
     }
 
@@ -62,7 +63,7 @@ impl Journal {
         let known = self.ticks.partition_point(|&(it, _)| Some(it) <= since);
         let base = known.checked_sub(1).map_or(0, |it| self.ticks[it].1);
 
-        self.table.capture(world)?;
+        self.table.capture(world, &mut self.watchers)?;
         let stamp = self.table.stamp();
         if self.ticks.back().is_none_or(|&(latest, _)| latest < tick) {
             self.ticks
@@ -81,7 +82,7 @@ impl Journal {
             .zip(self.table.heads())
             .filter(|(_, it)| it.changed > base)
         {
-            match head.entity {
+            match head.entity(index) {
                 Some(entity) => _ = self.table.write(entity, cutoff, |_| true, &mut writer),
                 None if base > 0 => writer.remove(index),
                 None => {}
@@ -102,7 +103,7 @@ impl Journal {
                 stamp,
             },
         );
-        writer.append_to(&mut bytes);
+        writer.finish(&mut bytes);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         Ok(bytes)
     }

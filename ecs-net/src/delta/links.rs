@@ -186,22 +186,21 @@ impl<K: LinkKind> Column for Links<K> {
     fn watcher(&self) -> Watcher {
         let (kind, mut sources) = (self.0, Vec::new());
         Box::new(move |world, record| {
-            let mut former = std::mem::replace(&mut sources, kind.all_sources(world));
-            former.retain(|it| sources.binary_search(it).is_err());
-            for &source in former.iter().chain(&sources) {
-                record(source, &|_, cell| {
-                    let (targets, mut value) = (kind.targets(world, source), Vec::new());
-                    cell.clear();
-                    if !targets.is_empty() {
-                        put(cell, &(COMPACT, targets.len()));
-                    }
-                    for target in targets {
-                        kind.encode(world, source, target, &mut value)?;
-                        put_link(cell, (target, &value));
-                    }
-                    Ok(())
-                });
-            }
+            let mut entities = std::mem::replace(&mut sources, kind.all_sources(world));
+            entities.retain(|former| sources.binary_search(former).is_err());
+            entities.extend(&sources);
+            record(&entities, &|source, _, cell| {
+                let (targets, mut value) = (kind.targets(world, source), Vec::new());
+                cell.clear();
+                if !targets.is_empty() {
+                    put(cell, &(COMPACT, targets.len()));
+                }
+                for target in targets {
+                    kind.encode(world, source, target, &mut value)?;
+                    put_link(cell, (target, &value));
+                }
+                Ok(())
+            });
         })
     }
 

@@ -16,9 +16,9 @@ mod table;
 mod values;
 
 pub(crate) use column::{Column, Columns};
-pub(crate) use format::DeltaWriter;
+pub(crate) use format::{DeltaSize, DeltaWriter, Sink};
 pub use journal::Journal;
 pub(crate) use links::{Children, Links, Targets};
 pub use replica::Replica;
-pub(crate) use table::{Cutoff, Head, RESOURCES, Stamp, Table};
+pub(crate) use table::{Cutoff, Head, PREFETCH_BATCH, RESOURCES, Stamp, Table, Watchers};
 pub(crate) use values::{ComponentColumn, ControlColumn, KeyColumn, ResourceColumn};

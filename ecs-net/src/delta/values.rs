@@ -38,11 +38,10 @@ impl<T: Component + Serialize + DeserializeOwned> Column for ComponentColumn<T> 
     fn watcher(&self) -> Watcher {
         let (codec, mut cursor) = (self.0, ChangeCursor::<T>::default());
         Box::new(move |world, record| {
-            for entity in world.changed_since(&mut cursor) {
-                record(entity, &|earlier, out| {
-                    codec.encode_cell(world.get(entity), earlier, out)
-                });
-            }
+            record(
+                &world.changed_since(&mut cursor),
+                &|entity, earlier, out| codec.encode_cell(world.get(entity), earlier, out),
+            );
         })
     }
 
@@ -122,7 +121,7 @@ impl<R: Resource + Serialize + DeserializeOwned> Column for ResourceColumn<R> {
     fn watcher(&self) -> Watcher {
         let codec = self.0;
         Box::new(move |world, record| {
-            record(*RESOURCES, &|earlier, out| {
+            record(&[*RESOURCES], &|_, earlier, out| {
                 codec.encode_cell(world.resource(), earlier, out)
             });
         })
@@ -165,17 +164,17 @@ impl Column for KeyColumn {
         let mut holders = Vec::new();
         Box::new(move |world, record| {
             let keys = world.keys();
-            let earlier = std::mem::replace(&mut holders, keys.iter().map(|it| it.0).collect());
-            let former = earlier.into_iter().filter(|&it| keys.of(it).is_none());
-            for entity in former.chain(holders.iter().copied()) {
-                record(entity, &|_, out| {
-                    out.clear();
-                    keys.of(entity)
-                        .iter()
-                        .for_each(|key| put(out, &(COMPACT, key)));
-                    Ok(())
-                });
-            }
+            let mut entities =
+                std::mem::replace(&mut holders, keys.iter().map(|it| it.0).collect());
+            entities.retain(|&former| keys.of(former).is_none());
+            entities.extend(&holders);
+            record(&entities, &|entity, _, out| {
+                out.clear();
+                keys.of(entity)
+                    .iter()
+                    .for_each(|key| put(out, &(COMPACT, key)));
+                Ok(())
+            });
         })
     }
 

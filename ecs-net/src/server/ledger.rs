@@ -6,12 +6,11 @@
 //! server's at one tick, and cannot clash or form a cycle.
 
 use std::cmp::Reverse;
-use std::mem;
 
 use ecs_core::Entity;
 
-use super::interest::Shown;
-use crate::delta::{Cutoff, DeltaWriter, Head, Stamp, Table};
+use super::interest::{Sight, URGENT};
+use crate::delta::{Cutoff, DeltaSize, DeltaWriter, Head, PREFETCH_BATCH, Sink, Stamp, Table};
 use crate::error::Malformed;
 use crate::message::Acks;
 
@@ -41,7 +40,7 @@ struct Entry {
     revealed: Stamp,
     /// Bit `n` says that it was in the update `sequence - n`, or that its removal was.
     sends: u32,
-    /// The sum of its priorities over the updates that it has waited for.
+    /// The sum of its priorities over the updates that it has waited for, up to `URGENT`.
     claim: u32,
     is_shown: bool,
     /// The client may still have an earlier entity at this index.
@@ -49,23 +48,15 @@ struct Entry {
     has_withheld_links: bool,
 }
 
-/// An entry with something to send.
-#[derive(Clone, Copy)]
-struct Due {
-    position: usize,
-    is_urgent: bool,
-    bytes: usize,
-}
-
 /// Memory that the clients of a server use in turn.
 #[derive(Default)]
 pub(super) struct Workspace {
-    pub shown: Vec<Shown>,
+    pub sight: Sight,
     pub writer: DeltaWriter,
-    entries: Vec<Entry>,
-    due: Vec<Due>,
-    /// The entities that have just come into sight, by ascending index.
+    /// The entities that have just come into sight, in order.
     newcomers: Vec<Entity>,
+    /// The positions of the entries that have something to send.
+    due: Vec<usize>,
 }
 
 impl Entry {
@@ -93,9 +84,29 @@ impl Entry {
         }
     }
 
-    fn is_urgent(&self, head: &Head) -> bool {
-        let relinked = head.relinked.max(self.revealed) > self.acked.max(self.first_sent);
-        !self.is_shown || self.is_successor || relinked && self.first_sent != 0
+    fn is_urgent(&self, table: &Table) -> bool {
+        let relinked = table.relinked(self.entity).max(self.revealed);
+        let has_stale_links = self.first_sent != 0 && relinked > self.acked.max(self.first_sent);
+        !self.is_shown || self.is_successor || has_stale_links || self.claim == URGENT
+    }
+
+    #[inline]
+    fn write(&mut self, table: &Table, sight: &Sight, sink: &mut impl Sink) {
+        if !self.is_shown {
+            return sink.remove(self.entity.index());
+        }
+        let links = if self.revealed > self.acked {
+            0
+        } else {
+            self.acked
+        };
+        let cutoff = Cutoff {
+            values: self.acked,
+            links,
+        };
+        // The table's links lead only to the living, so an index is enough.
+        self.has_withheld_links |=
+            table.write(self.entity, cutoff, |it| sight.has(it.index()), sink);
     }
 }
 
@@ -119,20 +130,19 @@ impl Ledger {
         position.is_ok_and(|it| self.entries[it].is_shown)
     }
 
-    /// Writes the next update into the workspace, for the entities that are `shown` there. It ends
+    /// Writes the next update into the workspace, for the entities that are in sight there. It ends
     /// with the entity that reaches `budget`, or after the first one that could have waited.
     pub fn write_update(&mut self, table: &Table, budget: usize, workspace: &mut Workspace) {
-        self.follow_interest(table.heads(), workspace);
+        self.follow_sight(table.heads(), workspace);
         self.sequence += 1;
         self.stamps[self.sequence as usize % WINDOW] = table.stamp();
         self.find_due(table, workspace);
-        self.write_due(table, workspace);
-        if workspace.writer.len() > budget {
-            self.keep_most_important(budget, &mut workspace.due);
-            self.write_due(table, workspace);
+        if !self.fits(table, budget, workspace) {
+            self.keep_most_important(table, budget, workspace);
         }
-        for due in &workspace.due {
-            let entry = &mut self.entries[due.position];
+        for &position in &workspace.due {
+            let entry = &mut self.entries[position];
+            entry.write(table, &workspace.sight, &mut workspace.writer);
             (entry.sends, entry.claim) = (entry.sends | 1, 0);
             if entry.first_sent == 0 {
                 entry.first_sent = table.stamp();
@@ -140,129 +150,122 @@ impl Ledger {
         }
     }
 
-    /// Merges what is shown into the entries, and settles what has been acknowledged.
-    fn follow_interest(&mut self, heads: &[Head], workspace: &mut Workspace) {
+    /// Settles what has been acknowledged, and makes the entries those of what is in sight or leaving it.
+    fn follow_sight(&mut self, heads: &[Head], workspace: &mut Workspace) {
         let Workspace {
-            shown,
-            entries,
-            newcomers,
-            ..
+            sight, newcomers, ..
         } = workspace;
-        let acked = self.acks.bits_from(self.sequence);
-        let hide = |entry: Entry| match entry.is_shown {
-            true => (entry.first_sent != 0).then_some(Entry {
-                is_shown: false,
-                sends: 0,
-                ..entry
-            }),
-            false => (entry.sends & acked == 0).then_some(entry),
-        };
-        entries.clear();
+        let acks = self.acks.bits_from(self.sequence);
         newcomers.clear();
-        let mut earlier = self.entries.iter().copied().peekable();
-        for index in shown.iter().map(|it| it.index()) {
-            while let Some(entry) = earlier.next_if(|it| it.entity.index() < index) {
-                entries.extend(hide(entry));
+        self.entries.retain_mut(|entry| {
+            let (index, acked) = (entry.entity.index(), entry.sends & acks);
+            entry.sends <<= 1;
+            if !sight.has(index) {
+                let was_shown = std::mem::take(&mut entry.is_shown);
+                if was_shown {
+                    entry.sends = 0;
+                }
+                return if was_shown {
+                    entry.first_sent != 0
+                } else {
+                    acked == 0
+                };
             }
-            let Some(entity) = heads[index as usize].entity else {
-                continue;
-            };
-            entries.push(match earlier.next_if(|it| it.entity.index() == index) {
-                Some(mut entry) if entry.is_shown && entry.entity == entity => {
-                    if entry.sends & acked != 0 {
-                        let sequence = self.sequence - (entry.sends & acked).trailing_zeros();
-                        (entry.acked, entry.is_successor) =
-                            (self.stamps[sequence as usize % WINDOW], false);
-                    }
-                    entry
-                }
-                other => {
-                    newcomers.push(entity);
-                    other.map_or(Entry::new(entity), |it| it.followed_by(entity))
-                }
-            });
+            sight.mark_known(index);
+            let head = heads[index as usize];
+            if !(entry.is_shown && head.is(entry.entity)) {
+                *entry =
+                    entry.followed_by(head.entity(index).expect("only the living are in sight"));
+                newcomers.push(entry.entity);
+            } else if acked != 0 {
+                let sequence = self.sequence - acked.trailing_zeros();
+                (entry.acked, entry.is_successor) =
+                    (self.stamps[sequence as usize % WINDOW], false);
+                // Only the later updates still matter.
+                entry.sends &= (2u32 << acked.trailing_zeros()).wrapping_sub(1);
+            }
+            true
+        });
+        let known = newcomers.len();
+        newcomers.extend(sight.unknown());
+        if newcomers.len() > known {
+            newcomers[known..].sort_unstable();
+            merge(&mut self.entries, &newcomers[known..]);
+            newcomers.sort_unstable();
         }
-        entries.extend(earlier.filter_map(hide));
-        mem::swap(&mut self.entries, entries);
     }
 
     fn find_due(&mut self, table: &Table, workspace: &mut Workspace) {
         let Workspace {
-            shown,
-            due,
+            sight,
             newcomers,
+            due,
             ..
         } = workspace;
-        let mut priorities = shown.iter().map(|it| it.priority());
-        due.clear();
+        let is_new = |target| newcomers.binary_search(&target).is_ok();
+        due.resize(self.entries.len(), 0);
+        let mut count = 0;
         for (position, entry) in self.entries.iter_mut().enumerate() {
-            entry.sends <<= 1;
-            let head = &table.heads()[entry.entity.index() as usize];
-            let mut priority = 0;
-            if entry.is_shown {
-                priority = priorities.next().unwrap_or(1);
-                let is_new = |target| newcomers.binary_search(&target).is_ok();
-                if entry.has_withheld_links
-                    && !newcomers.is_empty()
-                    && table.targets(entry.entity).any(is_new)
-                {
-                    entry.revealed = table.stamp();
-                }
-                if head.changed.max(entry.revealed) <= entry.acked {
-                    entry.claim = 0;
-                    continue;
-                }
+            let may_reveal = entry.has_withheld_links && entry.is_shown && !newcomers.is_empty();
+            if may_reveal && table.targets(entry.entity).any(is_new) {
+                entry.revealed = table.stamp();
             }
-            entry.claim = entry.claim.saturating_add(priority);
-            let is_urgent = priority == Shown::URGENT || entry.is_urgent(head);
-            due.push(Due {
-                position,
-                is_urgent,
-                bytes: 0,
-            });
+            let changed = table.heads()[entry.entity.index() as usize].changed;
+            // With no branch, since nobody can predict it.
+            due[count] = position;
+            count += usize::from((changed.max(entry.revealed) > entry.acked) | !entry.is_shown);
+        }
+        due.truncate(count);
+        for &position in &*due {
+            let entry = &mut self.entries[position];
+            entry.claim = entry
+                .claim
+                .saturating_add(sight.priority(entry.entity.index()));
         }
     }
 
-    fn write_due(&mut self, table: &Table, workspace: &mut Workspace) {
-        let Workspace {
-            shown, writer, due, ..
-        } = workspace;
-        // The table's links lead only to the living, so an index is enough.
-        let may_see = |target: Entity| {
-            shown
-                .binary_search_by_key(&target.index(), |it| it.index())
-                .is_ok()
-        };
-        writer.clear();
-        for due in due {
-            let (entry, before) = (&mut self.entries[due.position], writer.len());
-            if entry.is_shown {
-                let links = if entry.revealed > entry.acked {
-                    0
-                } else {
-                    entry.acked
-                };
-                let cutoff = Cutoff {
-                    values: entry.acked,
-                    links,
-                };
-                entry.has_withheld_links |= table.write(entry.entity, cutoff, may_see, writer);
-            } else {
-                writer.remove(entry.entity.index());
-            }
-            due.bytes = writer.len() - before;
-        }
+    fn fits(&mut self, table: &Table, budget: usize, workspace: &Workspace) -> bool {
+        let mut size = DeltaSize::default();
+        workspace.due.chunks(PREFETCH_BATCH).all(|batch| {
+            table.prefetch(batch.iter().map(|&it| self.entries[it].entity));
+            batch
+                .iter()
+                .for_each(|&it| self.entries[it].write(table, &workspace.sight, &mut size));
+            size.0 <= budget
+        })
     }
 
     /// A claim grows for as long as its entity waits, and one entity always goes, so none starves.
-    fn keep_most_important(&self, budget: usize, due: &mut Vec<Due>) {
-        due.sort_by_key(|it| (!it.is_urgent, Reverse(self.entries[it.position].claim)));
-        let (mut bytes, mut has_ordinary) = (0, false);
-        due.retain(|it| {
-            let goes = it.is_urgent || !mem::replace(&mut has_ordinary, true) || bytes < budget;
-            bytes += it.bytes;
-            goes
-        });
-        due.sort_unstable_by_key(|it| it.position);
+    fn keep_most_important(&mut self, table: &Table, budget: usize, workspace: &mut Workspace) {
+        let Workspace { sight, due, .. } = workspace;
+        let rank = |&position: &usize| {
+            let entry = &self.entries[position];
+            (!entry.is_urgent(table), Reverse(entry.claim), position)
+        };
+        let mut ranked: Vec<_> = due.iter().map(rank).collect();
+        ranked.sort_unstable();
+        let (mut size, mut has_ordinary) = (DeltaSize::default(), false);
+        due.clear();
+        for (is_ordinary, _, position) in ranked {
+            if has_ordinary && size.0 >= budget {
+                break;
+            }
+            has_ordinary |= is_ordinary;
+            self.entries[position].write(table, sight, &mut size);
+            due.push(position);
+        }
+        due.sort_unstable();
+    }
+}
+
+/// Adds entries for `entities`, which are in order, and moves no entry twice.
+fn merge(entries: &mut Vec<Entry>, entities: &[Entity]) {
+    let mut unmoved = entries.len();
+    entries.extend(entities.iter().copied().map(Entry::new));
+    for (earlier, &entity) in entities.iter().enumerate().rev() {
+        let place = entries[..unmoved].partition_point(|it| it.entity < entity);
+        entries.copy_within(place..unmoved, place + earlier + 1);
+        entries[place + earlier] = Entry::new(entity);
+        unmoved = place;
     }
 }

@@ -18,7 +18,7 @@ use self::ledger::Workspace;
 use self::peer::{Peer, Phase};
 use self::roster::Roster;
 use crate::connection::DEFAULT_TIMEOUT;
-use crate::delta::Table;
+use crate::delta::{Table, Watchers};
 use crate::error::{FirstError, Result, in_range};
 use crate::game::{ClientId, ControlledBy, Outbox, Presence, Recipient};
 use crate::message::{Item, MAX_SERVER_EVENT};
@@ -34,6 +34,7 @@ pub struct Server {
     transport: Box<dyn ServerTransport>,
     roster: Roster,
     table: Table,
+    watchers: Watchers,
     workspace: Workspace,
     interest: Choose,
     send_rate: f64,
@@ -51,7 +52,8 @@ impl Server {
     pub fn new(protocol: &Protocol, transport: impl ServerTransport + 'static) -> Result<Self> {
         let schema = Schema::new(protocol)?;
         Ok(Self {
-            table: Table::new(&schema.columns),
+            table: Table::new(),
+            watchers: Watchers::new(&schema.columns),
             schema,
             transport: Box::new(transport),
             roster: Roster::default(),
@@ -232,7 +234,7 @@ impl Server {
     pub fn send(&mut self, world: &mut World) -> Result {
         let mut errors = FirstError::default();
         if self.clients().next().is_some() {
-            errors.note(self.table.capture(world));
+            errors.note(self.table.capture(world, &mut self.watchers));
         }
         self.send_events(world, &mut errors);
         self.send_updates(world);
@@ -294,9 +296,7 @@ impl Server {
             let own = own
                 .iter()
                 .map_while(|&(owner, entity)| (owner == client).then_some(entity));
-            Interest::collect(table.heads(), own, &mut workspace.shown, |it| {
-                interest(world, client, it)
-            });
+            (workspace.sight).fill(table.heads(), own, |it| interest(world, client, it));
             peer.send_update(world, table, self.budget.is_some(), workspace);
         }
     }

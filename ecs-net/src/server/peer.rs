@@ -260,7 +260,7 @@ impl Peer {
             inputs_used: self.inputs_used,
             inputs_waiting: self.inputs.len() as u8,
         });
-        workspace.writer.append_to(&mut update);
+        workspace.writer.finish(&mut update);
         if has_budget {
             let cost = update.len() + update.len().div_ceil(1200) * PACKET_OVERHEAD;
             // What a quiet moment leaves over is not saved up for a burst.
