@@ -5,166 +5,18 @@
 
 #![allow(unsafe_code, reason = "see the invariant above")]
 
-use std::any::TypeId;
 use std::iter::FusedIterator;
-use std::mem;
+use std::mem::{self, MaybeUninit};
 use std::ops::Range;
 
 use super::condition::Condition;
 use super::fetch::{Fetch, Run, fold_word};
+use super::scan::{PageWords, Scan};
 use super::view::View;
 use crate::entity::Entity;
-use crate::links::Links;
-use crate::storage::bits::{Bits, Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
-use crate::storage::{Records, Storage, SystemNumber};
+use crate::storage::Storage;
+use crate::storage::bits::{Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
 use crate::util::opaque_debug;
-use crate::workers::Workers;
-
-/// Finds the words of one half of the storage in which a filter matches, in ascending order. It touches no values.
-struct Scan<'w, Q: Fetch, C: Condition> {
-    fetch: Q::Source<'w>,
-    condition: C::Source<'w>,
-    records: &'w Records,
-    hidden: Option<&'w Bits>,
-    /// The pages after the current one.
-    pages: Range<usize>,
-    /// The words of the current page that are still to be tried.
-    candidates: u64,
-}
-
-impl<Q: Fetch, C: Condition> Clone for Scan<'_, Q, C> {
-    fn clone(&self) -> Self {
-        Self {
-            pages: self.pages.clone(),
-            ..*self
-        }
-    }
-}
-
-impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
-    /// A filter made only of options and negations must be confined to the resident entities.
-    #[inline(always)]
-    fn bound(residents: u64) -> u64 {
-        if Q::BOUNDED || C::BOUNDED {
-            !0
-        } else {
-            residents
-        }
-    }
-
-    #[inline(always)]
-    fn new(view: View<'w>, half: &'w Storage) -> Self {
-        let records = half.records();
-        let (fetch, condition) = (Q::source(view, half), C::source(view, half));
-        Self {
-            fetch,
-            condition,
-            records,
-            hidden: half.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED),
-            pages: 0..records.residents().page_count(),
-            candidates: 0,
-        }
-    }
-
-    /// `new`, kept out of the loops. Passed field by field, the view need not lie in memory.
-    #[inline(always)]
-    fn of_view(view: View<'w>, half: &'w Storage) -> Self {
-        Self::out_of_line(
-            (view.storage, view.links),
-            (view.workers, view.system),
-            half,
-        )
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn out_of_line(
-        (storage, links): (&'w Storage, &'w Links),
-        (workers, system): (&'w Workers, SystemNumber),
-        half: &'w Storage,
-    ) -> Self {
-        Self::new(View::new(storage, links, workers, system), half)
-    }
-
-    #[inline(always)]
-    fn summary(&self, page: usize) -> u64 {
-        Self::bound(self.records.residents().summary(page))
-            & Q::summary(self.fetch, page)
-            & C::summary(self.condition, page)
-    }
-
-    #[inline(always)]
-    fn matches(&self, word: usize) -> u64 {
-        Self::bound(*self.records.residents().word(word))
-            & Q::word(self.fetch, word)
-            & C::word(self.condition, word)
-            & self.hidden.map_or(!0, |it| {
-                std::hint::cold_path();
-                !it.word(word)
-            })
-    }
-
-    /// Counts the matches that follow `word` without a gap, and goes on from the word in which they
-    /// end. Returns the count, that word, and its other matches. With `whole_words`, a word is not split.
-    #[inline(always)]
-    fn skip_unbroken(&mut self, word: usize, whole_words: bool) -> (u32, usize, u64) {
-        let mut last = word + 1;
-        while self.matches(last) == !0 {
-            last += 1;
-        }
-        let page = last / PAGE_WORDS;
-        self.pages.start = page + 1;
-        self.candidates = self.summary(page) & !1 << (last % PAGE_WORDS);
-
-        let matches = self.matches(last);
-        let rest = matches & (matches + 1);
-        if whole_words && rest != 0 {
-            return (index_at(last - word - 1, 0), last, matches);
-        }
-        (
-            index_at(last - word - 1, matches.trailing_ones()),
-            last,
-            rest,
-        )
-    }
-
-    /// Tells the next snapshot where a loop may write. It is done beforehand, so the loop stays as it is.
-    #[cold]
-    #[inline(never)]
-    fn mark_written(view: View<'w>, component: TypeId) {
-        let scan = Self::new(view, view.storage);
-        view.storage.mark_loop_written(component, &|page, words| {
-            let has_match = |bit: &u32| scan.matches(page * PAGE_WORDS + *bit as usize) != 0;
-            (Ones(words & scan.summary(page)).filter(has_match)).fold(0, |all, bit| all | 1 << bit)
-        });
-    }
-
-    fn count_matches(self) -> usize {
-        self.map(|(_, matches)| matches.count_ones() as usize).sum()
-    }
-}
-
-impl<Q: Fetch, C: Condition> Iterator for Scan<'_, Q, C> {
-    /// A word's number, and its matches.
-    type Item = (usize, u64);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<(usize, u64)> {
-        loop {
-            while self.candidates == 0 {
-                let page = self.pages.next()?;
-                self.candidates = self.summary(page);
-            }
-            let word =
-                (self.pages.start - 1) * PAGE_WORDS + self.candidates.trailing_zeros() as usize;
-            self.candidates &= self.candidates - 1;
-            let matches = self.matches(word);
-            if matches != 0 {
-                return Some((word, matches));
-            }
-        }
-    }
-}
 
 /// The rows of a [`Pool`](crate::Pool), in ascending entity index.
 ///
@@ -197,6 +49,79 @@ const SHORTEST_RUN: u32 = 32;
 fn is_long_run(matches: u64) -> bool {
     let run = matches >> matches.trailing_zeros();
     run & run.wrapping_add(1) == 0 && run >> (SHORTEST_RUN - 1) != 0
+}
+
+/// Defines the loop over all that is left of a scan, where every row lies at its entity's index.
+macro_rules! direct_loop {
+    ($(#[$target:meta])* $name:ident, avx2: $avx2:literal) => {
+        /// # Safety
+        /// The fetch is direct, and the caller may hand out the scan's rows.
+        $(#[$target])*
+        #[inline(never)]
+        unsafe fn $name<'w, Q: Fetch, C: Condition, B>(
+            mut scan: Scan<'w, Q, C>,
+            mut so_far: B,
+            fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
+        ) -> B {
+            let origin = Q::cursor(scan.fetch, 0);
+            let mut words = [MaybeUninit::uninit(); PAGE_WORDS];
+            while let Some((first, found)) = scan.next_page(&mut words) {
+                let mut found = Found(&words, Ones(found));
+                while let Some((at, matches)) = found.next() {
+                    let cursor = Q::direct_cursor(origin, index_at(first + at, 0));
+                    if is_long_run(matches) {
+                        let (bit, len) = found.take_run(at, matches);
+                        // SAFETY: in a direct fetch, neighbouring matches are a run, and each comes once.
+                        so_far = unsafe { Q::fold_run(Run { cursor, bit, len }, $avx2, so_far, fold) };
+                        continue;
+                    }
+                    for bit in Ones(matches) {
+                        // SAFETY: these rows match and come only once, and a direct cursor reaches them.
+                        so_far = fold(so_far, unsafe { Q::linear_item(cursor, bit as usize) });
+                    }
+                }
+            }
+            so_far
+        }
+    };
+}
+direct_loop!(fold_direct, avx2: false);
+#[cfg(target_arch = "x86_64")]
+direct_loop!(#[target_feature(enable = "avx2,bmi1,bmi2")] fold_direct_wide, avx2: true);
+
+/// A page's words, and those of them that `Scan::next_page` has set and that have not been taken.
+struct Found<'a>(&'a PageWords, Ones);
+
+impl Found<'_> {
+    /// The next word's position in the page, and its matches.
+    #[inline(always)]
+    fn peek(&self) -> Option<(usize, u64)> {
+        let at = Ones(self.1.0).next()? as usize % PAGE_WORDS;
+        // SAFETY: the scan has set this word.
+        Some((at, unsafe { self.0[at].assume_init() }))
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(usize, u64)> {
+        self.peek().inspect(|_| _ = self.1.next())
+    }
+
+    /// The first bit and the length of the run that a word's matches are. It takes the words that go on
+    /// with that run and have no other matches.
+    #[inline(always)]
+    fn take_run(&mut self, at: usize, matches: u64) -> (u32, u32) {
+        let mut last = (at, matches);
+        while last.1.leading_zeros() == 0
+            && let Some(next) = self.peek()
+            && next.0 == last.0 + 1
+            && next.1 & next.1.wrapping_add(1) == 0
+        {
+            self.1.next();
+            last = next;
+        }
+        let (bit, end) = (matches.trailing_zeros(), index_at(last.0 + 1 - at, 0));
+        (bit, end - last.1.leading_zeros() - bit)
+    }
 }
 
 impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
@@ -329,36 +254,6 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             && Q::consecutive(self.cursor, bit, SHORTEST_RUN) == SHORTEST_RUN
     }
 
-    /// Visits `remaining` and the words after it, until a long run comes.
-    ///
-    /// # Safety
-    /// The fetch is direct.
-    #[inline(always)]
-    unsafe fn fold_scattered<B>(
-        &mut self,
-        mut so_far: B,
-        fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
-    ) -> B {
-        let first = Q::cursor(self.scan.fetch, 0);
-        let (mut word, mut matches) = (self.word, mem::take(&mut self.remaining));
-        loop {
-            // The end of a word's rows is mispredicted. What follows should be ready by then.
-            let next = self.scan.next();
-            let cursor = Q::direct_cursor(first, index_at(word, 0));
-            for bit in Ones(matches) {
-                // SAFETY: these rows match and come only once, and in a direct fetch `first` reaches them.
-                so_far = fold(so_far, unsafe { Q::linear_item(cursor, bit as usize) });
-            }
-            let Some(next) = next else { return so_far };
-            (word, matches) = next;
-            if is_long_run(matches) {
-                (self.word, self.remaining) = next;
-                self.cursor = Q::cursor(self.scan.fetch, word);
-                return so_far;
-            }
-        }
-    }
-
     /// Takes the longest run that starts at the next match. `remaining` is not empty.
     #[inline(always)]
     fn take_run(&mut self, whole_words: bool) -> Run<Q::Cursor<'w>> {
@@ -415,21 +310,34 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
             // SAFETY: as in `next`.
             so_far = fold(so_far, unsafe { Q::linear_item(self.linear, bit) });
         }
-        while self.advance().is_some() {
-            so_far = if self.long_run_ahead() {
-                let run = self.take_run(true);
-                // SAFETY: the run's rows come only once, and the workers have checked for AVX2.
-                unsafe { Q::fold_run(run, self.view.workers.use_avx2(), so_far, &mut fold) }
-            } else if Q::is_direct(self.scan.fetch) {
-                // SAFETY: checked just now.
-                unsafe { self.fold_scattered(so_far, &mut fold) }
+        let avx2 = self.view.workers.use_avx2();
+        loop {
+            if self.remaining == 0 && Q::is_direct(self.scan.fetch) {
+                let (scan, fold) = (self.scan.clone(), &mut fold);
+                so_far = match avx2 {
+                    // SAFETY: the fetch is direct, the workers have checked the processor, and `self.scan`
+                    // is not used again.
+                    #[cfg(target_arch = "x86_64")]
+                    true => unsafe { fold_direct_wide(scan, so_far, fold) },
+                    // SAFETY: likewise.
+                    _ => unsafe { fold_direct(scan, so_far, fold) },
+                };
             } else {
-                let matches = mem::take(&mut self.remaining);
-                // SAFETY: these rows match, and come only once.
-                unsafe { fold_word::<Q, B>(self.cursor, matches, so_far, &mut fold) }
-            };
+                while self.refill().is_some() {
+                    so_far = if self.long_run_ahead() {
+                        // SAFETY: the run's rows come only once, and the workers have checked for AVX2.
+                        unsafe { Q::fold_run(self.take_run(true), avx2, so_far, &mut fold) }
+                    } else {
+                        let matches = mem::take(&mut self.remaining);
+                        // SAFETY: these rows match, and come only once.
+                        unsafe { fold_word::<Q, B>(self.cursor, matches, so_far, &mut fold) }
+                    };
+                }
+            }
+            if self.next_half().is_none() {
+                return so_far;
+            }
         }
-        so_far
     }
 
     fn count(self) -> usize {

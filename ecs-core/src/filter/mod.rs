@@ -24,6 +24,7 @@ mod methods;
 mod pairs;
 mod parallel;
 mod pool;
+mod scan;
 mod sorted;
 mod terms;
 mod tuples;

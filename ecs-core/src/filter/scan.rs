@@ -1,0 +1,186 @@
+//! Finding a filter's matches, by word arithmetic on presence bits.
+
+use std::any::TypeId;
+use std::mem::{self, MaybeUninit};
+use std::ops::Range;
+
+use super::condition::Condition;
+use super::fetch::Fetch;
+use super::view::View;
+use crate::links::Links;
+use crate::storage::bits::{Bits, Ones, PAGE_WORDS, index_at};
+use crate::storage::{Records, Storage, SystemNumber};
+use crate::workers::Workers;
+
+/// Room for the matches in one page. Clearing it would be a good part of a short loop's time.
+pub(super) type PageWords = [MaybeUninit<u64>; PAGE_WORDS];
+
+/// Finds the words of one half of the storage in which a filter matches, in ascending order. It touches no values.
+pub(super) struct Scan<'w, Q: Fetch, C: Condition> {
+    pub fetch: Q::Source<'w>,
+    condition: C::Source<'w>,
+    pub records: &'w Records,
+    hidden: Option<&'w Bits>,
+    /// The pages after the current one.
+    pages: Range<usize>,
+    /// The words of the current page that are still to be tried.
+    candidates: u64,
+}
+
+impl<Q: Fetch, C: Condition> Clone for Scan<'_, Q, C> {
+    fn clone(&self) -> Self {
+        Self {
+            pages: self.pages.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
+    /// A filter made only of options and negations must be confined to the resident entities.
+    #[inline(always)]
+    fn bound(residents: u64) -> u64 {
+        if Q::BOUNDED || C::BOUNDED {
+            !0
+        } else {
+            residents
+        }
+    }
+
+    #[inline(always)]
+    pub fn new(view: View<'w>, half: &'w Storage) -> Self {
+        let records = half.records();
+        let (fetch, condition) = (Q::source(view, half), C::source(view, half));
+        Self {
+            fetch,
+            condition,
+            records,
+            hidden: half.hidden(Q::NAMES_DISABLED || C::NAMES_DISABLED),
+            pages: 0..records.residents().page_count(),
+            candidates: 0,
+        }
+    }
+
+    /// `new`, kept out of the loops. Passed field by field, the view need not lie in memory.
+    #[inline(always)]
+    pub fn of_view(view: View<'w>, half: &'w Storage) -> Self {
+        Self::out_of_line(
+            (view.storage, view.links),
+            (view.workers, view.system),
+            half,
+        )
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn out_of_line(
+        (storage, links): (&'w Storage, &'w Links),
+        (workers, system): (&'w Workers, SystemNumber),
+        half: &'w Storage,
+    ) -> Self {
+        Self::new(View::new(storage, links, workers, system), half)
+    }
+
+    #[inline(always)]
+    fn summary(&self, page: usize) -> u64 {
+        Self::bound(self.records.residents().summary(page))
+            & Q::summary(self.fetch, page)
+            & C::summary(self.condition, page)
+    }
+
+    #[inline(always)]
+    fn matches(&self, word: usize) -> u64 {
+        Self::bound(*self.records.residents().word(word))
+            & Q::word(self.fetch, word)
+            & C::word(self.condition, word)
+            & self.hidden.map_or(!0, |it| {
+                std::hint::cold_path();
+                !it.word(word)
+            })
+    }
+
+    /// Counts the matches that follow `word` without a gap, and goes on from the word in which they
+    /// end. Returns the count, that word, and its other matches. With `whole_words`, a word is not split.
+    #[inline(always)]
+    pub fn skip_unbroken(&mut self, word: usize, whole_words: bool) -> (u32, usize, u64) {
+        let mut last = word + 1;
+        while self.matches(last) == !0 {
+            last += 1;
+        }
+        let page = last / PAGE_WORDS;
+        self.pages.start = page + 1;
+        self.candidates = self.summary(page) & !1 << (last % PAGE_WORDS);
+
+        let matches = self.matches(last);
+        let rest = matches & (matches + 1);
+        if whole_words && rest != 0 {
+            return (index_at(last - word - 1, 0), last, matches);
+        }
+        (
+            index_at(last - word - 1, matches.trailing_ones()),
+            last,
+            rest,
+        )
+    }
+
+    /// Finds all matches that are left in the next page with any. Returns the number of its first word, and
+    /// a bit for each of `words` that it has set to some matches.
+    ///
+    /// With no row written in between, what it reads of the sets stays in registers.
+    #[inline(never)]
+    pub fn next_page(&mut self, words: &mut PageWords) -> Option<(usize, u64)> {
+        loop {
+            while self.candidates == 0 {
+                let page = self.pages.next()?;
+                self.candidates = self.summary(page);
+            }
+            let first = (self.pages.start - 1) * PAGE_WORDS;
+            let mut found = mem::take(&mut self.candidates);
+            for at in Ones(found).map(|it| it as usize % PAGE_WORDS) {
+                if *words[at].write(self.matches(first + at)) == 0 {
+                    found ^= 1 << at;
+                }
+            }
+            if found != 0 {
+                return Some((first, found));
+            }
+        }
+    }
+
+    /// Tells the next snapshot where a loop may write. It is done beforehand, so the loop stays as it is.
+    #[cold]
+    #[inline(never)]
+    pub fn mark_written(view: View<'w>, component: TypeId) {
+        let scan = Self::new(view, view.storage);
+        view.storage.mark_loop_written(component, &|page, words| {
+            let has_match = |bit: &u32| scan.matches(page * PAGE_WORDS + *bit as usize) != 0;
+            (Ones(words & scan.summary(page)).filter(has_match)).fold(0, |all, bit| all | 1 << bit)
+        });
+    }
+
+    pub fn count_matches(self) -> usize {
+        self.map(|(_, matches)| matches.count_ones() as usize).sum()
+    }
+}
+
+impl<Q: Fetch, C: Condition> Iterator for Scan<'_, Q, C> {
+    /// A word's number, and its matches.
+    type Item = (usize, u64);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(usize, u64)> {
+        loop {
+            while self.candidates == 0 {
+                let page = self.pages.next()?;
+                self.candidates = self.summary(page);
+            }
+            let word =
+                (self.pages.start - 1) * PAGE_WORDS + self.candidates.trailing_zeros() as usize;
+            self.candidates &= self.candidates - 1;
+            let matches = self.matches(word);
+            if matches != 0 {
+                return Some((word, matches));
+            }
+        }
+    }
+}
