@@ -147,8 +147,10 @@ impl<T: Component> AnyValues for Values<T> {
 
     fn begin_round(&mut self) {
         trade(&mut self.queued.values, &mut self.values);
-        trade(&mut self.queued.factories, &mut self.factories);
-        (self.stored, self.has_factories) = (0, !self.factories.is_empty());
+        (self.stored, self.has_factories) = (0, !self.queued.factories.is_empty());
+        if self.has_factories {
+            trade(&mut self.queued.factories, &mut self.factories);
+        }
     }
 
     fn run_next_factory(&mut self, wanted: Wanted, resources: &mut Resources) -> Result {

@@ -14,9 +14,7 @@ use crate::entity::{Allocator, Entity};
 use crate::links::{LinkChange, Links};
 use crate::resource::Resources;
 use crate::storage::bits::{Bits, locate};
-use crate::storage::{
-    Component, ComponentId, Flag, SparseSet, SplitBits, Storage, TypeInfo, VIEW_WORD,
-};
+use crate::storage::{Component, ComponentId, Flag, SparseSet, SplitBits, Storage, TypeInfo};
 use crate::type_table::TypeMap;
 
 /// Changes that wait for a flush. Between flushes it holds no simulation state.
@@ -343,15 +341,13 @@ impl Queue {
                 storage.view_mut().discard_all(id, &losers.view);
             }
         }
-        let mut left = 0;
-        (self.round.changing_mut(ComponentId::NONE)).for_each_word(|word, bits| {
-            let (half, word_there) = match word.checked_sub(VIEW_WORD) {
-                None => (&mut *storage, word),
-                Some(word) => (storage.view_mut(), word),
-            };
-            left |= half.evict_plain(word_there, bits) | bits & links.word(word);
-        });
-        if left != 0 {
+        let despawned = self.round.changing_mut(ComponentId::NONE);
+        let mut is_done = storage.evict_plain(&despawned.simulation);
+        if despawned.has_view() {
+            is_done &= storage.view_mut().evict_plain(&despawned.view);
+        }
+        despawned.for_each_word(|word, bits| is_done &= bits & links.word(word) == 0);
+        if !is_done {
             for &entity in &self.round.changes.entities {
                 links.forget(entity);
                 storage.change_half(entity, Storage::evict);

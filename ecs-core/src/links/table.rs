@@ -139,6 +139,7 @@ impl Links {
     }
 
     /// The entities, of the 64 in this word, that have a link or a key for `forget` to drop.
+    #[inline]
     pub fn word(&self, word: usize) -> u64 {
         let view = self
             .hierarchy

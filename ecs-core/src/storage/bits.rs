@@ -29,6 +29,12 @@ pub(crate) fn index_at(word: usize, bit: u32) -> u32 {
     word as u32 * WORD_BITS + bit
 }
 
+/// The numbers of the words of a page that have a bit in `summary`.
+#[inline(always)]
+pub(crate) fn words_in(page: usize, summary: u64) -> impl Iterator<Item = usize> {
+    Ones(summary).map(move |it| page * PAGE_WORDS + it as usize)
+}
+
 /// `len` ones from `bit` upwards. `len` is at least 1.
 #[inline(always)]
 pub(crate) fn span_mask(bit: u32, len: u32) -> u64 {
@@ -305,7 +311,7 @@ impl<W: Word> Bits<W> {
     #[inline(always)]
     pub fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
         for (page, &summary) in self.summaries.iter().enumerate() {
-            for word in Ones(summary).map(|it| page * PAGE_WORDS + it as usize) {
+            for word in words_in(page, summary) {
                 visit(word, self.word(word).bits());
             }
         }
@@ -314,9 +320,7 @@ impl<W: Word> Bits<W> {
     /// The words that are not empty, with their numbers, in ascending order.
     pub fn words(&self) -> impl Iterator<Item = (usize, &W)> {
         let pages = self.summaries.iter().enumerate();
-        let numbers = pages.flat_map(|(page, &summary)| {
-            Ones(summary).map(move |word| page * PAGE_WORDS + word as usize)
-        });
+        let numbers = pages.flat_map(|(page, &summary)| words_in(page, summary));
         numbers.map(|word| (word, self.word(word)))
     }
 
@@ -371,6 +375,47 @@ impl<W: Word> Bits<W> {
 }
 
 impl Bits {
+    #[inline(always)]
+    fn flat_page(&self, page: usize) -> Option<&[u64; PAGE_WORDS]> {
+        self.flat.as_chunks().0.get(page)
+    }
+
+    /// Sets the bits of a page that both `new` and `mask` have, and returns how many were clear. It does
+    /// nothing unless all three have the page in their array.
+    #[inline]
+    pub fn insert_in_page(&mut self, page: usize, new: &Self, mask: &Self) -> Option<usize> {
+        let own = self.flat.as_chunks_mut::<PAGE_WORDS>().0.get_mut(page)?;
+        let (words, new, mask) = (
+            new.summary(page),
+            new.flat_page(page)?,
+            mask.flat_page(page)?,
+        );
+        let (mut count, mut used) = (0, 0);
+        for at in Ones(words).map(|it| it as usize % PAGE_WORDS) {
+            count += (new[at] & mask[at] & !own[at]).count_ones() as usize;
+            own[at] |= new[at] & mask[at];
+            used |= u64::from(own[at] != 0) << at;
+        }
+        self.summaries[page] |= used;
+        Some(count)
+    }
+
+    /// Clears the bits of `others` in some words of a page, and returns how many were set. It does nothing
+    /// unless both have the page in their array.
+    #[inline]
+    pub fn remove_in_page(&mut self, page: usize, words: u64, others: &Self) -> Option<usize> {
+        let own = self.flat.as_chunks_mut::<PAGE_WORDS>().0.get_mut(page)?;
+        let others = others.flat_page(page)?;
+        let (mut count, mut emptied) = (0, 0);
+        for at in Ones(words).map(|it| it as usize % PAGE_WORDS) {
+            count += (own[at] & others[at]).count_ones() as usize;
+            own[at] &= !others[at];
+            emptied |= u64::from(own[at] == 0) << at;
+        }
+        self.summaries[page] &= !emptied;
+        Some(count)
+    }
+
     /// Replaces the contents with these words.
     pub fn fill(&mut self, words: impl Iterator<Item = (usize, u64)>) {
         self.clear();

@@ -12,7 +12,7 @@ use std::mem;
 use std::ops::Range;
 use std::ptr;
 
-use super::bits::{Bits, locate};
+use super::bits::{Bits, locate, words_in};
 use super::column::prefetch;
 use super::component::Component;
 use super::id::ComponentId;
@@ -255,33 +255,49 @@ impl Storage {
             }
         }
         values.clear();
-        indices.for_each_word(|word, bits| {
-            let bits = bits & self.records.residents().word(word);
-            // SAFETY: they are in the window, and their values have just been written.
-            if bits != 0 && unsafe { set.adopt_word(word, bits) } == 0 {
-                self.records.join(word, id);
-            }
-        });
+        // SAFETY: they are in the window, and their values have just been written.
+        unsafe { self.adopt_residents(id, indices) };
         true
     }
 
-    /// Takes from some of 64 entities the components that need no destructor, so that nobody can tell
-    /// the order, and evicts those that have no others. Returns those that still reside.
-    #[inline]
-    pub(crate) fn evict_plain(&mut self, word: usize, entities: u64) -> u64 {
-        let mut left = 0;
-        self.records.retain_sets(word, |id| {
-            let set = &mut self.sets[id.index()];
-            match set.forget_word(word, entities) {
-                Some(before) => before & !entities != 0,
-                None => {
-                    left |= set.index().word(word) & entities;
-                    set.index().word(word) != 0
-                }
+    /// Marks present the residents among `indices`.
+    ///
+    /// # Safety
+    /// They are in the set's window, and values have been written to their slots.
+    unsafe fn adopt_residents(&mut self, id: ComponentId, indices: &Bits) {
+        let set = &mut self.sets[id.index()];
+        for page in (0..indices.page_count()).filter(|&page| indices.summary(page) != 0) {
+            let (before, residents) = (set.index().bits().summary(page), self.records.residents());
+            // SAFETY: the caller's promise.
+            unsafe { set.adopt_in_page(page, indices, residents) };
+            for word in words_in(page, set.index().bits().summary(page) & !before) {
+                self.records.join(word, id);
             }
-        });
-        self.records
-            .dismiss_word(word, entities & !left & self.records.residents().word(word));
-        left
+        }
+    }
+
+    /// Takes from these entities the components that need no destructor, so that nobody can tell the order.
+    /// Returns whether it has evicted them all. It leaves the words in which some have other components.
+    pub(crate) fn evict_plain(&mut self, entities: &Bits) -> bool {
+        let mut is_done = true;
+        for page in (0..entities.page_count()).filter(|&page| entities.summary(page) != 0) {
+            let (words, mut left) = (entities.summary(page), 0);
+            // Set by set, so that what a set is like is asked once for many words.
+            self.records.retain_sets_in_page(page, words, |id| {
+                let set = &mut self.sets[id.index()];
+                let shared = words & set.index().bits().summary(page);
+                left |= set.forget_in_page(page, shared, entities);
+                match shared {
+                    0 => words,
+                    _ => shared & !set.index().bits().summary(page),
+                }
+            });
+            for word in words_in(page, words & !left) {
+                let residents = entities.word(word) & self.records.residents().word(word);
+                self.records.dismiss_word(word, residents);
+            }
+            is_done &= left == 0;
+        }
+        is_done
     }
 }

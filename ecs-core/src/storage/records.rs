@@ -1,6 +1,6 @@
 //! Which entities the storage holds, and which sets a despawn has to visit.
 
-use super::bits::{Bits, Ones, index_at, locate};
+use super::bits::{Bits, Ones, index_at, locate, words_in};
 use super::id::ComponentId;
 use super::stretch::Stretch;
 use crate::entity::{Entity, Version};
@@ -136,6 +136,27 @@ impl Records {
             *sets ^= Ones(*sets)
                 .filter(is_gone)
                 .fold(0, |gone, bit| gone | 1 << bit);
+        }
+    }
+
+    /// Visits once each set that `sets_in` gives for any of these words of a page. `visit` returns those of
+    /// the words in which the set can be forgotten.
+    #[inline(always)]
+    pub(super) fn retain_sets_in_page(
+        &mut self,
+        page: usize,
+        words: u64,
+        mut visit: impl FnMut(ComponentId) -> u64,
+    ) {
+        for (plane, sets) in self.joined.iter_mut().enumerate() {
+            let joined = words_in(page, words).filter_map(|word| sets.get(word));
+            for bit in Ones(joined.fold(0, |all, sets| all | sets)) {
+                for word in words_in(page, visit(ComponentId(index_at(plane, bit)))) {
+                    if let Some(sets) = sets.get_mut(word) {
+                        *sets &= !(1 << bit);
+                    }
+                }
+            }
         }
     }
 

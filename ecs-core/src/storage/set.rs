@@ -15,7 +15,7 @@ use std::slice;
 use std::sync::Arc;
 use std::vec;
 
-use super::bits::{Bits, Ones, index_at, locate};
+use super::bits::{Bits, Ones, PAGE_WORDS, index_at, locate, words_in};
 use super::changes::{ChangeKind, Changes, SystemNumber};
 use super::column::Column;
 use super::component::{Component, Tracking};
@@ -178,6 +178,25 @@ impl SparseSet {
         before
     }
 
+    /// Like `adopt_word`, for the indices of a page that are both `new` and `resident`.
+    ///
+    /// # Safety
+    /// As for `adopt_word`.
+    #[inline]
+    pub(super) unsafe fn adopt_in_page(&mut self, page: usize, new: &Bits, resident: &Bits) {
+        let is_bare = self.mirror.chunks() == 0 && !self.changes.is_observed();
+        if is_bare && self.layout.index.insert_in_page(page, new, resident) {
+            return;
+        }
+        for word in words_in(page, new.summary(page)) {
+            let bits = new.word(word) & resident.word(word);
+            if bits != 0 {
+                // SAFETY: the caller's promise.
+                unsafe { self.adopt_word(word, bits) };
+            }
+        }
+    }
+
     /// # Safety
     /// `T` is this set's type.
     #[inline(always)]
@@ -317,6 +336,24 @@ impl SparseSet {
         }
         self.changes.record_for_index(word, before & indices);
         Some(before)
+    }
+
+    /// Like `forget_word`, for some words of a page. Returns those in which it has left a value.
+    #[inline]
+    pub(super) fn forget_in_page(&mut self, page: usize, words: u64, indices: &Bits) -> u64 {
+        let is_bare = self.drop.is_none()
+            && !self.layout.is_large()
+            && self.mirror.chunks() == 0
+            && self.changes.upkeep.is_none();
+        if is_bare && self.layout.index.remove_in_page(page, words, indices) {
+            return 0;
+        }
+        let keeps = |&word: &usize| {
+            let indices = *indices.word(word);
+            self.forget_word(word, indices).is_none() && self.index().word(word) & indices != 0
+        };
+        let left = words_in(page, words).filter(keeps);
+        left.fold(0, |all, word| all | 1 << (word % PAGE_WORDS))
     }
 
     /// Drops the values of those among 64 indices that have one.

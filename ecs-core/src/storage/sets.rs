@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::marker::PhantomData;
 
-use super::bits::{Bits, WORD_BITS, locate};
+use super::bits::{Bits, WORD_BITS, locate, words_in};
 use super::changes::{ChangeKind, SystemNumber};
 use super::component::{Component, Tracking, Untracked};
 use super::id::ComponentId;
@@ -300,7 +300,10 @@ impl Storage {
     /// Drops one component of those entities that have it.
     pub(crate) fn discard_all(&mut self, id: ComponentId, entities: &Bits) {
         let set = &mut self.sets[id.index()];
-        entities.for_each_word(|word, bits| set.discard_word(word, bits));
+        for page in (0..entities.page_count()).filter(|&page| entities.summary(page) != 0) {
+            let left = set.forget_in_page(page, entities.summary(page), entities);
+            words_in(page, left).for_each(|word| set.discard_word(word, *entities.word(word)));
+        }
     }
 
     /// Puts in order the sets that need it. Called wherever a loop is likely to follow.
