@@ -46,6 +46,8 @@ pub(crate) struct Definition {
     pub includes: Vec<Aspect>,
     /// Its own components and the included ones, in the order given.
     pub slots: Vec<Slot>,
+    /// What those require, and no layer overrides.
+    pub required: Vec<Slot>,
     pub children: Children,
     /// With the removals.
     pub bonds: Vec<Bond>,
@@ -209,18 +211,19 @@ impl Aspect {
         self.0.children.descendants.saturating_add(1)
     }
 
-    /// The names of its components, included ones too, in the order given.
+    /// The names of its components, included ones too, in the order given. One that is only required is not
+    /// among them.
     pub fn components(&self) -> impl ExactSizeIterator<Item = Cow<'static, str>> {
         self.slots().iter().map(|slot| slot.kind().name())
     }
 
-    /// Whether it has a `T`.
+    /// Whether it has a `T`, or a component that requires one.
     pub fn has<T: Component>(&self) -> bool {
-        self.slot(Kind::of::<T>()).is_some()
+        self.any_slot(Kind::of::<T>()).is_some()
     }
 
-    /// The `T` that each instance gets. It is `None` if the aspect lacks one, or if a factory or a
-    /// link gives any part of it.
+    /// The `T` that each instance gets. It is `None` if the aspect lacks one, or if a factory, a
+    /// link or, in code, a requirement gives any part of it.
     pub fn get<T: Component>(&self) -> Option<&T> {
         let template = self.slot(Kind::of::<T>())?.recipe::<T>().template()?;
         Some(template.value())
@@ -228,13 +231,13 @@ impl Aspect {
 
     /// Which layer sets a field, or `None` if the aspect lacks the component.
     pub fn origin<C: Component, V>(&self, field: Field<C, V>) -> Option<Origin<'_>> {
-        let slot = self.slot(Kind::of::<C>())?;
+        let slot = self.any_slot(Kind::of::<C>())?;
         slot.origin(&slot.locate(field.pointer).spot)
     }
 
     /// The outermost layer that sets any part of a `T`, or `None` if the aspect lacks it.
     pub fn origin_of<T: Component>(&self) -> Option<Origin<'_>> {
-        self.slot(Kind::of::<T>())?.origin(&Spot::whole())
+        self.any_slot(Kind::of::<T>())?.origin(&Spot::whole())
     }
 
     #[inline]
@@ -245,6 +248,15 @@ impl Aspect {
     #[inline]
     pub(crate) fn slot(&self, component: Kind<'_>) -> Option<&Slot> {
         (self.slots().iter()).find(|slot| slot.is(component))
+    }
+
+    /// Its slots, and then those of the components that are only required.
+    pub(crate) fn all_slots(&self) -> impl Iterator<Item = &Slot> {
+        self.slots().iter().chain(&self.0.required)
+    }
+
+    pub(crate) fn any_slot(&self, component: Kind<'_>) -> Option<&Slot> {
+        self.all_slots().find(|slot| slot.is(component))
     }
 
     /// Whether instances can be made one component type at a time, with nobody able to tell.

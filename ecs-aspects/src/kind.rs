@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ecs_core::{Commands, Component, Entity, EntityKind, World};
 
+use crate::build::Requirements;
 #[cfg(feature = "files")]
 use crate::files::Reflector;
 use crate::link::Targets;
@@ -20,6 +21,7 @@ pub struct RustType {
     has: fn(&World, Entity) -> bool,
     will_have: fn(&Commands<'_>, Entity) -> bool,
     remove: fn(&mut Commands<'_>, Entity),
+    pub add_to: fn(&mut Requirements),
     pub bind: fn(&Slot, &Arc<Targets>) -> Slot,
     #[cfg(feature = "files")]
     pub reflector: Reflector,
@@ -36,6 +38,7 @@ impl RustType {
                 has: World::has::<T>,
                 will_have: |commands, entity| commands.will_have::<T>(entity),
                 remove: |commands, entity| commands.remove::<T>(entity),
+                add_to: Requirements::add::<T>,
                 bind: Slot::bind_as::<T>,
                 #[cfg(feature = "files")]
                 reflector: Reflector::of::<T>(),

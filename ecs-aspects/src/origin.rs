@@ -30,6 +30,8 @@ pub enum Layer<'a> {
     Aspect(&'a str),
     /// The [`Instance`](crate::Instance) itself.
     Spawn,
+    /// The value that the component of this name `requires`.
+    Requirement(&'a str),
 }
 
 impl fmt::Display for Origin<'_> {
@@ -40,6 +42,7 @@ impl fmt::Display for Origin<'_> {
         match self.layer {
             Layer::Default => f.write_str("the component's default"),
             Layer::Aspect(name) => write!(f, "aspect `{name}`"),
+            Layer::Requirement(name) => write!(f, "the requirement of `{name}`"),
             Layer::Spawn => f.write_str("the spawn"),
         }
     }
@@ -93,6 +96,8 @@ pub struct Entry {
     /// Those in its value.
     pub links: Vec<Link>,
     pub author: Author,
+    /// The component whose requirement gives this value.
+    pub required_by: Option<Arc<str>>,
     /// Puts it on top of a slot, with any others that were made together with it. So it can be made
     /// again where two sides of a shared base meet. The write that adds a component has none.
     pub apply: Option<Arc<Apply>>,
@@ -111,6 +116,7 @@ impl Entry {
             resource: write.resource,
             links: Vec::new(),
             author,
+            required_by: None,
             apply: None,
             value: None,
             #[cfg(feature = "files")]
@@ -127,8 +133,12 @@ impl Entry {
     }
 
     pub fn origin(&self) -> Origin<'_> {
+        let innermost = self
+            .required_by
+            .as_deref()
+            .map_or(Layer::Default, Layer::Requirement);
         Origin {
-            layer: self.author.as_deref().map_or(Layer::Default, Layer::Aspect),
+            layer: self.author.as_deref().map_or(innermost, Layer::Aspect),
             is_factory: self.is_factory,
         }
     }

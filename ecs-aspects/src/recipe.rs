@@ -87,6 +87,8 @@ type MakeField<T> = dyn Fn(&mut T, Option<&mut Resources>) -> Result + Send + Sy
 pub(crate) enum Base<T> {
     Value(Template<T>),
     Factory(Arc<MakeWhole<T>>),
+    /// What another component requires. It is made each time, since the type need not be `Clone`.
+    Required(fn() -> T),
 }
 
 type Edit<T> = dyn Fn(&mut T) -> Result + Send + Sync;
@@ -108,6 +110,7 @@ impl<T> Clone for Base<T> {
                 ..*template
             }),
             Self::Factory(make) => Self::Factory(make.clone()),
+            Self::Required(make) => Self::Required(*make),
         }
     }
 }
@@ -208,6 +211,7 @@ impl<T: Component> Recipe<T> {
         let mut value = match &self.base {
             Base::Value(value) => value.copy(),
             Base::Factory(_) => blank()?,
+            Base::Required(make) => make(),
         };
         for (_, step) in &self.steps {
             match step {
@@ -242,6 +246,7 @@ impl<T: Component> Recipe<T> {
         let mut value = match &self.base {
             Base::Value(value) => value.copy(),
             Base::Factory(make) => make(resources.as_deref_mut())?,
+            Base::Required(make) => make(),
         };
         for (position, (_, step)) in self.steps.iter().enumerate() {
             match step {

@@ -71,6 +71,12 @@ impl Slot {
         self.write(&[write])
     }
 
+    /// This slot, which holds a `T` and has no steps, with another way to the same value.
+    #[cfg(feature = "files")]
+    pub(crate) fn starting_from<T: Component>(self, base: Base<T>) -> Self {
+        Self::from_recipe(Recipe::new(base), self.writes, self.family)
+    }
+
     /// For a slot that holds a `T`, what [`bind`](Self::bind) gives.
     pub(crate) fn bind_as<T: Component>(&self, targets: &Arc<Targets>) -> Self {
         let recipe = self.recipe::<T>().bind(targets);

@@ -120,8 +120,8 @@ pub use resource::{
 };
 pub use state::Snapshot;
 pub use storage::{
-    ChangeCursor, Component, ComponentInfo, ComponentMut, Disabled, Mut, Persistence, StableName,
-    Tracked, Tracking, Untracked,
+    ChangeCursor, Component, ComponentInfo, ComponentMut, Disabled, Mut, Persistence, RuleVisitor,
+    StableName, Tracked, Tracking, Untracked,
 };
 pub use structure::{Plugin, Setup};
 pub use system::{

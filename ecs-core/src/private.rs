@@ -17,7 +17,7 @@ pub use crate::resource::{Exact, ExactProbe, IsExact, IsNotExact, all_same};
 use crate::storage::AnyBox;
 pub use crate::storage::{CopyProbe, Description, IsCopy, IsNotCopy};
 pub use crate::storage::{
-    ExclusiveIn, Group, IsClone, IsMapped, IsNotClone, IsNotMapped, Rules, TraitProbe,
+    ExclusiveIn, Group, IsClone, IsMapped, IsNotClone, IsNotMapped, TraitProbe,
 };
 use crate::system::Behavior;
 pub use crate::system::{Declaration, DeclaresEvent, Disjoint, Filter, Reacts, Split};

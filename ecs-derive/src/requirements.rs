@@ -63,13 +63,13 @@ impl Requirements {
                 Some(value) => quote!(|| #value),
                 None => quote_spanned!(component.span()=> <#component as ::core::default::Default>::default),
             };
-            quote_spanned!(component.span()=> #core::__private::Rules::require::<#component>(__rules, #make);)
+            quote_spanned!(component.span()=> #core::RuleVisitor::require::<#component>(__rules, #make);)
         });
         (self.group.is_some() || !self.required.is_empty()).then(|| {
             quote! {
                 const __HAS_RULES: bool = true;
 
-                fn __visit_rules(__rules: &mut impl #core::__private::Rules) {
+                fn __visit_rules(__rules: &mut impl #core::RuleVisitor) {
                     #(#excluded)*
                     #(#required)*
                 }

@@ -8,11 +8,13 @@ use ecs_core::EntityKind;
 use super::builder::{AspectBuilder, Member, Removal};
 use super::merge::{Conflict, Versions};
 use super::offspring::{ChildLayer, Offspring, Planned};
+use super::required::required_by;
 use super::sharing::{Sharing, identity};
 use crate::aspect::{Aspect, Definition};
 use crate::bond::{self, Bond};
 use crate::budget::Budget;
 use crate::error::{Error, Result, Route};
+use crate::kind::RustType;
 use crate::slot::Slot;
 
 pub(crate) struct Draft {
@@ -21,6 +23,8 @@ pub(crate) struct Draft {
     pub slots: Vec<Slot>,
     pub bonds: Vec<Bond>,
     pub conflicts: Vec<Conflict>,
+    /// What the components of its includes have required.
+    inherited: Vec<Slot>,
     builder: AspectBuilder,
     sharing: Sharing,
 }
@@ -50,11 +54,15 @@ impl Draft {
         let sides: Vec<_> = builder.includes().collect();
         let sharing = Sharing::new(&sides, builder.is_all_shared, budget);
         let (name, mut conflicts) = (Arc::from(&*builder.name), Vec::new());
-        let mut slots = gather(&builder, &sharing, &mut conflicts, budget)?;
+        let (mut slots, inherited) = gather(&builder, &sharing, &mut conflicts, budget)?;
         for write in &builder.overrides {
-            let slot = (slots.iter_mut())
-                .find(|slot| slot.id == write.component.id)
-                .ok_or_else(|| Error::NotInAspect {
+            let is_it = |slot: &Slot| slot.id == write.component.id;
+            if !slots.iter().any(is_it) {
+                let required = required_by(slots.iter().map(|it| it.rust), &inherited);
+                slots.extend(required.into_iter().find(is_it));
+            }
+            let slot =
+                (slots.iter_mut().find(|it| is_it(it))).ok_or_else(|| Error::NotInAspect {
                     aspect: builder.name.to_string(),
                     component: (write.component.name)().into(),
                 })?;
@@ -65,9 +73,18 @@ impl Draft {
             name,
             slots,
             conflicts,
+            inherited,
             builder,
             sharing,
         })
+    }
+
+    /// What its components bring along, together with `more` that are yet to be added.
+    pub fn required(&self, more: impl IntoIterator<Item = &'static RustType>) -> Vec<Slot> {
+        required_by(
+            self.slots.iter().map(|it| it.rust).chain(more),
+            &self.inherited,
+        )
     }
 
     /// Takes out the conflicts, and gives those that its own writes have not settled.
@@ -105,6 +122,7 @@ impl Draft {
         }
         let plan: Vec<Planned> = self.offspring().plan(false)?;
         let children = self.offspring().build(plan, build_child)?;
+        let required = self.required(None);
         let Self {
             name,
             slots,
@@ -129,6 +147,7 @@ impl Draft {
             name,
             includes,
             slots,
+            required,
             children,
             bonds,
             needs_checks: needs_resources || is_wired,
@@ -148,16 +167,18 @@ impl Draft {
     }
 }
 
-/// A member's slot. If it is from a shared base, also what each side has of it.
-type Arrival<'a> = (&'a Member, &'a Slot, Vec<(usize, &'a Slot)>);
+/// A member's slot. If it is from a shared base, also what each side has of it. Last, whether it is only
+/// required, on every side.
+type Arrival<'a> = (&'a Member, &'a Slot, Vec<(usize, &'a Slot)>, bool);
 
-/// The slots of all members, if no component comes twice other than from a shared base.
+/// The slots of all members, if no component comes twice other than from a shared base, and those that are
+/// only required.
 fn gather(
     builder: &AspectBuilder,
     sharing: &Sharing,
     conflicts: &mut Vec<Conflict>,
     budget: &mut Budget,
-) -> Result<Vec<Slot>> {
+) -> Result<(Vec<Slot>, Vec<Slot>)> {
     let is_inherited = |it: &Removal| {
         builder
             .includes()
@@ -172,7 +193,7 @@ fn gather(
     let (mut shared, mut side) = (HashMap::<usize, usize>::new(), 0);
     for member in &builder.members {
         match member {
-            Member::Component(slot) => arrivals.push((member, slot, Vec::new())),
+            Member::Component(slot) => arrivals.push((member, slot, Vec::new(), false)),
             Member::Include(aspect)
                 if budget.spend(
                     aspect.slots().len() * (1 + builder.removed.len() / 16),
@@ -180,15 +201,19 @@ fn gather(
                 ) =>
             {
                 let is_kept = |slot: &&Slot| !builder.removed.iter().any(|it| it.takes(slot));
-                for slot in aspect.slots().iter().filter(is_kept) {
+                let listed = aspect.slots().iter().filter(is_kept).map(|it| (it, false));
+                for (slot, is_required) in
+                    listed.chain(aspect.0.required.iter().map(|it| (it, true)))
+                {
                     let family = identity(&slot.family);
                     if !sharing.shares(side, family) {
-                        arrivals.push((member, slot, Vec::new()));
+                        arrivals.push((member, slot, Vec::new(), is_required));
                     } else if let Some(&first) = shared.get(&family) {
                         arrivals[first].2.push((side, slot));
+                        arrivals[first].3 &= is_required;
                     } else {
                         shared.insert(family, arrivals.len());
-                        arrivals.push((member, slot, vec![(side, slot)]));
+                        arrivals.push((member, slot, vec![(side, slot)], is_required));
                     }
                 }
                 side += 1;
@@ -197,7 +222,12 @@ fn gather(
         }
     }
     let (mut slots, mut givers) = (Vec::with_capacity(arrivals.len()), HashMap::new());
-    for (member, slot, versions) in arrivals {
+    let mut required = Vec::new();
+    for (member, slot, versions, is_required) in arrivals {
+        if is_required {
+            required.push(slot.clone());
+            continue;
+        }
         let merged = match versions.is_empty() {
             true => Some(slot.clone()),
             false => Versions {
@@ -222,5 +252,5 @@ fn gather(
         }
         slots.push(merged);
     }
-    Ok(slots)
+    Ok((slots, required))
 }

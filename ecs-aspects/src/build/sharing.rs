@@ -60,7 +60,7 @@ impl Sharing {
                 .push((side.0.name.clone(), ancestry.into_keys().collect()));
         }
         for (base, heirs) in bases.values().filter(|it| it.1.len() > 1) {
-            let families = base.slots().iter().map(|slot| identity(&slot.family));
+            let families = base.all_slots().map(|slot| identity(&slot.family));
             for id in families.chain(base.0.children.iter().map(|it| identity(&it.birth))) {
                 if !budget.spend(heirs.len(), 16) {
                     return Self::default();

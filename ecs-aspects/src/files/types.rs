@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use super::reflected::{Reflected, Sample};
 use crate::factory::{Factory, ResourceType};
 use crate::field::Path;
+use crate::kind::RustType;
 use crate::link::Link;
 use crate::origin::{Author, Entry, Write};
 use crate::recipe::{Base, Recipe, Skipped, Stamp, Step, Template};
@@ -76,6 +77,9 @@ fn entry(path: &str, author: &Author) -> Entry {
 /// Makes the slots of one type from trees of values. Paths are spelled as a [`FieldTree`] does.
 pub(super) trait SlotMaker: Send + Sync {
     fn component_type(&self) -> &ComponentType;
+    fn rust_type(&self) -> &'static RustType;
+    /// A slot that is only required, with its value made once, so that a file's settings can be written into it.
+    fn settled(&self, required: Slot) -> Slot;
     fn with_value(&self, value: &Value, author: &Author) -> Result<Slot>;
     fn with_factory(&self, factory: &NamedFactory, author: &Author) -> Slot;
     /// The fields are set together, so a type that checks them against each other sees no mix.
@@ -152,6 +156,17 @@ impl<T: Component + Clone> Codec<T> {
 impl<T: Component + Clone> SlotMaker for Codec<T> {
     fn component_type(&self) -> &ComponentType {
         &self.ty
+    }
+
+    fn rust_type(&self) -> &'static RustType {
+        RustType::of::<T>()
+    }
+
+    fn settled(&self, required: Slot) -> Slot {
+        let value = required.recipe::<T>().sample(|| None);
+        required.starting_from(Base::Value(Template::new(
+            value.expect("a requirement has a value"),
+        )))
     }
 
     fn with_value(&self, value: &Value, author: &Author) -> Result<Slot> {

@@ -10,8 +10,9 @@ mod tree;
 mod wired;
 
 use std::fmt;
+use std::sync::Arc;
 
-use ecs_core::{Component, Resources};
+use ecs_core::{Component, Inserter, Resources};
 
 pub use batch::spawn_batch;
 pub use overrides::Overrides;
@@ -24,7 +25,9 @@ use crate::aspect::Aspect;
 use crate::factory::Factory;
 use crate::field::{Field, Path, Pointer};
 use crate::kind::Kind;
+use crate::link::Targets;
 use crate::origin::{Layer, Origin, Write};
+use crate::slot::Slot;
 use overrides::Override;
 use parts::{Loose, Part};
 
@@ -184,7 +187,8 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
 
     fn origin_at<C: Component>(&self, field: Pointer<C>) -> Option<Origin<'_>> {
         let kind = Kind::of::<C>();
-        let Part::Aspect(aspect) = self.parts.find(kind)? else {
+        let Some(slot) = self.slot(kind) else {
+            self.parts.find(kind)?;
             let own = self.overrides.last(&|of, write| {
                 (Kind::Rust(of).id() == kind.id() && write.path.overlaps(field.path))
                     .then_some(write)
@@ -194,7 +198,6 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
                     .origin(Layer::Spawn),
             );
         };
-        let slot = aspect.slot(kind)?;
         let spot = &slot.locate(field).spot;
         let own = self.overrides.last_of(slot, &|write, located| {
             located
@@ -203,6 +206,37 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
                 .then(|| write.origin(Layer::Spawn))
         });
         own.or_else(|| slot.origin(spot))
+    }
+
+    /// The slot that its overrides of a component start from. A loose component has none.
+    fn slot(&self, kind: Kind<'_>) -> Option<&Slot> {
+        match self.parts.find(kind) {
+            Some(Part::Aspect(aspect)) => aspect.slot(kind),
+            Some(Part::Loose(_)) => None,
+            None => self.aspects().find_map(|aspect| aspect.any_slot(kind)),
+        }
+    }
+
+    /// Gives an entity the components of all parts. `targets` says where the links lead, if there are any.
+    #[inline(always)]
+    fn insert(&mut self, targets: Option<&Arc<Targets>>, entity: &mut Inserter<'_>) {
+        if self.overrides.last(&|_, _| Some(())).is_some()
+            && self.aspects().any(|it| !it.0.required.is_empty())
+        {
+            self.insert_required(entity);
+        }
+        self.parts.insert(&mut self.overrides, targets, entity);
+    }
+
+    /// Those that it overrides. They come first, so that the requirement is met by then.
+    #[cold]
+    fn insert_required(&mut self, entity: &mut Inserter<'_>) {
+        let Self { parts, overrides } = self;
+        for slot in parts.required() {
+            if overrides.writes_to(slot) {
+                O::intercept(overrides, slot, entity);
+            }
+        }
     }
 
     #[inline]

@@ -79,6 +79,11 @@ pub trait OverrideList: Send + Sized + 'static {
             .is_some()
     }
 
+    fn writes_to(&self, slot: &Slot) -> bool {
+        self.last(&|of, _| (of.id == slot.id).then_some(()))
+            .is_some()
+    }
+
     #[inline]
     fn has_factory(&self, id: TypeId) -> bool {
         self.last(&|of, write| (of.id == id && write.is_factory).then_some(()))

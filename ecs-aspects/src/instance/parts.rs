@@ -10,6 +10,7 @@ use crate::aspect::Aspect;
 use crate::error::{Error, Result, Route};
 use crate::kind::Kind;
 use crate::link::Targets;
+use crate::slot::Slot;
 
 /// The aspects and loose components of an [`Instance`](crate::Instance). Write `impl Parts` to pass
 /// one around.
@@ -95,6 +96,15 @@ pub trait PartList: Piece {
     #[inline]
     fn find(&self, component: Kind<'_>) -> Option<Part<'_>> {
         self.iter().find(|part| part.has(component))
+    }
+
+    /// The components that its aspects require, and that no part has.
+    fn required(&self) -> impl Iterator<Item = &Slot> {
+        let required = self.iter().flat_map(|part| match part {
+            Part::Aspect(aspect) => &aspect.0.required[..],
+            Part::Loose(_) => &[],
+        });
+        required.filter(|slot| self.find(slot.kind()).is_none())
     }
 
     /// Checks that `next` can join these parts.

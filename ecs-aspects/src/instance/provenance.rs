@@ -22,7 +22,7 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             };
             let mark = |path| marks.borrow_mut().push(Mark((of.name)(), path, reason));
             // A save keeps only the name, so one that does not lead to the field gives way to one that does.
-            let slot = self.aspects().find_map(|it| it.slot(Kind::Rust(of)));
+            let slot = self.slot(Kind::Rust(of));
             let renamed = slot.and_then(|slot| {
                 self.overrides.last_of(slot, &|it, located| {
                     (!located.is_evident && it.path.0 == write.path.0)

@@ -151,8 +151,9 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
     #[inline]
     pub(super) fn check(&self, target: &mut impl Target) -> Result<Way> {
         self.parts.check_duplicates()?;
-        let stray =
-            |of: &'static RustType, _| self.parts.find(Kind::Rust(of)).is_none().then_some(of);
+        let stray = |of: &'static RustType, _| {
+            (self.parts.find(Kind::Rust(of)).is_none() && !self.requires(of)).then_some(of)
+        };
         if let Some(component) = self.overrides.last(&stray) {
             return Err(not_in_aspect(self.parts.first(), component));
         }
@@ -163,6 +164,11 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
             }
         }
         Ok(Way::Bundle)
+    }
+
+    #[cold]
+    fn requires(&self, component: &RustType) -> bool {
+        self.parts.required().any(|slot| slot.id == component.id)
     }
 
     #[inline]
@@ -226,7 +232,19 @@ impl<P: Parts, O: Overrides> Instance<P, O> {
                 });
             }
         }
-        Ok(())
+        // A requirement never replaces a value, so neither may an override that starts from one.
+        let mut overridden = self
+            .parts
+            .required()
+            .filter(|it| self.overrides.writes_to(it));
+        match overridden.find(|it| it.kind().will_be_on(commands, entity)) {
+            Some(slot) => Err(Error::AlreadyPresent {
+                aspect: self.parts.first().name().into(),
+                component: slot.kind().name().into(),
+                entity,
+            }),
+            None => Ok(()),
+        }
     }
 }
 
@@ -274,7 +292,7 @@ struct Contents<'a, P, O>(&'a mut Instance<P, O>);
 impl<P: Parts, O: Overrides> Bundle for Contents<'_, P, O> {
     #[inline(always)]
     fn insert_into(self, entity: &mut Inserter<'_>) {
-        self.0.parts.insert(&mut self.0.overrides, None, entity);
+        self.0.insert(None, entity);
         for aspect in self.0.aspects() {
             aspect.0.children.spawn_below(entity);
         }

@@ -118,7 +118,7 @@ struct Bound<'a, P, O>(&'a mut Instance<P, O>, &'a Arc<Targets>);
 
 impl<P: Parts, O: Overrides> Bundle for Bound<'_, P, O> {
     fn insert_into(self, entity: &mut Inserter<'_>) {
-        let Self(Instance { parts, overrides }, targets) = self;
-        parts.insert(overrides, Some(targets), entity);
+        let Self(instance, targets) = self;
+        instance.insert(Some(targets), entity);
     }
 }

@@ -13,6 +13,7 @@ mod plugins;
 mod problems;
 mod relations;
 mod reload;
+mod required;
 mod schema;
 mod shapes;
 mod support;

@@ -291,7 +291,8 @@ fn a_view_entity_gets_its_children_links_and_reloads() {
     let parts = children(&world, ghost);
     assert_eq!([1, 2].map(|it| health(&world, parts[it]).0), [2, 3]);
 
-    let plain = Aspect::builder("spark").child(|it| it).build().unwrap();
+    let glow = Aspect::builder("glow").build().unwrap();
+    let plain = Aspect::builder("spark").child(&glow).build().unwrap();
     plain.spawn_view(&mut world.commands()).unwrap();
     plain.instance().spawn_under(&mut world, ghost).unwrap();
     assert_eq!(

@@ -7,7 +7,7 @@ use std::any::TypeId;
 use super::bypass::Route;
 use crate::entity::Entity;
 use crate::storage::bits::locate;
-use crate::storage::{Component, Rules, Storage};
+use crate::storage::{Component, RuleVisitor, Storage};
 
 /// Always through the queue, where a removal cancels an earlier insertion and yields to a later one.
 #[inline(never)]
@@ -34,7 +34,7 @@ struct Applying<'a, 'r> {
     cause: TypeId,
 }
 
-impl Rules for Applying<'_, '_> {
+impl RuleVisitor for Applying<'_, '_> {
     fn require<R: Component>(&mut self, make: fn() -> R) {
         let mut rivals = Rivals(self.route, self.entity, false);
         R::__visit_rules(&mut rivals);
@@ -58,7 +58,7 @@ impl Rules for Applying<'_, '_> {
 /// Finds out whether an entity will have any member of a group. A default must not displace that.
 struct Rivals<'a, 'r>(&'a Route<'r>, Entity, bool);
 
-impl Rules for Rivals<'_, '_> {
+impl RuleVisitor for Rivals<'_, '_> {
     fn require<R: Component>(&mut self, _: fn() -> R) {}
 
     fn exclude<X: Component>(&mut self) {
@@ -84,7 +84,7 @@ impl Registering<'_> {
     }
 }
 
-impl Rules for Registering<'_> {
+impl RuleVisitor for Registering<'_> {
     fn require<R: Component>(&mut self, _: fn() -> R) {
         self.register::<R>();
     }

@@ -54,16 +54,23 @@ pub trait Component: Send + Sync + Sized + 'static {
     const __HAS_RULES: bool = false;
 
     #[doc(hidden)]
-    fn __visit_rules(_: &mut impl Rules) {}
+    fn __visit_rules(_: &mut impl RuleVisitor) {}
 }
 
-/// Is shown the rules that a component has declared.
-#[doc(hidden)]
-pub trait Rules {
-    /// `make` gives the value for an entity that has none.
+/// Is shown what a component `requires`, and the group in which it is `exclusive`. It is for code that must
+/// know what an insertion will bring, such as a library of templates.
+pub trait RuleVisitor: Sized {
+    /// The component requires an `R`. `make` gives the value for an entity that has none.
     fn require<R: Component>(&mut self, make: fn() -> R);
 
+    /// `X` is in the component's group. So is the component itself.
     fn exclude<X: Component>(&mut self);
+
+    /// Goes through the rules of `T`: its group, and then its own requirements, in the order written.
+    #[inline]
+    fn visit<T: Component>(&mut self) {
+        T::__visit_rules(self);
+    }
 }
 
 impl EntityKind {

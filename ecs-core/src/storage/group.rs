@@ -1,6 +1,6 @@
 //! Groups of components that exclude each other.
 
-use super::component::{Component, Rules};
+use super::component::{Component, RuleVisitor};
 use crate::util::for_tuples;
 
 /// The derive implements it for a component that says `exclusive = Group`.
@@ -18,13 +18,13 @@ pub trait ExclusiveIn<Group>: Component {}
     note = "a group is a tuple of up to 16, as in `type Activity = (Idle, Walking);`"
 )]
 pub trait Group {
-    fn exclude_each(rules: &mut impl Rules);
+    fn exclude_each(rules: &mut impl RuleVisitor);
 }
 
 macro_rules! group {
     ($($T:ident $t:ident),*) => {
         impl<$($T: ExclusiveIn<Self>),*> Group for ($($T,)*) {
-            fn exclude_each(_rules: &mut impl Rules) {
+            fn exclude_each(_rules: &mut impl RuleVisitor) {
                 $(_rules.exclude::<$T>();)*
             }
         }

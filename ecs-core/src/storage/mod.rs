@@ -38,7 +38,7 @@ mod upkeep;
 
 pub use changes::Mut;
 pub use cloning::{IsClone, IsMapped, IsNotClone, IsNotMapped, TraitProbe};
-pub use component::Rules;
+pub use component::RuleVisitor;
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
 pub use cursor::ChangeCursor;
 pub use disabled::Disabled;

@@ -55,6 +55,7 @@ impl<'w> Layers<'w> {
 
         let (layer, mut color) = match info.origin.layer {
             Layer::Aspect(aspect) => (aspect, widgets::accent(ui)),
+            Layer::Requirement(_) => ("required", ui.visuals().weak_text_color()),
             Layer::Spawn => ("spawn", ui.visuals().text_color()),
             _ => ("default", ui.visuals().weak_text_color()),
         };

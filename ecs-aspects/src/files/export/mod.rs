@@ -3,6 +3,7 @@
 mod bases;
 mod bonds;
 mod component;
+mod required;
 mod subject;
 pub(super) mod text;
 
@@ -17,9 +18,11 @@ use crate::aspect::Aspect;
 use crate::build::{About, Draft, Planned};
 use crate::error::{Error, Result};
 use crate::field::shown;
+use crate::slot::Slot;
 use crate::spot::Spot;
 use bases::{Chooser, Inherited, Start};
 use component::ComponentWriter;
+use required::Required;
 use subject::{Offspring, Part, Scene, Subject};
 
 /// An aspect file, to be loaded beside the library that wrote it.
@@ -212,14 +215,36 @@ impl<'a> Writer<'a> {
     fn components(&mut self, subject: Subject<'a>, draft: &Draft) {
         let (parts, mut added, mut lines) = (subject.parts(), Vec::new(), Vec::new());
         let inherited = Vec::from_iter(draft.slots.iter().map(|it| it.kind().name()));
+        let required = Required::new(self.chooser.library, draft, &parts);
         for part in &parts {
             let position = inherited.iter().position(|it| it == part.ty.name());
-            match self.component(subject, part, position, draft) {
-                Some(settings) if settings.is_empty() && position.is_none() => {
+            let base = position
+                .map(|it| &draft.slots[it])
+                .or(required.by_base(part));
+            let conflicts = draft
+                .conflicts
+                .iter()
+                .filter(|it| Some(it.slot) == position);
+            let mut disputed = Vec::from_iter(conflicts.map(|it| match &it.about {
+                About::Field(spot) => spot.clone(),
+                About::Removal | About::Fit => Spot::whole(),
+            }));
+            disputed.extend((base.is_none() && required.is_by_others(part)).then(Spot::whole));
+            match self.component(subject, part, base, disputed) {
+                Some(settings) if settings.is_empty() && base.is_none() => {
                     added.push(part.ty.name())
                 }
                 Some(settings) => lines.extend(settings),
                 None => {}
+            }
+        }
+        if let Subject::Entity(..) = subject {
+            for slot in required.lacking() {
+                self.omit(
+                    &slot.kind().name(),
+                    "",
+                    "has been removed, but another component requires it",
+                );
             }
         }
         let removed = inherited
@@ -257,23 +282,15 @@ impl<'a> Writer<'a> {
         })
     }
 
-    /// The lines for one component, or `None` if it is left out. `position` is that of its base.
+    /// The lines for one component, or `None` if it is left out. What is `disputed` is written in any case.
     fn component(
         &mut self,
         subject: Subject<'_>,
         part: &Part<'_>,
-        position: Option<usize>,
-        draft: &Draft,
+        base: Option<&Slot>,
+        disputed: Vec<Spot>,
     ) -> Option<Vec<String>> {
-        let (name, base) = (part.ty.name(), position.map(|it| &draft.slots[it]));
-        let conflicts = draft
-            .conflicts
-            .iter()
-            .filter(|it| Some(it.slot) == position);
-        let disputed = Vec::from_iter(conflicts.map(|it| match &it.about {
-            About::Field(spot) => spot.clone(),
-            About::Removal | About::Fit => Spot::whole(),
-        }));
+        let name = part.ty.name();
         let is_inherited = base
             .zip(part.slot)
             .is_some_and(|(a, b)| Arc::ptr_eq(&a.writes, &b.writes));

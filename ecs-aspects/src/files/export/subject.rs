@@ -315,8 +315,7 @@ impl<'a> Subject<'a> {
         }
         let (parts, children) = (self.parts(), self.children());
         let is_same = |part: &Part<'_>| match aspect
-            .slots()
-            .iter()
+            .all_slots()
             .find(|it| *it.component_type() == part.ty)
         {
             Some(slot) => part.value.as_ref().is_none_or(|value| {

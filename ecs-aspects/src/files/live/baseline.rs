@@ -40,6 +40,9 @@ pub(crate) struct Baseline {
     /// A line for each link of a relation.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) bonds: Vec<String>,
+    /// A line for each reflected component that is only required.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    required: Vec<Arc<str>>,
 }
 
 /// Aspects share the lines that they inherit, and only those that have instances join them.
@@ -84,6 +87,10 @@ impl Baseline {
             },
             children: (aspect.0.is_format_2 || aspect.0.is_wired).then(|| child_list(aspect)),
             bonds: aspect.bonds().map(bonds::line).collect(),
+            required: (aspect.0.required.iter().filter(|it| it.sample().is_some()))
+                .map(line)
+                .cloned()
+                .collect(),
         })
     }
 
@@ -94,7 +101,12 @@ impl Baseline {
     /// Each with the name of its component.
     pub(super) fn lines(&self) -> impl Iterator<Item = (Cow<'_, str>, &str)> {
         let lines = self.given.text().split(';').filter(|line| !line.is_empty());
-        lines.map(|line| (unescape(line.split('|').next().unwrap_or_default()), line))
+        lines.map(named)
+    }
+
+    /// Like `lines`, for the components that are only required.
+    pub(super) fn required_lines(&self) -> impl Iterator<Item = (Cow<'_, str>, &str)> {
+        self.required.iter().map(|line| named(line))
     }
 
     pub fn key_of_child(&self, position: usize) -> Option<&Arc<str>> {
@@ -110,6 +122,10 @@ impl Baseline {
                 .map(|(key, name)| 160 + key.len() + name.len())
                 .sum::<usize>()
     }
+}
+
+fn named(line: &str) -> (Cow<'_, str>, &str) {
+    (unescape(line.split('|').next().unwrap_or_default()), line)
 }
 
 /// A child's key is its name, or else `#` and its aspect's. Those that repeat are numbered.

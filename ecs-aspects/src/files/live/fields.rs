@@ -60,11 +60,18 @@ impl Library {
             self.marks_on(provenance, component, &has),
         );
 
-        let given = provenance.baselines().rev().find_map(|baseline| {
-            let (_, line) = baseline
-                .lines()
-                .find(|it| self.stable_name(&it.0) == component)?;
-            let mut slots = self.remembered(&baseline.aspect)?.slots().iter();
+        let listed = provenance
+            .baselines()
+            .rev()
+            .flat_map(|it| it.lines().map(move |line| (it, line)));
+        let required = provenance
+            .baselines()
+            .flat_map(|it| it.required_lines().map(move |line| (it, line)));
+        let mut lines = listed
+            .chain(required)
+            .filter(|(_, it)| self.stable_name(&it.0) == component);
+        let given = lines.find_map(|(baseline, (_, line))| {
+            let mut slots = self.remembered(&baseline.aspect)?.all_slots();
             Some((line, slots.find(|slot| slot.kind().name() == component)?))
         });
         let own = marks.at(&leaf).find_map(|reason| match reason {

@@ -169,7 +169,9 @@ fn known_kinds<'a>(
     libraries: impl Iterator<Item = &'a Library>,
 ) -> BTreeMap<Cow<'static, str>, Kind<'a>> {
     let aspects = libraries.flat_map(|it| it.aspects().chain(it.0.layers.values()));
-    let kinds = aspects.flat_map(|aspect| aspect.slots()).map(Slot::kind);
+    let kinds = aspects
+        .flat_map(|aspect| aspect.all_slots())
+        .map(Slot::kind);
     kinds
         .filter(|kind| matches!(kind, Kind::Rust(_)))
         .map(|kind| (kind.name(), kind))

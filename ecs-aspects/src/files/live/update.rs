@@ -87,13 +87,23 @@ impl<'l, 'w> Reload<'l, 'w> {
                 now.push((name.into(), aspect.and_then(|it| it.slots().get(position))));
             }
         }
+        let listed = now.len();
+        for (baseline, (_, aspect)) in provenance.baselines().zip(aspects()) {
+            for (name, _) in baseline.required_lines() {
+                if now.iter().all(|(earlier, _)| *earlier != name) {
+                    let slot = aspect
+                        .and_then(|it| it.0.required.iter().find(|it| it.kind().name() == name));
+                    now.push((name.into(), slot));
+                }
+            }
+        }
         let mut update = Update {
             entity,
             provenance,
             changes: Vec::new(),
             targets: [before, targets].map(Arc::new),
         };
-        self.compare(&mut update, old, now);
+        self.compare(&mut update, old, now, listed);
         let followed = || aspects().filter_map(|(old, aspect)| Some((old, aspect?)));
         let new = Vec::from_iter(followed().flat_map(|it| it.1.bonds()));
         let (old, [before, after]) = (followed().flat_map(|it| &it.0.bonds), &update.targets);
@@ -124,18 +134,22 @@ impl<'l, 'w> Reload<'l, 'w> {
         })
     }
 
+    /// The first of `now` are `listed` by the aspects, and the rest are only required.
     fn compare(
         &mut self,
         update: &mut Update,
         old: &'w Provenance,
         now: Vec<(String, Option<&'l Slot>)>,
+        listed: usize,
     ) {
         let (library, world, entity) = (self.library, self.world, update.entity);
-        let lines = old.baselines().flat_map(|baseline| baseline.lines());
+        // A later line wins: a listed component over a requirement, and the first requirement over the next.
+        let required = old.baselines().rev().flat_map(|it| it.required_lines());
+        let lines = required.chain(old.baselines().flat_map(|it| it.lines()));
         let mut before: BTreeMap<_, _> = lines
             .map(|(name, line)| (library.stable_name(&name).to_owned(), line))
             .collect();
-        for (name, slot) in now {
+        for (position, (name, slot)) in now.into_iter().enumerate() {
             let is_present = world.has_by_name(entity, &name);
             match (before.remove(&name), slot) {
                 (Some(line), Some(slot)) if is_present => {
@@ -144,6 +158,8 @@ impl<'l, 'w> Reload<'l, 'w> {
                     }
                 }
                 (None, Some(_)) if is_present => update.mark(&name, "", Reason::Added),
+                // The world brings it, unless the entity has a rival.
+                (None, Some(_)) if position >= listed => update.forget(library, &name),
                 (None, Some(slot)) => {
                     update.forget(library, &name);
                     let bound = slot.bind(&update.targets[1]);

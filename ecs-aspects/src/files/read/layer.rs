@@ -1,6 +1,7 @@
 //! What one aspect in a file does to the components that it includes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::any::TypeId;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::component::ComponentLayer;
 use super::document::{Declaration, Mention, aspect_keys};
@@ -12,6 +13,7 @@ use crate::build::{AspectBuilder, Draft, Member, Removal};
 use crate::error::{Error, Result, Route};
 use crate::files::problem::{Place, Report};
 use crate::files::types::SlotMaker;
+use crate::slot::Slot;
 
 pub struct FileLayer<'a, 'd> {
     pub declaration: &'d Declaration<'d>,
@@ -57,6 +59,7 @@ impl<'d> FileLayer<'_, 'd> {
         );
         let (author, mut seen) = (Some(draft.name.clone()), BTreeSet::new());
         let is_base_missing = !*self.is_complete;
+        let mut required = required_among(&draft, mentions.iter().map(|it| it.0));
         for (maker, place, node) in mentions {
             let name = name_of(maker);
             let position = inherited.get(name).copied();
@@ -87,7 +90,10 @@ impl<'d> FileLayer<'_, 'd> {
                     report: self.report,
                     budget: self.budget,
                 };
-                match (layer.apply(base, node), position) {
+                let required = required
+                    .remove(&maker.rust_type().id)
+                    .map(|it| maker.settled(it));
+                match (layer.apply(base.or(required.as_ref()), node), position) {
                     (Some(slot), Some(position)) => draft.slots[position] = slot,
                     (Some(slot), None) => draft.slots.push(slot),
                     (None, _) => *self.is_complete &= position.is_some(),
@@ -242,4 +248,27 @@ impl<'d> FileLayer<'_, 'd> {
             "two component types here have the same name; rename one",
         );
     }
+}
+
+/// What the components that a layer names start from, if it inherits none and another requires them.
+fn required_among<'m>(
+    draft: &Draft,
+    named: impl Iterator<Item = &'m dyn SlotMaker>,
+) -> HashMap<TypeId, Slot> {
+    // A type that a file defines has no rules, and nothing requires it.
+    let mut new = Vec::from_iter(
+        named
+            .filter(|it| it.component_type().fields().is_none())
+            .map(|it| it.rust_type()),
+    );
+    let mut seen = HashSet::<_>::from_iter(draft.slots.iter().map(|it| it.id));
+    new.retain(|it| seen.insert(it.id));
+    let start = |id: TypeId| {
+        let others = new.iter().copied().filter(|it| it.id != id);
+        Some((
+            id,
+            draft.required(others).into_iter().find(|it| it.id == id)?,
+        ))
+    };
+    new.iter().filter_map(|it| start(it.id)).collect()
 }

@@ -54,7 +54,7 @@ impl fmt::Debug for Destination {
 }
 
 pub fn slot<'a>(aspect: &'a Aspect, component: &str) -> Option<&'a Slot> {
-    (aspect.slots().iter()).find(|it| it.kind().name() == component)
+    aspect.all_slots().find(|it| it.kind().name() == component)
 }
 
 /// `origins` has the layer that sets each leaf of the entity.
