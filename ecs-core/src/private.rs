@@ -7,6 +7,7 @@ pub use std::format;
 
 use crate::change::Outcome;
 pub use crate::change::{AsTuple, IntoTuple};
+pub use crate::entity::IdAudit;
 pub use crate::filter::Checked;
 pub use crate::links::{Hashed, Ordered};
 #[cfg(feature = "serde")]
@@ -15,10 +16,11 @@ pub use crate::resource::{AsLocal, AsResource, ResourceParam, ResourceView, Unav
 use crate::resource::{Buffers, Element};
 pub use crate::resource::{Exact, ExactProbe, IsExact, IsNotExact, all_same};
 use crate::storage::AnyBox;
-pub use crate::storage::{CopyProbe, Description, IsCopy, IsNotCopy};
 pub use crate::storage::{
-    ExclusiveIn, Group, IsClone, IsMapped, IsNotClone, IsNotMapped, TraitProbe,
+    AuditMapped, AuditOpaque, AuditPrintable, AuditedField, ExclusiveIn, Group, IsClone, IsMapped,
+    IsNotClone, IsNotMapped, TraitProbe,
 };
+pub use crate::storage::{CopyProbe, Description, IsCopy, IsNotCopy};
 use crate::system::Behavior;
 pub use crate::system::{Declaration, DeclaresEvent, Disjoint, Filter, Reacts, Split};
 

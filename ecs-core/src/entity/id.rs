@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::fmt;
 
 use slotmap::{DefaultKey, KeyData};
@@ -78,8 +79,14 @@ impl Entity {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Version(pub(crate) u32);
 
+thread_local! {
+    /// Set whenever an id is printed. That is how `audit` finds those inside other types.
+    pub(super) static PRINTED: Cell<bool> = const { Cell::new(false) };
+}
+
 impl fmt::Display for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        PRINTED.set(true);
         write!(f, "{}v{}", self.index(), self.version())
     }
 }

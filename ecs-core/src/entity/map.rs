@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::mem;
 
+use super::audit::IdAudit;
 use super::id::Entity;
 use crate::util::for_tuples;
 
@@ -12,7 +13,7 @@ use crate::util::for_tuples;
 ///
 /// A component or a relation needs it only if its ids lie in a type of your own, such as a `Vec<Step>`.
 /// Then use [the derive](macro@crate::MapEntities) on both. Implement it by hand for a collection from
-/// another crate, or to leave an id as it is.
+/// another crate, to leave an id as it is, or to say that a type has none.
 #[diagnostic::on_unimplemented(
     message = "the ids in `{Self}` cannot be replaced",
     note = "derive `MapEntities` for the types of your own in it, or implement `MapEntities` by hand"
@@ -28,6 +29,10 @@ pub trait MapEntities {
     /// A derived implementation passes over the fields that have none, so it may miss an id.
     #[doc(hidden)]
     const __IS_DERIVED: bool = false;
+
+    /// Shows the audit those fields.
+    #[doc(hidden)]
+    fn __audit(&self, _: &IdAudit) {}
 }
 
 pub(crate) type Map<'a> = &'a mut dyn FnMut(Entity) -> Entity;
@@ -61,6 +66,10 @@ macro_rules! in_place {
             fn map_entities(&mut self, map: Map<'_>) {
                 self.iter_mut().for_each(|item| item.map_entities(map));
             }
+
+            fn __audit(&self, audit: &IdAudit) {
+                self.iter().for_each(|item| item.__audit(audit));
+            }
         }
     )*};
 }
@@ -72,10 +81,14 @@ impl<T: MapEntities + ?Sized> MapEntities for Box<T> {
     fn map_entities(&mut self, map: Map<'_>) {
         T::map_entities(self, map);
     }
+
+    fn __audit(&self, audit: &IdAudit) {
+        T::__audit(self, audit);
+    }
 }
 
 macro_rules! rebuilt {
-    ($([$($generics:tt)*] $ty:ty: $item:ty;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty: $item:ty, $entry:pat => [$($part:ident),*];)*) => {$(
         /// Keys that become equal become one entry.
         impl<$($generics)*> MapEntities for $ty {
             const __IS_PLAIN: bool = <$item>::__IS_PLAIN;
@@ -85,13 +98,19 @@ macro_rules! rebuilt {
                 items.map_entities(map);
                 self.extend(items);
             }
+
+            fn __audit(&self, audit: &IdAudit) {
+                for $entry in self {
+                    $($part.__audit(audit);)*
+                }
+            }
         }
     )*};
 }
 rebuilt! {
-    [K: MapEntities + Ord] BTreeSet<K>: K;
-    [K: MapEntities + Ord, V: MapEntities] BTreeMap<K, V>: (K, V);
-    [K: MapEntities + Eq + Hash, S: BuildHasher + Default] HashSet<K, S>: K;
+    [K: MapEntities + Ord] BTreeSet<K>: K, key => [key];
+    [K: MapEntities + Ord, V: MapEntities] BTreeMap<K, V>: (K, V), (key, value) => [key, value];
+    [K: MapEntities + Eq + Hash, S: BuildHasher + Default] HashSet<K, S>: K, key => [key];
 }
 
 /// Keys that become equal become one entry, with the value of the highest of them.
@@ -110,6 +129,13 @@ where
         items.map_entities(map);
         self.extend(items);
     }
+
+    fn __audit(&self, audit: &IdAudit) {
+        for (key, value) in self {
+            key.__audit(audit);
+            value.__audit(audit);
+        }
+    }
 }
 
 macro_rules! map_tuple {
@@ -121,6 +147,11 @@ macro_rules! map_tuple {
             fn map_entities(&mut self, map: Map<'_>) {
                 let ($($t,)*) = self;
                 $($t.map_entities(map);)*
+            }
+
+            fn __audit(&self, audit: &IdAudit) {
+                let ($($t,)*) = self;
+                $($t.__audit(audit);)*
             }
         }
     };

@@ -1,6 +1,7 @@
 //! Entity ids, and the allocator that hands them out.
 
 mod allocator;
+mod audit;
 mod blocks;
 mod contents;
 mod copies;
@@ -12,6 +13,7 @@ mod page;
 mod stack;
 mod view_ids;
 
+pub use audit::IdAudit;
 pub use id::{Entity, ParseEntityError};
 pub use kind::{EntityKind, Ids};
 pub use map::MapEntities;

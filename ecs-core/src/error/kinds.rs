@@ -231,6 +231,8 @@ pub enum Error {
         kind: &'static str,
         name: String,
         field: Option<Box<str>>,
+        /// Or else there may be an id, in a type that does not show what it holds.
+        is_certain: bool,
         origin: Origin,
     },
     /// Something would tie the simulation to a [view entity](crate::Commands::spawn_view), or cannot be done

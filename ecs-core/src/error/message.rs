@@ -242,6 +242,17 @@ impl Error {
                 "the {kind} `{name}` cannot be cloned; derive `Clone` for it, and if it is generic also \
                  mark it `#[{kind}(copy)]`, or mark it `#[{kind}(transient)]` to leave it out"
             ),
+            Self::UnmappedId { kind, name, field: None, is_certain: false, .. } => write!(
+                f,
+                "the {kind} `{name}` might hold an id that a clone or a move would not replace; implement \
+                 it with the derive, which can tell"
+            ),
+            Self::UnmappedId { kind, name, field: Some(field), is_certain: false, .. } => write!(
+                f,
+                "the field `{field}` of the {kind} `{name}` might hold an id that a clone or a move would \
+                 not replace; derive `Debug` for its type, which shows whether it does, or implement \
+                 `MapEntities` for `{name}` by hand"
+            ),
             Self::UnmappedId { kind, name, field, .. } => {
                 field.iter().try_for_each(|field| write!(f, "the field `{field}` of "))?;
                 write!(

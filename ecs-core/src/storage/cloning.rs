@@ -1,10 +1,11 @@
 //! What a type's description says about cloning its values and replacing their ids.
 
 use std::any::Any;
+use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use super::type_info::{AnyBox, Description, IdAccess, TypeInfo};
-use crate::entity::{Entity, Map, MapEntities};
+use crate::entity::{Entity, IdAudit, Map, MapEntities};
 use crate::error::{Error, Origin, Result};
 use crate::util::opaque_debug;
 
@@ -103,6 +104,46 @@ pub trait IsNotMapped<T> {
 
 impl<T> IsNotMapped<T> for &TraitProbe<T> {}
 
+/// A field with its name, and whether serde skips it. `audit` on `&&&field` takes the first of three ways that
+/// its type allows.
+#[doc(hidden)]
+pub struct AuditedField<'a, T>(pub &'a T, pub &'static str, pub bool);
+
+opaque_debug!(AuditedField<'_, T> where [T]);
+
+#[doc(hidden)]
+pub trait AuditMapped {
+    fn audit(&self, audit: &IdAudit);
+}
+
+impl<T: MapEntities> AuditMapped for &&AuditedField<'_, T> {
+    fn audit(&self, audit: &IdAudit) {
+        self.0.__audit(audit);
+    }
+}
+
+#[doc(hidden)]
+pub trait AuditPrintable {
+    fn audit(&self, audit: &IdAudit);
+}
+
+impl<T: Debug> AuditPrintable for &AuditedField<'_, T> {
+    fn audit(&self, audit: &IdAudit) {
+        audit.printable(self.1, self.0);
+    }
+}
+
+#[doc(hidden)]
+pub trait AuditOpaque {
+    fn audit(&self, audit: &IdAudit);
+}
+
+impl<T> AuditOpaque for AuditedField<'_, T> {
+    fn audit(&self, audit: &IdAudit) {
+        audit.opaque::<T>(Some(self.1), self.2);
+    }
+}
+
 #[doc(hidden)]
 impl<T: 'static> Description<T> {
     pub fn cloned_by(mut self, cloner: Option<Cloner<T>>) -> Self {
@@ -117,9 +158,11 @@ impl<T: 'static> Description<T> {
         own: Mapping,
         missed: Option<&'static str>,
         map: fn(&mut dyn Any, &mut dyn FnMut(Entity) -> Entity),
+        audit: fn(&dyn Any, &IdAudit),
     ) -> Self {
         self.info.ids = IdAccess {
             map,
+            audit,
             missed: missed.filter(|_| own.is_missing()),
             is_trusted: own == Mapping::ByHand,
             ..self.info.ids
@@ -142,19 +185,33 @@ impl TypeInfo {
         })
     }
 
-    /// Refuses a value in which `ids.map` is known to miss an id. It leaves the value as it is.
+    /// Refuses a value in which `ids.map` misses an id, or might. It leaves the value as it is.
     pub(crate) fn require_mapped(&self, kind: &'static str, value: &mut dyn Any) -> Result {
-        let refusal = |field: Option<&str>| Error::UnmappedId {
+        let refusal = |field: Option<&str>, is_certain| Error::UnmappedId {
             kind,
             name: self.name.to_string(),
             field: field.map(Into::into),
+            is_certain,
             origin: Origin::NONE,
         };
         if let Some(field) = self.ids.missed {
-            return Err(refusal(Some(field)));
+            return Err(refusal(Some(field), true));
         }
-        let written = self.ids.written.filter(|_| !self.ids.is_trusted);
-        let written = written.map_or_else(Vec::new, |written| written(self, value));
+        if self.ids.is_trusted {
+            return Ok(());
+        }
+        let audit = IdAudit {
+            is_serialised: self.ids.written.is_some(),
+            ..IdAudit::default()
+        };
+        (self.ids.audit)(value, &audit);
+        if let Some(finding) = audit.finding.get() {
+            return Err(refusal(finding.field, finding.is_certain));
+        }
+        let written = self
+            .ids
+            .written
+            .map_or_else(Vec::new, |written| written(self, value));
         if written.is_empty() {
             return Ok(());
         }
@@ -170,7 +227,7 @@ impl TypeInfo {
         };
         match written.chunk_by(Entity::eq).all(is_covered) {
             true => Ok(()),
-            false => Err(refusal(None)),
+            false => Err(refusal(None, true)),
         }
     }
 }

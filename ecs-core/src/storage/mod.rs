@@ -37,7 +37,10 @@ mod type_info;
 mod upkeep;
 
 pub use changes::Mut;
-pub use cloning::{IsClone, IsMapped, IsNotClone, IsNotMapped, TraitProbe};
+pub use cloning::{
+    AuditMapped, AuditOpaque, AuditPrintable, AuditedField, IsClone, IsMapped, IsNotClone,
+    IsNotMapped, TraitProbe,
+};
 pub use component::RuleVisitor;
 pub use component::{Component, ComponentMut, StableName, Tracked, Tracking, Untracked};
 pub use cursor::ChangeCursor;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::entity::{Entity, EntityKind, Map};
+use crate::entity::{Entity, EntityKind, IdAudit, Map};
 use crate::util::{Invariant, opaque_debug};
 
 pub(crate) type AnyBox = Box<dyn Any + Send + Sync>;
@@ -60,6 +60,8 @@ pub(crate) struct IdAccess {
     pub map: fn(&mut dyn Any, Map<'_>),
     /// A field whose ids `map` does not reach.
     pub missed: Option<&'static str>,
+    /// Looks into the fields that `map` passes over.
+    pub audit: fn(&dyn Any, &IdAudit),
     /// Whether the user has written `map`, and so means to leave out what it does.
     pub is_trusted: bool,
     /// For a reflected type: the ids that serde writes, in ascending order.
@@ -128,6 +130,7 @@ impl<T: 'static> Default for Description<T> {
             flag: None,
             cloner: None,
             ids: IdAccess {
+                audit: |_, audit| audit.opaque::<T>(None, false),
                 map: |_, _| {},
                 missed: None,
                 is_trusted: false,

@@ -350,3 +350,89 @@ fn indexes_follow_clones_and_moves_and_what_is_disabled_stays_so() {
     assert_eq!(on_side(&there), [native, moved[&awake]]);
     assert!(there.has::<ecs_core::Disabled>(moved[&asleep]));
 }
+
+#[test]
+fn an_id_in_a_type_with_no_derive_is_found_or_feared() {
+    #[derive(Clone, Debug)]
+    enum Job {
+        Rest,
+        Haul(#[expect(dead_code, reason = "only stored")] Box<Entity>),
+    }
+
+    #[derive(Clone)]
+    struct Sealed(#[expect(dead_code, reason = "only stored")] Entity);
+
+    #[derive(Clone)]
+    struct Small(#[expect(dead_code, reason = "only stored")] u32);
+
+    #[derive(Component, Clone)]
+    struct Jobs<const N: usize> {
+        #[expect(dead_code, reason = "the audit must not count as a read")]
+        queue: Vec<Job>,
+        _more: [u8; N],
+    }
+
+    #[derive(Clone, MapEntities)]
+    struct Step(Entity, Job);
+
+    #[derive(Component, Clone, MapEntities)]
+    struct Plan(Vec<Step>);
+
+    #[derive(Component, Clone)]
+    enum Secret {
+        Wide { _inner: Sealed },
+        Narrow { _inner: Small, _place: glam::Vec2 },
+    }
+
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save)]
+    struct Cached {
+        #[serde(skip)]
+        _last: Option<Sealed>,
+    }
+
+    let (mut world, [rock]) = world_of();
+    let haul = || Job::Haul(rock.into());
+    let jobs = |job| Jobs {
+        queue: vec![Job::Rest, job],
+        _more: [0; 9],
+    };
+    let (_inner, _place) = (Small(1), glam::Vec2::ONE);
+    let harmless = (
+        jobs(Job::Rest),
+        Plan(vec![Step(rock, Job::Rest)]),
+        Secret::Narrow { _inner, _place },
+    );
+    let harmless = world.spawn(harmless);
+    world.group([harmless]).spawn_clones().unwrap();
+
+    let cases = [
+        (
+            world.spawn(jobs(haul())),
+            ["field `queue` of the component `Jobs", "holds an id"],
+        ),
+        (
+            world.spawn(Plan(vec![Step(rock, haul())])),
+            ["`Step.1` of the component `Plan`", "holds an id"],
+        ),
+        (
+            world.spawn(Secret::Wide {
+                _inner: Sealed(rock),
+            }),
+            ["`_inner` of the component `Secret`", "`Debug`"],
+        ),
+        (
+            world.spawn(Cached {
+                _last: Some(Sealed(rock)),
+            }),
+            ["`_last` of the component `Cached`", "might hold"],
+        ),
+    ];
+    for (entity, words) in cases {
+        error_naming(world.group([rock, entity]).spawn_clones(), &words);
+        error_naming(
+            world.group([rock, entity]).move_to(&mut World::new()),
+            &words,
+        );
+    }
+}
