@@ -14,7 +14,7 @@ use super::village::Owns;
 use super::walking::Legs;
 
 /// Each fighter looks around once in so many ticks, and not all in the same one.
-const GLANCE: u64 = 15;
+const GLANCE: u64 = 20;
 
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(save)]
@@ -91,7 +91,7 @@ pub fn types(setup: &mut Setup) -> Result {
 pub fn rules(setup: &mut Setup) {
     setup
         .add_system(break_off.in_set(ACTING))
-        .add_system(pick_enemies.in_set(ACTING))
+        .add_system(pick_enemies.in_set(ACTING).run_if(Hour::Night))
         .add_system(fight.in_set(ACTING).after(break_off).after(pick_enemies))
         .add_system(repair.on_enter(Hour::Day))
         .add_system(wound)

@@ -101,15 +101,19 @@ pub fn nearest(
     range: f32,
     place_of: impl Fn(Entity) -> Option<Vec2>,
 ) -> Option<(Entity, Vec2)> {
-    let distance = |(_, at): &(Entity, Vec2)| at.distance(from);
     let range = range.min(FARTHEST);
     // What is close by spares the search of a wide area.
     let close = (range > 2.0 * CELL).then_some(CELL);
     close.into_iter().chain([range]).find_map(|reach| {
-        within(map, from - reach, from + reach)
-            .filter_map(|entity| Some((entity, place_of(entity)?)))
-            .filter(|found| distance(found) <= reach)
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        let (mut found, mut least) = (None, reach * reach);
+        within(map, from - reach, from + reach).for_each(|entity| {
+            if let Some(at) = place_of(entity)
+                && at.distance_squared(from) < least
+            {
+                (found, least) = (Some((entity, at)), at.distance_squared(from));
+            }
+        });
+        found
     })
 }
 

@@ -7,6 +7,12 @@
 //! - [`Simulation`], which plays the game and takes [`Order`]s as its only input;
 //! - [`view`], which turns keys into orders and draws what is saved. It needs only the model.
 
+#![expect(
+    clippy::too_many_arguments,
+    clippy::type_complexity,
+    reason = "a system's parameters say what it uses, and nobody calls it by hand"
+)]
+
 mod aspects;
 mod autopilot;
 mod building;
@@ -57,7 +63,8 @@ pub const USUAL_SETTLERS: u32 = 18;
 
 /// The player can rewind twenty seconds.
 const HISTORY_TICKS: u32 = 20 * 60;
-const SNAPSHOT_INTERVAL: u32 = 20;
+/// Snapshots are far apart, since one of a large colony takes longer than a tick.
+const SNAPSHOT_INTERVAL: u32 = 60;
 
 /// Sets up a game at its menu. With `aspects`, it reads that file or folder in place of the built-in
 /// files and of those in a replay, and reloads it when it is saved.
