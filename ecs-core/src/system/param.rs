@@ -62,7 +62,12 @@ pub trait Param: Sealed<Role> + 'static {
 }
 
 /// A [`Param`] that changes nothing, and so may be one of a [run condition](crate::When).
-pub trait ReadOnlyParam: Param {}
+pub trait ReadOnlyParam: Param + Sealed<Reading> {}
+
+/// Seals `ReadOnlyParam`. Sealing `Param` is not enough, since a crate may implement a trait for `&mut` of its
+/// own resource.
+#[derive(Debug)]
+pub enum Reading {}
 
 /// What a parameter means for its system, beyond the data that it reaches.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -230,11 +235,20 @@ params! {
     };
 }
 
-impl<Q: ReadOnlyFetch + 'static, C: Structural + 'static> ReadOnlyParam for Query<'static, Q, C> {}
-impl<R: Resource> ReadOnlyParam for &'static R {}
-impl<R: Resource> ReadOnlyParam for Option<&'static R> {}
-impl ReadOnlyParam for Time {}
-impl ReadOnlyParam for &'static Inputs {}
-impl ReadOnlyParam for &'static Hierarchy {}
-impl ReadOnlyParam for &'static Relations {}
-impl ReadOnlyParam for &'static Keys {}
+macro_rules! read_only {
+    ($(impl[$($generics:tt)*] $Self:ty;)*) => {$(
+        impl<$($generics)*> Sealed<Reading> for $Self {}
+        impl<$($generics)*> ReadOnlyParam for $Self {}
+    )*};
+}
+
+read_only! {
+    impl[Q: ReadOnlyFetch + 'static, C: Structural + 'static] Query<'static, Q, C>;
+    impl[R: Resource] &'static R;
+    impl[R: Resource] Option<&'static R>;
+    impl[] Time;
+    impl[] &'static Inputs;
+    impl[] &'static Hierarchy;
+    impl[] &'static Relations;
+    impl[] &'static Keys;
+}

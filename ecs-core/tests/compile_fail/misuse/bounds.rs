@@ -238,6 +238,32 @@ fn a_condition_that_writes(world: &mut World) {
     world.add_system((|| {}).run_if(|score: &mut Score| score.0 > 0));
 }
 
+// fails: E0277
+mod a_writer_that_claims_to_only_read {
+    #[derive(ecs_core::Resource)]
+    struct Lives;
+
+    trait Harmless: ecs_core::Param {}
+
+    #[cfg(not(feature = "wrong"))]
+    impl Harmless for &'static mut Lives {}
+    #[cfg(feature = "wrong")]
+    impl ecs_core::ReadOnlyParam for &'static mut Lives {}
+}
+
+// fails: E0271
+mod a_fetch_that_claims_to_only_read {
+    #[derive(ecs_core::Component)]
+    struct Lives;
+
+    trait Harmless: ecs_core::Fetch {}
+
+    #[cfg(not(feature = "wrong"))]
+    impl Harmless for &mut Lives {}
+    #[cfg(feature = "wrong")]
+    impl ecs_core::ReadOnlyFetch for &mut Lives {}
+}
+
 // fails: so that adding any takes the others away
 fn a_member_that_does_not_name_its_group() {
     #[derive(Component)]
