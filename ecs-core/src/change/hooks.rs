@@ -177,7 +177,8 @@ impl Hooks {
         self.hide_disabled(storage);
     }
 
-    /// It must be called between the storage's learning of `Disabled` and any entity's getting it.
+    /// Whatever can give an entity `Disabled` must call this before any hook is looked for: the storage may
+    /// have only just learned of the type.
     #[inline(always)]
     pub(crate) fn notice_disabled(&mut self, storage: &Storage) {
         if storage.disabled_id().is_some() != self.knows_disabled {

@@ -270,6 +270,7 @@ impl<S: HookRunner> Parts<'_, S> {
                 hooks.touch(id, locate(index).0);
             }
         }
+        hooks.notice_disabled(&sim.components);
         for batch in &mut parcel.links {
             let relations = sim.links.relations_mut();
             relations.add_batch(batch, &mut sim.components, false, |old| rename(&ids, old));

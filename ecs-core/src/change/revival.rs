@@ -89,6 +89,7 @@ impl<S: HookRunner> Parts<'_, S> {
         for set in sets {
             (sim.components).move_in(set, |id, index| hooks.touch(id, locate(index).0));
         }
+        hooks.notice_disabled(&sim.components);
 
         let has_flags = Family::has_flags(&sim.components);
         for Member {

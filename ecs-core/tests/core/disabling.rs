@@ -143,6 +143,30 @@ fn a_subtree_goes_off_and_on_together() -> Result {
 }
 
 #[test]
+fn they_stay_hidden_in_a_world_that_has_not_heard_of_the_tag() -> Result {
+    let mut home = World::new();
+    let entities = [home.spawn(Fuel(0)), home.spawn((Fuel(1), Disabled))];
+
+    let mut other = watched()?;
+    let clones = home.group(entities).clone_to(&mut other)?;
+    check(&mut other, &entities.map(|it| clones[&it]))?;
+
+    // The same id is retired here, so the entity can be revived.
+    let mut other = watched()?;
+    assert_eq!([other.spawn(Fuel(0)), other.spawn(())], entities);
+    other.despawn_reversibly(entities[1])?;
+    let mut despawned = home.despawn_reversibly(entities[1])?;
+    other.revive(&mut despawned)?;
+    assert!(other.has::<Disabled>(entities[1]));
+    check(&mut other, &entities)?;
+
+    let mut other = watched()?;
+    let sleeper = home.spawn((Fuel(2), Disabled));
+    let moved = home.group([sleeper]).move_to(&mut other)?;
+    check(&mut other, &[moved[&sleeper]])
+}
+
+#[test]
 fn a_system_that_comes_later_hides_them_too() -> Result {
     let mut world = World::new();
     let entities = [
