@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use super::type_info::{AnyBox, Description, IdAccess, TypeInfo};
 use crate::entity::{Entity, IdAudit, Map, MapEntities};
 use crate::error::{Error, Origin, Result};
-use crate::util::opaque_debug;
+use crate::util::{Invariant, opaque_debug};
 
 /// Finds out which traits a type has: each method of `&probe` prefers the trait that needs one reference
 /// less. A generic type counts only if its bounds say so.
@@ -25,7 +25,7 @@ impl<T> TraitProbe<T> {
 }
 
 /// Proof that `T` is `Clone`.
-pub struct Cloner<T>(fn(&dyn Any) -> AnyBox, PhantomData<T>);
+pub struct Cloner<T>(fn(&dyn Any) -> AnyBox, Invariant<T>);
 
 opaque_debug!(Cloner<T> where [T]);
 

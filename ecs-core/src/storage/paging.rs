@@ -9,7 +9,7 @@ use super::layout::Tidying;
 use super::page::{ValuePage, Values, words_per_page};
 use super::set::SparseSet;
 use super::type_info::{Description, TypeInfo};
-use crate::util::opaque_debug;
+use crate::util::{Invariant, opaque_debug};
 
 /// Words of entities, each with who is to have a value.
 pub(super) type Words<'a> = &'a mut dyn Iterator<Item = (usize, u64)>;
@@ -68,7 +68,7 @@ impl<T: Component + Clone> Description<T> {
 }
 
 /// Proof that `T` is `Copy`.
-pub struct Bitwise<T>(CopyIn, PhantomData<T>);
+pub struct Bitwise<T>(CopyIn, Invariant<T>);
 
 opaque_debug!(Bitwise<T> where [T]);
 

@@ -218,3 +218,20 @@ fn swapping_the_resources_of_two_callbacks(one: &mut Context<Game>, other: &mut 
     #[cfg(feature = "wrong")]
     std::mem::swap(&mut one.res.score, &mut other.res.score);
 }
+
+// fails: E0308
+fn describing_a_type_with_the_functions_of_its_subtype() {
+    use ecs_core::__private::{CopyProbe, Description, IsClone, IsCopy, TraitProbe};
+
+    #[derive(Component, Clone, Copy)]
+    #[component(name = "Call")]
+    struct Call<F: Send + Sync + 'static>(F);
+    type General = Call<for<'a> fn(&'a u8)>;
+    #[cfg(not(feature = "wrong"))]
+    type Described = General;
+    #[cfg(feature = "wrong")]
+    type Described = Call<fn(&'static u8)>;
+
+    Description::<Described>::new().in_pages(CopyProbe::<General>::NEW.bitwise(), true);
+    Description::<Described>::new().cloned_by(TraitProbe::<General>::NEW.cloner());
+}
