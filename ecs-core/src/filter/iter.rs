@@ -55,7 +55,8 @@ fn is_long_run(matches: u64) -> bool {
 macro_rules! direct_loop {
     ($(#[$target:meta])* $name:ident, avx2: $avx2:literal) => {
         /// # Safety
-        /// The fetch is direct, and the caller may hand out the scan's rows.
+        /// The fetch is direct, the caller may hand out the scan's rows, and the processor has the features
+        /// that are enabled here.
         $(#[$target])*
         #[inline(never)]
         unsafe fn $name<'w, Q: Fetch, C: Condition, B>(

@@ -138,7 +138,7 @@ impl Storage {
             if !is_vacant {
                 for entity in entities {
                     let row = &mut Row(entity.index() as usize, Place::Storage(self));
-                    // SAFETY: such a row takes any value.
+                    // SAFETY: `R` has a list of sets, and this row finds each set by the value's type.
                     unsafe { rows(*filled)?.put(row) };
                     *filled += 1;
                 }
@@ -255,7 +255,8 @@ impl Storage {
             }
         }
         values.clear();
-        // SAFETY: they are in the window, and their values have just been written.
+        // SAFETY: they are in the window. Each had a value, by the caller's promise, and that has just been
+        // written or takes no bytes.
         unsafe { self.adopt_residents(id, indices) };
         true
     }
