@@ -11,7 +11,8 @@ use crate::entity::Entity;
 use crate::links::{Family, RelationKind, Table};
 use crate::simulation::Live;
 use crate::storage::bits::locate;
-use crate::storage::{ComponentId, Flag, Storage, SystemNumber};
+use crate::storage::{ComponentId, Flag, SetCopies, SetCopy, Storage, SystemNumber};
+use crate::util::finally;
 
 impl<S> Parts<'_, S> {
     #[inline(never)]
@@ -60,8 +61,27 @@ impl<S> Parts<'_, S> {
         });
     }
 
-    /// Call it when filters have been declared, before their hooks are known. No round may be waiting.
-    pub(crate) fn learn_flags(&mut self, had_family_flags: bool) {
+    /// Runs `declare`, and fills the flags that it has made, even if it panics. Their hooks must not be known
+    /// yet, and no round may be waiting.
+    pub(crate) fn declaring_flags<R>(&mut self, declare: impl FnOnce(&mut Storage) -> R) -> R {
+        let had_family_flags = Family::has_flags(&self.sim.components);
+        finally(
+            self,
+            |parts| declare(&mut parts.sim.components),
+            |parts| parts.learn_flags(had_family_flags),
+        )
+    }
+
+    /// A restore would make these flags empty, and fill them only for the simulation, and only if it gets
+    /// that far.
+    pub(crate) fn learn_flags_of(&mut self, SetCopies(sets): &SetCopies) {
+        let is_of_family = |set: &SetCopy| set.info.key() == Family::Parent.flag_key();
+        if !Family::has_flags(&self.sim.components) && sets.iter().any(is_of_family) {
+            self.declaring_flags(|storage| Family::Parent.register_flags(storage));
+        }
+    }
+
+    fn learn_flags(&mut self, had_family_flags: bool) {
         let (links, storage) = (&mut self.sim.links, &mut self.sim.components);
         let subjects = storage.flags().map(|(_, flag)| &flag.subject);
         let kinds = subjects.filter_map(|it| it.downcast_ref::<Arc<RelationKind>>());

@@ -34,7 +34,7 @@ impl Family {
         }
     }
 
-    /// Makes both flags, and returns this one. `Parts::learn_flags` must follow.
+    /// Makes both flags, and returns this one. Call it within `Parts::declaring_flags`.
     pub fn register_flags(self, storage: &mut Storage) -> ComponentId {
         let register = |it: Self| {
             storage.register_flag(it.flag_key(), it.flag_name().into(), false, Box::new(it))

@@ -107,6 +107,7 @@ impl World {
             systems,
         } = &mut snapshot.sim;
         let mut parts = self.parts();
+        parts.learn_flags_of(components);
 
         let sim = &mut *parts.sim;
         let turnover = (sim.entities).turnover(entities, sim.components.records().as_slice());

@@ -13,13 +13,12 @@ use super::table::{Slot, Systems};
 use super::timing::Timing;
 use crate::change::{Cascade, Moment, Parts, Staying};
 use crate::error::{Error, Origin, Result};
-use crate::links::Family;
 use crate::storage::Storage;
 use crate::util::finally;
 
 impl Parts<'_, Systems> {
     pub fn add_system(&mut self, config: SystemConfig) -> Result<SystemId> {
-        let (systems, storage) = (&mut self.sim.systems, &mut self.sim.components);
+        let systems = &mut self.sim.systems;
         let SystemConfig {
             id,
             settings,
@@ -28,9 +27,8 @@ impl Parts<'_, Systems> {
         } = config;
         require_absent(&systems.plan.order, &id)?;
         let (name, count): (Arc<str>, _) = (id.to_string().into(), systems.count_one());
-        let had_family_flags = Family::has_flags(storage);
-        let built = build(storage, settings.numbering(count), name.clone());
-        self.learn_flags(had_family_flags);
+        let built =
+            self.declaring_flags(|storage| build(storage, settings.numbering(count), name.clone()));
         let (systems, storage) = (&mut self.sim.systems, &mut self.sim.components);
         let (mut meta, body) = built?;
         let rank = settings.apply(&name, count, &mut meta)?;

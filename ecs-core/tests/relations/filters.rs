@@ -1,5 +1,7 @@
 //! Links in conditions, fetches and hooks.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use ecs_core::prelude::*;
 use ecs_core::{Error, HasChildren, HasParent, HasSource, HasTarget, LinkTo, SourcesOf, TargetsOf};
 
@@ -218,4 +220,72 @@ fn filters_in_text_know_the_conditions() {
         world.find("HasTarget<Owns> & !HasSource<Owns>").unwrap(),
         [a]
     );
+}
+
+/// A world that has never asked about families, with a child in the simulation and one in the view.
+fn family() -> (World, [Entity; 2]) {
+    let mut world = World::new();
+    let parent = world.spawn(());
+    let children = [
+        world.spawn(ChildOf(parent)),
+        world.spawn_view(ChildOf(parent)),
+    ];
+    (world, children)
+}
+
+fn with_parents(world: &World) -> Vec<Entity> {
+    world.query::<Entity>().when::<HasParent>().iter().collect()
+}
+
+/// A snapshot of such a world, in which a system does ask.
+fn snapshot_that_asks(component: impl Bundle) -> ecs_core::Snapshot {
+    let (mut world, _) = family();
+    let asks = |_: ecs_core::Query<Entity, HasParent>| {};
+    let id = world.add_system(asks).unwrap();
+    world.remove_system(id).unwrap();
+    world.spawn(component);
+    world.snapshot().unwrap()
+}
+
+#[test]
+fn view_entities_keep_their_parents_in_a_restore_from_a_world_that_asks() {
+    let (mut world, children) = family();
+    world.restore(&snapshot_that_asks(())).unwrap();
+    assert_eq!(with_parents(&world), children);
+}
+
+#[test]
+fn parents_are_still_found_after_a_panic_in_a_restore() {
+    #[derive(Component)]
+    #[component(copy)]
+    struct ClonesOnce(bool);
+
+    impl Clone for ClonesOnce {
+        fn clone(&self) -> Self {
+            assert!(self.0, "a clone was cloned");
+            Self(false)
+        }
+    }
+
+    let ((mut world, children), snapshot) = (family(), snapshot_that_asks(ClonesOnce(true)));
+    assert!(catch_unwind(AssertUnwindSafe(|| world.restore(&snapshot))).is_err());
+    assert_eq!(with_parents(&world), children);
+}
+
+#[test]
+fn parents_are_still_found_after_a_panic_in_a_declaration() {
+    fn unreadable_setting() -> ecs_core::When {
+        panic!("there is no such setting")
+    }
+
+    #[derive(System)]
+    #[system(run_if = unreadable_setting())]
+    #[filter(children: Entity if HasParent)]
+    struct Unborn;
+
+    impl Behavior for Unborn {}
+
+    let (mut world, children) = family();
+    assert!(catch_unwind(AssertUnwindSafe(|| world.add_system(Unborn))).is_err());
+    assert_eq!(with_parents(&world), children);
 }
