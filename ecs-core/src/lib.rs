@@ -108,10 +108,10 @@ pub use links::{
 };
 #[cfg(feature = "serde")]
 pub use persist::{
-    AnyComponent, ComponentList, ComponentType, ComponentVisitor, Difference, Edit, Encoding,
-    FieldDefinition, FieldTree, FieldType, Loaded, Member, Merged, RelationType, ResourceInfo,
-    RuntimeFilter, RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, Skipped, Subject,
-    Value,
+    AnyComponent, ComponentList, ComponentType, ComponentVisitor, Difference, Encoding,
+    FieldDefinition, FieldEdit, FieldTree, FieldType, Loaded, Merged, RelationType, ResourceInfo,
+    RuntimeFilter, RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, ShapeMember, Skipped,
+    Subject, Value,
 };
 #[cfg(feature = "serde")]
 pub use persist::{Recorder, Recording, Replay};
@@ -132,7 +132,7 @@ pub use system::{
 };
 pub use time::{Clock, Step, Time};
 pub use timer::Timer;
-pub use world::{Group, RelationsMut, World};
+pub use world::{EntityGroup, RelationsMut, World};
 
 /// The names that nearly every game uses: `use ecs_core::prelude::*;`.
 pub mod prelude {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use ecs_core::{ComponentType, Member, Shape, ShapeKind, Value};
+use ecs_core::{ComponentType, Shape, ShapeKind, ShapeMember, Value};
 
 use super::library::Library;
 use super::read::aspect_keys;
@@ -253,7 +253,7 @@ fn field(shape: &Shape, is_apart: bool) -> Value {
         ShapeKind::Tuple(len) => tuple(shape, len, is_apart),
         ShapeKind::Map => vec![table_of(field(&shape.item(0), false)), pairs()],
         ShapeKind::Struct => {
-            let member = |it: &Member| {
+            let member = |it: &ShapeMember| {
                 let schema = described(it.doc(), field(it.shape(), is_apart));
                 Vec::from_iter(it.names().map(|name| (escaped(name), schema.clone())))
             };
@@ -282,7 +282,7 @@ fn tuple(shape: &Shape, len: usize, is_apart: bool) -> Vec<Value> {
     ]
 }
 
-fn variant(member: &Member) -> Value {
+fn variant(member: &ShapeMember) -> Value {
     let name = escaped(member.name());
     let schema = match member.shape().kind() {
         ShapeKind::Unit => object! { "const": name },

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ecs_core::{
-    AnyComponent, Component, ComponentType, Edit, FieldTree, Inserter, Resources, Result, Value,
+    AnyComponent, Component, ComponentType, FieldEdit, FieldTree, Inserter, Resources, Result,
+    Value,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -127,7 +128,7 @@ impl<T: Component + Clone> Codec<T> {
         (self.close)(self.ty.make_whole(value)?)
     }
 
-    fn edit(&self, component: &mut T, change: impl FnOnce(&mut Edit<'_>) -> Result) -> Result {
+    fn edit(&self, component: &mut T, change: impl FnOnce(&mut FieldEdit<'_>) -> Result) -> Result {
         let fields = (self.open)(&self.ty, component)?;
         let mut edit = fields.edit();
         change(&mut edit)?;

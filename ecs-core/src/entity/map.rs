@@ -9,7 +9,7 @@ use super::audit::IdAudit;
 use super::id::Entity;
 use crate::util::for_tuples;
 
-/// A type whose ids can be replaced, when a [`Group`](crate::Group) is cloned or moved.
+/// A type whose ids can be replaced, when a [`EntityGroup`](crate::EntityGroup) is cloned or moved.
 ///
 /// A component or a relation needs it only if its ids lie in a type of your own, such as a `Vec<Step>`.
 /// Then use [the derive](macro@crate::MapEntities) on both. Implement it by hand for a collection from

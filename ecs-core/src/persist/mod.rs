@@ -20,9 +20,10 @@ pub use format::{Encoding, Save, Skipped};
 pub use load::Loaded;
 pub use merge::Merged;
 pub use reflect::{
-    AnyComponent, ComponentList, ComponentType, ComponentVisitor, Declared, DeclaredField, Edit,
-    FieldDefinition, FieldTree, FieldType, Member, Reads, ReadsProbe, ReadsUnknown, RelationType,
-    ResourceInfo, RuntimeFilter, RuntimeResources, RuntimeSystem, Shape, ShapeKind,
+    AnyComponent, ComponentList, ComponentType, ComponentVisitor, Declared, DeclaredField,
+    FieldDefinition, FieldEdit, FieldTree, FieldType, Reads, ReadsProbe, ReadsUnknown,
+    RelationType, ResourceInfo, RuntimeFilter, RuntimeResources, RuntimeSystem, Shape, ShapeKind,
+    ShapeMember,
 };
 pub use replay::{Recorder, Recording, Replay};
 pub use subject::Subject;

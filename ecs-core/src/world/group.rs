@@ -11,11 +11,11 @@ use crate::links::Relation;
 
 impl World {
     /// Flushes, and picks entities to clone, or to move to another world.
-    pub fn group(&mut self, entities: impl IntoIterator<Item = Entity>) -> Group<'_> {
+    pub fn group(&mut self, entities: impl IntoIterator<Item = Entity>) -> EntityGroup<'_> {
         self.settle();
         let mut members = Members::default();
         entities.into_iter().for_each(|it| members.add(it));
-        Group {
+        EntityGroup {
             world: self,
             members,
         }
@@ -44,12 +44,12 @@ impl World {
 /// # Ok::<(), ecs_core::Error>(())
 /// ```
 #[must_use = "a group does nothing until it is cloned or moved"]
-pub struct Group<'w> {
+pub struct EntityGroup<'w> {
     world: &'w mut World,
     members: Members,
 }
 
-impl Group<'_> {
+impl EntityGroup<'_> {
     /// Adds all that is below its entities in the hierarchy, level by level.
     pub fn with_descendants(self) -> Self {
         self.grown(|world, entity, add| world.hierarchy().children(entity).for_each(add))
@@ -145,7 +145,7 @@ impl World {
     }
 }
 
-impl fmt::Debug for Group<'_> {
+impl fmt::Debug for EntityGroup<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.entities()).finish()
     }

@@ -16,7 +16,7 @@ mod relations;
 mod resources;
 mod systems;
 
-pub use group::Group;
+pub use group::EntityGroup;
 pub use relations::RelationsMut;
 
 use std::any::{Any, TypeId};

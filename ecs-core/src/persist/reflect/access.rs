@@ -72,7 +72,7 @@ macro_rules! access_by_name {
             FieldTree::new(info, KIND, value)
         }
 
-        /// [Overrides](crate::Edit::merge) the part of a component at a path; with `""`, the whole.
+        /// [Overrides](crate::FieldEdit::merge) the part of a component at a path; with `""`, the whole.
         ///
         /// The component is rebuilt from its tree, so fields that serde skips go back to their
         /// defaults.

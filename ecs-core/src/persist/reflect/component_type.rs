@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::edit::Edit;
+use super::edit::FieldEdit;
 use super::field_tree::FieldTree;
 use super::ops::{ComponentOps, unbox};
 use super::resources::type_named;
@@ -275,7 +275,7 @@ impl AnyComponent {
     }
 }
 
-impl Edit<'_> {
+impl FieldEdit<'_> {
     /// The component with the changes. Fields that serde skips are back at their defaults.
     ///
     /// # Errors

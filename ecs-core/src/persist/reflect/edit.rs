@@ -15,7 +15,7 @@ use crate::storage::{AnyBox, TypeInfo};
 /// another. Paths mean what they mean in the tree, before any of the changes.
 #[derive(Debug)]
 #[must_use = "call `finish` to get the component"]
-pub struct Edit<'t> {
+pub struct FieldEdit<'t> {
     tree: &'t FieldTree,
     value: Value,
     /// The paths and the places of the parts that have been replaced.
@@ -26,8 +26,8 @@ pub struct Edit<'t> {
 
 impl FieldTree {
     /// Starts a changed copy.
-    pub fn edit(&self) -> Edit<'_> {
-        Edit {
+    pub fn edit(&self) -> FieldEdit<'_> {
+        FieldEdit {
             tree: self,
             value: self.value.clone(),
             written: Vec::new(),
@@ -52,7 +52,7 @@ impl TypeInfo {
     }
 }
 
-impl<'t> Edit<'t> {
+impl<'t> FieldEdit<'t> {
     /// Replaces the part at a path.
     ///
     /// # Errors

@@ -28,13 +28,13 @@ mod verify;
 
 pub use component_type::{AnyComponent, ComponentType};
 pub use declared::{Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown};
-pub use edit::Edit;
+pub use edit::FieldEdit;
 pub use field_tree::FieldTree;
 pub use relations::RelationType;
 pub use resources::ResourceInfo;
 pub use runtime_system::{RuntimeFilter, RuntimeResources, RuntimeSystem};
 pub use runtime_value::{FieldDefinition, FieldType};
-pub use shape::{Member, Shape, ShapeKind};
+pub use shape::{Shape, ShapeKind, ShapeMember};
 pub use type_list::{ComponentList, ComponentVisitor};
 
 pub(crate) use reflection::Reflection;

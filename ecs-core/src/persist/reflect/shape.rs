@@ -52,7 +52,7 @@ struct Facts {
     doc: &'static str,
     blank: Option<Value>,
     variants: Names,
-    members: Vec<Member>,
+    members: Vec<ShapeMember>,
     /// The contents of an option, a newtype or a list, the items of a tuple, or a map's value and key.
     items: Vec<Shape>,
     rest: Rest,
@@ -117,7 +117,7 @@ pub enum ShapeKind {
 
 /// A field of a struct, or a variant of an enum.
 #[derive(Clone, Debug)]
-pub struct Member {
+pub struct ShapeMember {
     /// The aliases come last.
     names: Vec<Cow<'static, str>>,
     /// The way to it in Rust, which is longer for one that is flattened.
@@ -126,7 +126,7 @@ pub struct Member {
     shape: Shape,
 }
 
-impl Member {
+impl ShapeMember {
     fn new(names: &[&'static str], shape: Shape) -> Self {
         Self {
             names: names.iter().map(|&name| name.into()).collect(),
@@ -173,7 +173,7 @@ impl Shape {
     }
 
     /// The fields of a struct, with the flattened ones in their places, or the variants of an enum.
-    pub fn members(&self) -> &[Member] {
+    pub fn members(&self) -> &[ShapeMember] {
         &self.facts().members
     }
 
@@ -254,14 +254,14 @@ impl Shape {
 
     /// That of a run-time component.
     pub(super) fn of_fields(fields: &[FieldDefinition]) -> Self {
-        let member = |field: &FieldDefinition| Member {
+        let member = |field: &FieldDefinition| ShapeMember {
             names: vec![field.name.clone().into()],
             rust_path: field.name.clone(),
             doc: "",
             shape: Self::of_field(&field.ty),
         };
         let members: Vec<_> = fields.iter().map(member).collect();
-        let blank = |it: &Member| Some((it.name().to_owned(), it.shape.blank()?));
+        let blank = |it: &ShapeMember| Some((it.name().to_owned(), it.shape.blank()?));
         Self::known(Facts {
             kind: ShapeKind::Struct,
             blank: Some(Value::fields(members.iter().filter_map(blank))),
@@ -286,7 +286,7 @@ impl Shape {
         }
     }
 
-    pub(super) fn member(&self, name: &str) -> Option<&Member> {
+    pub(super) fn member(&self, name: &str) -> Option<&ShapeMember> {
         self.members().iter().find(|member| member.is_named(name))
     }
 
@@ -303,7 +303,11 @@ impl Shape {
     pub(super) fn is_plain(&self) -> bool {
         *self.0.is_plain.get_or_init(|| {
             let facts = self.facts();
-            let mut parts = facts.members.iter().map(Member::shape).chain(&facts.items);
+            let mut parts = facts
+                .members
+                .iter()
+                .map(ShapeMember::shape)
+                .chain(&facts.items);
             let is_known = facts.kind != ShapeKind::Unknown && !facts.is_flattened;
             facts.is_recursive || is_known && !self.is_open() && parts.all(Self::is_plain)
         })
@@ -327,7 +331,7 @@ impl Shape {
         };
         match value {
             Value::Struct(fields) if *kind == ShapeKind::Struct => {
-                let is_member = |(member, (name, value)): (&Member, &(Cow<'_, str>, _))| {
+                let is_member = |(member, (name, value)): (&ShapeMember, &(Cow<'_, str>, _))| {
                     member.name() == name && member.shape.is_filled_by(value)
                 };
                 fields.len() == members.len() && members.iter().zip(fields).all(is_member)
@@ -380,7 +384,8 @@ impl Facts {
     fn learn(route: &Route, declared: Declared) -> Self {
         let findings = route.findings();
         let part = |turn| Shape::at(route.then(findings.visitor, turn), None);
-        let field = |names: &[&'static str]| Member::new(names, part(Turn::Field(names[0].into())));
+        let field =
+            |names: &[&'static str]| ShapeMember::new(names, part(Turn::Field(names[0].into())));
         let mut facts = Self {
             doc: declared.doc,
             blank: findings.blank,
@@ -404,7 +409,8 @@ impl Facts {
                 ShapeKind::Struct
             }
             Request::Enum(variants) => {
-                let variant = |&name: &_| Member::new(&[name], part(Turn::Variant(name.into())));
+                let variant =
+                    |&name: &_| ShapeMember::new(&[name], part(Turn::Variant(name.into())));
                 (facts.variants, facts.members) =
                     (variants, variants.iter().map(variant).collect());
                 ShapeKind::Enum
@@ -442,7 +448,7 @@ impl Facts {
     }
 
     /// serde lists no field of a struct in which one is flattened, so only the derive can.
-    fn flatten(&mut self, declared: &Declared, field: impl Fn(&[&'static str]) -> Member) {
+    fn flatten(&mut self, declared: &Declared, field: impl Fn(&[&'static str]) -> ShapeMember) {
         if declared.fields.iter().all(|it| !it.names.is_empty()) {
             return self.rest = Rest::Open;
         }
@@ -465,7 +471,7 @@ impl Facts {
                 Some((_, ShapeKind::Unit)) => continue,
                 Some((shape, ShapeKind::Struct)) if !shape.is_open() => {
                     self.members
-                        .extend(shape.members().iter().map(|member| Member {
+                        .extend(shape.members().iter().map(|member| ShapeMember {
                             rust_path: format!("{rust_name}.{}", member.rust_path),
                             ..member.clone()
                         }));

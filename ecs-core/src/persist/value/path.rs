@@ -93,7 +93,7 @@ impl Value {
     /// replaces what was there.
     ///
     /// It goes by the values alone, in which a tagged enum looks like a struct and a flattened struct
-    /// like a map. [`Edit::merge`](crate::Edit::merge) goes by a component's type.
+    /// like a map. [`FieldEdit::merge`](crate::FieldEdit::merge) goes by a component's type.
     pub fn merge(&mut self, patch: Self) {
         match (self, patch) {
             (Self::Struct(fields), patch)
