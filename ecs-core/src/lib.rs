@@ -108,10 +108,9 @@ pub use links::{
 };
 #[cfg(feature = "serde")]
 pub use persist::{
-    AnyComponent, ComponentList, ComponentType, ComponentVisitor, Difference, Encoding,
-    FieldDefinition, FieldEdit, FieldTree, FieldType, Loaded, Merged, RelationType, ResourceInfo,
-    RuntimeFilter, RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, ShapeMember, Skipped,
-    Subject, Value,
+    AnyComponent, ComponentList, ComponentType, Difference, Encoding, FieldDefinition, FieldEdit,
+    FieldTree, FieldType, Loaded, Merged, RelationType, ResourceInfo, RuntimeFilter,
+    RuntimeResources, RuntimeSystem, Save, Shape, ShapeKind, ShapeMember, Skipped, Subject, Value,
 };
 #[cfg(feature = "serde")]
 pub use persist::{Recorder, Recording, Replay};

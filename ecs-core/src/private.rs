@@ -1,4 +1,4 @@
-//! What the derives expand to. It changes without notice, together with them.
+//! What the derives expand to, and what `ecs-aspects` alone needs. It changes without notice, together with them.
 
 use std::marker::PhantomData;
 
@@ -11,7 +11,9 @@ pub use crate::entity::IdAudit;
 pub use crate::filter::Checked;
 pub use crate::links::{Hashed, Ordered};
 #[cfg(feature = "serde")]
-pub use crate::persist::{Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown};
+pub use crate::persist::{
+    ComponentVisitor, Declared, DeclaredField, Reads, ReadsProbe, ReadsUnknown,
+};
 pub use crate::resource::{AsLocal, AsResource, ResourceParam, ResourceView, Unavailable};
 use crate::resource::{Buffers, Element};
 pub use crate::resource::{Exact, ExactProbe, IsExact, IsNotExact, all_same};

@@ -5,7 +5,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ecs_core::{Component, ComponentList, ComponentVisitor, Relation};
+use ecs_core::__private::ComponentVisitor;
+use ecs_core::{Component, ComponentList, Relation};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -36,7 +37,7 @@ impl LibraryBuilder {
     /// Lets files name a component, or each in a tuple, by its stable name or an alias. It must be
     /// `Clone`, and `#[component(save)]` or `#[component(reflect)]`.
     pub fn register<T: ComponentList>(mut self) -> Self {
-        T::visit(&mut Registrar(&mut self.types));
+        T::__visit(&mut Registrar(&mut self.types));
         self
     }
 

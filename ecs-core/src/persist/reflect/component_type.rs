@@ -109,6 +109,7 @@ impl ComponentType {
 
     /// What each of the type's migrations makes of a value of an earlier version, or why it cannot
     /// read it. They come in the order in which they are declared.
+    #[doc(hidden)]
     pub fn migrations<'a>(
         &'a self,
         earlier: &'a Value,
@@ -151,6 +152,7 @@ impl ComponentType {
     ///
     /// A flattened field has a path for each of its own. One that serde does not write from where it
     /// lies has none.
+    #[doc(hidden)]
     pub fn paths_at<T: Component>(&self, component: &T, addresses: Range<usize>) -> Vec<String> {
         let (Ok(tree), Some(reflection)) = (self.field_tree(component), self.0.reflection()) else {
             return Vec::new();

@@ -113,6 +113,7 @@ impl FieldTree {
 
     /// Like [`resolve`](Self::resolve), for a path that may have the Rust names of the type's own
     /// fields. A flattened field gives each of its own, and an unknown one gives nothing.
+    #[doc(hidden)]
     pub fn resolve_rust(&self, path: &str) -> Vec<String> {
         if let Ok(path) = self.resolve(path) {
             return vec![path];

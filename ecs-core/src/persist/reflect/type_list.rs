@@ -6,15 +6,16 @@ use serde::de::DeserializeOwned;
 use crate::storage::Component;
 use crate::util::for_tuples;
 
-/// A component that can be cloned and serialised, or a tuple of such lists. It lets a function take
-/// types as [`World::register`](crate::World::register) does, and still know their traits.
+/// A component that can be cloned and serialised, or a tuple of such lists. It is what a library of
+/// aspects registers, and is not for you to implement.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component that files can set, nor a tuple of them",
     note = "derive `Component`, `Clone`, `Serialize` and `Deserialize` for it"
 )]
 pub trait ComponentList {
     /// Shows the visitor each type, in order.
-    fn visit(visitor: &mut impl ComponentVisitor);
+    #[doc(hidden)]
+    fn __visit(visitor: &mut impl ComponentVisitor);
 }
 
 /// Is shown the types of a [`ComponentList`].
@@ -24,7 +25,7 @@ pub trait ComponentVisitor {
 }
 
 impl<T: Component + Clone + Serialize + DeserializeOwned> ComponentList for T {
-    fn visit(visitor: &mut impl ComponentVisitor) {
+    fn __visit(visitor: &mut impl ComponentVisitor) {
         visitor.visit::<T>();
     }
 }
@@ -33,8 +34,8 @@ macro_rules! list_tuple {
     ($($T:ident $t:ident),*) => {
         #[allow(unused_variables, reason = "the empty tuple")]
         impl<$($T: ComponentList),*> ComponentList for ($($T,)*) {
-            fn visit(visitor: &mut impl ComponentVisitor) {
-                $($T::visit(visitor);)*
+            fn __visit(visitor: &mut impl ComponentVisitor) {
+                $($T::__visit(visitor);)*
             }
         }
     };
