@@ -204,9 +204,9 @@ impl<'w> Setup<'w> {
         self.register_with(World::register_input::<I>)
     }
 
-    /// As [`RelationsMut::register`](crate::RelationsMut::register).
+    /// As [`World::register_relation`].
     pub fn register_relation<R: Relation>(&mut self) -> &mut Self {
-        self.register_with(|world| world.relations_mut().register::<R>())
+        self.register_with(World::register_relation::<R>)
     }
 
     /// Makes types known in any other way, such as those that are defined at run time. `register` runs twice:

@@ -20,6 +20,12 @@ impl World {
     pub fn relations_mut(&mut self) -> RelationsMut<'_> {
         RelationsMut(self)
     }
+
+    /// Makes a relation known, so that it can be loaded and found by name. It is also known once it has
+    /// been used, or a system's filter has named it.
+    pub fn register_relation<R: Relation>(&mut self) {
+        self.relations_mut().number::<R>();
+    }
 }
 
 /// Changes the links of a world. Each method flushes first, and has run all hooks when it returns.
@@ -83,12 +89,6 @@ impl<'w> RelationsMut<'w> {
         let table = self.number::<R>();
         let table = self.0.sim.links.relations_mut().tables_mut()[table].of_mut(source);
         table.value_mut(table.graph.find(source, target)?).as_mut()
-    }
-
-    /// Makes a relation known, so that it can be loaded and found by name. It is also known once it has
-    /// been used, or a system's filter has named it.
-    pub fn register<R: Relation>(&mut self) {
-        self.number::<R>();
     }
 
     fn unlink_all<R: Relation>(&mut self, entity: Entity, side: Side) {

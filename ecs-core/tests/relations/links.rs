@@ -141,7 +141,7 @@ fn each_value_is_dropped_once_its_link_is_gone() {
 fn relations_are_listed_and_their_flags_are_no_components() {
     let (mut world, [a, b]) = world_of();
     link(&mut world, a, Near(1), b);
-    world.relations_mut().register::<Owns>();
+    world.register_relation::<Owns>();
     let all = world.relations().all();
     assert!((all.iter().map(|it| (it.name(), it.count()))).eq([("Near", 1), ("Owns", 0)]));
     assert!(all[0].is::<Near>() && all[0].targets(b).eq([a]) && all[0].sources(b).eq([a]));

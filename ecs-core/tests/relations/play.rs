@@ -86,7 +86,7 @@ enum Change {
 const fn calls<R: Kind>() -> Calls {
     Calls {
         register: |world| {
-            world.relations_mut().register::<R>();
+            world.register_relation::<R>();
             let info = world.relations().all().into_iter().find(|it| it.is::<R>());
             let (rules, all) = (info.unwrap().rules(), Vec::new());
             Links { rules, all }

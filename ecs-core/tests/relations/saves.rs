@@ -107,7 +107,7 @@ fn the_values_of_links_are_migrated() {
 
     let ((mut old, [a, b]), mut new) = (world_of(), World::new());
     link(&mut old, a, Likes(3), b);
-    new.relations_mut().register::<Loves>();
+    new.register_relation::<Loves>();
     new.load(&old.save(Encoding::Binary).unwrap()).unwrap();
     assert_eq!(new.relations().get(a, b), Some(&Loves(300)));
 }

@@ -17,7 +17,7 @@ struct Watches;
 #[test]
 fn links_are_added_edited_moved_and_removed_and_each_edit_is_undone() {
     let mut world = World::new();
-    world.relations_mut().register::<Serves>();
+    world.register_relation::<Serves>();
     let [page, king, duke] = ["page", "king", "duke"].map(|it| world.spawn(Key::new(it)));
     let mut desk = Desk::selecting(world, page);
     let state = |desk: &mut Desk| {

@@ -100,7 +100,7 @@ impl<R: Relation + Serialize + DeserializeOwned> LinkKind for Targets<R> {
     const RULES: RelationRules = R::RULES;
 
     fn register(self, world: &mut World) {
-        world.relations_mut().register::<R>();
+        world.register_relation::<R>();
     }
 
     fn all_sources(self, world: &World) -> Vec<Entity> {
