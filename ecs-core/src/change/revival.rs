@@ -14,6 +14,7 @@ use crate::storage::{ComponentId, SparseSet};
 /// What [`World::despawn_reversibly`](crate::World::despawn_reversibly) has taken out of a world.
 /// Dropping it drops the components.
 #[derive(Default)]
+#[must_use = "keep it for `revive`, or call `despawn`"]
 pub struct Despawned {
     /// Parents first, and siblings in their order.
     members: Vec<Member>,

@@ -101,7 +101,7 @@ pub struct Key {
 }
 
 impl Key {
-    /// Exactly this name.
+    /// Exactly this name, from any string, owned or borrowed.
     pub fn new<Kind>(name: impl KeyText<Kind>) -> Self {
         let (text, is_prefix) = (name.into_text(), false);
         Self { text, is_prefix }

@@ -22,7 +22,7 @@ use super::type_info::Description;
 /// world.remove::<Disabled>(sleeper);
 /// assert_eq!(world.query::<&Health>().len(), 1);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Disabled;
 

@@ -173,7 +173,7 @@ impl<S: State> Input for SetState<S> {
 
 /// The component of an entity that lives only while a [`State`] lasts. The entity is despawned, with its
 /// descendants, at the first switch of `S` that does not lead to one of its states.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct During<S> {
     /// A bit for each variant.
     variants: u64,

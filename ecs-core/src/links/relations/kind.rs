@@ -49,7 +49,7 @@ pub trait Relation: Send + Sync + Sized + 'static {
 }
 
 /// The options of a [`Relation`](macro@crate::Relation).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RelationRules {
     /// A source has at most one target. A new link takes the place of the old one.

@@ -9,6 +9,7 @@ use crate::entity::Entity;
 
 /// The targets or the sources of one entity, in the order in which they were linked. It knows its `len`
 /// without counting.
+#[must_use = "iterators are lazy"]
 pub struct Linked<'w, R> {
     cursor: Cursor<'w>,
     table: Option<&'w Table>,

@@ -13,7 +13,7 @@ use crate::storage::{AnyBox, TypeInfo};
 
 /// Changes to a [`FieldTree`]. The type sees them together, so it may check one field against
 /// another. Paths mean what they mean in the tree, before any of the changes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "call `finish` to get the component"]
 pub struct FieldEdit<'t> {
     tree: &'t FieldTree,

@@ -72,7 +72,7 @@ pub(super) enum Rest {
 }
 
 /// What a [`Shape`] is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ShapeKind {
     /// It does not tell serde what it expects, as an enum with `tag` or `untagged` does not.
