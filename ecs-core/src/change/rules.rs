@@ -66,7 +66,7 @@ impl RuleVisitor for Rivals<'_, '_> {
     }
 }
 
-/// Makes known all that a `T` can bring along.
+/// Makes known all that a `T` can bring along, and all that can take its place.
 pub(super) fn register_with_rules<T: Component>(storage: &mut Storage) {
     Registering(storage, Vec::new()).register::<T>();
 }
@@ -89,5 +89,7 @@ impl RuleVisitor for Registering<'_> {
         self.register::<R>();
     }
 
-    fn exclude<X: Component>(&mut self) {}
+    fn exclude<X: Component>(&mut self) {
+        self.register::<X>();
+    }
 }

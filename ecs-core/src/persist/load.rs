@@ -4,7 +4,7 @@ use super::format::{Decoder, Save, Skipped, bad_save};
 use super::owners::{Loading, load_owners};
 use crate::error::{Error, Result, SaveFault};
 use crate::state::{Pace, Snapshot};
-use crate::storage::Persistence;
+use crate::storage::{Component, Disabled, Persistence};
 use crate::world::World;
 
 /// What [`World::load`] has to report.
@@ -35,12 +35,23 @@ impl World {
         let copied = types.filter(|(_, info)| info.persistence == Persistence::Copied);
         Error::all(copied.filter_map(|(kind, info)| info.require_saved(kind).err()))?;
 
-        let (mut snapshot, skipped) = save.decode(|decoder| self.snapshot_of(decoder))?;
+        let (mut snapshot, skipped) = save.decode(|decoder| {
+            self.register_builtin_types(&decoder);
+            self.snapshot_of(decoder)
+        })?;
         self.swap_state(&mut snapshot, Pace::OfSnapshot)?;
         // A game that only loads should not go on paying for a second copy of its world.
         drop(snapshot);
         self.parts().sim.release_pages();
         Ok(Loaded { skipped })
+    }
+
+    /// Only if the save has them: a world that knows `Disabled` checks for it in every filter.
+    pub(super) fn register_builtin_types(&mut self, decoder: &Decoder<'_>) {
+        let sections = &decoder.document.components;
+        if sections.iter().any(|it| it.name == Disabled::name()) {
+            self.register::<Disabled>();
+        }
     }
 
     fn snapshot_of(&self, decoder: Decoder<'_>) -> Result<(Snapshot, Vec<Skipped>)> {

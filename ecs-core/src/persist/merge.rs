@@ -42,6 +42,7 @@ impl World {
     }
 
     fn merge_decoded(&mut self, mut decoder: Decoder<'_>) -> Result<Merged> {
+        self.register_builtin_types(&decoder);
         let document = decoder.document;
         let stand_in = |position: u32| Entity::from_parts(position + 1, 1);
         let links = decoder.hierarchy(|_, position| stand_in(position))?;

@@ -206,6 +206,8 @@ impl World {
 
     /// Makes the components of `B` known, so that they can be loaded and found by name. A type is also
     /// known once it has been inserted, or a system's filter has named it.
+    ///
+    /// What they require becomes known too, and so do the other members of their exclusive groups.
     pub fn register<B: Bundle>(&mut self) {
         B::reserve(&mut self.sim.components, 0);
     }

@@ -105,10 +105,15 @@ fn a_requirement_neither_replaces_a_value_nor_overrules_a_later_removal() -> Res
 }
 
 #[test]
-fn registering_a_component_makes_its_requirements_known() {
+fn registering_a_component_makes_its_requirements_and_their_groups_known() {
     let mut world = World::new();
     world.register::<Settler>();
-    assert_eq!(world.components().len(), 5);
+    let mut known = Vec::from_iter(world.components().iter().map(|it| it.name().to_owned()));
+    known.sort();
+    assert_eq!(
+        known.join(" "),
+        "A Body Fighting Idle Settler Speed Walking"
+    );
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod futures;
 mod game;
 mod history;
 mod kinds;
+mod known_types;
 mod large_values;
 mod memory;
 mod merge;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::source::Fresh;
-use crate::change::{Commands, Inserter};
+use crate::change::{Bundle, Commands, Inserter};
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::resource::Resources;
@@ -32,7 +32,7 @@ impl ComponentOps {
     /// For `T` itself, or for run-time types whose values are all a `T`.
     pub fn of<T: Component>() -> Self {
         Self {
-            register: |storage, _| _ = storage.register::<T>(),
+            register: |storage, _| <T as Bundle>::reserve(storage, 0),
             load: |set, index, value| set.insert_checked(index, value.take::<T>()),
             insert: |entity, info, value| entity.insert_as(runtime(info), unbox::<T>(value)),
             insert_with: |entity, info, make| {
