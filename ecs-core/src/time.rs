@@ -48,6 +48,8 @@ pub struct Time {
     /// Whether this tick has run before, and is being replayed by the history or the sync test. A
     /// listener that plays a sound can skip it then. The simulation must not look at it.
     pub replaying: bool,
+    /// The ticks that are due in the frame. `None` within a tick, and before the first frame.
+    pub(crate) frame_ticks: Option<u16>,
 }
 
 /// Turns frame durations into ticks. See [`World::clock_mut`](crate::World::clock_mut).
@@ -64,6 +66,7 @@ pub struct Time {
 pub struct Clock {
     time: Time,
     frame_delta: f32,
+    frame_ticks: Option<u16>,
     tick_rate: f64,
     time_scale: f64,
     max_catch_up: f64,
@@ -83,6 +86,7 @@ impl Default for Clock {
                 ..Time::default()
             },
             frame_delta: 0.0,
+            frame_ticks: None,
             tick_rate: DEFAULT_TICK_RATE,
             time_scale: 1.0,
             max_catch_up: 0.25,
@@ -211,7 +215,10 @@ impl Clock {
 
         let catch_up = self.max_catch_up * self.time_scale * self.tick_rate;
         let cap = catch_up.ceil().max(1.0);
-        Ok((backlog.min(cap) as u32).max(self.tick_requested.into()))
+        let ticks = (backlog.min(cap) as u32).max(self.tick_requested.into());
+        self.frame_ticks = Some(ticks.try_into().unwrap_or(u16::MAX));
+        self.time.frame_ticks = self.frame_ticks;
+        Ok(ticks)
     }
 
     /// Takes the simulation's time from `saved`, and with `pace` also how frames become ticks.
@@ -248,10 +255,12 @@ impl Clock {
         self.time.tick += 1;
         self.time.process_time += self.tick_rate.recip();
         self.time.delta = self.time.tick_length;
+        self.time.frame_ticks = None;
     }
 
     pub(crate) fn end_tick(&mut self) {
         self.time.delta = self.frame_delta;
+        self.time.frame_ticks = self.frame_ticks;
         self.pause_if_due();
     }
 
@@ -300,6 +309,7 @@ impl Owner for Clock {
             backlog,
             // These belong to the running frame, or to the host.
             frame_delta: _,
+            frame_ticks: _,
             pause_at: _,
             tick_requested: _,
         } = *self;

@@ -3,7 +3,7 @@
 use crate::time::Time;
 
 /// Counts ticks up to a length, once or again and again. Keep one in a component or a resource, and call
-/// [`tick`](Self::tick) once in each tick.
+/// [`tick`](Self::tick) each time that your system runs.
 ///
 /// ```
 /// use ecs_core::{Query, Time, Timer, prelude::*};
@@ -71,16 +71,23 @@ impl Timer {
         }
     }
 
-    /// Counts one tick. Returns whether the timer has finished with this very one.
+    /// Counts one tick, or in a step other than `Process` all that the frame has, so that the frame rate does
+    /// not matter. Returns whether the timer has finished with this very call.
     #[inline]
     pub fn tick(&mut self, time: Time) -> bool {
         if self.finished && !self.repeating {
             return false;
         }
-        self.elapsed = self.elapsed.saturating_add(1);
-        self.finished = self.elapsed >= self.length(time);
-        if self.finished && self.repeating {
-            self.elapsed = 0;
+        let (ticks, length) = (time.frame_ticks.map_or(1, u32::from), self.length(time));
+        self.elapsed = self.elapsed.saturating_add(ticks);
+        self.finished = ticks > 0 && self.elapsed >= length;
+        if self.finished {
+            // Only this call's ticks carry over, also if the timer has been shortened.
+            let beyond = (self.elapsed - length).min(ticks - 1);
+            self.elapsed = match self.repeating {
+                true => beyond % length,
+                false => self.elapsed - beyond,
+            };
         }
         self.finished
     }

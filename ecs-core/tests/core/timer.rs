@@ -1,6 +1,6 @@
 //! The timer.
 
-use ecs_core::{Timer, World};
+use ecs_core::{Component, IntoSystem, Query, Result, Step, Time, Timer, World};
 
 /// The ticks out of the first ten with which it finishes.
 fn finishes(mut timer: Timer, tick_rate: f64) -> Vec<u32> {
@@ -46,4 +46,37 @@ fn it_tells_how_far_it_is_and_can_start_again() {
     );
     timer.reset();
     assert_eq!(timer, Timer::ticks(4));
+}
+
+#[derive(Component)]
+struct Blink(Timer, u32);
+
+fn blink(lamps: Query<&mut Blink>, time: Time) {
+    for Blink(timer, count) in lamps {
+        *count += u32::from(timer.tick(time));
+    }
+}
+
+#[test]
+fn it_keeps_time_in_any_step_at_any_frame_rate() -> Result {
+    for step in [Step::ProcessIn, Step::Process, Step::Render] {
+        for frames in [10, 24, 60, 240] {
+            let mut world = World::new();
+            world.add_system(blink.in_step(step))?;
+            let timers = [
+                Timer::ticks(7).repeating(),
+                Timer::ticks(50),
+                Timer::seconds(1.5),
+            ];
+            world.spawn_batch(timers.map(|timer| Blink(timer, 0)));
+            (0..frames).try_for_each(|_| world.update(1.0 / f64::from(frames)))?;
+            world.clock_mut().set_paused(true);
+            world.update(0.1)?;
+
+            let lamps = world.query::<&Blink>();
+            let found = Vec::from_iter(lamps.iter().map(|it| (it.0.elapsed(), it.1)));
+            assert_eq!(found, [(4, 8), (50, 1), (60, 0)], "{step:?} at {frames}");
+        }
+    }
+    Ok(())
 }
