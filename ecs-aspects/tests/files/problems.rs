@@ -254,3 +254,45 @@ fn errors_cross_threads_and_show_their_message_when_main_returns_them() {
     check(ecs_core::Error::from(problems));
     check(ecs_core::Error::missing_resource("Sky"));
 }
+
+#[test]
+fn a_newcomers_guesses_are_told_what_to_write() {
+    use ecs_core::{Component, During, Entity, Relation, State, Timer};
+    use serde::{Deserialize, Serialize};
+
+    #[derive(State, Clone, Copy)]
+    enum Screen {
+        Playing,
+    }
+
+    #[derive(Relation, Clone, Serialize, Deserialize)]
+    #[relation(save)]
+    struct Feeds;
+
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save)]
+    struct Lamp {
+        of: Entity,
+        blink: Timer,
+    }
+
+    for (line, words) in [
+        ("Feeds = '@parent'", "write `link_to.Feeds`"),
+        ("During = ['Playing']", "`\"During<Screen>\"`"),
+        ("extends = 'b'", "own keys are `include`"),
+        (
+            "Lamp = { of = 'parent', blink = {} }",
+            "a link such as \"@parent\"",
+        ),
+        (
+            "Lamp = { of = '@self', blink = 1.5 }",
+            "`{ seconds = 1.5 }`",
+        ),
+    ] {
+        let builder = builder()
+            .register::<(Lamp, During<Screen>)>()
+            .register_relation::<Feeds>();
+        let found = problems(builder.text("a.toml", format!("format = 2\n[aspect.a]\n{line}")));
+        assert!(found.len() == 1 && found[0].contains(words), "{found:#?}");
+    }
+}

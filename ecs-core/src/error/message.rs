@@ -109,7 +109,8 @@ impl Error {
             }
             Self::NoSuchSystem { system, .. } => write!(
                 f,
-                "the world has no system `{system}`; add it with `add_system`"
+                "the world has no system `{system}`; add it with `add_system`, and with `named` if a \
+                 string is to find it"
             ),
             Self::OrderCycle { chain, .. } => write!(
                 f,
@@ -209,6 +210,12 @@ impl Error {
             Self::InsideTick => f.write_str(
                 "a world cannot be copied, saved or restored in the middle of a tick; do it between \
                  frames, or in a system of another step",
+            ),
+            // Snapshots copy all input, so only a save or a replay can have asked.
+            Self::Undeclared { kind: "input", name, .. } => write!(
+                f,
+                "the input `{name}` cannot go into a save or a replay; derive `Serialize` and \
+                 `Deserialize` for it, and mark it `#[input(save)]`"
             ),
             Self::Undeclared { kind, name, .. } => {
                 write!(f, "the {kind} `{name}` has not said whether it belongs in snapshots; ")?;

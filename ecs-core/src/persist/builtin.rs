@@ -11,6 +11,7 @@ use crate::timer::Timer;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "Timer", default, deny_unknown_fields)]
+#[serde(expecting = "a timer such as `{ seconds = 1.5 }` or `{ ticks = 90 }`")]
 struct TimerFields {
     seconds: f32,
     ticks: u32,

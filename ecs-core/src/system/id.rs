@@ -32,6 +32,10 @@ impl SystemId {
         Self(Identity::Function(TypeId::of::<F>(), type_name::<F>()))
     }
 
+    pub(super) fn is_name(&self) -> bool {
+        self.key().is_err()
+    }
+
     pub(crate) fn stable_name(&self) -> Option<&str> {
         match &self.0 {
             Identity::Type(_, name, _) => Some(name),

@@ -84,6 +84,10 @@ impl Plan {
     /// What the rules name and the world lacks, which may be added in any order until a step begins.
     pub(super) fn missing_from(&self, rules: &Rules) -> Option<String> {
         let system = rules.after.iter().chain(&rules.before).find_map(|label| match label {
+            Label::System(id) if id.is_name() && !self.order.knows(id) => Some(format!(
+                "it is ordered against `{id}`, and no system is `named` so; add that system, or give the \
+                 function or the set itself in place of the string"
+            )),
             Label::System(id) if !self.order.knows(id) => Some(format!(
                 "it is ordered against `{id}`, which the world does not have; add that system, or order \
                  against a set, which may be empty"

@@ -318,3 +318,15 @@ fn random_rules_give_the_sequence_of_a_plain_model() {
     }
     assert!(accepted > 600 && refused > 100, "{accepted} and {refused}");
 }
+
+#[test]
+fn a_string_that_spells_a_function_is_told_what_strings_find() -> Result {
+    fn craft() {}
+
+    let mut world = World::new();
+    world.add_system(craft)?;
+    world.add_system((|| {}).after("craft"))?;
+    error_naming(world.tick(), &["`craft`", "`named`", "the function"]);
+    error_naming(world.disable_system("craft"), &["`craft`", "`named`"]);
+    Ok(())
+}

@@ -174,3 +174,17 @@ fn a_component_written_by_hand_has_not_said() {
     world.spawn(Manual);
     error_naming(world.snapshot(), &["Manual"]);
 }
+
+#[test]
+fn input_is_told_the_one_option_that_helps() {
+    #[derive(ecs_core::Input, Clone)]
+    struct Poke;
+
+    let mut world = World::new();
+    world.queue_input(Poke);
+    let message = world
+        .save(ecs_core::Encoding::Binary)
+        .unwrap_err()
+        .to_string();
+    assert!(message.ends_with("mark it `#[input(save)]`"), "{message}");
+}

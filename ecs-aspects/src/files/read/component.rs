@@ -495,6 +495,11 @@ impl<'a, 'd> ComponentLayer<'a, 'd> {
         else {
             return self.report.add(place, error);
         };
+        // A file cannot know an id.
+        let hint = match problem.starts_with("expected an entity id") {
+            true => "; in format 2, write a link such as \"@parent\"",
+            false => hint,
+        };
         let written = problem.split('`').nth(1).unwrap_or_default();
         let remedy = nearest
             .as_ref()

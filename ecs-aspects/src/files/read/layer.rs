@@ -12,6 +12,7 @@ use crate::budget::Budget;
 use crate::build::{AspectBuilder, Draft, Member, Removal};
 use crate::error::{Error, Result, Route};
 use crate::files::problem::{Place, Report};
+use crate::files::relations::BondMaker;
 use crate::files::types::SlotMaker;
 use crate::slot::Slot;
 
@@ -215,16 +216,38 @@ impl<'d> FileLayer<'_, 'd> {
         if found.is_none() && !is_partial && !types.broken.iter().any(|it| it == name) {
             let keys = aspect_keys(self.declaration.is_format_2);
             let known = types.iter().map(|ty| ty.name()).chain(keys.iter().copied());
-            let remedy = match aspect_keys(true).contains(&name) && !keys.contains(&name) {
-                true => "for the key of that name, start the file with `format = 2`",
-                false => {
-                    "register it with `LibraryBuilder::register`, or define it with `[component.NAME]`"
-                }
-            };
+            let remedy = self.remedy_for_unknown(name);
             self.report
-                .add_unknown(place, ("component", name), known, remedy);
+                .add_unknown(place, ("component", name), known, &remedy);
         }
         found
+    }
+
+    fn remedy_for_unknown(&self, name: &str) -> String {
+        let keys = aspect_keys(self.declaration.is_format_2);
+        let is_instance = |it: &&str| it.split_once('<').is_some_and(|it| it.0 == name);
+        let register =
+            "register it with `LibraryBuilder::register`, or define it with `[component.NAME]`";
+        if aspect_keys(true).contains(&name) && !keys.contains(&name) {
+            "for the key of that name, start the file with `format = 2`".into()
+        } else if BondMaker::find(self.names.relations, name).is_some() {
+            format!("it is a relation, so write `link_to.{name}`")
+        } else if let Some(full) = self
+            .names
+            .types
+            .iter()
+            .map(|it| it.name())
+            .find(is_instance)
+        {
+            format!("write its whole name in quotes, as in `\"{full}\"`")
+        } else if name.starts_with(char::is_lowercase) {
+            format!(
+                "{register}; an aspect's own keys are `{}`",
+                keys.join("`, `")
+            )
+        } else {
+            register.into()
+        }
     }
 
     fn duplicate(&mut self, place: Place<'_>, component: &str, [first, second]: &[Route; 2]) {
