@@ -48,7 +48,7 @@
 //! | `parallel` | `World::set_threads`. Without it, parallel systems and loops run on one thread. |
 //! | `tracing` | A span for each update of each system |
 //!
-//! Items that are hidden from this reference serve the derives, and may change in any release.
+//! Items that are hidden from this reference serve the derives and the other crates, and may change in any release.
 
 #![deny(unsafe_code)]
 // An owner of state that is named and then forgotten must not compile.
