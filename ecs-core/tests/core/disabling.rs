@@ -154,7 +154,7 @@ fn they_stay_hidden_in_a_world_that_has_not_heard_of_the_tag() -> Result {
     // The same id is retired here, so the entity can be revived.
     let mut other = watched()?;
     assert_eq!([other.spawn(Fuel(0)), other.spawn(())], entities);
-    other.despawn_reversibly(entities[1])?;
+    drop(other.despawn_reversibly(entities[1])?);
     let mut despawned = home.despawn_reversibly(entities[1])?;
     other.revive(&mut despawned)?;
     assert!(other.has::<Disabled>(entities[1]));
