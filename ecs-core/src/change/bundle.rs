@@ -45,9 +45,9 @@ use crate::util::{for_tuples, opaque_debug};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a bundle of them",
-    label = "this, or a member of it, is no component",
-    note = "add `#[derive(Component)]` to the definition of each type that is to be a component",
-    note = "a type from another crate needs a wrapper, as in `#[derive(Component)] struct Velocity(Vec3);`"
+    label = "this is no component",
+    note = "if the type is yours, add `#[derive(Component)]` to its definition",
+    note = "a type from another crate needs a wrapper, as in `#[derive(Component)] struct Wrapper({Self});`"
 )]
 pub trait Bundle: Sized {
     /// Hands over the components.
@@ -204,8 +204,79 @@ impl Inserter<'_> {
     }
 }
 
+/// A component, an `Option` or a tuple, whatever those hold.
+///
+/// If each had its own `impl Bundle`, the one for all components would be a second candidate for a tuple.
+/// The compiler then blames the whole tuple. With one candidate at each step, it gets to the wrong member.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a component nor a bundle of them",
+    label = "this is no component",
+    note = "if the type is yours, add `#[derive(Component)]` to its definition",
+    note = "a type from another crate needs a wrapper, as in `#[derive(Component)] struct Wrapper({Self});`"
+)]
+pub trait ComponentOrTuple {
+    type Form;
+}
+
+#[derive(Debug)]
+pub enum Single {}
+
+#[derive(Debug)]
+pub enum Compound {}
+
+/// The methods of [`Bundle`], for the types of one form.
+pub trait BundleOfForm<Form>: Sized {
+    fn insert_into(self, entity: &mut Inserter<'_>);
+    fn entity_kind_of(bundle: &Self) -> EntityKind;
+    fn never_exits(storage: &Storage, hooks: &Hooks) -> bool;
+    fn reserve(storage: &mut Storage, additional: usize);
+    fn list_sets(storage: &mut Storage, sets: &mut SetList) -> Option<()>;
+
+    /// # Safety
+    /// As for `Bundle::fill_row`.
+    unsafe fn fill_row(self, row: &mut Row<'_>);
+}
+
+/// Each component, each `Option` of a bundle, and each tuple of up to 16 bundles.
+impl<T: ComponentOrTuple + BundleOfForm<T::Form>> Bundle for T {
+    #[inline(always)]
+    fn insert_into(self, entity: &mut Inserter<'_>) {
+        BundleOfForm::insert_into(self, entity);
+    }
+
+    #[inline(always)]
+    fn entity_kind_of(bundle: &Self) -> EntityKind {
+        BundleOfForm::entity_kind_of(bundle)
+    }
+
+    #[inline(always)]
+    fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
+        <T as BundleOfForm<_>>::never_exits(storage, hooks)
+    }
+
+    #[inline(always)]
+    fn reserve(storage: &mut Storage, additional: usize) {
+        <T as BundleOfForm<_>>::reserve(storage, additional);
+    }
+
+    #[inline(always)]
+    fn list_sets(storage: &mut Storage, sets: &mut SetList) -> Option<()> {
+        <T as BundleOfForm<_>>::list_sets(storage, sets)
+    }
+
+    #[inline(always)]
+    unsafe fn fill_row(self, row: &mut Row<'_>) {
+        // SAFETY: the caller's promise, since the same impl has listed the sets.
+        unsafe { BundleOfForm::fill_row(self, row) }
+    }
+}
+
 #[diagnostic::do_not_recommend]
-impl<T: Component> Bundle for T {
+impl<T: Component> ComponentOrTuple for T {
+    type Form = Single;
+}
+
+impl<T: Component> BundleOfForm<Single> for T {
     #[inline(always)]
     fn insert_into(self, entity: &mut Inserter<'_>) {
         if T::__HAS_RULES {
@@ -243,7 +314,11 @@ impl<T: Component> Bundle for T {
     }
 }
 
-impl<B: Bundle> Bundle for Option<B> {
+impl<B> ComponentOrTuple for Option<B> {
+    type Form = Compound;
+}
+
+impl<B: Bundle> BundleOfForm<Compound> for Option<B> {
     #[inline(always)]
     fn insert_into(self, entity: &mut Inserter<'_>) {
         if let Some(bundle) = self {
@@ -255,12 +330,32 @@ impl<B: Bundle> Bundle for Option<B> {
     fn never_exits(storage: &Storage, hooks: &Hooks) -> bool {
         B::never_exits(storage, hooks)
     }
+
+    #[inline(always)]
+    fn entity_kind_of(_: &Self) -> EntityKind {
+        EntityKind::NONE
+    }
+
+    fn reserve(_: &mut Storage, _: usize) {}
+
+    #[inline(always)]
+    fn list_sets(_: &mut Storage, _: &mut SetList) -> Option<()> {
+        None
+    }
+
+    unsafe fn fill_row(self, _: &mut Row<'_>) {
+        unreachable!("an option lists no sets");
+    }
 }
 
 macro_rules! bundle_tuple {
     ($($B:ident $b:ident),*) => {
+        impl<$($B),*> ComponentOrTuple for ($($B,)*) {
+            type Form = Compound;
+        }
+
         #[allow(unused_variables, reason = "the empty tuple")]
-        impl<$($B: Bundle),*> Bundle for ($($B,)*) {
+        impl<$($B: Bundle),*> BundleOfForm<Compound> for ($($B,)*) {
             #[inline(always)]
             fn insert_into(self, entity: &mut Inserter<'_>) {
                 let ($($b,)*) = self;

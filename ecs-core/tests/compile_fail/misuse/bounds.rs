@@ -207,12 +207,20 @@ fn a_parameter_that_is_no_resource(world: &mut World) {
     world.add_system(|_: &A| {});
 }
 
-// fails: needs a wrapper
+// fails: `Duration` is neither a component
 fn spawning_a_foreign_type(world: &mut World) {
     #[cfg(not(feature = "wrong"))]
     world.spawn((A(0), B(0)));
     #[cfg(feature = "wrong")]
-    world.spawn((A(0), 0.5));
+    world.spawn((A(0), std::time::Duration::ZERO));
+}
+
+// fails: needs a wrapper, as in `#[derive(Component)] struct Wrapper(f32);`
+fn inserting_a_foreign_type_deep_in_a_bundle(commands: &mut Commands, entity: Entity) {
+    #[cfg(not(feature = "wrong"))]
+    commands.insert(entity, (A(0), Some((Player, B(0)))));
+    #[cfg(feature = "wrong")]
+    commands.insert(entity, (A(0), Some((Player, 0.5_f32))));
 }
 
 // fails: are bundles, not components
