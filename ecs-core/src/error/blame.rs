@@ -96,6 +96,11 @@ impl Error {
     pub(crate) fn blame(&mut self, systems: &[&str], path: Path) {
         if let Self::Several(errors) = self {
             errors.iter_mut().for_each(|it| it.blame(systems, path));
+        } else if self.origin().is_none() {
+            // Programs match these as unit variants, so they have no room for a name.
+            if !systems.is_empty() {
+                log::error!("{}{self}", Origin::new(systems, path));
+            }
         } else if self.systems().next().is_none()
             && let Some(origin) = origin_of!(self)
         {

@@ -101,3 +101,16 @@ fn an_error_that_is_passed_on_keeps_its_first_system_and_the_host_is_none() -> R
     assert!(world.tick().unwrap_err().systems().eq(["Listener"]));
     Ok(())
 }
+
+#[test]
+fn an_error_with_no_fields_matches_as_it_is_and_is_logged_with_its_system() -> Result {
+    crate::warnings::warnings_with("");
+    let mut world = World::new();
+    world.add_system(World::tick.named("impatient"))?;
+    assert_eq!(world.tick(), Err(Error::NestedFrame));
+    assert_eq!(
+        crate::warnings::warnings_with("impatient"),
+        [format!("in system `impatient`: {}", Error::NestedFrame)]
+    );
+    Ok(())
+}
