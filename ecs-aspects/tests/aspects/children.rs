@@ -93,7 +93,7 @@ fn adding_appends_children_and_removing_keeps_them() {
         let mut world = World::new();
         let bird = world.spawn(Label("bird"));
         through!(way, world, |target| {
-            tail.instance().spawn_under(target, bird).unwrap();
+            tail.spawn_under(target, bird).unwrap();
             winged.add_to(target, bird).unwrap();
             winged.add_to(target, bird).unwrap_err();
         });

@@ -105,3 +105,20 @@ fn a_bad_file_leaves_no_library_and_no_types() {
         assert!(!world.has_resource::<Library>() && world.components().is_empty());
     }
 }
+
+#[test]
+fn other_files_can_be_read_by_the_types_that_plugins_brought() -> Result {
+    let mut world = World::new();
+    world.add_plugin(weapons)?;
+    let bare = world
+        .resource::<Library>()
+        .unwrap()
+        .to_builder()
+        .path("absent")
+        .without_files();
+    let other = bare
+        .text("other", TURRET.replace("turret", "cannon"))
+        .build()?;
+    assert!(other.aspects().map(|it| it.name()).eq(["cannon"]));
+    Ok(())
+}

@@ -1,7 +1,7 @@
 //! Order by name, and sets.
 
 use ecs_core::prelude::*;
-use ecs_core::{Error, Event, ParallelCommands, Query, Result, SystemConfig, SystemSet};
+use ecs_core::{Error, Event, ParallelCommands, Query, Result, SystemConfig, SystemSet, When};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
@@ -329,4 +329,32 @@ fn a_string_that_spells_a_function_is_told_what_strings_find() -> Result {
     error_naming(world.tick(), &["`craft`", "`named`", "the function"]);
     error_naming(world.disable_system("craft"), &["`craft`", "`named`"]);
     Ok(())
+}
+
+#[test]
+fn sets_in_turn_are_ordered_and_share_the_condition_of_the_set_around_them() -> Result {
+    let (mut world, log) = logged_world();
+    let say = |word: &'static str| (move |log: &Log| log.push(word)).named(word);
+    world.add_system(say("fall").in_set(PHYSICS))?;
+    world.add_system(say("steer").in_set(INPUT))?;
+    let unused = SystemSet::new("unused");
+    world.configure_set(
+        GAME.in_turn([INPUT, unused, PHYSICS])
+            .run_if(When::every(2)),
+    )?;
+    world.tick()?;
+    world.tick()?;
+    log.expect(&["steer", "fall"]);
+    Ok(())
+}
+
+#[test]
+fn sets_in_turn_that_form_a_cycle_leave_no_rule_behind() -> Result {
+    let mut world = World::new();
+    world.add_system((|| {}).named("fall").in_set(PHYSICS))?;
+    world.add_system((|| {}).named("steer").in_set(INPUT))?;
+    let circle = world.configure_set(GAME.in_turn([INPUT, PHYSICS, INPUT]));
+    assert!(matches!(circle, Err(Error::OrderCycle { .. })));
+    assert_eq!(names(&world), ["fall", "steer"]);
+    world.configure_set(INPUT.after(PHYSICS))
 }
