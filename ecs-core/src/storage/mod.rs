@@ -54,6 +54,7 @@ pub use type_info::{Description, Persistence};
 pub(crate) use assembly::Assembly;
 pub(crate) use bulk::{Plain, Row, SetList};
 pub(crate) use changes::{ChangeKind, Mark, SystemNumber};
+pub(crate) use column::prefetch;
 pub(crate) use copies::{SetCopies, SetCopy};
 pub(crate) use flags::Flag;
 pub(crate) use id::ComponentId;

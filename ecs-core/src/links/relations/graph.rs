@@ -347,6 +347,24 @@ impl Iterator for Cursor<'_> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.rest.len as usize, Some(self.rest.len as usize))
     }
+
+    /// Links that were made in a row lie in a row. Assuming so, and checking, spares each step the wait
+    /// for the one before.
+    #[inline]
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(self, mut so_far: B, mut fold: F) -> B {
+        let (mut number, mut left) = (self.rest.first, self.rest.len);
+        while left > 0 {
+            for half in self.halves[number as usize..].iter().step_by(2) {
+                so_far = fold(so_far, (number / 2, half.far));
+                let is_in_row = half.next == number + 2;
+                (number, left) = (half.next, left - 1);
+                if !is_in_row || left == 0 {
+                    break;
+                }
+            }
+        }
+        so_far
+    }
 }
 
 impl DoubleEndedIterator for Cursor<'_> {

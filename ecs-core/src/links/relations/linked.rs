@@ -59,6 +59,11 @@ impl<R> Iterator for Linked<'_, R> {
         self.cursor.size_hint()
     }
 
+    #[inline]
+    fn fold<B, F: FnMut(B, Entity) -> B>(self, init: B, fold: F) -> B {
+        self.cursor.entities().fold(init, fold)
+    }
+
     fn count(self) -> usize {
         self.len()
     }

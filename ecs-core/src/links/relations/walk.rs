@@ -5,8 +5,12 @@ use std::collections::{HashMap, VecDeque};
 use super::graph::{Graph, NONE};
 use super::kind::Side;
 use crate::entity::Entity;
-use crate::storage::SplitBits;
 use crate::storage::bits::Bits;
+use crate::storage::{SplitBits, prefetch};
+
+/// How many lists a walk looks ahead in at a time, and how far in each.
+const LANES: usize = 32;
+const DEPTH: usize = 16;
 
 /// All that can be reached from an entity, breadth first, each once and never the start.
 pub(super) struct Walk<'w> {
@@ -17,6 +21,8 @@ pub(super) struct Walk<'w> {
     current: u32,
     /// The first half of each list that is still to come.
     waiting: VecDeque<u32>,
+    /// How many of those need no looking ahead.
+    warm: usize,
     /// `None` if each entity has only one way in, so that only the start can come again.
     seen: Option<SplitBits>,
     avoided: Option<&'w SplitBits>,
@@ -29,6 +35,11 @@ impl Iterator for Walk<'_> {
     fn next(&mut self) -> Option<Entity> {
         loop {
             if self.current == NONE {
+                if self.warm == 0 && self.waiting.len() >= LANES {
+                    self.graph.look_ahead(&self.waiting);
+                    self.warm = LANES;
+                }
+                self.warm = self.warm.saturating_sub(1);
                 self.current = self.waiting.pop_front()?;
             }
             let half = &self.graph.halves[self.current as usize];
@@ -61,8 +72,32 @@ impl Graph {
             start,
             current: self.list(start, side).first_half(),
             waiting: VecDeque::new(),
+            warm: 0,
             seen: (!self.rules.has_one(side.opposite())).then(SplitBits::default),
             avoided: None,
+        }
+    }
+
+    /// Brings the first `LANES` of these lists into the cache, with the lists of their far ends. Within a list
+    /// each miss waits for the one before, so it takes one step in each at a time.
+    #[inline(never)]
+    fn look_ahead(&self, lists: &VecDeque<u32>) {
+        // The processor foresees those that were made in a row.
+        if lists[LANES - 1].wrapping_sub(lists[0]) as usize <= 2 * LANES * DEPTH {
+            return;
+        }
+        let (mut lanes, mut count) = (std::array::from_fn::<_, LANES, _>(|it| lists[it]), LANES);
+        for _ in 0..DEPTH {
+            let mut kept = 0;
+            for lane in 0..count {
+                let half = &self.halves[lanes[lane] as usize];
+                if let Some(onward) = self.lists.get(half.far.index()) {
+                    prefetch(onward);
+                }
+                lanes[kept] = half.next;
+                kept += usize::from(half.next != NONE);
+            }
+            count = kept;
         }
     }
 
