@@ -197,9 +197,10 @@ fn expand(kind: Kind, input: &DeriveInput, options: Options) -> TokenStream {
     if matches!(kind, Kind::Component | Kind::Relation) {
         let may_be_clone = !options.persistence.is_copied() && !options.persistence.is("transient");
         let steps = entities::describe(&core, input, may_be_clone);
+        let required = options.requirements.describe();
         description = quote! {
             let __description: #core::__private::Description<Self> = #description;
-            __description #steps
+            __description #steps #required
         };
     }
     quote! {

@@ -77,6 +77,11 @@ impl Requirements {
         })
     }
 
+    /// The step for the component's `Description`.
+    pub fn describe(&self) -> Option<TokenStream> {
+        (!self.required.is_empty()).then(|| quote!(.with_requirements()))
+    }
+
     /// The proof that the component has named its group.
     pub fn membership(
         &self,

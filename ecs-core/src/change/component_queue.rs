@@ -132,6 +132,7 @@ impl Wanted<'_> {
 /// The typed half of a component's queue. If user code panics in a method, calling it again finishes the work.
 pub(super) trait AnyValues: Send {
     fn component(&self, storage: &mut Storage) -> ComponentId;
+    fn is_transient(&self) -> bool;
     fn begin_round(&mut self);
     fn run_next_factory(&mut self, wanted: Wanted, resources: &mut Resources) -> Result;
     fn store(&mut self, id: ComponentId, wanted: Wanted, storage: &mut Storage);
@@ -143,6 +144,10 @@ pub(super) trait AnyValues: Send {
 impl<T: Component> AnyValues for Values<T> {
     fn component(&self, storage: &mut Storage) -> ComponentId {
         storage.register_like(&self.blank)
+    }
+
+    fn is_transient(&self) -> bool {
+        self.blank.type_info().is_transient()
     }
 
     fn begin_round(&mut self) {

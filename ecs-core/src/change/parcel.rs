@@ -62,6 +62,8 @@ pub(crate) enum Destination {
 /// All ids in it are those of the world that it came from.
 pub(crate) struct Parcel {
     destination: Destination,
+    /// Or else it has the entities themselves.
+    is_cloned: bool,
     entities: Vec<Entity>,
     /// Each child with its parent, and siblings in their order.
     parents: Vec<(Entity, Entity)>,
@@ -96,6 +98,7 @@ impl Parcel {
         }
         Self {
             destination,
+            is_cloned: false,
             entities: members.order.clone(),
             parents,
             keys,
@@ -120,6 +123,7 @@ impl Parcel {
         destination: Destination,
     ) -> Result<Self> {
         let mut parcel = Self::new(members, links, destination);
+        parcel.is_cloned = true;
         for (id, entity) in members.components(storage) {
             let (set, info) = (storage.set(id), storage.set(id).type_info());
             if let Some(value) = set.any(entity.index()).filter(|_| !info.is_transient()) {
@@ -262,8 +266,12 @@ impl<S: HookRunner> Parts<'_, S> {
             sim.components.admit(*entity);
             hooks.touch(ComponentId::NONE, locate(entity.index()).0);
         }
+        let mut copied = Vec::new();
         for Values { blank, values } in parcel.components.values_mut() {
             let id = sim.components.register_like(blank);
+            if parcel.is_cloned && blank.type_info().requirements.is_some() {
+                copied.extend(values.iter().map(|(old, _)| (id, ids[old])));
+            }
             for (old, value) in values.drain(..) {
                 let index = ids[&old].index();
                 sim.components.insert_boxed(id, index, value);
@@ -284,6 +292,9 @@ impl<S: HookRunner> Parts<'_, S> {
             (sim.links).apply(change, has_flags, &mut sim.entities, &mut Vec::new())?;
         }
         self.queue_flags();
+        for (id, entity) in copied {
+            self.queue_transient_requirements(id, entity);
+        }
         Ok(ids)
     }
 }

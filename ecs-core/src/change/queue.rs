@@ -143,6 +143,10 @@ impl Queue {
         self.queues.position_or_insert(TypeId::of::<T>(), new)
     }
 
+    pub fn is_transient(&mut self, number: usize) -> bool {
+        self.queues.values[number].values().is_transient()
+    }
+
     /// Like `of`, unless `runtime` is a run-time type whose values are all a `T`.
     #[inline]
     pub fn of_type<T: Component>(&mut self, runtime: Option<&Arc<TypeInfo>>) -> usize {

@@ -5,9 +5,10 @@
 use std::any::TypeId;
 
 use super::bypass::Route;
+use super::parts::Parts;
 use crate::entity::Entity;
 use crate::storage::bits::locate;
-use crate::storage::{Component, RuleVisitor, Storage};
+use crate::storage::{Component, ComponentId, Description, RuleVisitor, Storage};
 
 /// Always through the queue, where a removal cancels an earlier insertion and yields to a later one.
 #[inline(never)]
@@ -25,13 +26,47 @@ pub(super) fn apply_rules<T: Component>(route: &mut Route<'_>, entity: Entity) {
         route,
         entity,
         cause,
+        only_transient: false,
     });
+}
+
+type Complete = fn(&mut Route<'_>, Entity);
+
+#[doc(hidden)]
+impl<T: Component> Description<T> {
+    pub fn with_requirements(mut self) -> Self {
+        let complete: Complete = |route, entity| {
+            T::__visit_rules(&mut Applying {
+                route,
+                entity,
+                cause: TypeId::of::<T>(),
+                only_transient: true,
+            });
+        };
+        self.info.requirements = Some(Box::new(complete));
+        self
+    }
+}
+
+impl<S> Parts<'_, S> {
+    /// Queues the transient components that one which has been copied requires. No copy holds those.
+    pub(crate) fn queue_transient_requirements(&mut self, id: ComponentId, entity: Entity) {
+        let storage = &self.sim.components;
+        let requirements = storage.set(id).type_info().requirements.as_ref();
+        if let Some(complete) = requirements.and_then(|it| it.downcast_ref::<Complete>()) {
+            complete(
+                &mut Route::queued(self.queue, &mut self.sim.entities, storage),
+                entity,
+            );
+        }
+    }
 }
 
 struct Applying<'a, 'r> {
     route: &'a mut Route<'r>,
     entity: Entity,
     cause: TypeId,
+    only_transient: bool,
 }
 
 impl RuleVisitor for Applying<'_, '_> {
@@ -41,6 +76,14 @@ impl RuleVisitor for Applying<'_, '_> {
         if rivals.2 || self.route.will_have::<R>(self.entity) {
             return;
         }
+        if self.only_transient {
+            let number = self.route.queue.of::<R>();
+            if self.route.queue.is_transient(number) {
+                self.route.queue.insert(number, self.entity, make());
+                self.visit::<R>();
+            }
+            return;
+        }
         match R::__HAS_RULES {
             true => insert_with_rules(self.route, self.entity, make()),
             false => self.route.insert(self.entity, make()),
@@ -48,7 +91,10 @@ impl RuleVisitor for Applying<'_, '_> {
     }
 
     fn exclude<X: Component>(&mut self) {
-        if TypeId::of::<X>() != self.cause && self.route.will_have::<X>(self.entity) {
+        if !self.only_transient
+            && TypeId::of::<X>() != self.cause
+            && self.route.will_have::<X>(self.entity)
+        {
             let (number, (word, bit)) = (self.route.queue.of::<X>(), locate(self.entity.index()));
             self.route.queue.remove(number, word, 1 << bit);
         }

@@ -152,6 +152,9 @@ impl World {
         self.tick_hooks_mut().data_mut::<Restores>().0 += 1;
         let mut parts = self.parts();
         parts.provide_resources();
+        for &(id, entity) in &replacement.requiring {
+            parts.queue_transient_requirements(id, entity);
+        }
         parts.announce_restore();
         drop(old_resources);
         parts.drop_link_values();

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::bits::{Bits, locate};
+use super::bits::{Bits, Ones, index_at, locate};
 use super::changes::{ChangeKind, SystemNumber};
 use super::copies::SetCopies;
 use super::id::ComponentId;
@@ -13,7 +13,7 @@ use super::paging::Paging;
 use super::set::SparseSet;
 use super::sets::Storage;
 use super::type_info::TypeInfo;
-use crate::entity::Turnover;
+use crate::entity::{Entity, Turnover};
 use crate::pages::Pages;
 
 pub(crate) struct Replacement {
@@ -23,6 +23,8 @@ pub(crate) struct Replacement {
     pub lost: Bits,
     /// The words in which an entity or a component comes or goes, in ascending order.
     pub changing_words: Vec<usize>,
+    /// Afterwards, the components that entities have gained and that require others.
+    pub requiring: Vec<(ComponentId, Entity)>,
 }
 
 struct SetReplacement {
@@ -123,6 +125,7 @@ impl Storage {
             sets: sets.collect(),
             lost: Bits::default(),
             changing_words: Vec::new(),
+            requiring: Vec::new(),
         };
         replacement.stage(self);
 
@@ -183,9 +186,14 @@ impl Storage {
             let Some(new) = new else { continue };
             for (word, bits) in new.words().filter(|&(_, bits)| bits != 0) {
                 records.join(word, ComponentId(id));
+                let gained = |set: &SparseSet| bits & !(set.index().word(word) & !lost.word(word));
+                if set.type_info().requirements.is_some() {
+                    let entities =
+                        Ones(gained(set)).map(|bit| records.entity_at(index_at(word, bit)));
+                    (replacement.requiring).extend(entities.map(|it| (ComponentId(id), it)));
+                }
                 if set.changes.is_observed() {
-                    let kept = set.index().word(word) & !lost.word(word);
-                    set.changes.record_insertion(word, bits & !kept, true);
+                    set.changes.record_insertion(word, gained(set), true);
                     set.changes.record_for_index(word, bits);
                 }
             }

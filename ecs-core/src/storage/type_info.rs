@@ -45,6 +45,8 @@ pub struct TypeInfo {
     /// For a type that is `Clone` and has no `copier`.
     pub(crate) cloner: Option<fn(&dyn Any) -> AnyBox>,
     pub(crate) ids: IdAccess,
+    /// For a component that requires others: how to queue those that are transient.
+    pub(crate) requirements: Option<AnyBox>,
     type_id: TypeId,
     copier: Option<Copier>,
 }
@@ -129,6 +131,7 @@ impl<T: 'static> Default for Description<T> {
             highest_handle: |_| None,
             flag: None,
             cloner: None,
+            requirements: None,
             ids: IdAccess {
                 audit: |_, audit| audit.opaque::<T>(None, false),
                 map: |_, _| {},

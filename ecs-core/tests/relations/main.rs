@@ -11,5 +11,6 @@ mod reflection;
 mod saves;
 mod state;
 mod support;
+mod together;
 mod view;
 mod view_twin;
