@@ -1,5 +1,6 @@
 //! The changes that can be undone. Making one gives the edit that takes it back.
 
+mod components;
 mod links;
 mod patch;
 mod undo;
@@ -23,9 +24,12 @@ pub enum Edit {
     /// An empty key clears it.
     SetKey(Entity, String),
     Move(Entity, Position),
-    /// With no value, it gets its default.
-    AddComponent(Entity, String, Option<Value>),
+    /// With its default.
+    AddComponent(Entity, String),
     RemoveComponent(Entity, String),
+    /// Adds each component that has a value, and removes the others, whatever their rules would bring or
+    /// displace.
+    Compose(Entity, Vec<(String, Option<Value>)>),
     /// Of one relation.
     Links(Vec<LinkEdit>),
     Set(Target, Value),
@@ -87,7 +91,7 @@ impl Edit {
             Self::Despawn(entity) => format!("despawn {entity}"),
             Self::SetKey(entity, _) => format!("set the key of {entity}"),
             Self::Move(entity, _) => format!("set the parent of {entity}"),
-            Self::AddComponent(entity, name, _) => format!("add {name} to {entity}"),
+            Self::AddComponent(entity, name) => format!("add {name} to {entity}"),
             Self::RemoveComponent(entity, name) => format!("remove {name} from {entity}"),
             Self::Set(Target::Component(entity, name), _) => format!("edit {name} of {entity}"),
             Self::Set(Target::Resource(name), _) => format!("edit {name}"),
@@ -95,6 +99,7 @@ impl Edit {
                 format!("edit {name} from {source} to {target}")
             }
             Self::Links(edits) => format!("change the links of {}", edits[0].relation),
+            Self::Compose(entity, _) => format!("change the components of {entity}"),
             Self::Patch(_) => "edit values".into(),
             Self::EnableSystem(system, true) => format!("enable {system}"),
             Self::EnableSystem(system, false) => format!("disable {system}"),
@@ -129,15 +134,19 @@ impl Edit {
                 let old = position.put(child, world)?;
                 return Ok((Self::Move(child, old), Outcome::select(child)));
             }
-            Self::AddComponent(entity, name, value) => {
-                add_component(world, entity, &name, value)?;
-                Self::RemoveComponent(entity, name)
+            Self::AddComponent(entity, name) => {
+                components::changing(world, entity, |world| components::add(world, entity, &name))?
             }
             Self::RemoveComponent(entity, name) => {
-                let old = world.field_tree(entity, &name)?.value().clone();
-                world.remove_by_name(entity, &name)?;
-                Self::AddComponent(entity, name, Some(old))
+                // Without its value, the removal could not be undone.
+                world.field_tree(entity, &name)?;
+                components::changing(world, entity, |world| {
+                    Ok(world.remove_by_name(entity, &name)?)
+                })?
             }
+            Self::Compose(entity, changes) => components::changing(world, entity, |world| {
+                components::compose(world, entity, changes)
+            })?,
             Self::Links(edits) => Self::Links(LinkEdit::apply_all(edits, world)?),
             Self::Set(target, value) => Self::around([target], world, |[target], world| {
                 target.enter(world, value)
@@ -246,22 +255,4 @@ impl Target {
         let patch = Patch::between(&mut self.get(world)?, &mut old);
         Ok((self, patch))
     }
-}
-
-fn add_component(
-    world: &mut World,
-    entity: Entity,
-    name: &str,
-    value: Option<Value>,
-) -> Fallible<()> {
-    if world.has_by_name(entity, name) {
-        return Err(format!("{entity} has a `{name}` already").into());
-    }
-    let ty = world.component_type(name)?;
-    let value = value
-        .or_else(|| ty.default_value())
-        .or_else(|| ty.shape().blank());
-    let value =
-        value.ok_or_else(|| format!("`{name}` has no value to start from; give it a `Default`"))?;
-    Ok(world.insert(entity, ty.make_whole(&value)?)?)
 }

@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, view: &mut View<'_>, save: &mut SaveForm) {
                 .collect()
         };
         if let Some(name) = widgets::picker(ui, "Add component", addable) {
-            view.edit(Edit::AddComponent(entity, name.into(), None));
+            view.edit(Edit::AddComponent(entity, name.into()));
         }
         relations::picker(ui, view, entity);
         save.menu(ui, view, entity);

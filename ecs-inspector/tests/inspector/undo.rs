@@ -177,3 +177,32 @@ const _: fn() = || {
     fn require<T: Send + Sync + UnwindSafe + RefUnwindSafe>() {}
     require::<Inspector>();
 };
+
+#[test]
+fn what_a_component_brings_and_displaces_is_undone_with_it() {
+    type Activity = (Resting, Fighting);
+
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save, exclusive = Activity, requires(Position))]
+    struct Resting(u8);
+
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save, exclusive = Activity, requires(Health))]
+    struct Fighting;
+
+    let mut world = World::new();
+    world.register::<Fighting>();
+    let guard = world.spawn(Resting(4));
+    world.remove::<Position>(guard);
+    let mut desk = Desk::selecting(world, guard);
+    let before = desk.world().checksum().unwrap();
+    desk.click("Add component");
+    desk.click("Fighting");
+    assert!(desk.world().has::<Health>(guard) && !desk.world().has::<Resting>(guard));
+    let after = desk.world().checksum().unwrap();
+
+    desk.click("Undo");
+    assert_eq!(desk.world().checksum().unwrap(), before);
+    desk.click("Redo");
+    assert_eq!(desk.world().checksum().unwrap(), after);
+}
