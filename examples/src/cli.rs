@@ -11,6 +11,7 @@ use clap::{Parser, Subcommand};
 use ecs_examples::colony::USUAL_SETTLERS;
 use ecs_examples::shell::{Excerpt, FrontEnd, Options, Run};
 
+use crate::colony_flags::ColonyFlags;
 use crate::net_flags::NetFlags;
 
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=10_000.0;
@@ -106,6 +107,8 @@ pub enum Title {
         /// Read creatures, plants and buildings from this file or folder, and reload it when it is saved
         #[arg(long, value_name = "PATH")]
         aspects: Option<PathBuf>,
+        #[command(flatten)]
+        network: ColonyFlags,
     },
     /// Flocks of several species, hawks, and a pointer that attracts or scares
     Boids {
@@ -147,6 +150,7 @@ impl Cli {
             return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
         }
         let on_network = || match &self.game {
+            Title::Colony { network, .. } => network.conflict(&self.options()),
             Title::Pong(flags) => flags.conflict(&self.options()),
             _ => None,
         };

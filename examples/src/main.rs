@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod cli;
+mod colony_flags;
 mod net_flags;
 
 use std::process::ExitCode;
@@ -31,7 +32,12 @@ fn play(cli: &Cli) -> Result<(), Error> {
         Title::Colony {
             settlers,
             ref aspects,
-        } => colony::new(cli.seed, settlers, aspects.as_deref())?,
+            network,
+        } => network.start(colony::Simulation {
+            seed: cli.seed,
+            settlers,
+            aspects: aspects.clone(),
+        })?,
         Title::Boids { count } => boids::new(cli.seed, count)?,
         Title::Life => life::new(cli.seed)?,
         Title::Pong(flags) => flags.start(cli.seed)?,

@@ -63,12 +63,12 @@ impl NetFlags {
     }
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     text.parse()
         .map_err(|_| "expected an IP address and a port, such as 127.0.0.1:7000 or [::1]:7000")
 }
 
-fn peer_address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn peer_address(text: &str) -> Result<SocketAddr, &'static str> {
     Some(address(text)?)
         .filter(|peer| peer.port() != 0 && !peer.ip().is_unspecified() && !peer.ip().is_multicast())
         .ok_or("expected the address at which the peer is reached, not a wildcard or a group")
@@ -82,7 +82,7 @@ fn side(text: &str) -> Result<Side, &'static str> {
     }
 }
 
-fn timeout(text: &str) -> Result<Duration, String> {
+pub fn timeout(text: &str) -> Result<Duration, String> {
     let seconds = text
         .parse()
         .ok()

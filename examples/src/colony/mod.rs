@@ -6,6 +6,8 @@
 //! - [`model`], the types of all parts, with no systems;
 //! - [`Simulation`], which plays the game and takes [`Order`]s as its only input;
 //! - [`view`], which turns keys into orders and draws what is saved. It needs only the model.
+//!
+//! [`net`] runs the simulation on a server, and the view on each of its clients.
 
 #![expect(
     clippy::too_many_arguments,
@@ -25,6 +27,7 @@ mod hunger;
 mod jobs;
 mod land;
 mod look;
+pub mod net;
 mod orders;
 mod raids;
 mod referee;
@@ -69,22 +72,29 @@ const SNAPSHOT_INTERVAL: u32 = 60;
 /// Sets up a game at its menu. With `aspects`, it reads that file or folder in place of the built-in
 /// files and of those in a replay, and reloads it when it is saved.
 pub fn new(seed: u64, settlers: u32, aspects: Option<&Path>) -> Result<Game> {
-    let mut world = World::new();
-    world.set_ids(Ids::ByKind);
-    world.add_plugin(Simulation {
+    let aspects = aspects.map(Into::into);
+    assemble(Simulation {
         seed,
         settlers,
-        aspects: aspects.map(Into::into),
-    })?;
+        aspects,
+    })?
+    .with_history(HISTORY_TICKS, SNAPSHOT_INTERVAL)
+}
+
+/// What a game for one player shares with a server, which cannot rewind.
+fn assemble(simulation: Simulation) -> Result<Game> {
+    let has_files = simulation.aspects.is_some();
+    let mut world = World::new();
+    world.set_ids(Ids::ByKind);
+    world.add_plugin(simulation)?;
     world.add_plugin(view)?;
 
     let game = Game::new("Colony", KEYS, world)
         .with_autopilot(Autopilot::id())
-        .with_summary(summary)
-        .with_history(HISTORY_TICKS, SNAPSHOT_INTERVAL)?;
-    match aspects {
-        Some(_) => game.with_reload(aspects::check),
-        None => Ok(game.with_replay_setup(shell::Setup::apply_aspects)),
+        .with_summary(summary);
+    match has_files {
+        true => game.with_reload(aspects::check),
+        false => Ok(game.with_replay_setup(shell::Setup::apply_aspects)),
     }
 }
 

@@ -6,6 +6,7 @@
 
 use ecs_core::prelude::*;
 use ecs_core::{Inputs, Result, Setup};
+use ecs_net::{ClientInput, Presence};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -87,7 +88,10 @@ pub struct Rally {
 }
 
 pub fn types(setup: &mut Setup) {
-    setup.register_input::<Order>();
+    // A server's replay has the other two.
+    (setup.register_input::<Order>())
+        .register_input::<ClientInput<Order>>()
+        .register_input::<Presence>();
 }
 
 pub fn rules(setup: &mut Setup) {
@@ -104,7 +108,11 @@ pub fn middle_of(tile: IVec2) -> Vec2 {
 }
 
 fn obey(inputs: &Inputs, mut commands: Commands) {
-    for order in inputs.get::<Order>() {
+    let from_clients = inputs
+        .get::<ClientInput<Order>>()
+        .iter()
+        .map(|it| &it.input);
+    for order in inputs.get::<Order>().iter().chain(from_clients) {
         order.give(&mut commands);
     }
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use ecs_core::World;
 
-use super::Error;
+use super::{Error, Outcome};
 
 /// Runs the frames of a game whose ticks are not the clock's alone to decide, as over a network.
 pub trait Driver: Debug {
@@ -15,4 +15,14 @@ pub trait Driver: Debug {
 
     /// Whether it has ended. The world is then as the last tick left it.
     fn has_stopped(&self) -> bool;
+
+    /// What to tell a player who is kept waiting.
+    fn status(&self) -> Option<String> {
+        None
+    }
+
+    /// How the game has ended, if that is not for this world to say.
+    fn outcome(&self) -> Option<Outcome> {
+        None
+    }
 }

@@ -7,7 +7,9 @@ use ecs_core::{Encoding, Error, Recorder, Resource, Result, Save, SystemId, Worl
 use super::playback::{Playback, Prepare};
 use super::reload::{self, Reload};
 use super::time_travel::TimeTravel;
-use super::{Controls, DrawList, Driver, Excerpt, KeyHelp, Notice, Setup, despite_recording};
+use super::{
+    Controls, DrawList, Driver, Excerpt, KeyHelp, Notice, Outcome, Setup, despite_recording,
+};
 
 /// A game, as the shell sees it.
 #[derive(Debug)]
@@ -15,7 +17,7 @@ pub struct Game {
     /// All of its state and rules. It holds the resources [`Controls`] and [`DrawList`].
     pub world: World,
     pub(super) title: &'static str,
-    pub(super) summary: Option<fn(&World) -> String>,
+    summary: Option<fn(&World) -> String>,
     pub(super) reload: Option<Reload>,
     pub(super) playback: Option<Playback>,
     prepare_replay: Prepare,
@@ -163,7 +165,13 @@ impl Game {
             return Some(Notice::problem(failure));
         }
         let playback = self.playback.as_ref().map(|it| it.status(&self.world));
-        (playback.or_else(|| reload::status(&self.world))).map(Notice::status)
+        let waiting = playback.or_else(|| self.driver.as_ref()?.status());
+        (waiting.or_else(|| reload::status(&self.world))).map(Notice::status)
+    }
+
+    pub(super) fn outcome(&mut self) -> Result<Outcome> {
+        let remote = self.driver.as_ref().and_then(|it| it.outcome());
+        remote.map_or_else(|| Outcome::of(&mut self.world, self.summary), Ok)
     }
 
     pub(super) fn recording_failure(&mut self) -> Option<&Error> {

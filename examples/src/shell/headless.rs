@@ -36,19 +36,7 @@ pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
         Some(playback) => play_back(&mut playback.replay, &mut game.world, last_tick)?,
         None => play_by_autopilot(game, run)?,
     }
-
-    // A snapshot has no view entities, whose number depends on the frames.
-    let entities = game.world.snapshot()?.entity_count();
-    let (tick, checksum) = (game.tick(), game.world.checksum()?);
-    let mut stdout = io::stdout();
-    if let Some(summary) = game.summary {
-        writeln!(stdout, "{}", summary(&game.world))?;
-    }
-    writeln!(
-        stdout,
-        "tick={tick} entities={entities} checksum={checksum:016x}"
-    )?;
-    Ok(())
+    Ok(writeln!(io::stdout(), "{}", game.outcome()?)?)
 }
 
 fn play_by_autopilot(game: &mut Game, run: Run) -> Result<(), Error> {

@@ -12,6 +12,7 @@ mod game;
 mod headless;
 pub(crate) mod hex;
 mod notice;
+mod outcome;
 mod playback;
 mod reload;
 mod setup;
@@ -31,6 +32,7 @@ pub(crate) use self::error::despite_recording;
 pub use self::game::Game;
 pub use self::headless::Run;
 pub use self::notice::Notice;
+pub use self::outcome::Outcome;
 pub use self::playback::Excerpt;
 pub use self::setup::Setup;
 

@@ -1,6 +1,7 @@
 //! The colony, played by orders and by keys.
 
 mod aspects;
+mod net;
 mod replay;
 mod rules;
 mod view;

@@ -2,6 +2,7 @@
 
 use ecs_core::prelude::*;
 use ecs_core::{Current, Query, Relations, Setup, Time};
+use ecs_net::Interpolated;
 use glam::{Vec2, vec2};
 
 use super::figures::{self, Pose};
@@ -50,10 +51,16 @@ pub fn plugin(setup: &mut Setup) {
         );
 }
 
+type Place<'a> = (
+    &'a Position,
+    Option<&'a Legs>,
+    Option<&'a Interpolated<Position>>,
+);
+
 fn cull(
     in_sight: &mut InSight,
     places: Query<&Position>,
-    things: Query<(&Position, Option<&Legs>), Look>,
+    things: Query<Place, Look>,
     looks: Query<&Look>,
     camera: &Camera,
     play: &Current<Play>,
@@ -70,11 +77,9 @@ fn cull(
     in_sight
         .0
         .extend(land::within(&map, min, max).filter_map(|entity| {
-            let (position, legs) = things.get(entity)?;
-            Some((
-                entity,
-                position.0 - legs.map_or(Vec2::ZERO, |it| it.step) * ahead,
-            ))
+            let (position, legs, from_server) = things.get(entity)?;
+            let own = || position.0 - legs.map_or(Vec2::ZERO, |it| it.step) * ahead;
+            Some((entity, from_server.map_or_else(own, |it| it.0)))
         }));
     in_sight.0.sort_by_cached_key(|&(entity, at)| {
         let layer = match looks.get(entity).map(|it| it.figure) {
