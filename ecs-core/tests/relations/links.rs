@@ -178,3 +178,17 @@ fn a_revival_brings_back_links_and_all_that_they_took_along() {
     assert_eq!(targets::<Targets>(&world, foe), [rack]);
     assert_eq!(matching::<HasSource<Targets>>(&world), [rack]);
 }
+
+#[test]
+fn a_wide_walk_over_scattered_links_is_breadth_first() {
+    let mut world = World::new();
+    let all = world.spawn_batch([(); 2000]);
+    for part in (1..2000).map(|it| it * 733 % 2000) {
+        link(&mut world, all[part], Likes(0), all[(part - 1) / 4]);
+    }
+    let mut expected = vec![all[0]];
+    for next in 0..all.len() {
+        expected.extend(sources::<Likes>(&world, expected[next]));
+    }
+    assert!((world.relations().walk_sources::<Likes>(all[0])).eq(expected[1..].iter().copied()));
+}

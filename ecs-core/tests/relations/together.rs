@@ -40,7 +40,7 @@ struct Shadow;
 fn empty() -> World {
     let mut world = World::new();
     world.register::<(Settler, Walking, Disabled)>();
-    world.relations_mut().register::<Likes>();
+    world.register_relation::<Likes>();
     world
 }
 
