@@ -110,3 +110,17 @@ fn the_fixtures_with_ids_by_kind_load() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn the_fixtures_with_links_load() -> Result {
+    let mut original = fixture_world()?;
+    let [chief, scout, cook] = game::add_party(&mut original)?;
+    for name in ["format-2-links.sav", "format-2-links.ron"] {
+        let mut world = fixture_world()?;
+        world.load(&Save::read(format!("{FOLDER}/{name}"))?)?;
+        let debts = world.relations().sources::<game::Owes>(chief).with_values();
+        assert!(debts.eq([(cook, &game::Owes(7)), (scout, &game::Owes(2))]));
+        assert_eq!(world.checksum()?, original.checksum()?);
+    }
+    Ok(())
+}
