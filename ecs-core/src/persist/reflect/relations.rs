@@ -166,7 +166,8 @@ impl RelationInfo<'_> {
 }
 
 impl RelationsMut<'_> {
-    /// Like [`register`](Self::register), for a type that is known only at run time.
+    /// Like [`World::register_relation`](crate::World::register_relation), for a type that is known only at
+    /// run time.
     pub fn register_type(&mut self, ty: &RelationType) {
         let sim = self.0.parts().sim;
         (sim.links.relations_mut()).register(&ty.0, &mut sim.components);
