@@ -34,16 +34,13 @@ fn is_portable_run() -> bool {
 
 fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return !is_portable_run()
-        && std::arch::is_x86_feature_detected!("avx2")
-        && std::arch::is_x86_feature_detected!("bmi1")
-        && std::arch::is_x86_feature_detected!("bmi2");
+    return !is_portable_run() && std::arch::is_x86_feature_detected!("avx2");
     #[cfg(not(target_arch = "x86_64"))]
     false
 }
 
 impl Workers {
-    /// True only on a processor that has AVX2, and the bit instructions that came with it.
+    /// True only on a processor that has AVX2.
     #[inline(always)]
     pub fn use_avx2(&self) -> bool {
         self.avx2

@@ -102,7 +102,7 @@ pub trait Fetch: Sealed<Access> {
         cursor
     }
 
-    /// In a direct fetch: the cursor of the word that starts at `index`, from that of word 0. It is linear too.
+    /// In a direct fetch: the linear cursor of the word that starts at `index`, from that of word 0.
     #[doc(hidden)]
     fn direct_cursor<'w>(first: Self::Cursor<'w>, index: u32) -> Self::Cursor<'w>;
 

@@ -6,16 +6,16 @@
 #![allow(unsafe_code, reason = "see the invariant above")]
 
 use std::iter::FusedIterator;
-use std::mem::{self, MaybeUninit};
+use std::mem;
 use std::ops::Range;
 
 use super::condition::Condition;
 use super::fetch::{Fetch, Run, fold_word};
-use super::scan::{PageWords, Scan};
+use super::scan::Scan;
 use super::view::View;
 use crate::entity::Entity;
 use crate::storage::Storage;
-use crate::storage::bits::{Ones, PAGE_WORDS, WORD_BITS, index_at, span_mask};
+use crate::storage::bits::{Ones, WORD_BITS, index_at, span_mask};
 use crate::util::opaque_debug;
 
 /// The rows of a [`Pool`](crate::Pool), in ascending entity index.
@@ -49,80 +49,6 @@ const SHORTEST_RUN: u32 = 32;
 fn is_long_run(matches: u64) -> bool {
     let run = matches >> matches.trailing_zeros();
     run & run.wrapping_add(1) == 0 && run >> (SHORTEST_RUN - 1) != 0
-}
-
-/// Defines the loop over all that is left of a scan, where every row lies at its entity's index.
-macro_rules! direct_loop {
-    ($(#[$target:meta])* $name:ident, avx2: $avx2:literal) => {
-        /// # Safety
-        /// The fetch is direct, the caller may hand out the scan's rows, and the processor has the features
-        /// that are enabled here.
-        $(#[$target])*
-        #[inline(never)]
-        unsafe fn $name<'w, Q: Fetch, C: Condition, B>(
-            mut scan: Scan<'w, Q, C>,
-            mut so_far: B,
-            fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
-        ) -> B {
-            let origin = Q::cursor(scan.fetch, 0);
-            let mut words = [MaybeUninit::uninit(); PAGE_WORDS];
-            while let Some((first, found)) = scan.next_page(&mut words) {
-                let mut found = Found(&words, Ones(found));
-                while let Some((at, matches)) = found.next() {
-                    let cursor = Q::direct_cursor(origin, index_at(first + at, 0));
-                    if is_long_run(matches) {
-                        let (bit, len) = found.take_run(at, matches);
-                        // SAFETY: in a direct fetch, neighbouring matches are a run, and each comes once.
-                        so_far = unsafe { Q::fold_run(Run { cursor, bit, len }, $avx2, so_far, fold) };
-                        continue;
-                    }
-                    for bit in Ones(matches) {
-                        // SAFETY: these rows match and come only once, and a direct cursor reaches them.
-                        so_far = fold(so_far, unsafe { Q::linear_item(cursor, bit as usize) });
-                    }
-                }
-            }
-            so_far
-        }
-    };
-}
-direct_loop!(fold_direct, avx2: false);
-#[cfg(target_arch = "x86_64")]
-direct_loop!(#[target_feature(enable = "avx2,bmi1,bmi2")] fold_direct_wide, avx2: true);
-
-/// A page's words, and those of them that `Scan::next_page` has set and that have not been taken.
-struct Found<'a>(&'a PageWords, Ones);
-
-impl Found<'_> {
-    /// The next word's position in the page, and its matches.
-    #[inline(always)]
-    fn peek(&self) -> Option<(usize, u64)> {
-        let at = Ones(self.1.0).next()? as usize % PAGE_WORDS;
-        // SAFETY: the scan has set this word.
-        Some((at, unsafe { self.0[at].assume_init() }))
-    }
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<(usize, u64)> {
-        self.peek().inspect(|_| _ = self.1.next())
-    }
-
-    /// The first bit and the length of the run that a word's matches are. It takes the words that go on
-    /// with that run and have no other matches.
-    #[inline(always)]
-    fn take_run(&mut self, at: usize, matches: u64) -> (u32, u32) {
-        let mut last = (at, matches);
-        while last.1.leading_zeros() == 0
-            && let Some(next) = self.peek()
-            && next.0 == last.0 + 1
-            && next.1 & next.1.wrapping_add(1) == 0
-        {
-            self.1.next();
-            last = next;
-        }
-        let (bit, end) = (matches.trailing_zeros(), index_at(last.0 + 1 - at, 0));
-        (bit, end - last.1.leading_zeros() - bit)
-    }
 }
 
 impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
@@ -255,6 +181,36 @@ impl<'w, Q: Fetch, C: Condition> Iter<'w, Q, C> {
             && Q::consecutive(self.cursor, bit, SHORTEST_RUN) == SHORTEST_RUN
     }
 
+    /// Visits `remaining` and the words after it, until a long run comes.
+    ///
+    /// # Safety
+    /// The fetch is direct.
+    #[inline(always)]
+    unsafe fn fold_scattered<B>(
+        &mut self,
+        mut so_far: B,
+        fold: &mut impl FnMut(B, Q::Item<'w>) -> B,
+    ) -> B {
+        let first = Q::cursor(self.scan.fetch, 0);
+        let (mut word, mut matches) = (self.word, mem::take(&mut self.remaining));
+        loop {
+            // The end of a word's rows is mispredicted. What follows should be ready by then.
+            let next = self.scan.next();
+            let cursor = Q::direct_cursor(first, index_at(word, 0));
+            for bit in Ones(matches) {
+                // SAFETY: these rows match and come only once, and in a direct fetch `first` reaches them.
+                so_far = fold(so_far, unsafe { Q::linear_item(cursor, bit as usize) });
+            }
+            let Some(next) = next else { return so_far };
+            (word, matches) = next;
+            if is_long_run(matches) {
+                (self.word, self.remaining) = next;
+                self.cursor = Q::cursor(self.scan.fetch, word);
+                return so_far;
+            }
+        }
+    }
+
     /// Takes the longest run that starts at the next match. `remaining` is not empty.
     #[inline(always)]
     fn take_run(&mut self, whole_words: bool) -> Run<Q::Cursor<'w>> {
@@ -311,34 +267,21 @@ impl<'w, Q: Fetch, C: Condition> Iterator for Iter<'w, Q, C> {
             // SAFETY: as in `next`.
             so_far = fold(so_far, unsafe { Q::linear_item(self.linear, bit) });
         }
-        let avx2 = self.view.workers.use_avx2();
-        loop {
-            if self.remaining == 0 && Q::is_direct(self.scan.fetch) {
-                let (scan, fold) = (self.scan.clone(), &mut fold);
-                so_far = match avx2 {
-                    // SAFETY: the fetch is direct, the workers have checked the processor, and `self.scan`
-                    // is not used again.
-                    #[cfg(target_arch = "x86_64")]
-                    true => unsafe { fold_direct_wide(scan, so_far, fold) },
-                    // SAFETY: likewise.
-                    _ => unsafe { fold_direct(scan, so_far, fold) },
-                };
+        while self.advance().is_some() {
+            so_far = if self.long_run_ahead() {
+                let run = self.take_run(true);
+                // SAFETY: the run's rows come only once, and the workers have checked for AVX2.
+                unsafe { Q::fold_run(run, self.view.workers.use_avx2(), so_far, &mut fold) }
+            } else if Q::is_direct(self.scan.fetch) {
+                // SAFETY: checked just now.
+                unsafe { self.fold_scattered(so_far, &mut fold) }
             } else {
-                while self.refill().is_some() {
-                    so_far = if self.long_run_ahead() {
-                        // SAFETY: the run's rows come only once, and the workers have checked for AVX2.
-                        unsafe { Q::fold_run(self.take_run(true), avx2, so_far, &mut fold) }
-                    } else {
-                        let matches = mem::take(&mut self.remaining);
-                        // SAFETY: these rows match, and come only once.
-                        unsafe { fold_word::<Q, B>(self.cursor, matches, so_far, &mut fold) }
-                    };
-                }
-            }
-            if self.next_half().is_none() {
-                return so_far;
-            }
+                let matches = mem::take(&mut self.remaining);
+                // SAFETY: these rows match, and come only once.
+                unsafe { fold_word::<Q, B>(self.cursor, matches, so_far, &mut fold) }
+            };
         }
+        so_far
     }
 
     fn count(self) -> usize {

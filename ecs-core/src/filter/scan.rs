@@ -1,7 +1,6 @@
 //! Finding a filter's matches, by word arithmetic on presence bits.
 
 use std::any::TypeId;
-use std::mem::{self, MaybeUninit};
 use std::ops::Range;
 
 use super::condition::Condition;
@@ -11,9 +10,6 @@ use crate::links::Links;
 use crate::storage::bits::{Bits, Ones, PAGE_WORDS, index_at};
 use crate::storage::{Records, Storage, SystemNumber};
 use crate::workers::Workers;
-
-/// Room for the matches in one page. Clearing it would be a good part of a short loop's time.
-pub(super) type PageWords = [MaybeUninit<u64>; PAGE_WORDS];
 
 /// Finds the words of one half of the storage in which a filter matches, in ascending order. It touches no values.
 pub(super) struct Scan<'w, Q: Fetch, C: Condition> {
@@ -121,30 +117,6 @@ impl<'w, Q: Fetch, C: Condition> Scan<'w, Q, C> {
             last,
             rest,
         )
-    }
-
-    /// Finds all matches that are left in the next page with any. Returns the number of its first word, and
-    /// a bit for each of `words` that it has set to some matches.
-    ///
-    /// With no row written in between, what it reads of the sets stays in registers.
-    #[inline(never)]
-    pub fn next_page(&mut self, words: &mut PageWords) -> Option<(usize, u64)> {
-        loop {
-            while self.candidates == 0 {
-                let page = self.pages.next()?;
-                self.candidates = self.summary(page);
-            }
-            let first = (self.pages.start - 1) * PAGE_WORDS;
-            let mut found = mem::take(&mut self.candidates);
-            for at in Ones(found).map(|it| it as usize % PAGE_WORDS) {
-                if *words[at].write(self.matches(first + at)) == 0 {
-                    found ^= 1 << at;
-                }
-            }
-            if found != 0 {
-                return Some((first, found));
-            }
-        }
     }
 
     /// Tells the next snapshot where a loop may write. It is done beforehand, so the loop stays as it is.
