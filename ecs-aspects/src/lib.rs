@@ -72,17 +72,18 @@ pub use origin::{Layer, Origin};
 pub use target::Target;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/aspects.md")]
+#[doc = include_str!("../docs/aspects.md")]
 struct Manual;
 
+// The README lies beside the manifest in a package, and above it in the workspace.
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/tutorial.md")]
+#[doc = include_str!("../docs/tutorial.md")]
 struct Tutorial;
 
 #[cfg(all(doctest, feature = "watch"))]
-#[doc = include_str!("../../docs/aspect-files.md")]
+#[doc = include_str!("../docs/aspect-files.md")]
 struct FilesManual;

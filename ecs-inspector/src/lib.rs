@@ -32,5 +32,5 @@ pub use egui;
 pub use inspector::Inspector;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/inspector.md")]
+#[doc = include_str!("../docs/inspector.md")]
 struct Manual;

@@ -48,7 +48,7 @@ mod server;
 mod transport;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/servers.md")]
+#[doc = include_str!("../docs/servers.md")]
 mod manual {}
 
 pub use client::Client;
