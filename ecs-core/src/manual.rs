@@ -14,26 +14,14 @@ mod events {}
 #[doc = include_str!("../docs/schedule.md")]
 mod schedule {}
 
-#[doc = include_str!("../docs/states.md")]
-mod states {}
-
-#[doc = include_str!("../docs/plugins.md")]
-mod plugins {}
-
 #[doc = include_str!("../docs/frame.md")]
 mod frame {}
 
 #[doc = include_str!("../docs/view-entities.md")]
 mod view_entities {}
 
-#[doc = include_str!("../docs/engines.md")]
-mod engines {}
-
 #[doc = include_str!("../docs/change-detection.md")]
 mod change_detection {}
-
-#[doc = include_str!("../docs/hierarchy.md")]
-mod hierarchy {}
 
 #[doc = include_str!("../docs/indexes.md")]
 mod indexes {}
@@ -44,15 +32,9 @@ mod relations {}
 #[doc = include_str!("../docs/cloning.md")]
 mod cloning {}
 
-#[doc = include_str!("../docs/buffers.md")]
-mod buffers {}
-
 #[cfg(feature = "parallel")]
 #[doc = include_str!("../docs/threads.md")]
 mod threads {}
-
-#[doc = include_str!("../docs/diagnostics.md")]
-mod diagnostics {}
 
 #[doc = include_str!("../docs/performance.md")]
 mod performance {}
