@@ -177,22 +177,28 @@ fn peers_agree_after_rollbacks_on_a_bad_network() {
 
 #[test]
 fn a_match_with_rollbacks_is_replayed_on_one_machine_from_one_save() {
-    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("match.replay");
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let files = ["left.replay", "right.replay"].map(|name| folder.join(name));
     let mut game = Match::new(2, [300; 2]);
-    game.peer(Side::Left).record(&file).unwrap();
-    let left = game.finish().remove(0).unwrap();
-    assert!(left.rollbacks > 0, "{left:?}");
-    assert_eq!(ecs_core::Replay::read(&file).unwrap().jumps().count(), 1);
+    for (side, file) in Side::BOTH.into_iter().zip(&files) {
+        game.peer(side).record(file).unwrap();
+    }
+    let ends: Vec<_> = game.finish().into_iter().map(Result::unwrap).collect();
+    // Real time decides which peer gets ahead, and that one may do all the guessing.
+    assert!(ends.iter().any(|end| end.rollbacks > 0), "{ends:?}");
 
-    let mut alone = pong::new(1).unwrap();
-    alone
-        .watch(&Excerpt {
-            file,
-            ..Excerpt::default()
-        })
-        .unwrap();
-    (0..300).for_each(|_| alone.frame(TICK).unwrap());
-    assert_eq!(alone.world.checksum().unwrap(), left.checksum);
+    for (file, end) in files.into_iter().zip(ends) {
+        assert_eq!(ecs_core::Replay::read(&file).unwrap().jumps().count(), 1);
+        let mut alone = pong::new(1).unwrap();
+        alone
+            .watch(&Excerpt {
+                file,
+                ..Excerpt::default()
+            })
+            .unwrap();
+        (0..300).for_each(|_| alone.frame(TICK).unwrap());
+        assert_eq!(alone.world.checksum().unwrap(), end.checksum);
+    }
 }
 
 #[test]
@@ -267,6 +273,37 @@ fn the_peer_with_the_shorter_run_finishes_and_the_other_is_told() {
     let ends = Match::new(8, [40, 400]).finish();
     assert_eq!(ends[0].as_ref().unwrap().tick, 40);
     assert_eq!(ends[1].as_ref().unwrap_err(), "the peer left the game");
+}
+
+#[test]
+fn peers_that_are_cut_off_near_the_end_do_not_finish_alone() {
+    // On a busy machine a short timeout may strike too early. Then a longer one is tried.
+    for seconds in [2, 8, 32] {
+        let mut game = Match::new(3, [120; 2]);
+        for side in Side::BOTH {
+            game.start(side, 3, 120, Duration::from_secs(seconds));
+        }
+        game.network.borrow_mut().under_way = Default::default();
+        let is_early = |peer: &Option<Game>| peer.as_ref().map(|it| it.world.time().tick < 110);
+        while game.peers.each_ref().map(is_early) == [Some(true); 2] {
+            game.frame();
+        }
+        if game.peers.iter().any(Option::is_none) {
+            continue;
+        }
+
+        let mut ends = Vec::new();
+        while ends.len() < 2 {
+            game.network.borrow_mut().under_way = Default::default();
+            ends.extend(game.frame().into_iter().flatten());
+        }
+        for end in ends {
+            let error = end.unwrap_err();
+            assert!(error.starts_with("lost the peer"), "{error}");
+        }
+        return;
+    }
+    panic!("the match never came near its end");
 }
 
 #[test]

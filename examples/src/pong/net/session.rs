@@ -33,6 +33,8 @@ pub struct Session {
     peer: String,
     timeout: Duration,
     last_progress: Instant,
+    /// Whether ggrs has given the peer up. It would play on alone, and call that confirmed.
+    is_cut_off: bool,
     rollbacks: u64,
     stage: Stage,
 }
@@ -77,6 +79,7 @@ impl Session {
             peer,
             timeout,
             last_progress: Instant::now(),
+            is_cut_off: false,
             rollbacks: 0,
             stage: Stage::Endless,
         })
@@ -92,10 +95,12 @@ impl Session {
             return Ok(false);
         }
         let before = self.ggrs.current_frame();
-        for request in self
-            .requests(status(world)?.steer)
-            .map_err(NetError::from)?
-        {
+        let requests = self.requests(status(world)?.steer);
+        self.read_events()?;
+        if self.is_cut_off {
+            return Ok(false);
+        }
+        for request in requests.map_err(NetError::from)? {
             match (&request, &mut self.stage) {
                 (GgrsRequest::LoadGameState { .. }, _) => self.rollbacks += 1,
                 (GgrsRequest::SaveGameState { .. }, Stage::Bounded { last_tick, end })
@@ -132,13 +137,10 @@ impl Session {
         self.ggrs.advance_frame()
     }
 
-    /// Ends the match if it is over or cannot go on.
-    fn supervise(&mut self) -> Result<(), NetError> {
-        let mut link = self.link.borrow_mut();
-        let mut timed_out = self.last_progress.elapsed() >= self.timeout;
+    fn read_events(&mut self) -> Result<(), NetError> {
         for event in self.ggrs.events() {
             match event {
-                GgrsEvent::Disconnected { .. } => timed_out = true,
+                GgrsEvent::Disconnected { .. } => self.is_cut_off = true,
                 GgrsEvent::DesyncDetected {
                     frame,
                     local_checksum,
@@ -146,11 +148,20 @@ impl Session {
                     ..
                 } => {
                     let tick = frame.unsigned_abs().into();
+                    let mut link = self.link.borrow_mut();
                     return Err(link.desync(tick, local_checksum, remote_checksum));
                 }
                 _ => {}
             }
         }
+        Ok(())
+    }
+
+    /// Ends the match if it is over or cannot go on.
+    fn supervise(&mut self) -> Result<(), NetError> {
+        self.read_events()?;
+        let mut link = self.link.borrow_mut();
+        let timed_out = self.is_cut_off || self.last_progress.elapsed() >= self.timeout;
 
         let peer_stops_early = match (&self.stage, link.peer_outcome) {
             (Stage::Stopped, _) => return Ok(()),

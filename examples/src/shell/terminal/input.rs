@@ -49,8 +49,12 @@ impl Reader {
                     controls.release(key);
                 }
             }
-            Event::Key(KeyEvent { code, .. }) => {
+            Event::Key(KeyEvent { code, kind, .. }) => {
                 if let Some(key) = translate(code) {
+                    // If Shift went up first, the key's last release came under another name.
+                    if self.reports_releases && kind == KeyEventKind::Press && is_sign(key) {
+                        controls.release(key);
+                    }
                     self.press(key, now, controls);
                 }
             }
@@ -129,6 +133,11 @@ fn translate(code: KeyCode) -> Option<Key> {
     })
 }
 
+/// Whether Shift changes what the key is called.
+fn is_sign(key: Key) -> bool {
+    matches!(key, Key::Char(sign) if !sign.is_ascii_alphabetic())
+}
+
 fn opposite(key: Key) -> Option<Key> {
     const PAIRS: [[Key; 2]; 4] = [
         [Key::Up, Key::Down],
@@ -196,6 +205,17 @@ mod tests {
         }
         let held = [Key::Up, Key::Left, Key::Right].map(|key| session.holds(10, key));
         assert_eq!(held, [true, false, true]);
+    }
+
+    #[test]
+    fn a_shifted_digit_can_be_pressed_again_after_its_unshifted_release() {
+        let mut session = Session::new();
+        for millis in [0, 500] {
+            session.report(millis, KeyCode::Char('1'), KeyEventKind::Press);
+            assert!(session.controls.pressed(Key::Char('1')));
+            session.report(millis, KeyCode::Char('&'), KeyEventKind::Release);
+            session.controls.end_frame();
+        }
     }
 
     #[test]

@@ -44,8 +44,10 @@ impl Screen {
             EnableFocusChange
         )?;
         // Asks for key releases. Most terminals ignore this, and Windows refuses but sends them.
+        // Without alternate keys, Shift would not give the digits of an AZERTY keyboard.
         let releases = Flags::DISAMBIGUATE_ESCAPE_CODES
             | Flags::REPORT_EVENT_TYPES
+            | Flags::REPORT_ALTERNATE_KEYS
             | Flags::REPORT_ALL_KEYS_AS_ESCAPE_CODES;
         let _ = execute!(stdout(), PushKeyboardEnhancementFlags(releases));
         Ok(screen)
