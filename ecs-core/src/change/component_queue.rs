@@ -42,7 +42,7 @@ impl ComponentQueue {
                 blank,
                 queued: Queued {
                     values: Vec::new(),
-                    factories: Vec::new(),
+                    factories: VecDeque::new(),
                 },
                 values: VecDeque::new(),
                 factories: VecDeque::new(),
@@ -79,7 +79,7 @@ impl ComponentQueue {
 
     pub fn push_factory<T: Component>(&mut self, entity: Entity, factory: Factory<T>) {
         let Queued { values, factories } = self.queued::<T>();
-        factories.push((values.len(), entity, factory));
+        factories.push_back((values.len(), entity, factory));
         self.inserting.insert(entity.index());
     }
 
@@ -107,7 +107,7 @@ struct Values<T> {
 
 struct Queued<T> {
     values: Vec<(Entity, T)>,
-    factories: Vec<Between<Factory<T>>>,
+    factories: VecDeque<Between<Factory<T>>>,
 }
 
 /// With the number of plain values that were queued before it, since the later value wins.
@@ -151,10 +151,12 @@ impl<T: Component> AnyValues for Values<T> {
     }
 
     fn begin_round(&mut self) {
-        trade(&mut self.queued.values, &mut self.values);
+        // The two trade their memory.
+        let spare = mem::take(&mut self.values).into();
+        self.values = mem::replace(&mut self.queued.values, spare).into();
         (self.stored, self.has_factories) = (0, !self.queued.factories.is_empty());
         if self.has_factories {
-            trade(&mut self.queued.factories, &mut self.factories);
+            mem::swap(&mut self.queued.factories, &mut self.factories);
         }
     }
 
@@ -194,18 +196,25 @@ impl<T: Component> AnyValues for Values<T> {
     }
 
     fn discard_simulation(&mut self) {
-        // Factories count the values before them. With any, `store` checks each value against the bits.
-        if self.queued.factories.is_empty() {
-            self.queued.values.retain(|(entity, _)| entity.is_view());
+        let Queued { values, factories } = &mut self.queued;
+        if factories.is_empty() {
+            return values.retain(|(entity, _)| entity.is_view());
+        }
+        // Factories count what is before them, so these keep their places, for nobody.
+        let owners = factories.iter_mut().map(|it| &mut it.1);
+        for owner in owners.chain(values.iter_mut().map(|it| &mut it.0)) {
+            if !owner.is_view() {
+                *owner = Entity::DANGLING;
+            }
         }
     }
 
     fn shrink_to_fit(&mut self) {
         self.queued.values.shrink_to_fit();
-        self.queued.factories.shrink_to_fit();
-        self.values.shrink_to_fit();
-        self.factories.shrink_to_fit();
-        self.made.shrink_to_fit();
+        free_if_empty(&mut self.queued.factories);
+        free_if_empty(&mut self.values);
+        free_if_empty(&mut self.factories);
+        free_if_empty(&mut self.made);
     }
 }
 
@@ -232,7 +241,9 @@ impl<T: Component> Values<T> {
     }
 }
 
-/// Moves the items of `full` to `empty`, and the memory of that to `full`.
-fn trade<T>(full: &mut Vec<T>, empty: &mut VecDeque<T>) {
-    *empty = mem::replace(full, mem::take(empty).into()).into();
+/// `shrink_to_fit` would be compiled for each component type, and these hold items only for a moment.
+fn free_if_empty<T>(items: &mut VecDeque<T>) {
+    if items.is_empty() {
+        *items = VecDeque::new();
+    }
 }

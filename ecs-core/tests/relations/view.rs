@@ -242,3 +242,45 @@ fn a_view_id_in_the_simulation_is_noticed() {
     error_naming(world.save(Encoding::Binary), &words);
     error_naming(world.save(Encoding::Text), &words);
 }
+
+#[test]
+fn a_restore_drops_the_factories_of_the_simulation_beside_those_of_the_view() {
+    struct Made(i32, Log);
+    impl Bundle for Made {
+        fn insert_into(self, entity: &mut Inserter<'_>) {
+            entity.insert_with(move |_| {
+                self.1.push(format!("made {}", self.0));
+                Ok(Health(self.0))
+            });
+        }
+    }
+
+    #[derive(System)]
+    #[system(step = Render, transient)]
+    #[filter(gone: Entity if Health, exit = queue_both)]
+    struct Mourner([Entity; 2], Log);
+
+    impl Mourner {
+        fn queue_both(&mut self, _: Entity, cx: &mut Context<Self>) {
+            cx.commands.insert(self.0[0], Made(1, self.1.clone()));
+            cx.commands.insert(self.0[1], Made(2, self.1.clone()));
+        }
+    }
+
+    impl Behavior for Mourner {
+        fn on_restored(&mut self, cx: &mut Context<Self>) {
+            cx.commands.insert(self.0[0], Made(3, self.1.clone()));
+        }
+    }
+
+    let ((mut world, [settler]), log) = (world_of(), Log::default());
+    let spark = world.spawn_view(());
+    (world.add_system(Mourner([settler, spark], log.clone()))).unwrap();
+    world.update(1.0 / 60.0).unwrap();
+    let snapshot = world.snapshot().unwrap();
+    world.spawn(Health(9));
+    world.restore(&snapshot).unwrap();
+    log.expect(&["made 2", "made 3"]);
+    assert_eq!(world.get(settler), Some(&Health(3)));
+    assert_eq!(world.get(spark), Some(&Health(2)));
+}
