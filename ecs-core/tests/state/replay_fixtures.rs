@@ -1,47 +1,13 @@
-//! A replay of each format, which every later version must play. Never write these files again, nor
-//! change the types here.
+//! A replay of each format, which every later version must play. Never write these files again.
 
-use std::collections::BTreeMap;
-use std::ffi::CString;
+#[path = "../fixtures/replay_game.rs"]
+mod game;
 
 use ecs_core::Replay;
 
+use self::game::{Fire, Journal, Order, game};
 use crate::replays::{Tape, play_all};
 use crate::support::*;
-
-/// It has every kind of value.
-#[derive(Input, Clone, Debug, Serialize, Deserialize)]
-#[input(save, name = "game.Order", version = 2)]
-enum Order {
-    Wait,
-    Follow(Entity),
-    Aim(f32, f64),
-    Count { low: i128, high: u128 },
-    Say(Option<String>, CString),
-    Switch(BTreeMap<u8, bool>, [(); 1]),
-}
-
-#[derive(Input, Clone, Debug, Serialize, Deserialize)]
-#[input(save)]
-struct Fire;
-
-#[derive(System, Clone, Default, Serialize, Deserialize)]
-#[system(save)]
-struct Journal(Vec<String>);
-
-impl Behavior for Journal {
-    fn update(&mut self, cx: &mut Context<Self>) {
-        let (orders, shots) = (cx.inputs.get::<Order>(), cx.inputs.get::<Fire>().len());
-        self.0.push(format!("{orders:?} {shots}"));
-    }
-}
-
-fn game() -> Result<World> {
-    let mut world = World::new();
-    world.register_input::<Order>();
-    world.register_input::<Fire>();
-    world.add_system(Journal::default()).map(|_| world)
-}
 
 /// It writes every kind of record.
 fn record() -> Result<Vec<u8>> {
