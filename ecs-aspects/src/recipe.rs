@@ -95,7 +95,7 @@ type Edit<T> = dyn Fn(&mut T) -> Result + Send + Sync;
 type EditWithIds<T> = dyn Fn(&mut T, &Targets) -> Result + Send + Sync;
 
 /// Writes fields. Only a value from a file can fail to fit.
-pub(crate) enum Step<T> {
+pub(crate) enum Step<T: ?Sized> {
     Value(Arc<Edit<T>>),
     Factory(Arc<MakeField<T>>),
     /// A value with links, which becomes a plain one for each instance.
@@ -115,7 +115,7 @@ impl<T> Clone for Base<T> {
     }
 }
 
-impl<T> Clone for Step<T> {
+impl<T: ?Sized> Clone for Step<T> {
     fn clone(&self) -> Self {
         match self {
             Self::Value(write) => Self::Value(write.clone()),

@@ -23,7 +23,7 @@ use crate::factory::Factory;
 #[derive(Clone, Default)]
 #[must_use = "call `build` to get the library"]
 pub struct LibraryBuilder {
-    pub(super) types: Vec<Arc<dyn SlotMaker>>,
+    pub(super) types: Vec<Arc<SlotMaker>>,
     pub(super) relations: Vec<BondMaker>,
     pub(super) factories: Vec<NamedFactory>,
     pub(super) builders: Vec<AspectBuilder>,
@@ -113,7 +113,7 @@ impl LibraryBuilder {
     }
 }
 
-struct Registrar<'a>(&'a mut Vec<Arc<dyn SlotMaker>>);
+struct Registrar<'a>(&'a mut Vec<Arc<SlotMaker>>);
 
 impl ComponentVisitor for Registrar<'_> {
     fn visit<T: Component + Clone + Serialize + DeserializeOwned>(&mut self) {

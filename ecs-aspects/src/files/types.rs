@@ -1,7 +1,8 @@
 //! The component types and factories that files can name, and the slots made from them.
 
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use ecs_core::{
@@ -76,124 +77,153 @@ fn entry(path: &str, author: &Author) -> Entry {
 }
 
 /// Makes the slots of one type from trees of values. Paths are spelled as a [`FieldTree`] does.
-pub(super) trait SlotMaker: Send + Sync {
-    fn component_type(&self) -> &ComponentType;
-    fn rust_type(&self) -> &'static RustType;
-    /// A slot that is only required, with its value made once, so that a file's settings can be written into it.
-    fn settled(&self, required: Slot) -> Slot;
-    fn with_value(&self, value: &Value, author: &Author) -> Result<Slot>;
-    fn with_factory(&self, factory: &NamedFactory, author: &Author) -> Slot;
-    /// The fields are set together, so a type that checks them against each other sees no mix.
-    fn set_values(&self, slot: &Slot, fields: BTreeMap<String, Value>, author: &Author) -> Slot;
-    fn set_factory(&self, slot: &Slot, path: &str, factory: &NamedFactory, author: &Author)
-    -> Slot;
-    /// `value` has the stand-ins of the `links`.
-    fn set_links(
-        &self,
-        slot: &Slot,
-        path: &str,
-        value: Value,
-        links: Vec<Link>,
-        author: &Author,
-    ) -> Slot;
-}
-
-pub(super) fn rust_type<T: Component + Clone>() -> Arc<dyn SlotMaker> {
-    Arc::new(Codec::<T> {
-        ty: ComponentType::of::<T>(),
-        open: ComponentType::field_tree,
-        close: |component| Ok(component.downcast().expect("a type reads its own values")),
-    })
-}
-
-pub(super) fn runtime_type(ty: ComponentType) -> Arc<dyn SlotMaker> {
-    Arc::new(Codec::<Record> {
-        ty,
-        open: |ty, record| ty.make_whole(&record.0)?.field_tree(),
-        close: |component| component.value().map(Record),
-    })
-}
-
-/// The ways between a tree and the `T` that recipes hold. So a file's component is a Rust value like
-/// any other: a spawn clones it, and typed overrides reach into it.
+///
+/// A file's component is a Rust value like any other: a spawn clones it, and typed overrides reach into
+/// it. Only the functions here know its type, so that little is compiled for each one.
 #[derive(Clone)]
-struct Codec<T> {
+pub(super) struct SlotMaker {
     ty: ComponentType,
-    open: fn(&ComponentType, &T) -> Result<FieldTree>,
-    close: fn(AnyComponent) -> Result<T>,
+    rust: &'static RustType,
+    open: fn(&ComponentType, &dyn Any) -> Result<FieldTree>,
+    /// Overwrites the value that a recipe holds.
+    close: fn(AnyComponent, &mut dyn Any) -> Result,
+    with_value: fn(AnyComponent, Entry) -> Result<Slot>,
+    with_factory: fn(Box<MakeComponent>, Entry) -> Slot,
+    then: Then,
+    settled: fn(Slot) -> Slot,
 }
 
-impl<T: Component + Clone> Codec<T> {
-    fn read(&self, value: &Value) -> Result<T> {
-        (self.close)(self.ty.make_whole(value)?)
+type Then = fn(&Slot, Step<dyn Any>, &[Arc<Entry>]) -> Slot;
+type MakeComponent = dyn Fn(Option<&mut Resources>) -> Result<AnyComponent> + Send + Sync;
+
+/// The ways between a component and the value that recipes hold for it.
+trait Codec: 'static {
+    type Held: Component + Clone;
+
+    fn open(ty: &ComponentType, held: &Self::Held) -> Result<FieldTree>;
+    fn close(component: AnyComponent) -> Result<Self::Held>;
+}
+
+struct Itself<T>(PhantomData<T>);
+
+impl<T: Component + Clone> Codec for Itself<T> {
+    type Held = T;
+
+    fn open(ty: &ComponentType, held: &T) -> Result<FieldTree> {
+        ty.field_tree(held)
     }
 
-    fn edit(&self, component: &mut T, change: impl FnOnce(&mut FieldEdit<'_>) -> Result) -> Result {
-        let fields = (self.open)(&self.ty, component)?;
-        let mut edit = fields.edit();
-        change(&mut edit)?;
-        *component = (self.close)(edit.finish()?)?;
-        Ok(())
-    }
-
-    fn first(&self, base: Base<T>, write: Entry) -> Slot {
-        let slot = Slot::new(base, write);
-        _ = slot.family.ty.set(self.ty.clone());
-        self.finish(slot)
-    }
-
-    fn then(&self, slot: &Slot, write: Entry, step: Step<T>) -> Slot {
-        let codec = self.clone();
-        slot.write(&[
-            write.applied_by(move |slot, writes| codec.finish(slot.then(step.clone(), writes)))
-        ])
-    }
-
-    fn finish(&self, slot: Slot) -> Slot {
-        slot.of_runtime_type(self.ty.fields().map(|_| &self.ty))
+    fn close(component: AnyComponent) -> Result<T> {
+        Ok(component.downcast().expect(OWN_VALUES))
     }
 }
 
-impl<T: Component + Clone> SlotMaker for Codec<T> {
-    fn component_type(&self) -> &ComponentType {
+impl Codec for Record {
+    type Held = Self;
+
+    fn open(ty: &ComponentType, held: &Self) -> Result<FieldTree> {
+        ty.make_whole(&held.0)?.field_tree()
+    }
+
+    fn close(component: AnyComponent) -> Result<Self> {
+        component.value().map(Self)
+    }
+}
+
+const OWN_VALUES: &str = "a type reads its own values";
+
+pub(super) fn rust_type<T: Component + Clone>() -> Arc<SlotMaker> {
+    SlotMaker::new::<Itself<T>>(ComponentType::of::<T>()).into()
+}
+
+pub(super) fn runtime_type(ty: ComponentType) -> Arc<SlotMaker> {
+    SlotMaker::new::<Record>(ty).into()
+}
+
+fn typed_step<T: Any>(step: Step<dyn Any>) -> Step<T> {
+    match step {
+        Step::Value(edit) => Step::Value(Arc::new(move |it| edit(it))),
+        Step::Factory(edit) => Step::Factory(Arc::new(move |it, resources| edit(it, resources))),
+        Step::Link(edit) => Step::Link(Arc::new(move |it, targets| edit(it, targets))),
+    }
+}
+
+impl SlotMaker {
+    fn new<C: Codec>(ty: ComponentType) -> Self {
+        Self {
+            ty,
+            rust: RustType::of::<C::Held>(),
+            open: |ty, held| C::open(ty, held.downcast_ref().expect(OWN_VALUES)),
+            close: |component, held| {
+                *held.downcast_mut().expect(OWN_VALUES) = C::close(component)?;
+                Ok(())
+            },
+            with_value: |component, write| {
+                Ok(Slot::new(
+                    Base::Value(Template::new(C::close(component)?)),
+                    write,
+                ))
+            },
+            with_factory: |make, write| {
+                Slot::new(
+                    Base::Factory(Arc::new(move |it| C::close(make(it)?))),
+                    write,
+                )
+            },
+            then: |slot, step, writes| slot.then::<C::Held>(typed_step(step), writes),
+            settled: |required| {
+                let value = required.recipe::<C::Held>().sample(|| None);
+                let value = value.expect("a requirement has a value");
+                required.starting_from(Base::Value(Template::new(value)))
+            },
+        }
+    }
+
+    pub fn component_type(&self) -> &ComponentType {
         &self.ty
     }
 
-    fn rust_type(&self) -> &'static RustType {
-        RustType::of::<T>()
+    pub fn rust_type(&self) -> &'static RustType {
+        self.rust
     }
 
-    fn settled(&self, required: Slot) -> Slot {
-        let value = required.recipe::<T>().sample(|| None);
-        required.starting_from(Base::Value(Template::new(
-            value.expect("a requirement has a value"),
-        )))
+    /// A slot that is only required, with its value made once, so that a file's settings can be written into it.
+    pub fn settled(&self, required: Slot) -> Slot {
+        (self.settled)(required)
     }
 
-    fn with_value(&self, value: &Value, author: &Author) -> Result<Slot> {
-        let base = Base::Value(Template::new(self.read(value)?));
-        Ok(self.first(base, entry("", author)))
+    pub fn with_value(&self, value: &Value, author: &Author) -> Result<Slot> {
+        Ok(self.first((self.with_value)(
+            self.ty.make_whole(value)?,
+            entry("", author),
+        )?))
     }
 
-    fn with_factory(&self, factory: &NamedFactory, author: &Author) -> Slot {
-        let (codec, make) = (self.clone(), factory.make.clone());
-        let base = Base::Factory(Arc::new(move |resources| codec.read(&make(resources)?)));
-        self.first(base, factory.entry("", author))
+    pub fn with_factory(&self, factory: &NamedFactory, author: &Author) -> Slot {
+        let (ty, make) = (self.ty.clone(), factory.make.clone());
+        let make: Box<MakeComponent> = Box::new(move |resources| ty.make_whole(&make(resources)?));
+        self.first((self.with_factory)(make, factory.entry("", author)))
     }
 
-    fn set_values(&self, slot: &Slot, fields: BTreeMap<String, Value>, author: &Author) -> Slot {
+    /// The fields are set together, so a type that checks them against each other sees no mix.
+    pub fn set_values(
+        &self,
+        slot: &Slot,
+        fields: BTreeMap<String, Value>,
+        author: &Author,
+    ) -> Slot {
         let mut writes: Vec<_> = fields.keys().map(|path| entry(path, author)).collect();
-        let (codec, fields) = (self.clone(), Arc::new(fields));
+        let (maker, fields) = (self.clone(), Arc::new(fields));
         let apply = Arc::new(move |slot: &Slot, writes: &[Arc<Entry>]| {
             let spots: Vec<_> = writes.iter().map(|it| it.spot.clone()).collect();
-            let (editor, fields) = (codec.clone(), fields.clone());
-            let step = Step::Value(Arc::new(move |component| {
+            let (editor, fields) = (maker.clone(), fields.clone());
+            let step = Step::<dyn Any>::Value(Arc::new(move |component| {
                 let mut paths = spots.iter().flat_map(|it| &it.paths);
                 editor.edit(component, |edit| {
                     paths.try_for_each(|it| edit.set(it, fields[it].clone()))
                 })
             }));
-            codec.finish(slot.then(step, writes))
+            maker.finish((maker.then)(slot, step, writes))
         });
         writes
             .iter_mut()
@@ -201,7 +231,7 @@ impl<T: Component + Clone> SlotMaker for Codec<T> {
         slot.write(&Vec::from_iter(writes.into_iter().map(Arc::new)))
     }
 
-    fn set_factory(
+    pub fn set_factory(
         &self,
         slot: &Slot,
         path: &str,
@@ -209,14 +239,15 @@ impl<T: Component + Clone> SlotMaker for Codec<T> {
         author: &Author,
     ) -> Slot {
         let write = factory.entry(path, author);
-        let (codec, make, path) = (self.clone(), factory.make.clone(), path.to_owned());
-        let step = Step::Factory(Arc::new(move |component, resources| {
-            codec.edit(component, |edit| edit.set(&path, make(resources)?))
+        let (maker, make, path) = (self.clone(), factory.make.clone(), path.to_owned());
+        let step = Step::<dyn Any>::Factory(Arc::new(move |component, resources| {
+            maker.edit(component, |edit| edit.set(&path, make(resources)?))
         }));
-        self.then(slot, write, step)
+        self.add_step(slot, write, step)
     }
 
-    fn set_links(
+    /// `value` has the stand-ins of the `links`.
+    pub fn set_links(
         &self,
         slot: &Slot,
         path: &str,
@@ -228,13 +259,41 @@ impl<T: Component + Clone> SlotMaker for Codec<T> {
             links,
             ..entry(path, author)
         };
-        let (codec, path) = (self.clone(), path.to_owned());
-        let step = Step::Link(Arc::new(move |component, targets| {
-            codec.edit(component, |edit| {
+        let (maker, path) = (self.clone(), path.to_owned());
+        let step = Step::<dyn Any>::Link(Arc::new(move |component, targets| {
+            maker.edit(component, |edit| {
                 edit.set(&path, targets.bind(value.clone()))
             })
         }));
-        self.then(slot, write, step)
+        self.add_step(slot, write, step)
+    }
+
+    fn edit(
+        &self,
+        held: &mut dyn Any,
+        change: impl FnOnce(&mut FieldEdit<'_>) -> Result,
+    ) -> Result {
+        let fields = (self.open)(&self.ty, held)?;
+        let mut edit = fields.edit();
+        change(&mut edit)?;
+        (self.close)(edit.finish()?, held)
+    }
+
+    fn first(&self, slot: Slot) -> Slot {
+        _ = slot.family.ty.set(self.ty.clone());
+        self.finish(slot)
+    }
+
+    fn add_step(&self, slot: &Slot, write: Entry, step: Step<dyn Any>) -> Slot {
+        let maker = self.clone();
+        let apply = move |slot: &Slot, writes: &[Arc<Entry>]| {
+            maker.finish((maker.then)(slot, step.clone(), writes))
+        };
+        slot.write(&[write.applied_by(apply)])
+    }
+
+    fn finish(&self, slot: Slot) -> Slot {
+        slot.of_runtime_type(self.ty.fields().map(|_| &self.ty))
     }
 }
 

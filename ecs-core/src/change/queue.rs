@@ -150,15 +150,24 @@ impl Queue {
     /// Like `of`, unless `runtime` is a run-time type whose values are all a `T`.
     #[inline]
     pub fn of_type<T: Component>(&mut self, runtime: Option<&Arc<TypeInfo>>) -> usize {
-        let Some(info) = runtime else {
-            return self.of::<T>();
-        };
+        match runtime {
+            None => self.of::<T>(),
+            Some(info) => self.of_runtime_type(info, |info| {
+                ComponentQueue::new::<T>(SparseSet::described::<T>(info))
+            }),
+        }
+    }
+
+    fn of_runtime_type(
+        &mut self,
+        info: &Arc<TypeInfo>,
+        new: fn(Arc<TypeInfo>) -> ComponentQueue,
+    ) -> usize {
         if let Some(&number) = self.runtime_queues.get(&*info.name) {
             return number;
         }
         let number = self.queues.values.len();
-        let blank = SparseSet::described::<T>(info.clone());
-        self.queues.values.push(ComponentQueue::new::<T>(blank));
+        self.queues.values.push(new(info.clone()));
         self.runtime_queues.insert(info.name.to_string(), number);
         number
     }
@@ -212,12 +221,18 @@ impl Queue {
     ) -> bool {
         let (number, id) = match runtime {
             None => (self.queues.position(TypeId::of::<T>()), storage.id::<T>()),
-            Some(info) => (
-                self.runtime_queues.get(&*info.name).copied(),
-                storage.find(info).unwrap_or(ComponentId::NONE),
-            ),
+            Some(info) => self.find_runtime_type(info, storage),
         };
         self.will_have_in(number, id, storage, index)
+    }
+
+    fn find_runtime_type(
+        &self,
+        info: &Arc<TypeInfo>,
+        storage: &Storage,
+    ) -> (Option<usize>, ComponentId) {
+        let number = self.runtime_queues.get(&*info.name).copied();
+        (number, storage.find(info).unwrap_or(ComponentId::NONE))
     }
 
     /// Like `will_have`, for a component whose queue, if it has one, and set are known.

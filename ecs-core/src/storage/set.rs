@@ -46,6 +46,20 @@ impl SparseSet {
 
     pub(crate) fn described<T: Component>(info: Arc<TypeInfo>) -> Self {
         assert_eq!(info.rust_type(), TypeId::of::<T>());
+        let drop = mem::needs_drop::<T>().then_some(drop_value::<T> as _);
+        Self::from_parts(info, Column::new::<T>(), T::__IS_INDEXED, drop, |value| {
+            value.cast::<T>()
+        })
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn from_parts(
+        info: Arc<TypeInfo>,
+        column: Column,
+        is_indexed: bool,
+        drop: Option<unsafe fn(*mut u8)>,
+        as_any: fn(*mut u8) -> *mut dyn Any,
+    ) -> Self {
         // Snapshots would leave it out without a word.
         assert!(
             info.copier().is_none() || info.paging.is_some(),
@@ -53,12 +67,12 @@ impl SparseSet {
             info.name
         );
         Self {
-            layout: Layout::new(Column::new::<T>()),
+            layout: Layout::new(column),
             mirror: Mirror::default(),
-            changes: Changes::new(T::__IS_INDEXED),
+            changes: Changes::new(is_indexed),
             info,
-            drop: mem::needs_drop::<T>().then_some(drop_value::<T>),
-            as_any: |value| value.cast::<T>(),
+            drop,
+            as_any,
         }
     }
 

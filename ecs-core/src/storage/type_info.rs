@@ -87,6 +87,37 @@ pub(crate) struct Copier {
 }
 
 impl TypeInfo {
+    fn blank(type_id: TypeId, audit: fn(&dyn Any, &IdAudit)) -> Self {
+        Self {
+            name: Cow::default(),
+            persistence: Persistence::Undeclared,
+            kind: EntityKind::NONE,
+            is_runtime: false,
+            is_disabled: false,
+            reflection: None,
+            paging: None,
+            highest_handle: |_| None,
+            flag: None,
+            cloner: None,
+            requirements: None,
+            ids: IdAccess {
+                audit,
+                map: |_, _| {},
+                missed: None,
+                is_trusted: false,
+                written: None,
+            },
+            type_id,
+            copier: None,
+        }
+    }
+
+    fn named(mut self, name: Cow<'static, str>, size: usize) -> Arc<Self> {
+        self.kind = EntityKind::of_component(&name, size);
+        self.name = name;
+        Arc::new(self)
+    }
+
     pub(crate) fn rust_type(&self) -> TypeId {
         self.type_id
     }
@@ -120,28 +151,7 @@ opaque_debug!(Description<T> where [T]);
 
 impl<T: 'static> Default for Description<T> {
     fn default() -> Self {
-        let info = TypeInfo {
-            name: Cow::default(),
-            persistence: Persistence::Undeclared,
-            kind: EntityKind::NONE,
-            is_runtime: false,
-            is_disabled: false,
-            reflection: None,
-            paging: None,
-            highest_handle: |_| None,
-            flag: None,
-            cloner: None,
-            requirements: None,
-            ids: IdAccess {
-                audit: |_, audit| audit.opaque::<T>(None, false),
-                map: |_, _| {},
-                missed: None,
-                is_trusted: false,
-                written: None,
-            },
-            type_id: TypeId::of::<T>(),
-            copier: None,
-        };
+        let info = TypeInfo::blank(TypeId::of::<T>(), |_, audit| audit.opaque::<T>(None, false));
         Self {
             info,
             marker: PhantomData,
@@ -172,10 +182,8 @@ impl<T: 'static> Description<T> {
         self
     }
 
-    pub(crate) fn finish(mut self, name: Cow<'static, str>) -> Arc<TypeInfo> {
-        self.info.kind = EntityKind::of_component(&name, size_of::<T>());
-        self.info.name = name;
-        Arc::new(self.info)
+    pub(crate) fn finish(self, name: Cow<'static, str>) -> Arc<TypeInfo> {
+        self.info.named(name, size_of::<T>())
     }
 }
 

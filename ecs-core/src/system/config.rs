@@ -1,6 +1,5 @@
 //! How a system is named, and how it is to be added.
 
-use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -327,7 +326,7 @@ fn derived_config<S: Behave<Kind>, Kind: 'static>(
 }
 
 fn function_config<F: 'static>(function: Function) -> SystemConfig {
-    let meta = || SystemMeta::of_closures::<F>(size_of::<F>() != 0, type_name::<F>().into());
+    let meta = SystemMeta::of_function::<F>;
     let build: Build = Box::new(move |_, _, _| Ok((meta(), Body::Function(Some(function)))));
     SystemConfig::new(
         SystemId::of_function::<F>(),

@@ -43,7 +43,9 @@ impl<'a, S: System> Declaration<'a, S> {
     }
 
     pub fn fields(&mut self, description: Description<S>) {
-        self.needs.meta.state = (size_of::<S>() != 0).then(|| description.finish(S::NAME.into()));
+        if size_of::<S>() != 0 {
+            self.needs.meta.state = Some(description.finish(S::NAME.into()));
+        }
     }
 
     pub fn transient(&mut self) {

@@ -1,6 +1,7 @@
 //! What the world knows about a system, and which parallel systems may therefore run together.
 
 use std::any::TypeId;
+use std::any::type_name;
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -61,10 +62,18 @@ pub(crate) enum Conflict<'a> {
 }
 
 impl SystemMeta {
-    /// For a system that is made of closures. What they capture is its state, of type `T`.
-    pub fn of_closures<T: 'static>(captures: bool, name: Cow<'static, str>) -> Self {
+    /// For a function or a closure. What it captures is its state.
+    pub fn of_function<F: 'static>() -> Self {
+        Self::of_closures(match const { size_of::<F>() } {
+            0 => None,
+            _ => Some(Description::<F>::default().finish(type_name::<F>().into())),
+        })
+    }
+
+    /// `captured` describes what they have captured, if anything.
+    pub fn of_closures(captured: Option<Arc<TypeInfo>>) -> Self {
         Self {
-            state: captures.then(|| Description::<T>::default().finish(name)),
+            state: captured,
             has_closures: true,
             ..Self::default()
         }

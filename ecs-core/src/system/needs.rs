@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::meta::{DeclaredFilter, Observed, SystemMeta};
 use crate::error::{Error, Origin, Result};
-use crate::filter::{Access, Expr, Fetch, accesses, check_aliasing};
+use crate::filter::{Access, Expr, Fetch, accesses};
 use crate::resource::ResourceParam;
 use crate::storage::{ChangeKind, ComponentId, Storage};
 use crate::util::opaque_debug;
@@ -48,16 +48,26 @@ impl<'a> Needs<'a> {
         name: &'static str,
         condition: impl FnOnce(&mut Storage) -> Expr,
     ) {
-        let place = || format!("the filter `{name}` of system `{}`", self.system);
-        if let Err(error) = check_aliasing::<Q>(place) {
-            self.refuse(error);
-        }
-        let expr = Expr::all(vec![Q::expr(self.storage), condition(self.storage)]);
-        self.push_filter(name.into(), accesses::<Q>(), expr);
+        let (fetched, condition) = (Q::expr(self.storage), condition(self.storage));
+        self.push_filter(name, accesses::<Q>(), [fetched, condition]);
     }
 
     /// Not generic, so that it is compiled once.
-    fn push_filter(&mut self, name: Cow<'static, str>, accesses: Vec<Access>, expr: Expr) {
+    fn push_filter(&mut self, name: &'static str, accesses: Vec<Access>, parts: [Expr; 2]) {
+        let uses = |of: &Access| {
+            accesses
+                .iter()
+                .filter(|it| it.type_id == of.type_id)
+                .count()
+        };
+        if let Some(aliased) = accesses.iter().rfind(|it| it.writes && uses(it) > 1) {
+            self.refuse(Error::AliasedComponent {
+                component: (aliased.name)().into(),
+                place: format!("the filter `{name}` of system `{}`", self.system),
+                origin: Origin::NONE,
+            });
+        }
+        let (name, expr) = (Cow::from(name), Expr::all(parts.into()));
         expr.visit_leaves(false, &mut |leaf, _| {
             if let Expr::Since(kind, component) = *leaf {
                 self.observe(component, kind);
@@ -91,7 +101,11 @@ impl<'a> Needs<'a> {
     }
 
     pub(super) fn resource<'w, Kind, L: ResourceParam<'w, Kind>>(&mut self, field: &'static str) {
-        let access = L::access();
+        self.push_resource(field, L::access());
+        self.meta.providers.push(L::provide);
+    }
+
+    fn push_resource(&mut self, field: &'static str, access: Access) {
         let mut earlier = self.meta.resources.iter();
         if let Some(&(earlier, _)) = earlier.find(|(_, other)| access.clashes_with(other)) {
             self.refuse(Error::AliasedResource {
@@ -102,6 +116,5 @@ impl<'a> Needs<'a> {
             });
         }
         self.meta.resources.push((field, access));
-        self.meta.providers.push(L::provide);
     }
 }

@@ -39,7 +39,7 @@ pub(crate) trait Runner {
 
     /// See [`DueHooks::advance`].
     fn run_due(&mut self, due: &mut DueHooks, scope: &mut Scope, peers: &mut dyn Peers) -> bool {
-        run_each(self, due, scope, peers)
+        run_each(&mut |call, scope| self.call(call, scope), due, scope, peers)
     }
 
     /// What a parallel system has queued.
@@ -124,7 +124,7 @@ impl<S: Behave<Kind>, Kind> Runner for Derived<S, Kind> {
     /// Building a context costs more than most hooks, so they share one.
     fn run_due(&mut self, due: &mut DueHooks, scope: &mut Scope, peers: &mut dyn Peers) -> bool {
         if S::Mode::PARALLEL {
-            return run_each(self, due, scope, peers);
+            return run_each(&mut |call, scope| self.call(call, scope), due, scope, peers);
         }
         let hook = match (self.callbacks.hooks.first(), due.transition) {
             (Some((enter, _)), Transition::Enter) => *enter,
@@ -190,7 +190,7 @@ impl<S: Behave<Kind>, Kind> Runner for ThreadBound<Derived<S, Kind>> {
 
 /// Runs due hooks, each with a context of its own.
 fn run_each(
-    runner: &mut (impl Runner + ?Sized),
+    run: &mut dyn FnMut(&Call<'_>, CallScope<'_>) -> Result<(), Unavailable>,
     due: &mut DueHooks,
     scope: &mut Scope,
     peers: &mut dyn Peers,
@@ -202,7 +202,7 @@ fn run_each(
         |it| &it.exclusive,
         |entity, scope| {
             let call = Call::Hook(0, transition, entity);
-            runner.call(&call, CallScope::alone(scope, peers)).is_ok()
+            run(&call, CallScope::alone(scope, peers)).is_ok()
         },
     )
 }

@@ -4,14 +4,14 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::call::{Call, CallScope};
+use super::call::{Call, CallScope, Peers};
 use super::definition::Loan;
 use super::meta::SystemMeta;
 use super::needs::Needs;
 use super::param::{Param, ReadOnlyParam, Role, Skip};
 use super::runner::Runner;
 use super::when::{IntoWhen, When};
-use crate::change::{Commands, Journal, Outcome};
+use crate::change::{Commands, DueHooks, Journal, Outcome, Scope};
 use crate::error::Result;
 use crate::resource::Unavailable;
 use crate::storage::{Storage, SystemNumber};
@@ -110,7 +110,7 @@ pub(super) struct Short<F, P, R> {
 
 impl<F: WithParams<P, R>, P, R> Short<F, P, R> {
     pub fn check(system: &str, storage: &mut Storage) -> Result<SystemMeta> {
-        let meta = SystemMeta::of_closures::<F>(size_of::<F>() != 0, type_name::<F>().into());
+        let meta = SystemMeta::of_function::<F>();
         let mut needs = Needs::new(system, storage, meta);
         F::declare(&mut needs);
         check_together(needs, F::ROLES)
@@ -190,6 +190,11 @@ impl<F: WithParams<P, R>, P, R: Outcome> Runner for Short<F, P, R> {
         }
         error.into_iter().for_each(|error| commands.fail(error));
         Ok(())
+    }
+
+    /// A function has no hooks, and the default would compile `call` once more.
+    fn run_due(&mut self, _: &mut DueHooks, _: &mut Scope, _: &mut dyn Peers) -> bool {
+        false
     }
 
     fn journal(&mut self) -> Option<&mut Journal> {

@@ -16,7 +16,7 @@ use crate::origin::Author;
 use crate::slot::Slot;
 
 pub struct ComponentLayer<'a, 'd> {
-    pub maker: &'a dyn SlotMaker,
+    pub maker: &'a SlotMaker,
     pub author: &'a Author,
     pub place: Place<'d>,
     pub names: &'a Names<'a>,

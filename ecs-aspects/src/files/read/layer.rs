@@ -51,7 +51,7 @@ impl<'d> FileLayer<'_, 'd> {
                 }
             }
         }
-        let name_of = |maker: &'d dyn SlotMaker| maker.component_type().name();
+        let name_of = |maker: &'d SlotMaker| maker.component_type().name();
         let has_values = BTreeSet::from_iter(
             mentions
                 .iter()
@@ -190,7 +190,7 @@ impl<'d> FileLayer<'_, 'd> {
     }
 
     /// The components that it names, each with its place, and its values unless it is in `add`.
-    fn mentions(&mut self) -> Vec<(&'d dyn SlotMaker, Place<'d>, Option<&'d Node<'d>>)> {
+    fn mentions(&mut self) -> Vec<(&'d SlotMaker, Place<'d>, Option<&'d Node<'d>>)> {
         let Declaration {
             added, components, ..
         } = self.declaration;
@@ -207,7 +207,7 @@ impl<'d> FileLayer<'_, 'd> {
         added.chain(set).filter_map(found).collect()
     }
 
-    fn component(&mut self, (name, place): Mention<'_>) -> Option<&'d dyn SlotMaker> {
+    fn component(&mut self, (name, place): Mention<'_>) -> Option<&'d SlotMaker> {
         let Names {
             types, is_partial, ..
         } = self.names;
@@ -276,7 +276,7 @@ impl<'d> FileLayer<'_, 'd> {
 /// What the components that a layer names start from, if it inherits none and another requires them.
 fn required_among<'m>(
     draft: &Draft,
-    named: impl Iterator<Item = &'m dyn SlotMaker>,
+    named: impl Iterator<Item = &'m SlotMaker>,
 ) -> HashMap<TypeId, Slot> {
     // A type that a file defines has no rules, and nothing requires it.
     let mut new = Vec::from_iter(

@@ -81,7 +81,7 @@ pub(super) fn library(builder: LibraryBuilder) -> Result<Library, Problems> {
 /// has a problem.
 pub(super) fn component(
     library: &Library,
-    maker: &dyn SlotMaker,
+    maker: &SlotMaker,
     base: Option<&Slot>,
     text: String,
 ) -> Option<Slot> {
@@ -167,7 +167,7 @@ fn factories<'a>(
 /// The component types of a library.
 #[derive(Default)]
 pub(super) struct Types {
-    by_name: BTreeMap<String, Arc<dyn SlotMaker>>,
+    by_name: BTreeMap<String, Arc<SlotMaker>>,
     /// Those whose definitions have problems, which are reported already.
     broken: Vec<String>,
 }
@@ -178,9 +178,8 @@ impl Types {
     }
 
     /// The type with this stable name, or else with this alias.
-    pub fn find(&self, name: &str) -> Option<&dyn SlotMaker> {
-        let has_alias =
-            |it: &&Arc<dyn SlotMaker>| it.component_type().aliases().any(|it| it == name);
+    pub fn find(&self, name: &str) -> Option<&SlotMaker> {
+        let has_alias = |it: &&Arc<SlotMaker>| it.component_type().aliases().any(|it| it == name);
         let found = self
             .by_name
             .get(name)

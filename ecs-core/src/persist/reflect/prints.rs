@@ -28,14 +28,16 @@ impl Prints {
                 let typed: &T = value.downcast_ref().expect("a type prints its own values");
                 print(typed, slow).map(Print::finish)
             },
-            page: |page, slow| {
-                by_word(page, |positions, start| {
-                    let mut values = positions.map(|position| slow(page.values.at(position)));
-                    values.try_fold(start, |all, digest| Ok(all.word(digest?)))
-                })
-            },
+            page: Self::of_any_page,
             buffers: |_, _| unreachable!("only buffers are kept as buffers"),
         }
+    }
+
+    fn of_any_page(page: &ValuePage, slow: Slow<'_>) -> Result<u64> {
+        by_word(page, |positions, start| {
+            let mut values = positions.map(|position| slow(page.values.at(position)));
+            values.try_fold(start, |all, digest| Ok(all.word(digest?)))
+        })
     }
 
     pub(super) fn of_page<T: Any + Serialize>(page: &ValuePage, slow: Slow<'_>) -> Result<u64> {

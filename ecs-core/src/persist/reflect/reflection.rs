@@ -11,7 +11,7 @@ use super::ops::ComponentOps;
 use super::prints::Prints;
 use super::runtime_value::{FieldDefinition, RuntimeValue};
 use super::shape::Shape;
-use super::source::{Fresh, Source, read_as, ron_options};
+use super::source::{Fresh, Source, read_as, write_ron};
 use crate::entity::Entity;
 use crate::error::{Error, Origin, Result};
 use crate::persist::value::{
@@ -66,6 +66,10 @@ fn written_ids(info: &TypeInfo, value: &dyn Any) -> Vec<Entity> {
 impl TypeInfo {
     pub(crate) fn reflection(&self) -> Option<&Reflection> {
         self.reflection.as_ref()?.downcast_ref()
+    }
+
+    fn reflection_mut(&mut self) -> Option<&mut Reflection> {
+        self.reflection.as_mut()?.downcast_mut()
     }
 
     pub(super) fn shape(&self) -> Shape {
@@ -200,11 +204,7 @@ impl<T: Any + Send + Sync> Description<T> {
             to_value: |value| to_value(typed::<T>(value)),
             to_marked_value: |value| to_marked_value(typed::<T>(value)),
             sum: |digest, value| sum(digest, typed::<T>(value)).ok(),
-            to_ron: |value| {
-                let one_line = ron::ser::PrettyConfig::new().depth_limit(0);
-                let text = ron_options().to_string_pretty(typed::<T>(value), one_line);
-                text.map_err(ValueError::new)
-            },
+            to_ron: |value| write_ron(&|ron| typed::<T>(value).serialize(ron)),
             to_block: |value, writer| write_value(writer, typed::<T>(value)),
             read: |source, unread, take| take(&mut Some(read_as::<T>(source, unread)?)),
             form: |value, unread| Form::of(typed::<T>(value), unread),
@@ -232,8 +232,7 @@ impl<T: Any + Send + Sync> Description<T> {
     }
 
     pub(super) fn amend(mut self, change: impl FnOnce(&mut Reflection)) -> Self {
-        let reflection = self.info.reflection.as_mut();
-        reflection.and_then(|it| it.downcast_mut()).map(change);
+        self.info.reflection_mut().map(change);
         self
     }
 

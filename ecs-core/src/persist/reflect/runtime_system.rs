@@ -13,7 +13,7 @@ use crate::entity::Entity;
 use crate::error::Result;
 use crate::filter::Expr;
 use crate::resource::{Resource, ResourceView, Unavailable};
-use crate::storage::{Storage, SystemNumber};
+use crate::storage::{Description, Storage, SystemNumber};
 use crate::system::{
     Body, Call, CallScope, Context, Declaration, DeclaredFilter, IntoSystem, Numbering, Pools,
     Runner, Serial, System, SystemConfig, SystemMeta,
@@ -220,7 +220,8 @@ impl RuntimeSystem {
         numbering: Numbering,
         name: Arc<str>,
     ) -> Result<(SystemMeta, Body)> {
-        let mut meta = SystemMeta::of_closures::<Self>(self.captures, self.name.clone().into());
+        let captured = || Description::<Self>::default().finish(self.name.clone().into());
+        let mut meta = SystemMeta::of_closures(self.captures.then(captured));
         let (mut exprs, mut hooked) = (Vec::new(), Vec::new());
         for (position, filter) in self.filters.iter().enumerate() {
             let expr = parse_filter(&filter.text, storage)?;

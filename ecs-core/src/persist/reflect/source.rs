@@ -55,6 +55,17 @@ pub(crate) fn ron_options() -> ron::Options {
         .with_default_extension(ron::extensions::Extensions::UNWRAP_NEWTYPES)
 }
 
+/// What `write` gives ron, on one line.
+pub(super) fn write_ron(
+    write: &dyn Fn(&mut ron::Serializer<&mut String>) -> ron::Result<()>,
+) -> Result<String, ValueError> {
+    let (mut text, one_line) = (String::new(), ron::ser::PrettyConfig::new().depth_limit(0));
+    let ron = ron::Serializer::with_options(&mut text, Some(one_line), &ron_options());
+    ron.and_then(|mut it| write(&mut it))
+        .map_err(ValueError::new)?;
+    Ok(text)
+}
+
 #[inline]
 pub(super) fn read_as<T: DeserializeOwned>(
     source: &Source<'_>,
@@ -74,16 +85,22 @@ fn read_tree<T: DeserializeOwned>(value: &Value) -> Result<T, ValueError> {
 
 #[inline(never)]
 fn read_ron<T: DeserializeOwned>(text: &str, unread: &Unread) -> Result<T, ValueError> {
-    let mut parser = ron::Deserializer::from_str_with_options(text, &ron_options())
-        .map_err(|error| ValueError::new(error.code))?;
-    T::deserialize(Strict(&mut parser, unread)).map_err(|error| {
-        let field = field_before(&text[..text.len() - parser.remainder().len()]);
-        let is_missing = matches!(error, ron::Error::MissingStructField { .. });
-        match field {
-            Some(field) if !is_missing => ValueError::new(error).within(field),
-            _ => ValueError::new(error),
-        }
-    })
+    let mut parser = ron_parser(text)?;
+    T::deserialize(Strict(&mut parser, unread)).map_err(|error| placed(error, text, &parser))
+}
+
+fn ron_parser(text: &str) -> Result<ron::Deserializer<'_>, ValueError> {
+    ron::Deserializer::from_str_with_options(text, &ron_options())
+        .map_err(|error| ValueError::new(error.code))
+}
+
+fn placed(error: ron::Error, text: &str, parser: &ron::Deserializer<'_>) -> ValueError {
+    let field = field_before(&text[..text.len() - parser.remainder().len()]);
+    let is_missing = matches!(error, ron::Error::MissingStructField { .. });
+    match field {
+        Some(field) if !is_missing => ValueError::new(error).within(field),
+        _ => ValueError::new(error),
+    }
 }
 
 /// The field whose value ron was reading, when it had got through `text`.

@@ -208,6 +208,19 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Fields<'_, V> {
     }
 }
 
+impl<'de, A: MapAccess<'de>> Fields<'_, A> {
+    #[inline(never)]
+    fn next_name(&mut self) -> Result<Option<Cow<'de, str>>, A::Error> {
+        let Strict(fields, unread) = &mut self.inner;
+        let name = fields.next_key_seed(Identifier)?;
+        if let Some(name) = &name {
+            self.is_unread =
+                !self.known.contains(&&**name) && unread.admit(self.owner, name, self.known);
+        }
+        Ok(name)
+    }
+}
+
 impl<'de, A: MapAccess<'de>> MapAccess<'de> for Fields<'_, A> {
     type Error = A::Error;
 
@@ -215,13 +228,10 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Fields<'_, A> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        let Strict(fields, unread) = &mut self.inner;
-        let Some(name) = fields.next_key_seed(Identifier)? else {
-            return Ok(None);
-        };
-        self.is_unread =
-            !self.known.contains(&&*name) && unread.admit(self.owner, &name, self.known);
-        seed.deserialize(StrDeserializer::new(&name)).map(Some)
+        match self.next_name()? {
+            Some(name) => seed.deserialize(StrDeserializer::new(&name)).map(Some),
+            None => Ok(None),
+        }
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {

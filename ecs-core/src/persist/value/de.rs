@@ -13,31 +13,33 @@ type Result<T> = std::result::Result<T, ValueError>;
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a>(pub &'a Value);
 
-fn read_items<'de, 'a, V: Visitor<'de>>(
-    items: impl ExactSizeIterator<Item = &'a Value>,
-    visitor: V,
-) -> Result<V::Value> {
-    let len = items.len();
-    let mut items = Items { items, len };
+fn read_items<'de, V: Visitor<'de>>(parts: Parts<'_>, visitor: V) -> Result<V::Value> {
+    let mut items = Items { parts, read: 0 };
     let value = visitor.visit_seq(&mut items)?;
-    let read = len - items.items.len();
-    if read < len {
-        return Err(ValueError::wrong_length(read, len));
-    }
-    Ok(value)
+    items.finish().map(|()| value)
 }
 
-fn read_entries<'de, 'a, V: Visitor<'de>>(
-    entries: impl Iterator<Item = (Key<'a>, &'a Value)>,
-    visitor: V,
-) -> Result<V::Value> {
+fn read_entries<'de, V: Visitor<'de>>(rest: Pairs<'_>, visitor: V) -> Result<V::Value> {
     let current = None;
-    visitor.visit_map(Entries { entries, current })
+    visitor.visit_map(Entries { rest, current })
 }
 
 fn read_fields<'de, V: Visitor<'de>>(fields: &[(Name, Value)], visitor: V) -> Result<V::Value> {
-    let entries = fields.iter().map(|(name, value)| (Key::Name(name), value));
-    read_entries(entries, visitor)
+    read_entries(Pairs::Fields(fields), visitor)
+}
+
+/// The fields of a tuple, in the order of the positions that name them.
+fn by_position(fields: &[(Name, Value)], len: usize) -> Result<Vec<&Value>> {
+    let mut items = vec![None; len];
+    for (name, value) in fields {
+        let item = position_named(name).and_then(|position| items.get_mut(position));
+        let unknown = format_args!("there are only {len} fields, counted from 0");
+        *item.ok_or_else(|| ValueError::new(unknown).within(name))? = Some(value);
+    }
+    if let Some(position) = items.iter().position(Option::is_none) {
+        return Err(ValueError::new("this field needs a value").within(position));
+    }
+    Ok(items.into_iter().flatten().collect())
 }
 
 /// Checks a number that is to become an `f32`. serde would make it infinite without a word.
@@ -84,19 +86,16 @@ impl Reader<'_> {
             Value::Entity(entity) => visitor.visit_string(entity.to_string()),
             Value::Option(None) => visitor.visit_none(),
             Value::Option(Some(inner)) => visitor.visit_some(Reader(inner)),
-            Value::List(items) => read_items(items.iter(), visitor),
-            Value::Map(entries) => {
-                let entries = entries.iter().map(|(key, value)| (Key::Value(key), value));
-                read_entries(entries, visitor)
-            }
+            Value::List(items) => read_items(Parts::List(items), visitor),
+            Value::Map(entries) => read_entries(Pairs::Map(entries), visitor),
             Value::Struct(fields) if !is_positional(fields) => read_fields(fields, visitor),
             Value::Struct(fields) if fields.len() == 1 => Reader(&fields[0].1).visit(visitor),
-            Value::Struct(fields) => read_items(fields.iter().map(|(_, value)| value), visitor),
+            Value::Struct(fields) => read_items(Parts::Fields(fields), visitor),
             Value::Variant(name, inner) if matches!(**inner, Value::Unit) => {
                 visitor.visit_str(name)
             }
             Value::Variant(name, inner) => {
-                read_entries([(Key::Name(name), &**inner)].into_iter(), visitor)
+                read_entries(Pairs::Variant(Some((name, inner))), visitor)
             }
         }
     }
@@ -159,17 +158,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         let Value::Struct(fields) = self.0 else {
             return self.visit(visitor);
         };
-        let mut items = vec![None; len];
-        for (name, value) in fields {
-            let item = position_named(name).and_then(|position| items.get_mut(position));
-            let unknown = format_args!("there are only {len} fields, counted from 0");
-            *item.ok_or_else(|| ValueError::new(unknown).within(name))? = Some(value);
-        }
-        if let Some(position) = items.iter().position(Option::is_none) {
-            return Err(ValueError::new("this field needs a value").within(position));
-        }
-        let items: Vec<_> = items.into_iter().flatten().collect();
-        read_items(items.into_iter(), visitor)
+        read_items(Parts::Picked(&by_position(fields, len)?), visitor)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -227,22 +216,68 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 }
 
-struct Items<I> {
-    items: I,
-    len: usize,
+// These two are enums and not iterators, since a user's visitor is compiled anew for each type that it
+// is shown.
+
+#[derive(Clone, Copy)]
+enum Parts<'a> {
+    List(&'a [Value]),
+    Fields(&'a [(Name, Value)]),
+    Picked(&'a [&'a Value]),
 }
 
-impl<'de, 'a, I: ExactSizeIterator<Item = &'a Value>> de::SeqAccess<'de> for Items<I> {
+enum Pairs<'a> {
+    Map(&'a [(Value, Value)]),
+    Fields(&'a [(Name, Value)]),
+    Variant(Option<(&'a str, &'a Value)>),
+}
+
+struct Items<'a> {
+    parts: Parts<'a>,
+    read: usize,
+}
+
+impl<'a> Items<'a> {
+    fn len(&self) -> usize {
+        match self.parts {
+            Parts::List(items) => items.len(),
+            Parts::Fields(fields) => fields.len(),
+            Parts::Picked(items) => items.len(),
+        }
+    }
+
+    fn next(&mut self) -> Option<&'a Value> {
+        let item = match self.parts {
+            Parts::List(items) => items.get(self.read)?,
+            Parts::Fields(fields) => &fields.get(self.read)?.1,
+            Parts::Picked(items) => items.get(self.read)?,
+        };
+        self.read += 1;
+        Some(item)
+    }
+
+    fn finish(&self) -> Result<()> {
+        match self.read < self.len() {
+            true => Err(ValueError::wrong_length(self.read, self.len())),
+            false => Ok(()),
+        }
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = ValueError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        let position = self.len - self.items.len();
-        let item = self.items.next().map(|item| seed.deserialize(Reader(item)));
-        item.transpose().map_err(|error| error.within(position))
+        let position = self.read;
+        match self.next().map(|item| seed.deserialize(Reader(item))) {
+            Some(Ok(item)) => Ok(Some(item)),
+            Some(Err(error)) => Err(error.within(position)),
+            None => Ok(None),
+        }
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.items.len())
+        Some(self.len() - self.read)
     }
 }
 
@@ -252,29 +287,49 @@ enum Key<'a> {
     Value(&'a Value),
 }
 
-struct Entries<'a, I> {
-    entries: I,
+impl Key<'_> {
+    #[cold]
+    fn place(self, error: ValueError) -> ValueError {
+        match self {
+            Self::Name(name) => error.within(name),
+            Self::Value(key) => error.within(key.as_segment()),
+        }
+    }
+}
+
+struct Entries<'a> {
+    rest: Pairs<'a>,
     current: Option<(Key<'a>, &'a Value)>,
 }
 
-impl<'de, 'a, I: Iterator<Item = (Key<'a>, &'a Value)>> de::MapAccess<'de> for Entries<'a, I> {
+impl<'a> Entries<'a> {
+    fn advance(&mut self) -> Option<Key<'a>> {
+        self.current = match &mut self.rest {
+            Pairs::Map(rest) => rest.split_off_first().map(|it| (Key::Value(&it.0), &it.1)),
+            Pairs::Fields(rest) => rest.split_off_first().map(|it| (Key::Name(&it.0), &it.1)),
+            Pairs::Variant(only) => only.take().map(|it| (Key::Name(it.0), it.1)),
+        };
+        self.current.map(|(key, _)| key)
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'_> {
     type Error = ValueError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        self.current = self.entries.next();
-        let key = self.current.map(|(key, _)| match key {
-            Key::Name(name) => seed.deserialize(StrDeserializer::new(name)),
-            Key::Value(key) => seed.deserialize(Reader(key)),
-        });
-        key.transpose()
+        let key = match self.advance() {
+            Some(Key::Name(name)) => seed.deserialize(StrDeserializer::new(name)),
+            Some(Key::Value(key)) => seed.deserialize(Reader(key)),
+            None => return Ok(None),
+        };
+        key.map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        let (key, value) = self.current.ok_or_else(ValueError::no_key)?;
-        seed.deserialize(Reader(value)).map_err(|error| match key {
-            Key::Name(name) => error.within(name),
-            Key::Value(key) => error.within(key.as_segment()),
-        })
+        match self.current {
+            Some((key, value)) => seed.deserialize(Reader(value)).map_err(|it| key.place(it)),
+            None => Err(ValueError::no_key()),
+        }
     }
 }
 

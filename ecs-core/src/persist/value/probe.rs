@@ -91,10 +91,14 @@ impl<'a> Probe<'a> {
     }
 
     fn answer<T>(self, blank: impl Into<Value>, accepted: Result<T>) -> Result<T> {
-        if self.route.is_empty() && accepted.is_ok() {
+        self.keep(blank, accepted.is_ok());
+        accepted
+    }
+
+    fn keep(self, blank: impl Into<Value>, is_accepted: bool) {
+        if self.route.is_empty() && is_accepted {
             self.findings.blank = Some(blank.into());
         }
-        accepted
     }
 
     fn onward(&mut self) -> Probe<'_> {
@@ -107,18 +111,36 @@ impl<'a> Probe<'a> {
 
     /// Lets `read` make a part that is not on the route, and tells the value that it got.
     fn fill<T>(&self, read: impl FnOnce(Probe<'_>) -> Result<T>) -> Result<(T, Value)> {
+        let (mut read, mut made) = (Some(read), None);
+        let blank = self.fill_erased(&mut |probe| {
+            made = Some(read.take().expect("it is called once")(probe)?);
+            Ok(())
+        })?;
+        Ok((made.expect("it has been called"), blank))
+    }
+
+    fn fill_erased(&self, read: &mut dyn FnMut(Probe<'_>) -> Result<()>) -> Result<Value> {
         if self.depth == MAX_DEPTH {
             return Err(unknown());
         }
         let mut findings = Findings::default();
-        let made = read(Probe {
+        read(Probe {
             route: &[],
             findings: &mut findings,
             integer: self.integer,
             depth: self.depth + 1,
             aliases: self.aliases,
         })?;
-        Ok((made, findings.blank.ok_or_else(unknown)?))
+        findings.blank.ok_or_else(unknown)
+    }
+
+    fn fields(self, name: &'static str, among: Names, expected: &dyn de::Expected) -> Parts<'a> {
+        if self.route.is_empty() && !expected.to_string().starts_with("struct ") {
+            self.findings.doubtful_struct = Some(name);
+        }
+        let is_alias = |name| self.aliases.borrow().contains(&Alias { among, name });
+        let names: Vec<_> = among.iter().copied().filter(|it| !is_alias(it)).collect();
+        self.parts(names.len(), names)
     }
 
     fn parts(self, len: usize, names: Vec<&'static str>) -> Parts<'a> {
@@ -276,25 +298,9 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         visitor: V,
     ) -> Result<V::Value> {
         self.note::<V>(Request::Struct(among));
-        let expected = (&visitor as &dyn de::Expected).to_string();
-        if self.route.is_empty() && !expected.starts_with("struct ") {
-            self.findings.doubtful_struct = Some(name);
-        }
-        let aliases = self.aliases;
-        let is_alias = |name| aliases.borrow().contains(&Alias { among, name });
-        let names: Vec<_> = among.iter().copied().filter(|it| !is_alias(it)).collect();
-        let mut parts = self.parts(names.len(), names);
+        let mut parts = self.fields(name, among, &visitor);
         let made = visitor.visit_map(&mut parts);
-        if let Some(repeated) = made.as_ref().err().and_then(repeated_field)
-            && let Some(&[first, second]) =
-                (parts.names.get(..=parts.values.len())).and_then(<[_]>::last_chunk)
-        {
-            let name = if second == repeated { first } else { second };
-            aliases.borrow_mut().push(Alias { among, name });
-            return Err(unknown());
-        }
-        let fields = Value::fields(parts.names.into_iter().zip(parts.values));
-        parts.probe.answer(fields, made)
+        parts.end_struct(among, made.as_ref().err()).and(made)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -338,6 +344,21 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
+    /// Notes a struct's blank value, or else the alias that its `refusal` shows.
+    fn end_struct(self, among: Names, refusal: Option<&ValueError>) -> Result<()> {
+        if let Some(repeated) = refusal.and_then(repeated_field)
+            && let Some(&[first, second]) =
+                (self.names.get(..=self.values.len())).and_then(<[_]>::last_chunk)
+        {
+            let name = if second == repeated { first } else { second };
+            self.probe.aliases.borrow_mut().push(Alias { among, name });
+            return Err(unknown());
+        }
+        let fields = Value::fields(self.names.into_iter().zip(self.values));
+        self.probe.keep(fields, refusal.is_none());
+        Ok(())
+    }
+
     fn follow<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         seed.deserialize(self.probe.onward()).and(Err(unknown()))
     }

@@ -15,6 +15,8 @@
 mod cursor;
 mod de;
 mod exact;
+mod parts;
+mod reader;
 mod ser;
 mod tag;
 mod values;

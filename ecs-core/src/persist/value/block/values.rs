@@ -1,14 +1,15 @@
 //! The values of a block, one after another.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
 
 use super::super::error::ValueError;
 use super::super::unread::Unread;
 use super::cursor::{Cursor, Layouts, Place, Run};
-use super::de::{MapId, Reader};
 use super::exact::Exact;
+use super::reader::{MapId, Reader};
 use super::tag::LAYOUT_PER_BYTE;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
@@ -53,7 +54,7 @@ impl<'a> Values<'a> {
         let cursor = Cursor::new(&self.layouts, self.data, place);
         let mut reader = Reader::new(cursor, unread, self.map_id);
         reader.cursor.enter_item(&mut run)?;
-        let value = reader.part(|reader| T::deserialize(reader))?;
+        let value = reader.part(PhantomData::<T>)?;
         self.after.set((reader.cursor.place, run));
         Ok(value)
     }
