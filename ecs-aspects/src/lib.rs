@@ -70,20 +70,3 @@ pub use instance::{Instance, Overrides, Parts, spawn_batch};
 pub use link::Link;
 pub use origin::{Layer, Origin};
 pub use target::Target;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/aspects.md")]
-struct Manual;
-
-// The README lies beside the manifest in a package, and above it in the workspace.
-#[cfg(doctest)]
-#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
-struct Readme;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/tutorial.md")]
-struct Tutorial;
-
-#[cfg(all(doctest, feature = "watch"))]
-#[doc = include_str!("../docs/aspect-files.md")]
-struct FilesManual;

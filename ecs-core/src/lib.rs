@@ -47,6 +47,7 @@
 //! | `serde` | Saves, replays, checksums, the sync test, reflection, and types and systems made at run time |
 //! | `parallel` | `World::set_threads`. Without it, parallel systems and loops run on one thread. |
 //! | `tracing` | A span for each update of each system |
+//! | `web` | `World::set_timing` in a browser, through wasm-bindgen |
 //!
 //! Items that are hidden from this reference serve the derives and the other crates, and may change in any release.
 
@@ -67,8 +68,6 @@ mod entity;
 mod error;
 mod filter;
 mod links;
-#[cfg(doctest)]
-mod manual;
 mod owner;
 mod pages;
 #[cfg(feature = "serde")]

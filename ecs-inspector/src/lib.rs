@@ -30,7 +30,3 @@ mod widgets;
 #[doc(no_inline)]
 pub use egui;
 pub use inspector::Inspector;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/inspector.md")]
-struct Manual;

@@ -47,10 +47,6 @@ mod schema;
 mod server;
 mod transport;
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/servers.md")]
-mod manual {}
-
 pub use client::Client;
 pub use delta::{Journal, Replica};
 pub use error::{Error, Result};

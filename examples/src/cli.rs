@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
+use ecs_examples::boids::USUAL_COUNT;
 use ecs_examples::colony::USUAL_SETTLERS;
 use ecs_examples::shell::{Excerpt, FrontEnd, Options, Run};
 
@@ -113,7 +114,7 @@ pub enum Title {
     /// Flocks of several species, hawks, and a pointer that attracts or scares
     Boids {
         /// The number of birds that flock
-        #[arg(long, value_name = "N", default_value_t = 3000, value_parser = bird_count, allow_negative_numbers = true)]
+        #[arg(long, value_name = "N", default_value_t = USUAL_COUNT, value_parser = bird_count, allow_negative_numbers = true)]
         count: u32,
     },
     /// Conway's Game of Life on 1024 by 1024 cells, with drawing, pan and zoom

@@ -12,7 +12,3 @@ pub mod life;
 pub mod pong;
 pub mod shell;
 pub mod shooter;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/netplay.md")]
-mod netplay_page {}

@@ -644,3 +644,32 @@ fn the_last_seconds_are_played_again_with_an_edit_and_the_same_keys() {
     assert_eq!(player.0.world.checksum(), expected.0.world.checksum());
     assert_replays(&mut player, file);
 }
+
+#[test]
+fn typed_aspects_reach_the_game_and_each_mistake_has_a_line() {
+    let mut player = Player::new();
+    let mut retype = |old: &str, new: &str| {
+        let files = [("shooter.toml".into(), ASPECTS.replacen(old, new, 1))];
+        let outcome = player.0.edit_aspects(&files);
+        let radius = player.0.world.get::<Hitbox>(player.ship()).unwrap().radius;
+        (outcome, radius)
+    };
+    let line_of = |text| ASPECTS.lines().position(|it| it.contains(text)).unwrap() + 1;
+    assert_eq!(retype("radius = 7", "radius = 7"), (Ok(()), 7.0));
+
+    // The first is the library's to find, and the second the game's.
+    for (old, new, word) in [
+        ("radius = 7", "radios = 7", "radios"),
+        ("\"bolt\"", "\"blot\"", "blot"),
+    ] {
+        let (outcome, radius) = retype(old, new);
+        let mistake = outcome.unwrap_err().remove(0);
+        assert_eq!(
+            (&*mistake.file, mistake.line),
+            ("shooter.toml", line_of(old))
+        );
+        assert!(mistake.message.contains(word), "{mistake:?}");
+        assert_eq!(radius, 7.0);
+    }
+    assert_eq!(retype("radius = 7", "radius = 9"), (Ok(()), 9.0));
+}

@@ -142,6 +142,9 @@ impl Systems {
     }
 
     pub fn set_timing(&mut self, enabled: bool) {
+        if enabled && !super::timing::HAS_CLOCK {
+            return log::warn!("this target has no clock to time systems; add the feature `web`");
+        }
         self.is_timing = enabled;
         for slot in &mut self.slots {
             slot.timing = Timing::default();

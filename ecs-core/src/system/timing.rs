@@ -1,6 +1,15 @@
 //! How long systems take. No clock is read unless timing is switched on.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(not(all(feature = "web", target_family = "wasm", target_os = "unknown")))]
+use std::time::Instant;
+
+#[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
+use web_time::Instant;
+
+/// Whether `Instant::now` works.
+pub(super) const HAS_CLOCK: bool =
+    cfg!(feature = "web") || !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 /// How long a system's updates took, with the listeners that it set off, and without the flush.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -110,8 +110,8 @@ impl World {
     }
 
     /// Switches on or off the [timing](crate::SystemInfo::timing) of systems, and clears what has
-    /// been measured. It is off by default. It reads [`Instant`](std::time::Instant), which some
-    /// targets do not have.
+    /// been measured. It is off by default. On `wasm32-unknown-unknown` it needs the feature
+    /// `web`, without which it stays off and logs a warning.
     pub fn set_timing(&mut self, enabled: bool) {
         self.sim.systems.set_timing(enabled);
     }

@@ -21,9 +21,8 @@ pub struct Systems {
 impl Systems {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View<'_>) {
         let world = view.world;
-        // Timing reads a clock, which the web does not have.
         let is_first = !std::mem::replace(&mut self.has_been_shown, true);
-        if is_first && !world.is_timing() && !cfg!(target_family = "wasm") {
+        if is_first && !world.is_timing() {
             view.ask(Action::SetTiming(true));
         }
         let selected = view.selected.filter(|&entity| world.is_alive(entity));

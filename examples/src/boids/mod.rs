@@ -27,6 +27,9 @@ use crate::shell::{Controls, DrawList, Game};
 /// The size of the playfield, which shows the whole [`Sky`].
 pub const FIELD: Vec2 = vec2(1120.0, 700.0);
 
+/// The number of birds that fills the playfield well.
+pub const USUAL_COUNT: u32 = 3000;
+
 const BIRDS_PER_HAWK: u32 = 750;
 
 /// The birds take their species from this list in turn.

@@ -94,5 +94,9 @@ impl Behavior for Hud {
         let caught = cx.res.caught.0;
         let status = format!("BIRDS {birds}   HAWKS {hawks}   CAUGHT {caught}");
         draw.text(vec2(18.0, 18.0), Align::Left, 16.0, TEXT, status);
+        if cx.time.paused {
+            let corner = vec2(draw.size.x - 18.0, 18.0);
+            draw.text(corner, Align::Right, 16.0, TEXT, "PAUSED");
+        }
     }
 }

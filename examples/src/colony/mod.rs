@@ -91,6 +91,7 @@ fn assemble(simulation: Simulation) -> Result<Game> {
 
     let game = Game::new("Colony", KEYS, world)
         .with_autopilot(Autopilot::id())
+        .with_aspect_check(aspects::check)
         .with_summary(summary);
     match has_files {
         true => game.with_reload(aspects::check),

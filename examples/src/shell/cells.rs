@@ -46,6 +46,7 @@ impl Cells {
 
     /// The colours of the cells whose middles are in a square of the playfield. If it is smaller
     /// than a cell, that of the cell under its middle.
+    #[cfg(not(target_family = "wasm"))]
     pub fn under(&self, middle: Vec2, side: f32) -> impl Iterator<Item = Color> + Clone {
         let (middle, reach) = (
             (middle - self.corner) / self.side,

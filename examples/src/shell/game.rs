@@ -5,20 +5,25 @@ use ecs_aspects::{Library, Watcher};
 use ecs_core::{Encoding, Error, Recorder, Resource, Result, Save, SystemId, World};
 
 use super::playback::{Playback, Prepare};
-use super::reload::{self, Reload};
+use super::reload::{self, Check, Reload};
 use super::time_travel::TimeTravel;
 use super::{
-    Controls, DrawList, Driver, Excerpt, KeyHelp, Notice, Outcome, Setup, despite_recording,
+    Controls, DrawList, Driver, Excerpt, KeyHelp, Mistake, Notice, Outcome, QuickSave, Setup,
+    despite_recording,
 };
+
+/// A page is left through its browser.
+pub(super) const CAN_QUIT: bool = !cfg!(target_family = "wasm");
 
 /// A game, as the shell sees it.
 #[derive(Debug)]
 pub struct Game {
     /// All of its state and rules. It holds the resources [`Controls`] and [`DrawList`].
     pub world: World,
-    pub(super) title: &'static str,
+    title: &'static str,
     summary: Option<fn(&World) -> String>,
     pub(super) reload: Option<Reload>,
+    check_aspects: Check,
     pub(super) playback: Option<Playback>,
     prepare_replay: Prepare,
     keys: &'static [KeyHelp],
@@ -36,6 +41,7 @@ impl Game {
             title,
             summary: None,
             reload: None,
+            check_aspects: |_| Ok(()),
             playback: None,
             prepare_replay: |_, _| Ok(()),
             keys,
@@ -44,6 +50,11 @@ impl Game {
             driver: None,
             notice: None,
         }
+    }
+
+    /// The title of its window.
+    pub fn title(&self) -> &'static str {
+        self.title
     }
 
     /// Names a disabled system that can play in the player's place.
@@ -81,12 +92,31 @@ impl Game {
         self.driver.is_some()
     }
 
+    /// Has edited aspects reach the game only if they pass `check`.
+    #[must_use]
+    pub fn with_aspect_check(mut self, check: fn(&Library) -> Result) -> Self {
+        self.check_aspects = check;
+        self
+    }
+
     /// Watches the files of the world's [`Library`], and applies each version that passes `check`.
     /// A game that shares its ticks with another machine goes without.
     pub fn with_reload(mut self, check: fn(&Library) -> Result) -> Result<Self> {
         let watcher = Watcher::new(self.resource_mut::<Library>()?)?;
-        self.reload = Some(Reload::new(watcher, check));
-        Ok(self)
+        self.reload = Some(Reload::new(Some(watcher)));
+        Ok(self.with_aspect_check(check))
+    }
+
+    /// Puts these names and texts in place of the aspect files, as a text box does.
+    ///
+    /// # Errors
+    /// The mistakes in them. The game then keeps the last good version.
+    pub fn edit_aspects(&mut self, files: &[(String, String)]) -> Result<(), Vec<Mistake>> {
+        let reload = self.reload.get_or_insert_with(|| Reload::new(None));
+        let edited = reload.edit(&mut self.world, files, self.check_aspects);
+        let notice = edited.map_err(|it| Mistake::all(&it, self.world.resource(), files))?;
+        self.notice = notice.or(self.notice.take());
+        Ok(())
     }
 
     /// Has `prepare` give the world what a recorded run had besides its saves, such as its aspects.
@@ -119,8 +149,13 @@ impl Game {
 
     /// Moves the quick-save, which is otherwise named after the game, in the current folder.
     pub fn set_quick_save_path(&mut self, path: impl Into<PathBuf>) {
+        self.set_quick_save(path.into());
+    }
+
+    /// Keeps the quick-save in something other than a file.
+    pub fn set_quick_save(&mut self, place: impl QuickSave + 'static) {
         if let Some(time_travel) = &mut self.time_travel {
-            time_travel.quick_save = path.into();
+            time_travel.quick_save = Box::new(place);
         }
     }
 
@@ -131,7 +166,7 @@ impl Game {
         self.notice = self.notice.take().and_then(|notice| notice.aged(elapsed));
         if let Some(reload) = &mut self.reload
             && !self.world.is_sync_test()
-            && let Some(outcome) = reload.poll(&mut self.world)
+            && let Some(outcome) = reload.poll(&mut self.world, self.check_aspects)
         {
             self.show(outcome);
         }
@@ -227,9 +262,13 @@ impl Game {
 
     /// Goes on from a save. Whoever is playing now stays at the controls.
     pub fn load(&mut self, path: &Path) -> Result {
+        self.go_on_from(&Save::read(path)?)
+    }
+
+    pub(super) fn go_on_from(&mut self, save: &Save) -> Result {
         let autopilot = self.autopilot.clone();
         let engaged = autopilot.is_some_and(|system| self.world.is_system_enabled(system));
-        self.world.load(&Save::read(path)?)?;
+        self.world.load(save)?;
         // The aspects may have been edited since the save.
         if let Some(library) = self.world.resource::<Library>().cloned() {
             library.apply(&mut self.world)?;
@@ -263,7 +302,8 @@ impl Game {
         let time_travel = self.time_travel.iter().flat_map(|_| TimeTravel::KEYS);
         let reload = self.reload.iter().map(|_| Reload::KEY);
         let own = self.keys.iter().copied();
-        own.chain(time_travel).chain(reload).chain([KeyHelp::QUIT])
+        let quit = CAN_QUIT.then_some(KeyHelp::QUIT);
+        own.chain(time_travel).chain(reload).chain(quit)
     }
 
     pub(super) fn tick(&self) -> u64 {

@@ -1,11 +1,11 @@
 //! A bounded run with no picture, as fast as the machine goes.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use ecs_core::{Replay, World};
 
-use super::{Error, Game};
+use super::{Error, Game, Outcome};
 
 /// The length and the frame rate of a headless run.
 #[derive(Clone, Copy, Debug)]
@@ -26,17 +26,20 @@ impl Default for Run {
     }
 }
 
-pub fn play(game: &mut Game, run: Run) -> Result<(), Error> {
-    let last_tick = (game.playback.as_ref()).map_or(run.last_tick, |it| it.last_tick);
-    let tick = game.tick();
-    if tick > last_tick {
-        return Err(Error::PastLastTick { tick, last_tick });
+impl Run {
+    /// Has the autopilot, or the replay that is being watched, play to the end.
+    pub fn play(self, game: &mut Game) -> Result<Outcome, Error> {
+        let last_tick = (game.playback.as_ref()).map_or(self.last_tick, |it| it.last_tick);
+        let tick = game.tick();
+        if tick > last_tick {
+            return Err(Error::PastLastTick { tick, last_tick });
+        }
+        match &mut game.playback {
+            Some(playback) => play_back(&mut playback.replay, &mut game.world, last_tick)?,
+            None => play_by_autopilot(game, self)?,
+        }
+        Ok(game.outcome()?)
     }
-    match &mut game.playback {
-        Some(playback) => play_back(&mut playback.replay, &mut game.world, last_tick)?,
-        None => play_by_autopilot(game, run)?,
-    }
-    Ok(writeln!(io::stdout(), "{}", game.outcome()?)?)
 }
 
 fn play_by_autopilot(game: &mut Game, run: Run) -> Result<(), Error> {

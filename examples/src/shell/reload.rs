@@ -1,7 +1,7 @@
 //! Brings a designer's edits into the running game.
 
 use ecs_aspects::{Applied, Library, Watcher};
-use ecs_core::{Result, World};
+use ecs_core::{Error, Result, World};
 
 use super::{Controls, Key, KeyHelp, Notice};
 
@@ -9,11 +9,13 @@ const TOGGLE: Key = Key::Function(6);
 /// How much of the past is played again after an edit.
 const SECONDS_AGAIN: f64 = 5.0;
 
+/// A game's own demands on a library.
+pub type Check = fn(&Library) -> Result;
+
 #[derive(Debug)]
 pub struct Reload {
-    watcher: Watcher,
-    /// The game's own demands on a library.
-    check: fn(&Library) -> Result,
+    /// There is none if the aspects are in no files.
+    watcher: Option<Watcher>,
     plays_again: bool,
     /// Whether the notice of a mistake is on show.
     has_failed: bool,
@@ -22,17 +24,16 @@ pub struct Reload {
 impl Reload {
     pub const KEY: KeyHelp = KeyHelp::new("F6", "replay edits");
 
-    pub fn new(watcher: Watcher, check: fn(&Library) -> Result) -> Self {
+    pub fn new(watcher: Option<Watcher>) -> Self {
         Self {
             watcher,
-            check,
             plays_again: false,
             has_failed: false,
         }
     }
 
     /// Applies the files if they have been saved, and says how that went. Call it between frames.
-    pub fn poll(&mut self, world: &mut World) -> Option<Notice> {
+    pub fn poll(&mut self, world: &mut World, check: Check) -> Option<Notice> {
         if world
             .resource()
             .is_some_and(|it: &Controls| it.pressed(TOGGLE))
@@ -43,31 +44,30 @@ impl Reload {
                 false => "Edits apply from the present on".into(),
             }));
         }
-        let outcome = self.apply(world).transpose()?;
+        let library = self.watcher.as_mut()?.poll().transpose()?;
+        let outcome = library.map_err(Error::from);
+        let outcome = (outcome.and_then(|it| self.apply(world, &it, check))).transpose()?;
         self.has_failed = outcome.is_err();
-        let notice = match outcome {
-            Ok(Applied {
-                updated, skipped, ..
-            }) => match skipped.first() {
-                None => Notice::info(format!(
-                    "Aspects reloaded; entities updated: {}",
-                    updated.len()
-                )),
-                Some((entity, error)) => Notice::problem(format!(
-                    "Aspects reloaded, but entity {entity} keeps old values: {error}"
-                )),
-            },
+        Some(match outcome {
+            Ok(applied) => notice_of(&applied),
             // The designer is looking at the editor, and must still find this on coming back.
             Err(error) => Notice::problem(format!("Aspects not reloaded:\n{error}")).lasting(),
-        };
-        Some(notice)
+        })
     }
 
-    fn apply(&mut self, world: &mut World) -> Result<Option<Applied>> {
-        let Some(library) = self.watcher.poll()? else {
-            return Ok(None);
-        };
-        (self.check)(&library)?;
+    /// Applies texts in place of the files, and says how that went if they are new.
+    pub fn edit(
+        &mut self,
+        world: &mut World,
+        files: &[(String, String)],
+        check: Check,
+    ) -> Result<Option<Notice>> {
+        let applied = self.apply(world, &with_texts(world, files)?, check)?;
+        Ok(applied.as_ref().map(notice_of))
+    }
+
+    fn apply(&self, world: &mut World, library: &Library, check: Check) -> Result<Option<Applied>> {
+        check(library)?;
         // The inspector applies what it writes.
         if world
             .resource()
@@ -82,6 +82,26 @@ impl Reload {
         let ticks = (SECONDS_AGAIN * world.clock().tick_rate()) as u64;
         let start = last.saturating_sub(ticks).min(world.time().tick).max(first);
         world.play_again(start, |world| Ok(Some(library.apply(world)?)))
+    }
+}
+
+/// The world's library, with these names and texts in place of its files.
+pub fn with_texts(world: &World, files: &[(String, String)]) -> Result<Library> {
+    let library = world.resource::<Library>();
+    let builder = library.map_or_else(Library::builder, |it| it.to_builder().without_files());
+    let files = files.iter();
+    Ok((files.fold(builder, |it, (name, text)| it.text(name, &**text))).build()?)
+}
+
+fn notice_of(applied: &Applied) -> Notice {
+    match applied.skipped.first() {
+        None => Notice::info(format!(
+            "Aspects reloaded; entities updated: {}",
+            applied.updated.len()
+        )),
+        Some((entity, error)) => Notice::problem(format!(
+            "Aspects reloaded, but entity {entity} keeps old values: {error}"
+        )),
     }
 }
 

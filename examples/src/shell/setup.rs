@@ -34,10 +34,7 @@ impl Setup {
 
     /// Gives a world the aspects of a recorded run, in place of those in its library.
     pub fn apply_aspects(world: &mut World, setup: &Self) -> Result {
-        let library = world.resource::<Library>();
-        let builder = library.map_or_else(Library::builder, |it| it.to_builder().without_files());
-        let files = setup.aspects.iter();
-        let library = (files.fold(builder, |it, (name, text)| it.text(name, &**text))).build()?;
+        let library = super::reload::with_texts(world, &setup.aspects)?;
         // The sync test refuses a reload, since it could not repeat one. This one is between two tests.
         let is_sync_test = world.is_sync_test();
         world.set_sync_test(false)?;

@@ -1,12 +1,11 @@
 //! The keys that rewind, quick-save and quick-load.
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ecs_core::{Error, Result, Step};
+use ecs_core::{Result, Step};
 
-use super::{Game, Key, KeyHelp, Notice};
+use super::{Game, Key, KeyHelp, Notice, QuickSave};
 
 pub const REWIND: Key = Key::Backspace;
 const QUICK_SAVE: Key = Key::Function(5);
@@ -17,7 +16,7 @@ const REWIND_SPEED: f64 = 2.0;
 
 #[derive(Debug)]
 pub struct TimeTravel {
-    pub quick_save: PathBuf,
+    pub quick_save: Box<dyn QuickSave>,
     /// The fraction of a tick that short frames have yet to rewind.
     backlog: f64,
 }
@@ -30,7 +29,7 @@ impl TimeTravel {
 
     pub fn new(quick_save: PathBuf) -> Self {
         Self {
-            quick_save,
+            quick_save: Box::new(quick_save),
             backlog: 0.0,
         }
     }
@@ -41,29 +40,34 @@ impl TimeTravel {
         let (save, load) = (controls.pressed(QUICK_SAVE), controls.pressed(QUICK_LOAD));
         let rewind = controls.held(REWIND);
 
-        // A file that fails is worth a message, and not the end of the game.
-        let file = self.quick_save.display();
+        // A save that fails is worth a message, and not the end of the game.
         if save {
-            let notice = match game.save(&self.quick_save) {
-                Ok(()) => Notice::info(format!("Saved to {file}")),
-                Err(error) => Notice::problem(error),
-            };
-            game.show(notice);
+            let saved = self.save(game);
+            game.show(saved.unwrap_or_else(Notice::problem));
         } else if load {
-            let notice = match game.load(&self.quick_save) {
-                Ok(()) => Notice::info(format!("Loaded {file}")),
-                Err(Error::Io {
-                    kind: ErrorKind::NotFound,
-                    ..
-                }) => Notice::info("Nothing is saved yet. F5 saves."),
-                Err(error) => Notice::problem(error),
-            };
-            game.show(notice);
+            let loaded = self.load(game);
+            game.show(loaded.unwrap_or_else(Notice::problem));
         }
         if rewind {
             self.rewind(game, elapsed)?;
         }
         Ok(rewind)
+    }
+
+    fn save(&self, game: &mut Game) -> Result<Notice> {
+        self.quick_save.write(&mut game.world)?;
+        Ok(Notice::info(format!(
+            "Saved to {}",
+            self.quick_save.place()
+        )))
+    }
+
+    fn load(&self, game: &mut Game) -> Result<Notice> {
+        let Some(save) = self.quick_save.read()? else {
+            return Ok(Notice::info("Nothing is saved yet. F5 saves."));
+        };
+        game.go_on_from(&save)?;
+        Ok(Notice::info(format!("Loaded {}", self.quick_save.place())))
     }
 
     fn rewind(&mut self, game: &mut Game, elapsed: Duration) -> Result {

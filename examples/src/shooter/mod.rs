@@ -46,7 +46,8 @@ const SNAPSHOT_INTERVAL: u32 = 10;
 
 /// Sets up a game at its title screen.
 pub fn new(seed: u64) -> ecs_core::Result<Game> {
-    Ok(set_up(seed, &aspects::load(None)?)?.with_replay_setup(Setup::apply_aspects))
+    let game = set_up(seed, &aspects::load(None)?)?.with_aspect_check(aspects::check);
+    Ok(game.with_replay_setup(Setup::apply_aspects))
 }
 
 /// Like [`new`], with the aspects of a file or a folder, which it reloads when they are saved.

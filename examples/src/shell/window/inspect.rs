@@ -2,7 +2,7 @@
 
 use ecs_core::World;
 use ecs_inspector::Inspector;
-use eframe::egui::{self, Pos2, Sense, vec2};
+use eframe::egui::{self, Panel, Pos2, Sense, vec2};
 use glam::Vec2;
 
 use super::paint::color32;
@@ -34,14 +34,6 @@ impl Sidebar {
         self.is_open
     }
 
-    pub fn width(&self) -> f32 {
-        if self.is_open {
-            Inspector::DEFAULT_WIDTH
-        } else {
-            0.0
-        }
-    }
-
     /// Returns whether this frame's keys are the inspector's. That includes the Enter or Escape
     /// that ends the typing.
     pub fn show(&mut self, ui: &mut egui::Ui, world: &mut World) -> bool {
@@ -49,7 +41,7 @@ impl Sidebar {
             self.toggle(ui);
         }
         if self.is_open {
-            self.inspector.show(ui, world);
+            panel(ui).show(ui, |ui| self.inspector.show_inside(ui, world));
         }
         let has_keyboard = ui.egui_wants_keyboard_input() || egui::Popup::is_any_open(ui.ctx());
         std::mem::replace(&mut self.had_keyboard, has_keyboard) || has_keyboard
@@ -58,6 +50,9 @@ impl Sidebar {
     /// Where the screen has room, the window grows, so that the playfield keeps its size.
     fn toggle(&mut self, ui: &egui::Ui) {
         self.is_open = !self.is_open;
+        if cfg!(target_family = "wasm") {
+            return;
+        }
         let size = ui.ctx().content_rect().size();
         let extra = vec2(Inspector::DEFAULT_WIDTH, 0.0);
         let screen = ui.input(|input| input.viewport().monitor_size);
@@ -98,6 +93,22 @@ impl Sidebar {
             mark(ui.painter(), center, radius * viewport.scale + 7.0);
         }
     }
+}
+
+/// The inspector's place: beside the playfield, or below it where that leaves it more room.
+fn panel(ui: &egui::Ui) -> Panel {
+    let room = ui.available_size();
+    let panel = if room.x < room.y {
+        Panel::bottom("inspector below")
+            .resizable(true)
+            .default_size(room.y * 0.55)
+    } else {
+        let width = Inspector::DEFAULT_WIDTH.min(room.x * 0.55);
+        Panel::right("inspector")
+            .default_size(width)
+            .min_size(340.0)
+    };
+    panel.frame(egui::Frame::NONE.fill(ui.visuals().panel_fill))
 }
 
 /// Paints the four corners of a square.

@@ -1,89 +1,56 @@
-//! The window front end, on eframe.
+//! The front end on eframe: a window, or a canvas in a browser.
 
 mod input;
 mod inspect;
+#[cfg(not(target_family = "wasm"))]
+pub mod native;
 mod paint;
 mod sprites;
 
-use std::panic::{self, AssertUnwindSafe};
-use std::time::Instant;
+use std::borrow::BorrowMut;
+use std::{fmt, mem};
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{self, FontId, TextFormat};
 use glam::Vec2;
+use web_time::Instant;
 
 use self::inspect::Sidebar;
 use self::paint::{Brush, color32};
 use super::draw::Viewport;
+use super::game::CAN_QUIT;
 use super::{Error, Game, KeyHelp, Notice, theme};
 
-const HELP_HEIGHT: f32 = 30.0;
 const MIN_SIZE: egui::Vec2 = egui::vec2(320.0, 240.0);
 
-/// Plays until the window closes. [`Error::NoDisplay`] means that the game is still untouched.
-pub fn play(game: &mut Game, inspect: bool) -> Result<(), Error> {
-    let title = game.title;
-    let size = game.draw_list()?.size;
-    let sidebar = Sidebar::new(inspect);
-    let options = eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default()
-            .with_inner_size([size.x + sidebar.width(), size.y + HELP_HEIGHT])
-            .with_min_inner_size(MIN_SIZE),
-        ..Default::default()
-    };
-
-    let mut opened = false;
-    let mut failure = None;
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        let (opened, failure) = (&mut opened, &mut failure);
-        let create: eframe::AppCreator<'_> = Box::new(move |creation| {
-            *opened = true;
-            creation.egui_ctx.set_theme(egui::Theme::Dark);
-            inspect::set_colors(&creation.egui_ctx);
-            let brush = Brush::new(&creation.egui_ctx);
-            Ok(Box::new(Window {
-                game,
-                brush,
-                sidebar,
-                last_frame: Instant::now(),
-                failure,
-            }))
-        });
-        eframe::run_native(title, options, create)
-    }));
-
-    match outcome {
-        Ok(Ok(())) => failure.map_or(Ok(()), Err),
-        Ok(Err(error)) if opened => Err(Error::Window(cause(&error))),
-        Err(payload) if opened => panic::resume_unwind(payload),
-        Ok(Err(error)) => Err(Error::NoDisplay(cause(&error))),
-        // winit panics when a system library is missing. That is one more way to have no display,
-        // and the panic's message has already named the library.
-        Err(_) => Err(Error::NoDisplay("the window system failed to start".into())),
-    }
-}
-
-/// The end of the error's message. What comes before it is a place in winit's source.
-fn cause(error: &eframe::Error) -> String {
-    let message = error.to_string();
-    let cause = message
-        .rsplit_once(": ")
-        .map_or(&*message, |(_, cause)| cause);
-    cause.trim_end_matches('.').to_owned()
-}
-
-struct Window<'a> {
-    game: &'a mut Game,
+/// An eframe app that plays a game, which it owns or borrows, with the inspector beside it.
+pub struct Window<'a, G> {
+    game: G,
     brush: Brush,
     sidebar: Sidebar,
     last_frame: Instant,
-    /// eframe has no way to return an error from a frame.
-    failure: &'a mut Option<Error>,
+    /// Whether eframe has not asked for a picture since it last called `logic`.
+    is_hidden: bool,
+    /// eframe has no way to return an error from a frame. Once this is used up, the game is over.
+    on_failure: Option<Box<dyn FnOnce(Error) + 'a>>,
 }
 
-impl eframe::App for Window<'_> {
+impl<G: BorrowMut<Game>> eframe::App for Window<'_, G> {
+    /// Other machines wait for a game that has a driver, so it goes on in a hidden window.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        let was_hidden = mem::replace(&mut self.is_hidden, true);
+        if was_hidden && self.game().is_driven() && self.on_failure.is_some() {
+            let advanced = self.advance();
+            self.go_on(context, advanced);
+        }
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        let is_typing = self.sidebar.show(ui, &mut self.game.world);
+        self.is_hidden = false;
+        if self.on_failure.is_none() {
+            return;
+        }
+        let is_typing = self.sidebar.show(ui, &mut self.game.borrow_mut().world);
         let frame = egui::Frame::NONE.fill(color32(theme::MARGIN));
         egui::Panel::bottom("help")
             .frame(frame.inner_margin(egui::Margin::symmetric(14, 6)))
@@ -94,22 +61,64 @@ impl eframe::App for Window<'_> {
             .frame(frame)
             .show(ui, |ui| self.playfield(ui, is_typing));
 
-        if let Err(error) = playfield.inner {
-            *self.failure = Some(error);
+        if !is_typing && input::wants_to_quit(ui) {
+            close(ui);
         }
-        if self.failure.is_some() || (!is_typing && input::wants_to_quit(ui)) {
-            ui.send_viewport_cmd(egui::ViewportCommand::Close);
-        }
-        ui.request_repaint();
+        self.go_on(ui, playfield.inner);
     }
 }
 
-impl Window<'_> {
+impl<'a, G: BorrowMut<Game>> Window<'a, G> {
+    /// Starts with the inspector open if `inspect`. An error that ends the game goes to `on_failure`.
+    pub fn new(
+        context: &egui::Context,
+        game: G,
+        inspect: bool,
+        on_failure: impl FnOnce(Error) + 'a,
+    ) -> Self {
+        context.set_theme(egui::Theme::Dark);
+        inspect::set_colors(context);
+        Self {
+            game,
+            brush: Brush::new(context),
+            sidebar: Sidebar::new(inspect),
+            last_frame: Instant::now(),
+            is_hidden: false,
+            on_failure: Some(Box::new(on_failure)),
+        }
+    }
+
+    /// The game that it plays.
+    pub fn game(&mut self) -> &mut Game {
+        self.game.borrow_mut()
+    }
+
+    fn advance(&mut self) -> Result<(), Error> {
+        let now = Instant::now();
+        let elapsed = now - mem::replace(&mut self.last_frame, now);
+        self.game().frame(elapsed)
+    }
+
+    fn go_on(&mut self, context: &egui::Context, frame: Result<(), Error>) {
+        if let Err(error) = frame
+            && let Some(on_failure) = self.on_failure.take()
+        {
+            on_failure(error);
+            close(context);
+        }
+        context.request_repaint();
+    }
+
     fn help(&self, ui: &mut egui::Ui) {
         let format = |color| TextFormat::simple(FontId::monospace(12.0), color32(color));
         ui.spacing_mut().item_spacing.x = 20.0;
         ui.horizontal_wrapped(|ui| {
-            for help in self.game.help().chain([KeyHelp::new("F1", "inspect")]) {
+            for help in self
+                .game
+                .borrow()
+                .help()
+                .chain([KeyHelp::new("F1", "inspect")])
+            {
                 // One label that cannot wrap keeps a key beside its action.
                 let mut text = LayoutJob::default();
                 text.append(help.keys, 0.0, format(theme::HELP_KEY));
@@ -122,7 +131,7 @@ impl Window<'_> {
     fn playfield(&mut self, ui: &egui::Ui, is_typing: bool) -> Result<(), Error> {
         let area = ui.max_rect();
         let viewport = Viewport::fit(
-            self.game.draw_list()?.size,
+            self.game().draw_list()?.size,
             Vec2::new(area.left(), area.top()),
             Vec2::new(area.width(), area.height()),
         );
@@ -130,19 +139,28 @@ impl Window<'_> {
             keys: is_typing,
             clicks: self.sidebar.is_open(),
         };
-        input::read(ui, viewport, taken, self.game.controls()?);
+        input::read(ui, viewport, taken, self.game().controls()?);
+        self.advance()?;
 
-        let now = Instant::now();
-        self.game.frame(now - self.last_frame)?;
-        self.last_frame = now;
-
-        self.brush
-            .paint(ui.painter(), viewport, self.game.draw_list()?);
-        self.sidebar.pick(ui, viewport, self.game.draw_list()?);
-        if let Some(notice) = self.game.notice() {
+        let game = self.game.borrow();
+        self.brush.paint(ui.painter(), viewport, game.draw_list()?);
+        self.sidebar.pick(ui, viewport, game.draw_list()?);
+        if let Some(notice) = game.notice() {
             paint_notice(ui.painter(), area, notice);
         }
         Ok(())
+    }
+}
+
+impl<G> fmt::Debug for Window<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Window").finish_non_exhaustive()
+    }
+}
+
+fn close(context: &egui::Context) {
+    if CAN_QUIT {
+        context.send_viewport_cmd(egui::ViewportCommand::Close);
     }
 }
 
