@@ -95,7 +95,7 @@ impl Behavior for Hud {
         let status = format!("BIRDS {birds}   HAWKS {hawks}   CAUGHT {caught}");
         draw.text(vec2(18.0, 18.0), Align::Left, 16.0, TEXT, status);
         if cx.time.paused {
-            let corner = vec2(draw.size.x - 18.0, 18.0);
+            let corner = vec2(FIELD.x - 18.0, 18.0);
             draw.text(corner, Align::Right, 16.0, TEXT, "PAUSED");
         }
     }
