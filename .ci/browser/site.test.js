@@ -99,10 +99,12 @@ test("the inspector opens, and times systems", async (t) => {
   const panel = async () => (await colors(page))["#151827"] ?? 0;
   const before = await panel();
   await page.keyboard.press("F1");
-  while ((await panel()) < before + 100_000);
+  await page.waitForFunction((tick) => game.tick() > tick + 30, await tickOf(page));
+  assert.ok((await panel()) > before + 100_000);
   await screenshot(page, "inspector");
   assert.equal(await page.evaluate(() => game.isTiming()), false);
-  await page.mouse.click(870, 55);
+  // The tab "Systems".
+  await page.mouse.click(944, 84);
   await page.waitForFunction(() => game.isTiming());
   await page.waitForFunction((tick) => game.tick() > tick + 20, await tickOf(page));
   await screenshot(page, "inspector-systems");
