@@ -368,10 +368,10 @@ pub enum SaveFault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ReplayFault {
-    /// It fails its integrity check, ends within its first save, or is no replay at all.
+    /// It does not start as a replay does. It may be a save.
+    NotAReplay,
+    /// It fails its integrity check, or ends within its first save.
     Damaged,
-    /// It is a binary save.
-    IsSave,
     /// It has a format that this build cannot read.
     Version,
     /// It is past a limit on size.

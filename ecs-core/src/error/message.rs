@@ -334,7 +334,7 @@ impl Error {
             Self::BadReplay { fault, place, problem, .. } => {
                 let remedy = match fault {
                     ReplayFault::Damaged | ReplayFault::TooLarge => "use another copy of the replay",
-                    ReplayFault::IsSave => "load it as a save",
+                    ReplayFault::NotAReplay => "if it is a save, load it as one",
                     ReplayFault::Version | ReplayFault::Save => "play it with the game and the build that recorded it",
                     ReplayFault::UnknownInput => "call `register_input` first",
                     ReplayFault::InvalidInput => "give the type a new version and a migration",

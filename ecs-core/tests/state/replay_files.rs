@@ -72,6 +72,7 @@ fn damage_to_any_byte_is_refused() -> Result {
                     assert!(position >= bytes.len() - 14 && !replay.is_finished());
                     assert_eq!(digits_at_end(replay)?, "123456");
                 }
+                refused if position < 8 => assert_eq!(fault_of(refused), ReplayFault::NotAReplay),
                 refused if (8..12).contains(&position) => {
                     assert_eq!(fault_of(refused), ReplayFault::Version)
                 }
@@ -172,11 +173,13 @@ fn a_recording_that_cannot_start_leaves_the_old_file() {
 fn a_file_that_is_no_replay_is_refused_by_name() -> Result {
     let path = scratch_folder("replay-wrong").join("wrong");
     error_naming(Replay::read(&path), &["wrong", "cannot read the replay"]);
-    keypad().save(Encoding::Binary)?.write(&path)?;
-    error_naming(
-        Replay::read(&path),
-        &["wrong", "not a replay", "load it as a save"],
-    );
+    for encoding in [Encoding::Binary, Encoding::Text] {
+        keypad().save(encoding)?.write(&path)?;
+        error_naming(
+            Replay::read(&path),
+            &["wrong", "not a replay", "load it as one"],
+        );
+    }
 
     let huge = File::create(&path).unwrap();
     huge.set_len(Replay::MAX_BYTES as u64 + 1).unwrap();

@@ -12,7 +12,7 @@ use super::format_1;
 use crate::error::{Error, Result};
 
 /// The first byte is not text, and the line ending shows up a transfer that changes line endings.
-pub(in crate::persist) const MAGIC: &[u8; 8] = b"\xECSAVE\r\n\0";
+pub(super) const MAGIC: &[u8; 8] = b"\xECSAVE\r\n\0";
 const HEADER: usize = 24;
 
 pub(super) fn write(document: &Document<'_>) -> Result<Vec<u8>> {

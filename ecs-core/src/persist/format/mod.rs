@@ -21,7 +21,6 @@ mod text;
 pub use bytes::{Encoding, Save};
 pub use decode::Skipped;
 
-pub(super) use binary::MAGIC as SAVE_MAGIC;
 pub(crate) use decode::Decoder;
 pub(crate) use document::{Document, SavedSystem, Whole, bad_save, inconsistent};
 pub(crate) use encode::{saved_by_name, section};

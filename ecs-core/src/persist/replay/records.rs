@@ -14,7 +14,6 @@ use crc32fast::Hasher;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Origin, ReplayFault, Result, in_range};
-use crate::persist::format::SAVE_MAGIC;
 
 pub const FORMAT: u32 = 1;
 pub const MAX_BYTES: usize = 1 << 30;
@@ -107,11 +106,8 @@ fn end_at(offset: usize, crc: &Hasher) -> Record<'static> {
 /// Refuses a file by its first bytes.
 pub fn check_header(file: &[u8]) -> Result {
     let refuse = |fault, problem: &dyn Display| Err(bad_replay(fault, "its header", problem));
-    if file.starts_with(SAVE_MAGIC) {
-        return refuse(ReplayFault::IsSave, &"this is a save, and not a replay");
-    }
     if !MAGIC.starts_with(&file[..file.len().min(MAGIC.len())]) {
-        return refuse(ReplayFault::Damaged, &"this is not a replay");
+        return refuse(ReplayFault::NotAReplay, &"this is not a replay");
     }
     let Some(&format) = file.get(MAGIC.len()..).and_then(<[u8]>::first_chunk) else {
         return refuse(ReplayFault::Damaged, &"the file ends within it");
