@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::allocator::Allocator;
 use super::blocks::{Blocks, Plan};
 use super::id::{Entity, Version};
+use super::kind::Ids;
 use super::page::{GROUP, IdPage, PAGE, PAGE_GROUPS};
 use super::stack::StackCopy;
 use crate::owner::Owner;
@@ -45,6 +46,10 @@ impl Owner for IdCopy {
 }
 
 impl IdCopy {
+    pub fn order(&self) -> Ids {
+        self.plan.as_ref().map_or(Ids::BySpawn, |_| Ids::ByKind)
+    }
+
     /// The living entities in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         (self.pages.iter()).flat_map(|(number, page)| page.living(number))

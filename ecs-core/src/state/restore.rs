@@ -130,6 +130,7 @@ impl World {
 
         // No user code runs from here to the last swap.
         let unseen = sim.systems.unseen(systems, &positions);
+        sim.components.expect_ids(entities.order());
         sim.components.replace(&mut replacement, &turnover, unseen);
         sim.components.restore_lists(&systems.lists);
         sim.clock.restore(clock, pace == Pace::OfSnapshot);
