@@ -51,6 +51,11 @@ pub(crate) fn refill<T, S>(
     targets.truncate(len);
 }
 
+/// A stable sort. It sorts the names apart from the items, so all types share most of its code.
+pub(crate) fn sort_by_name<'a, T>(items: &mut [T], name: impl Fn(&T) -> &'a str) {
+    items.sort_by_cached_key(name);
+}
+
 /// The positions of a word's ones, in ascending order.
 pub(crate) struct Ones(pub u64);
 
@@ -65,6 +70,18 @@ impl Iterator for Ones {
         let bit = self.0.trailing_zeros();
         self.0 &= self.0 - 1;
         Some(bit)
+    }
+}
+
+/// Visits the first position and the length of each run of a word's ones. Where there are many gaps,
+/// joining neighbours does not pay, and each one is a run of its own.
+#[inline(always)]
+pub(crate) fn for_each_run_of(bits: u64, mut visit: impl FnMut(u32, usize)) {
+    let starts = bits & !(bits << 1);
+    if Ones(starts).nth(4).is_none() {
+        Ones(starts).for_each(|bit| visit(bit, (bits >> bit).trailing_ones() as usize));
+    } else {
+        Ones(bits).for_each(|bit| visit(bit, 1));
     }
 }
 

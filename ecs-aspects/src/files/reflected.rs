@@ -130,7 +130,11 @@ impl Slot {
 
     /// A `T` to look at in place of one that a factory makes.
     pub(crate) fn blank<T: Component>(&self) -> Option<T> {
-        self.component_type().make(()).ok()?.downcast().ok()
+        self.erased_blank()?.downcast().ok()
+    }
+
+    fn erased_blank(&self) -> Option<AnyComponent> {
+        self.component_type().make(()).ok()
     }
 
     /// Replaces the Rust name of the field that lies at these addresses within `component`.

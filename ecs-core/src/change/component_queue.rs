@@ -52,17 +52,24 @@ impl ComponentQueues {
     }
 
     fn of_runtime_type<T: Component>(&mut self, info: &Arc<TypeInfo>) -> usize {
-        let number = self.find_runtime_type(info).unwrap_or_else(|| {
-            let (queues, blank) = (
-                &mut self.by_type.values,
-                SparseSet::described::<T>(info.clone()),
-            );
-            queues.push(TypedQueue::<T>::new(blank));
-            self.by_name.insert(info.name.to_string(), queues.len() - 1);
-            queues.len() - 1
+        let number = self.find_or_add(info, |it| {
+            TypedQueue::<T>::new(SparseSet::described::<T>(it))
         });
         assert!((self[number].values() as &dyn Any).is::<Values<T>>());
         number
+    }
+
+    fn find_or_add(
+        &mut self,
+        info: &Arc<TypeInfo>,
+        new: fn(Arc<TypeInfo>) -> Box<ComponentQueue>,
+    ) -> usize {
+        self.find_runtime_type(info).unwrap_or_else(|| {
+            let queues = &mut self.by_type.values;
+            queues.push(new(info.clone()));
+            self.by_name.insert(info.name.to_string(), queues.len() - 1);
+            queues.len() - 1
+        })
     }
 
     /// Like `of`, for the flag of this set.

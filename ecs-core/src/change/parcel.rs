@@ -1,7 +1,7 @@
 //! A group of entities outside any world: clones, or the entities themselves on their way to another.
 
 use std::any::Any;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::members::HookRunner;
 use super::parts::Parts;
@@ -18,7 +18,7 @@ const RELATION: &str = "relation";
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Members {
     pub order: Vec<Entity>,
-    set: BTreeSet<Entity>,
+    set: HashSet<Entity>,
 }
 
 impl Members {
@@ -139,8 +139,11 @@ impl Parcel {
                 Destination::SameWorld => is_member(source) || kind.rules.symmetric,
                 Destination::OtherWorld => is_member(source) && is_member(target),
             };
-            let found =
-                (table.graph).linking_order(members.order.iter().copied(), is_member, wanted);
+            let found = (table.graph).linking_order(
+                &mut members.order.iter().copied(),
+                &is_member,
+                &wanted,
+            );
             if found.is_empty() || info.is_transient() {
                 continue;
             }
@@ -155,8 +158,8 @@ impl Parcel {
         Ok(parcel)
     }
 
-    fn kinds(&self) -> BTreeMap<Entity, EntityKind> {
-        let mut kinds = BTreeMap::<_, EntityKind>::new();
+    fn kinds(&self) -> HashMap<Entity, EntityKind> {
+        let mut kinds = HashMap::<_, EntityKind>::new();
         for Values { blank, values } in self.components.values() {
             // What is transient must not decide the simulation's ids.
             for (entity, _) in values.iter().filter(|_| !blank.type_info().is_transient()) {
@@ -189,7 +192,7 @@ impl<S: HookRunner> Parts<'_, S> {
         let is_member = |entity| members.contains(entity);
         let inner_links = |table: &Table| {
             let is_inner = |ends: [Entity; 2]| ends.into_iter().all(is_member);
-            (table.graph).linking_order(members.order.iter().copied(), is_member, is_inner)
+            (table.graph).linking_order(&mut members.order.iter().copied(), &is_member, &is_inner)
         };
         let (storage, links) = (&mut self.sim.components, &mut self.sim.links);
         for (id, entity) in members.components(storage) {

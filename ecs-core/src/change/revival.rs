@@ -1,6 +1,6 @@
 //! A despawn that can be taken back.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fmt;
 
 use super::members::HookRunner;
@@ -60,7 +60,8 @@ impl<S: HookRunner> Parts<'_, S> {
         let is_member = |it| self.queue.is_despawning(it);
         let mut links = Vec::new();
         for table in self.sim.links.relations_mut().tables_mut() {
-            let found = (table.graph).linking_order(entities.iter().copied(), is_member, |_| true);
+            let found =
+                (table.graph).linking_order(&mut entities.iter().copied(), &is_member, &|_| true);
             links.extend((!found.is_empty()).then(|| table.take_values(&found)));
         }
         let sets = self.sim.components.move_out(&entities);
@@ -127,7 +128,7 @@ impl<S: HookRunner> Parts<'_, S> {
                 origin: Origin::NONE,
             });
         }
-        let members = BTreeSet::from_iter(despawned.entities());
+        let members = HashSet::<Entity>::from_iter(despawned.entities());
         let mut parents = despawned.members.iter().filter_map(|it| it.parent);
         if let Some(entity) =
             parents.find(|it| !members.contains(it) && !self.sim.entities.is_alive(*it))
@@ -153,8 +154,8 @@ impl<S: HookRunner> Parts<'_, S> {
 /// The entities that a round despawns, tree by tree, and trees of one parent in their order.
 fn list_members(links: &Links, doomed: &[Entity]) -> Vec<Member> {
     let (hierarchy, keys) = (links.hierarchy(), links.keys());
-    let (doomed_set, mut parents) = (BTreeSet::from_iter(doomed), BTreeSet::new());
-    let mut tops = Vec::new();
+    let doomed_set = HashSet::<Entity>::from_iter(doomed.iter().copied());
+    let (mut parents, mut tops) = (HashSet::new(), Vec::new());
     for &entity in doomed {
         match hierarchy.parent(entity) {
             None => tops.push((entity, None)),

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::mem;
 
 use slotmap::{DefaultKey, Key, SecondaryMap};
@@ -205,13 +204,15 @@ impl Allocator {
     /// One of these ids whose index is alive, free or unused. It looks at every id, and nothing may be
     /// queued.
     pub fn first_not_retired(&self, ids: impl Iterator<Item = Entity>) -> Option<Entity> {
-        let ids = BTreeMap::from_iter(ids.map(|it| (it.index(), it)));
+        let mut ids = Vec::from_iter(ids);
+        ids.sort_unstable();
+        let first_from = |index| ids.get(ids.partition_point(|it| it.index() < index));
         let ready = self.blocks.as_deref().map(Blocks::all_ready);
         let free = ready.as_deref().unwrap_or(self.stack.ids());
         let mut others = self.iter().chain(free.iter().copied());
-        let taken = others.find_map(|other| ids.get(&other.index()));
-        let unused = || ids.range(self.unused..).next().map(|it| it.1);
-        taken.or_else(unused).copied()
+        let taken = others
+            .find_map(|other| first_from(other.index()).filter(|it| it.index() == other.index()));
+        taken.or_else(|| first_from(self.unused)).copied()
     }
 
     /// The index must be retired: killed, and never released.

@@ -1,6 +1,6 @@
 //! Issuing ids in a way that can be taken back, for a merge or a clone that fails.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use super::allocator::Allocator;
 use super::contents::IdContents;
@@ -14,7 +14,7 @@ struct Issued {
     ids: Vec<Entity>,
     unused: u32,
     /// By hash, for each kind among the ids: how many spawns the common pool had served, if it was known.
-    common_spawns: BTreeMap<u64, Option<u32>>,
+    common_spawns: HashMap<u64, Option<u32>>,
 }
 
 impl Allocator {
@@ -41,7 +41,7 @@ impl Allocator {
         let mut issued = Issued {
             ids: Vec::new(),
             unused: self.unused,
-            common_spawns: BTreeMap::new(),
+            common_spawns: HashMap::new(),
         };
         for kind in kinds {
             if let Some(blocks) = &self.blocks {
@@ -61,7 +61,7 @@ impl Allocator {
             retired,
             mut kinds,
         } = self.lists();
-        let taken = BTreeSet::from_iter(&issued.ids);
+        let taken = HashSet::<Entity>::from_iter(issued.ids.iter().copied());
         alive.retain(|it| !taken.contains(it));
         let mut next = [&issued.ids[..], &next].concat();
         next.retain(|it| it.index() < issued.unused);

@@ -63,7 +63,8 @@ impl World {
             .filter(|it| !it.kind.info.is_transient())
             .filter_map(|table| {
                 let is_inner = |ends: [Entity; 2]| ends.into_iter().all(is_member);
-                let links = (table.graph).linking_order(entities().copied(), is_member, is_inner);
+                let links =
+                    (table.graph).linking_order(&mut entities().copied(), &is_member, &is_inner);
                 (!links.is_empty()).then_some((&table.kind.info, (table, links)))
             });
         for (info, (table, links)) in saved_by_name("relation", linked)? {

@@ -16,7 +16,7 @@ use super::upkeep::Upkeep;
 
 /// Tells apart the systems of one world, in the order in which they were added. It is odd for those of the
 /// simulation, which see no view entities.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SystemNumber(pub(crate) u64);
 
 impl SystemNumber {

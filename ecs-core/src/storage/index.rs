@@ -11,6 +11,7 @@ use std::ops::Range;
 use super::bits::{Bits, Ones, index_at, locate};
 use super::packing::{Packing, Slots};
 use super::stretch::Stretch;
+use crate::util::for_each_run_of;
 
 /// The indices that own the slots 0, 1, 2, ... of a direct set.
 #[derive(Clone, Copy, Debug, Default)]
@@ -233,10 +234,13 @@ impl SparseIndex {
         bits: u64,
         mut visit: impl FnMut(usize, usize),
     ) {
-        let (slots, starts) = (self.slots(word), bits & !(bits << 1));
-        if self.is_in_order() && Ones(starts).nth(4).is_none() {
-            Ones(starts)
-                .for_each(|bit| visit(slots.of(bit), (bits >> bit).trailing_ones() as usize));
+        let slots = self.slots(word);
+        if self.is_in_order() {
+            for_each_run_of(
+                bits,
+                #[inline(always)]
+                |bit, len| visit(slots.of(bit), len),
+            );
         } else {
             Ones(bits).for_each(|bit| visit(slots.of(bit), 1));
         }

@@ -25,7 +25,7 @@ use super::page::ValuePage;
 use super::stretch::Stretch;
 use super::type_info::TypeInfo;
 use crate::pages::Mirror;
-use crate::util::finally;
+use crate::util::{finally, for_each_run_of};
 
 /// The values of one component type.
 #[derive(Debug)]
@@ -572,16 +572,10 @@ unsafe fn drop_value<T>(value: *mut u8) {
 /// # Safety
 /// `values` has a `T` for each bit, and each bit's slot, counted from `slots`, has room for one.
 unsafe fn scatter<T>(values: *const u8, slots: *mut u8, bits: u64) {
-    let (mut values, starts) = (values.cast::<T>(), bits & !(bits << 1));
+    let mut values = values.cast::<T>();
     // SAFETY: the caller's promise.
-    let mut copy = |bit: u32, len: u32| unsafe {
-        ptr::copy_nonoverlapping(values, slots.cast::<T>().add(bit as usize), len as usize);
-        values = values.add(len as usize);
-    };
-    // Joining neighbours pays where there are few gaps.
-    if Ones(starts).nth(4).is_none() {
-        Ones(starts).for_each(|bit| copy(bit, (bits >> bit).trailing_ones()));
-    } else {
-        Ones(bits).for_each(|bit| copy(bit, 1));
-    }
+    for_each_run_of(bits, |bit, len| unsafe {
+        ptr::copy_nonoverlapping(values, slots.cast::<T>().add(bit as usize), len);
+        values = values.add(len);
+    });
 }

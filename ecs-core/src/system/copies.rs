@@ -1,7 +1,7 @@
 //! What a snapshot keeps of each system.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 
@@ -240,7 +240,7 @@ impl Systems {
             .iter()
             .zip(positions)
             .filter(|(copy, _)| !copy.changes.is_empty());
-        let by_number = BTreeMap::from_iter(
+        let by_number = HashMap::<_, _>::from_iter(
             observers.filter_map(|(copy, &at)| Some((self.slots[at?].rank.number, &copy.changes))),
         );
         move |component, number, kind| {

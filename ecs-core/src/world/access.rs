@@ -4,6 +4,7 @@ use super::World;
 use crate::entity::Entity;
 use crate::filter::{Reader, View, Writer, component_access};
 use crate::storage::ComponentInfo;
+use crate::util::sort_by_name;
 
 impl World {
     component_access!();
@@ -51,6 +52,6 @@ impl World {
 
 fn sorted<'w>(components: impl Iterator<Item = ComponentInfo<'w>>) -> Vec<ComponentInfo<'w>> {
     let mut components: Vec<_> = components.collect();
-    components.sort_by_key(|component| component.name());
+    sort_by_name(&mut components, |it| it.name());
     components
 }

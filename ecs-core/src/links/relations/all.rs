@@ -12,6 +12,7 @@ use crate::entity::Entity;
 use crate::error::Result;
 use crate::storage::{SplitBits, Storage};
 use crate::type_table::TypeMap;
+use crate::util::sort_by_name;
 
 /// Reads the links of every [`Relation`](trait@Relation). A world gives it through
 /// [`relations`](crate::World::relations), and a system has `cx.relations`.
@@ -106,7 +107,7 @@ impl Relations {
     /// Every relation that this world has met, sorted by name.
     pub fn all(&self) -> Vec<RelationInfo<'_>> {
         let mut all: Vec<_> = self.tables().iter().map(RelationInfo).collect();
-        all.sort_by_key(|it| it.name());
+        sort_by_name(&mut all, |it| it.name());
         all
     }
 

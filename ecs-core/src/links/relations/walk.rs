@@ -143,9 +143,9 @@ impl Graph {
     /// the order that they have now. It depends only on those lists and on the order of `group`.
     pub fn linking_order(
         &self,
-        group: impl Iterator<Item = Entity>,
-        is_member: impl Fn(Entity) -> bool,
-        wanted: impl Fn([Entity; 2]) -> bool,
+        group: &mut dyn Iterator<Item = Entity>,
+        is_member: &dyn Fn(Entity) -> bool,
+        wanted: &dyn Fn([Entity; 2]) -> bool,
     ) -> Vec<(u32, [Entity; 2])> {
         let wanted_before = |half: u32| {
             let before = |half: &u32| Some(self.halves[*half as usize].previous);
@@ -162,8 +162,8 @@ impl Graph {
                 let ends = self.ends(link);
                 let mut halves = [(ends[0], 2 * link), (ends[1], 2 * link + 1)];
                 // Which end of a symmetric link was named first is no part of the state.
-                if self.rules.symmetric {
-                    halves.sort_unstable();
+                if self.rules.symmetric && halves[1] < halves[0] {
+                    halves.swap(0, 1);
                 }
                 let in_group = halves.iter().filter(|(entity, _)| is_member(*entity));
                 let mut earlier = in_group.filter_map(|&(_, half)| wanted_before(half));

@@ -17,6 +17,7 @@ use crate::error::{Error, Result, in_range};
 use crate::persist::reflect::{Reflection, Source};
 use crate::persist::value::{Run, ValueError, Values, Writer, forget_guesses, has_guessed};
 use crate::storage::{SetCopy, TypeInfo};
+use crate::util::sort_by_name;
 
 /// What errors call a type: `component`, `resource`, `input` or `system`.
 pub(crate) type Kind = &'static str;
@@ -296,7 +297,7 @@ pub(crate) fn saved_by_name<'a, T>(
     let mut items: Vec<_> = items.collect();
     let checks = items.iter().map(|(info, _)| info.require_saved(kind));
     Error::all(checks.filter_map(Result::err))?;
-    items.sort_by_key(|&(info, _)| &info.name);
+    sort_by_name(&mut items, |&(info, _)| &info.name);
     let mut pairs = items.windows(2);
     match pairs.find(|pair| pair[0].0.name == pair[1].0.name) {
         Some(pair) => Err(Error::duplicate_name(kind, &pair[0].0.name)),

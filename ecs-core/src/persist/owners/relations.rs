@@ -48,7 +48,7 @@ pub(super) fn facts(relations: &[RelationCopy], out: &mut Listing<'_>) -> Result
 
 pub(super) fn save(relations: &[RelationCopy], out: &mut Saving) -> Result {
     for (info, relation) in saved(relations)? {
-        let links = (relation.graph()).linking_order(out.ids.iter(), |_| true, |_| true);
+        let links = (relation.graph()).linking_order(&mut out.ids.iter(), &|_| true, &|_| true);
         let section = (out.encoding).links(info, &links, |link| relation.value(link))?;
         out.document.relations.push(section);
     }

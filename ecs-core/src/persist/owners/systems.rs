@@ -15,6 +15,7 @@ use crate::storage::bits::Bits;
 use crate::storage::{ChangeKind, ListCopy};
 use crate::system::{SystemCopies, SystemCopy, SystemInfo, Unseen};
 use crate::time::Step;
+use crate::util::sort_by_name;
 
 /// The lists of `take_added` and `take_changed` are saved as the unseen changes of a system of this
 /// name. A build that does not know it passes over it, as over any system that has no state.
@@ -195,7 +196,7 @@ fn save_lists(lists: &[ListCopy], out: &mut Saving) {
     if lists.is_empty() {
         return;
     }
-    lists.sort_by_key(|&it| &it.component.name);
+    sort_by_name(&mut lists, |&it| &it.component.name);
     let named = |it: &&ListCopy| (it.component.name.to_string(), out.ids.of(&it.entities));
     let unseen = |kind| lists.iter().filter(move |it| it.kind == kind).map(named);
     let saved = SavedSystem {

@@ -9,6 +9,7 @@ use super::shape::Shape;
 use crate::error::{Error, Origin, Result};
 use crate::persist::value::{Value, nearest};
 use crate::storage::{Persistence, TypeInfo};
+use crate::util::sort_by_name;
 use crate::world::World;
 
 const KIND: &str = "resource";
@@ -94,7 +95,7 @@ impl World {
         let present = self.sim().resources.present();
         let infos = present.map(|(info, value)| ResourceInfo { info, value });
         let mut resources: Vec<_> = infos.collect();
-        resources.sort_by_key(|resource| resource.name());
+        sort_by_name(&mut resources, |it| it.name());
         resources
     }
 

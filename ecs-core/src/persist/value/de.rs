@@ -69,7 +69,7 @@ impl Reader<'_> {
     }
 
     /// Shows the visitor what there is, whatever it has asked for.
-    fn visit<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+    pub(super) fn visit<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.0 {
             Value::Unit => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(*value),

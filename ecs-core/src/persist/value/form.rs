@@ -1,8 +1,6 @@
 //! What a value is made of, apart from its numbers, its text and its order.
 
 use std::any::type_name;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::mem::discriminant;
 
 use serde::ser::{self, Serialize};
 
@@ -11,6 +9,7 @@ use super::error::ValueError;
 use super::ser::to_value;
 use super::tree::Value;
 use super::unread::UnreadField;
+use super::variant::variant_hash;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
@@ -23,8 +22,7 @@ impl Form {
     /// The value must be known to be within the limit on nesting. The `unread` fields are left out,
     /// and those that it writes are marked.
     pub fn of<T: Serialize>(value: &T, unread: &mut [UnreadField]) -> Option<Self> {
-        // serde does not say which variant of an untagged enum it writes.
-        let sum = BuildHasherDefault::<DefaultHasher>::new().hash_one(discriminant(value));
+        let sum = variant_hash(value);
         let mut walker = Walker { sum, unread };
         walker.part(value).ok().map(|()| Self(walker.sum))
     }

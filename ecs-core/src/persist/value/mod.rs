@@ -19,6 +19,7 @@ mod survey;
 mod tree;
 mod type_names;
 mod unread;
+mod variant;
 
 pub use tree::Value;
 

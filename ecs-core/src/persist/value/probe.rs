@@ -2,8 +2,6 @@
 
 use std::any::type_name;
 use std::cell::RefCell;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::mem::discriminant;
 
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
@@ -12,6 +10,7 @@ use super::de::Variant;
 use super::error::ValueError;
 use super::id::ENTITY_NEWTYPE;
 use super::tree::{MAX_DEPTH, Names, Value};
+use super::variant::variant_hash;
 use crate::entity::Entity;
 
 type Result<T> = std::result::Result<T, ValueError>;
@@ -110,16 +109,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Lets `read` make a part that is not on the route, and tells the value that it got.
-    fn fill<T>(&self, read: impl FnOnce(Probe<'_>) -> Result<T>) -> Result<(T, Value)> {
-        let (mut read, mut made) = (Some(read), None);
-        let blank = self.fill_erased(&mut |probe| {
-            made = Some(read.take().expect("it is called once")(probe)?);
-            Ok(())
-        })?;
-        Ok((made.expect("it has been called"), blank))
-    }
-
-    fn fill_erased(&self, read: &mut dyn FnMut(Probe<'_>) -> Result<()>) -> Result<Value> {
+    fn fill(&self, read: Read<'_>) -> Result<Value> {
         if self.depth == MAX_DEPTH {
             return Err(unknown());
         }
@@ -132,6 +122,16 @@ impl<'a> Probe<'a> {
             aliases: self.aliases,
         })?;
         findings.blank.ok_or_else(unknown)
+    }
+
+    fn fill_newtype(self, read: Read<'_>) -> Result<()> {
+        let inner = self.fill(read)?;
+        self.answer(positional(vec![inner]), Ok(()))
+    }
+
+    fn fill_variant(self, name: &'static str, read: Read<'_>) -> Result<()> {
+        let inner = self.fill(read)?;
+        self.answer(Value::Variant(name.into(), Box::new(inner)), Ok(()))
     }
 
     fn fields(self, name: &'static str, among: Names, expected: &dyn de::Expected) -> Parts<'a> {
@@ -153,6 +153,21 @@ impl<'a> Probe<'a> {
     }
 }
 
+type Read<'r> = &'r mut dyn FnMut(Probe<'_>) -> Result<()>;
+
+/// What `make` returns when `fill` calls it. So `fill` is compiled once, and not for each `T`.
+fn made_by<T>(
+    make: impl FnOnce(Probe<'_>) -> Result<T>,
+    fill: impl FnOnce(Read<'_>) -> Result<()>,
+) -> Result<T> {
+    let (mut make, mut made) = (Some(make), None);
+    fill(&mut |probe| {
+        made = Some(make.take().expect("it is called once")(probe)?);
+        Ok(())
+    })?;
+    Ok(made.expect("it has been called"))
+}
+
 fn unknown() -> ValueError {
     ValueError::new("the type does not say what it holds")
 }
@@ -166,11 +181,11 @@ pub(crate) fn repeated_field(error: &ValueError) -> Option<String> {
 
 /// serde's derive reads a key into an enum with one variant for each field.
 fn field_identity<K>(key: &K) -> Option<u64> {
-    let mut hasher = DefaultHasher::new();
-    discriminant(key).hash(&mut hasher);
-    type_name::<K>()
-        .contains("__Field")
-        .then(|| hasher.finish())
+    is_field_enum(type_name::<K>()).then(|| variant_hash(key))
+}
+
+fn is_field_enum(type_name: &str) -> bool {
+    type_name.contains("__Field")
 }
 
 fn positional(values: Vec<Value>) -> Value {
@@ -253,8 +268,10 @@ impl<'de> Deserializer<'de> for Probe<'_> {
             return visitor.visit_newtype_struct(self.onward());
         }
         self.note::<V>(Request::Newtype);
-        let (made, inner) = self.fill(|probe| visitor.visit_newtype_struct(probe))?;
-        self.answer(positional(vec![inner]), Ok(made))
+        made_by(
+            |probe| visitor.visit_newtype_struct(probe),
+            |read| self.fill_newtype(read),
+        )
     }
 
     fn deserialize_seq<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
@@ -316,8 +333,10 @@ impl<'de> Deserializer<'de> for Probe<'_> {
                 self.note::<V>(Request::Enum(variants));
                 self.findings.enum_name = name;
                 let first = *variants.first().ok_or_else(unknown)?;
-                let (made, inner) = self.fill(|probe| visitor.visit_enum(Variant(first, probe)))?;
-                self.answer(Value::Variant(first.into(), Box::new(inner)), Ok(made))
+                made_by(
+                    |probe| visitor.visit_enum(Variant(first, probe)),
+                    |read| self.fill_variant(first, read),
+                )
             }
         }
     }
@@ -364,9 +383,12 @@ impl Parts<'_> {
     }
 
     fn fill<'de, S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        let (made, value) = self.probe.fill(|probe| seed.deserialize(probe))?;
-        self.values.push(value);
-        Ok(made)
+        made_by(|probe| seed.deserialize(probe), |read| self.push(read))
+    }
+
+    fn push(&mut self, read: Read<'_>) -> Result<()> {
+        self.values.push(self.probe.fill(read)?);
+        Ok(())
     }
 }
 

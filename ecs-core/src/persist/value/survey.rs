@@ -2,7 +2,6 @@
 
 use std::any::type_name;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::mem::discriminant;
 use std::ops::Range;
 
 use serde::ser::{self, Serialize};
@@ -11,6 +10,7 @@ use super::error::ValueError;
 use super::path::join;
 use super::ser::to_value;
 use super::tree::Value;
+use super::variant::variant_hash;
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
@@ -24,13 +24,22 @@ pub(crate) struct Part {
 
 /// Each part comes before its own. The value must be within the limit on nesting.
 pub(crate) fn survey<T: Serialize>(value: &T) -> Vec<Part> {
-    let mut parts = Vec::new();
-    let mut surveyor = Surveyor::start(&mut parts, String::new(), value);
-    // serde does not say which variant of an untagged enum it writes.
-    surveyor.note(discriminant(value));
     // A value that cannot be written has been refused before it gets here.
-    _ = value.serialize(surveyor);
+    let write = |surveyor: Surveyor<'_>| _ = value.serialize(surveyor);
+    survey_erased(addresses_of(value), variant_hash(value), &write)
+}
+
+fn survey_erased(addresses: Range<usize>, variant: u64, write: &dyn Fn(Surveyor<'_>)) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut surveyor = Surveyor::start(&mut parts, String::new(), addresses);
+    surveyor.note(variant);
+    write(surveyor);
     parts
+}
+
+fn addresses_of<T: ?Sized>(value: &T) -> Range<usize> {
+    let start = std::ptr::from_ref(value).addr();
+    start..start + size_of_val(value)
 }
 
 struct Surveyor<'a> {
@@ -42,13 +51,11 @@ struct Surveyor<'a> {
 }
 
 impl<'a> Surveyor<'a> {
-    fn start<T: ?Sized>(parts: &'a mut Vec<Part>, path: String, value: &T) -> Self {
-        let start = std::ptr::from_ref(value).addr();
-        let (addresses, form) = (start..start + size_of_val(value), 0);
+    fn start(parts: &'a mut Vec<Part>, path: String, addresses: Range<usize>) -> Self {
         parts.push(Part {
             path,
             addresses,
-            form,
+            form: 0,
         });
         Self {
             current: parts.len() - 1,
@@ -93,7 +100,7 @@ impl<'a> Surveyor<'a> {
             return self.item(value);
         }
         let path = join(&self.parts[self.current].path, name);
-        Surveyor::start(self.parts, path, value).contents(value, false)
+        Surveyor::start(self.parts, path, addresses_of(value)).contents(value, false)
     }
 
     fn positional<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {

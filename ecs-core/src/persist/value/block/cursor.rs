@@ -204,6 +204,10 @@ impl<'a> Cursor<'a> {
         self.postcard()
     }
 
+    pub fn text(&mut self) -> Result<&'a str> {
+        self.postcard()
+    }
+
     pub fn entity(&mut self) -> Result<Entity> {
         self.postcard()
     }
@@ -239,7 +243,7 @@ impl<'a> Cursor<'a> {
             Tag::I128 => Head::integer(i128::from_le_bytes(self.fixed()?)),
             Tag::F32 => Head::F32(f32::from_le_bytes(self.fixed()?)),
             Tag::F64 => Head::F64(f64::from_le_bytes(self.fixed()?)),
-            Tag::String => Head::String(self.postcard()?),
+            Tag::String => Head::String(self.text()?),
             Tag::Bytes => Head::Bytes(self.postcard()?),
             Tag::Entity => Head::Entity(self.entity()?),
             Tag::Option => Head::Option,

@@ -84,12 +84,30 @@ impl<'a> Reader<'a> {
         } else if self.cursor.take(Tag::Variant) {
             return self.visit_variant(expected, visitor);
         } else {
-            return self.visit(visitor);
+            return self.visit_as_items(visitor);
         };
         match expected {
             Some((_, known)) => TreeReader(&tree).deserialize_struct("", known, visitor),
             None => TreeReader(&tree).deserialize_map(visitor),
         }
+    }
+
+    /// Like `visit`, for a type of the user's that may take a list. `visit` is large, and would be compiled
+    /// for each.
+    #[inline(never)]
+    fn visit_as_items<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
+        match self.items()? {
+            Some(items) => items.visit(visitor),
+            None => TreeReader(&self.tree()?).visit(visitor),
+        }
+    }
+
+    /// Goes down into a list or a tuple, if one is next.
+    fn items(&mut self) -> Result<Option<Items<'_, 'a>>> {
+        if self.cursor.take(Tag::List) {
+            return Items::of_list(self).map(Some);
+        }
+        Ok(self.cursor.take(Tag::Tuple).then(|| Items::of_tuple(self)))
     }
 
     #[inline(never)]
@@ -164,7 +182,7 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
     }
 
     visit_as_it_is! {
-        deserialize_bool deserialize_char deserialize_f64 deserialize_seq deserialize_identifier
+        deserialize_bool deserialize_char deserialize_f64 deserialize_seq
         deserialize_u64 deserialize_i64 deserialize_u128 deserialize_i128
         deserialize_str deserialize_string deserialize_bytes deserialize_byte_buf
     }
@@ -172,6 +190,13 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         note_guess::<V>();
         self.visit(visitor)
+    }
+
+    fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        match self.cursor.take(Tag::String) {
+            true => visitor.visit_str(self.cursor.text()?),
+            false => TreeReader(&self.tree()?).visit(visitor),
+        }
     }
 
     fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
@@ -195,9 +220,9 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
 
     #[inline]
     fn deserialize_unit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        match self.cursor.peek() {
-            Tag::Struct => TreeReader(&self.tree()?).deserialize_unit(visitor),
-            _ => self.visit(visitor),
+        match self.cursor.take(Tag::Unit) {
+            true => visitor.visit_unit(),
+            false => TreeReader(&self.tree()?).deserialize_unit(visitor),
         }
     }
 
@@ -236,7 +261,7 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
         } else if cursor.is_next(Tag::Struct) {
             TreeReader(&self.tree()?).deserialize_tuple(len, visitor)
         } else {
-            self.visit(visitor)
+            self.visit_as_items(visitor)
         }
     }
 
@@ -272,12 +297,7 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
             let value = visitor.visit_enum(Variant(name, Contents { reader: self, name }));
             return self.close(Opened { start, step }, value.is_ok()).and(value);
         }
-        match self.cursor.peek() {
-            Tag::String | Tag::Struct | Tag::Map => {
-                TreeReader(&self.tree()?).deserialize_enum("", &[], visitor)
-            }
-            _ => self.visit(visitor),
-        }
+        TreeReader(&self.tree()?).deserialize_enum("", &[], visitor)
     }
 }
 

@@ -50,13 +50,18 @@ impl<'a> Values<'a> {
     /// Reads the current value.
     #[inline]
     pub fn read<T: DeserializeOwned>(&self, unread: &Unread) -> Result<T> {
-        let (place, mut run) = self.before;
-        let cursor = Cursor::new(&self.layouts, self.data, place);
-        let mut reader = Reader::new(cursor, unread, self.map_id);
-        reader.cursor.enter_item(&mut run)?;
+        let (mut reader, run) = self.reader(unread)?;
         let value = reader.part(PhantomData::<T>)?;
         self.after.set((reader.cursor.place, run));
         Ok(value)
+    }
+
+    /// A reader at the current value, and what is left of the run after that.
+    fn reader<'r>(&'r self, unread: &'r Unread) -> Result<(Reader<'r>, Run)> {
+        let (place, mut run) = self.before;
+        let mut cursor = Cursor::new(&self.layouts, self.data, place);
+        cursor.enter_item(&mut run)?;
+        Ok((Reader::new(cursor, unread, self.map_id), run))
     }
 
     /// Reads at most so many values, with their ids as they are, and returns how many it has moved past.
