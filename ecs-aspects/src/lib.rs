@@ -51,6 +51,7 @@ mod origin;
 mod recipe;
 mod slot;
 mod spot;
+mod steps;
 mod target;
 
 pub use aspect::Aspect;

@@ -16,6 +16,7 @@ use ecs_core::{Columns, Component, Inserter, Resources, Result};
 use crate::link::Targets;
 use crate::origin::Entry;
 use crate::spot::Spot;
+use crate::steps::{BaseValue, Skipped, Step, Steps};
 
 /// Gives an entity one component.
 pub(crate) trait Stamp: Send + Sync {
@@ -81,7 +82,6 @@ impl<T> Template<T> {
 }
 
 type MakeWhole<T> = dyn Fn(Option<&mut Resources>) -> Result<T> + Send + Sync;
-type MakeField<T> = dyn Fn(&mut T, Option<&mut Resources>) -> Result + Send + Sync;
 
 /// Gives the whole component.
 pub(crate) enum Base<T> {
@@ -89,17 +89,6 @@ pub(crate) enum Base<T> {
     Factory(Arc<MakeWhole<T>>),
     /// What another component requires. It is made each time, since the type need not be `Clone`.
     Required(fn() -> T),
-}
-
-type Edit<T> = dyn Fn(&mut T) -> Result + Send + Sync;
-type EditWithIds<T> = dyn Fn(&mut T, &Targets) -> Result + Send + Sync;
-
-/// Writes fields. Only a value from a file can fail to fit.
-pub(crate) enum Step<T: ?Sized> {
-    Value(Arc<Edit<T>>),
-    Factory(Arc<MakeField<T>>),
-    /// A value with links, which becomes a plain one for each instance.
-    Link(Arc<EditWithIds<T>>),
 }
 
 impl<T> Clone for Base<T> {
@@ -115,86 +104,35 @@ impl<T> Clone for Base<T> {
     }
 }
 
-impl<T: ?Sized> Clone for Step<T> {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Value(write) => Self::Value(write.clone()),
-            Self::Factory(write) => Self::Factory(write.clone()),
-            Self::Link(write) => Self::Link(write.clone()),
-        }
-    }
-}
-
-/// Positions of steps. The first 64 are bits, so that a spawn need not allocate.
-#[derive(Default)]
-pub(crate) struct Skipped {
-    first: u64,
-    further: Vec<usize>,
-}
-
-impl Skipped {
-    #[inline]
-    fn contains(&self, position: usize) -> bool {
-        match position {
-            ..64 => self.first >> position & 1 == 1,
-            _ => self.further.contains(&position),
-        }
-    }
-}
-
 pub(crate) struct Recipe<T> {
     base: Base<T>,
-    /// Each with a spot that holds all that it writes.
-    steps: Vec<(Arc<Spot>, Step<T>)>,
+    steps: Steps,
 }
 
 impl<T: Component> Recipe<T> {
     pub fn new(base: Base<T>) -> Self {
-        Self {
-            base,
-            steps: Vec::new(),
-        }
+        let steps = Steps::default();
+        Self { base, steps }
     }
 
     /// This recipe with one more step on top, which makes these writes.
-    pub fn then(&self, writes: &[Arc<Entry>], step: Step<T>) -> Self {
-        let mut next = Self::new(self.base.clone());
-        for (earlier, step) in &self.steps {
-            if !writes.iter().any(|it| it.spot.covers(earlier)) {
-                next.push(earlier.clone(), step.clone());
-            }
-        }
-        match writes {
-            [only] => next.push(only.spot.clone(), step),
-            _ => next.push(Spot::whole().into(), step),
-        }
-        next
+    pub fn then(&self, writes: &[Arc<Entry>], step: &Step) -> Self {
+        self.with_steps(&|base| self.steps.then(writes, step, base))
     }
 
     /// This recipe with ids in place of its links.
     pub fn bind(&self, targets: &Arc<Targets>) -> Self {
-        let mut bound = Self::new(self.base.clone());
-        for (spot, step) in self.steps.iter().cloned() {
-            let targets = targets.clone();
-            let step = match step {
-                Step::Link(edit) => Step::Value(Arc::new(move |value| edit(value, &targets))),
-                other => other,
-            };
-            bound.push(spot, step);
-        }
-        bound
+        self.with_steps(&|base| self.steps.bind(targets, base))
     }
 
     #[inline(never)]
-    fn push(&mut self, spot: Arc<Spot>, step: Step<T>) {
-        // An edit that fails changes nothing. It stays a step, so that a spawn reports it.
-        if self.steps.is_empty()
-            && let (Base::Value(template), Step::Value(edit)) = (&mut self.base, &step)
-            && edit(&mut template.value).is_ok()
-        {
-            return;
-        }
-        self.steps.push((spot, step));
+    fn with_steps(&self, steps: &dyn Fn(BaseValue<'_>) -> Steps) -> Self {
+        let mut base = self.base.clone();
+        let steps = steps(match &mut base {
+            Base::Value(template) => Some(&mut template.value),
+            _ => None,
+        });
+        Self { base, steps }
     }
 
     /// The finished value, if there is no factory and no link.
@@ -215,32 +153,13 @@ impl<T: Component> Recipe<T> {
             Base::Factory(_) => blank()?,
             Base::Required(make) => make(),
         };
-        for (_, step) in &self.steps {
-            match step {
-                Step::Value(edit) => edit(&mut value).ok()?,
-                Step::Link(edit) => edit(&mut value, &Targets::default()).ok()?,
-                Step::Factory(_) => {}
-            }
-        }
-        Some(value)
+        self.steps.run_values(&mut value).map(|()| value)
     }
 
     /// The steps whose spots are `overridden`.
     #[inline]
     pub fn skipped(&self, overridden: impl Fn(&Spot) -> bool) -> Skipped {
-        let mut skipped = Skipped::default();
-        for (position, _) in self
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|it| overridden(&it.1.0))
-        {
-            match position {
-                ..64 => skipped.first |= 1 << position,
-                _ => skipped.further.push(position),
-            }
-        }
-        skipped
+        self.steps.skipped(overridden)
     }
 
     /// Makes the component, but leaves out the steps that are `skipped`.
@@ -250,15 +169,7 @@ impl<T: Component> Recipe<T> {
             Base::Factory(make) => make(resources.as_deref_mut())?,
             Base::Required(make) => make(),
         };
-        for (position, (_, step)) in self.steps.iter().enumerate() {
-            match step {
-                _ if skipped.contains(position) => {}
-                Step::Value(edit) => edit(&mut value)?,
-                Step::Factory(edit) => edit(&mut value, resources.as_deref_mut())?,
-                // Later writes have overridden all of it, or else it would have been bound.
-                Step::Link(edit) => edit(&mut value, &Targets::default())?,
-            }
-        }
+        self.steps.run(&mut value, skipped, resources)?;
         Ok(value)
     }
 }

@@ -12,8 +12,9 @@ use crate::files::Reflected;
 use crate::kind::{Kind, RustType};
 use crate::link::{Link, Targets};
 use crate::origin::{Entry, Origin};
-use crate::recipe::{Base, Deferred, Recipe, Stamp, Step};
+use crate::recipe::{Base, Deferred, Recipe, Stamp};
 use crate::spot::{Located, LocatedFields, Spot};
+use crate::steps::Step;
 
 #[derive(Clone)]
 pub struct Slot {
@@ -50,8 +51,8 @@ impl Slot {
     }
 
     /// This slot, which holds a `T`, with one more step on top, which makes these writes.
-    pub(crate) fn then<T: Component>(&self, step: Step<T>, writes: &[Arc<Entry>]) -> Self {
-        let recipe = self.recipe().then(writes, step);
+    pub(crate) fn then<T: Component>(&self, step: &Step, writes: &[Arc<Entry>]) -> Self {
+        let recipe = self.recipe::<T>().then(writes, step);
         Self::from_recipe(recipe, self.writes_after(writes), self.family.clone())
     }
 

@@ -17,9 +17,10 @@ use crate::field::{Field, Path, Pointer};
 use crate::kind::RustType;
 use crate::link::Link;
 use crate::origin::{Author, Entry, Write};
-use crate::recipe::{Base, Step, Template};
+use crate::recipe::{Base, Template};
 use crate::slot::Slot;
 use crate::spot::Spot;
+use crate::steps::{Step, typed};
 
 /// The definition of an [`Aspect`]. Start one with [`Aspect::builder`] or [`Aspect::extend`].
 ///
@@ -148,7 +149,7 @@ impl AspectBuilder {
         let (value, write) = (Arc::new(value), Write::value(field.pointer.path));
         let kept = value.clone();
         let step = Step::Value(Arc::new(move |component| {
-            *(field.reach)(component) = V::clone(&value);
+            *(field.reach)(typed(component)) = V::clone(&value);
             Ok(())
         }));
         self.override_field(field.pointer, write, Some(kept), step)
@@ -164,7 +165,7 @@ impl AspectBuilder {
         F: Factory<V, Shape>,
     {
         let step = Step::Factory(Arc::new(move |component, resources| {
-            *(field.reach)(component) = factory.make(resources)?;
+            *(field.reach)(typed(component)) = factory.make(resources)?;
             Ok(())
         }));
         let write = Write::factory::<F, V, Shape>(field.pointer.path);
@@ -196,7 +197,7 @@ impl AspectBuilder {
     ) -> Self {
         let stand_in = link.stand_in();
         let step = Step::Link(Arc::new(move |component, targets| {
-            *(field.reach)(component) = targets.get(stand_in).into();
+            *(field.reach)(typed(component)) = targets.get(stand_in).into();
             Ok(())
         }));
         self.is_format_2 = true;
@@ -412,7 +413,7 @@ impl AspectBuilder {
         field: Pointer<C>,
         write: Write,
         value: Option<Arc<dyn Any + Send + Sync>>,
-        step: Step<C>,
+        step: Step,
     ) -> Self {
         let apply = move |slot: &Slot, author: &Arc<str>| {
             let (spot, step) = (slot.locate(field).spot.clone(), step.clone());
@@ -426,7 +427,7 @@ impl AspectBuilder {
                 value: value.clone(),
                 ..Entry::new(write, spot, Some(author.clone()))
             };
-            slot.write(&[entry.applied_by(move |slot, writes| slot.then(step.clone(), writes))])
+            slot.write(&[entry.applied_by(move |slot, writes| slot.then::<C>(&step, writes))])
         };
         self.overrides.push(Override {
             component: RustType::of::<C>(),

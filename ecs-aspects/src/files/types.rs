@@ -18,9 +18,10 @@ use crate::field::Path;
 use crate::kind::RustType;
 use crate::link::Link;
 use crate::origin::{Author, Entry, Write};
-use crate::recipe::{Base, Recipe, Skipped, Stamp, Step, Template};
+use crate::recipe::{Base, Recipe, Stamp, Template};
 use crate::slot::Slot;
 use crate::spot::Spot;
+use crate::steps::{Skipped, Step};
 
 type MakeValue = dyn Fn(Option<&mut Resources>) -> Result<Value> + Send + Sync;
 
@@ -89,11 +90,10 @@ pub(super) struct SlotMaker {
     close: fn(AnyComponent, &mut dyn Any) -> Result,
     with_value: fn(AnyComponent, Entry) -> Result<Slot>,
     with_factory: fn(Box<MakeComponent>, Entry) -> Slot,
-    then: Then,
+    then: fn(&Slot, &Step, &[Arc<Entry>]) -> Slot,
     settled: fn(Slot) -> Slot,
 }
 
-type Then = fn(&Slot, Step<dyn Any>, &[Arc<Entry>]) -> Slot;
 type MakeComponent = dyn Fn(Option<&mut Resources>) -> Result<AnyComponent> + Send + Sync;
 
 /// The ways between a component and the value that recipes hold for it.
@@ -140,14 +140,6 @@ pub(super) fn runtime_type(ty: ComponentType) -> Arc<SlotMaker> {
     SlotMaker::new::<Record>(ty).into()
 }
 
-fn typed_step<T: Any>(step: Step<dyn Any>) -> Step<T> {
-    match step {
-        Step::Value(edit) => Step::Value(Arc::new(move |it| edit(it))),
-        Step::Factory(edit) => Step::Factory(Arc::new(move |it, resources| edit(it, resources))),
-        Step::Link(edit) => Step::Link(Arc::new(move |it, targets| edit(it, targets))),
-    }
-}
-
 impl SlotMaker {
     fn new<C: Codec>(ty: ComponentType) -> Self {
         Self {
@@ -170,7 +162,7 @@ impl SlotMaker {
                     write,
                 )
             },
-            then: |slot, step, writes| slot.then::<C::Held>(typed_step(step), writes),
+            then: Slot::then::<C::Held>,
             settled: |required| {
                 let value = required.recipe::<C::Held>().sample(|| None);
                 let value = value.expect("a requirement has a value");
@@ -217,13 +209,13 @@ impl SlotMaker {
         let apply = Arc::new(move |slot: &Slot, writes: &[Arc<Entry>]| {
             let spots: Vec<_> = writes.iter().map(|it| it.spot.clone()).collect();
             let (editor, fields) = (maker.clone(), fields.clone());
-            let step = Step::<dyn Any>::Value(Arc::new(move |component| {
+            let step = Step::Value(Arc::new(move |component| {
                 let mut paths = spots.iter().flat_map(|it| &it.paths);
                 editor.edit(component, |edit| {
                     paths.try_for_each(|it| edit.set(it, fields[it].clone()))
                 })
             }));
-            maker.finish((maker.then)(slot, step, writes))
+            maker.finish((maker.then)(slot, &step, writes))
         });
         writes
             .iter_mut()
@@ -240,7 +232,7 @@ impl SlotMaker {
     ) -> Slot {
         let write = factory.entry(path, author);
         let (maker, make, path) = (self.clone(), factory.make.clone(), path.to_owned());
-        let step = Step::<dyn Any>::Factory(Arc::new(move |component, resources| {
+        let step = Step::Factory(Arc::new(move |component, resources| {
             maker.edit(component, |edit| edit.set(&path, make(resources)?))
         }));
         self.add_step(slot, write, step)
@@ -260,7 +252,7 @@ impl SlotMaker {
             ..entry(path, author)
         };
         let (maker, path) = (self.clone(), path.to_owned());
-        let step = Step::<dyn Any>::Link(Arc::new(move |component, targets| {
+        let step = Step::Link(Arc::new(move |component, targets| {
             maker.edit(component, |edit| {
                 edit.set(&path, targets.bind(value.clone()))
             })
@@ -284,10 +276,10 @@ impl SlotMaker {
         self.finish(slot)
     }
 
-    fn add_step(&self, slot: &Slot, write: Entry, step: Step<dyn Any>) -> Slot {
+    fn add_step(&self, slot: &Slot, write: Entry, step: Step) -> Slot {
         let maker = self.clone();
         let apply = move |slot: &Slot, writes: &[Arc<Entry>]| {
-            maker.finish((maker.then)(slot, step.clone(), writes))
+            maker.finish((maker.then)(slot, &step, writes))
         };
         slot.write(&[write.applied_by(apply)])
     }

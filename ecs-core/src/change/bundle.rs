@@ -8,6 +8,7 @@
 use std::sync::Arc;
 
 use super::bypass::Route;
+use super::factory::Factory;
 use super::hooks::Hooks;
 use super::rules::{apply_rules, insert_with_rules, register_with_rules};
 use crate::entity::{Entity, EntityKind};
@@ -184,7 +185,7 @@ impl Inserter<'_> {
         factory: impl FnOnce(&mut Resources) -> Result<T> + Send + 'static,
     ) {
         let Some(resources) = self.route.resources() else {
-            (self.route.queue).insert_with(runtime, self.entity, Box::new(factory));
+            (self.route.queue).insert_with::<T>(runtime, self.entity, Factory::new(factory));
             return apply_rules::<T>(&mut self.route, self.entity);
         };
         match factory(resources) {
@@ -196,9 +197,15 @@ impl Inserter<'_> {
     #[inline(always)]
     pub(crate) fn insert_as<T: Component>(&mut self, runtime: Option<&Arc<TypeInfo>>, value: T) {
         if runtime.is_none() {
-            return self.insert(value);
+            return self.insert_out_of_line(value);
         }
         self.route.queue.insert(runtime, self.entity, value);
+    }
+
+    /// One copy serves reflection and all the factories of a type.
+    #[inline(never)]
+    fn insert_out_of_line<T: Component>(&mut self, value: T) {
+        self.insert(value);
     }
 }
 

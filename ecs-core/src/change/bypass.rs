@@ -137,7 +137,7 @@ impl<'a> Route<'a> {
         };
         let entities = self.entities.allocate_many(kind, count);
         let stretches = storage.admit_many(&entities);
-        touch(hooks, self.queue, ComponentId::NONE, words_of(&stretches));
+        touch_stretches(hooks, self.queue, ComponentId::NONE, &stretches);
         (entities, Some(stretches))
     }
 
@@ -214,7 +214,7 @@ impl<'a> Route<'a> {
         };
         prepare(storage);
         for &id in sets.ids() {
-            touch(hooks, self.queue, id, words_of(stretches));
+            touch_stretches(hooks, self.queue, id, stretches);
         }
         storage.fill(entities, stretches, &mut 0, |row| Some(make(row)));
         true
@@ -283,8 +283,8 @@ fn word_of(entity: Entity) -> usize {
     locate(entity.index()).0
 }
 
-fn words_of(stretches: &[Stretch]) -> impl Iterator<Item = usize> {
-    stretches.iter().map(|stretch| stretch.word())
+fn touch_stretches(hooks: &mut Hooks, queue: &mut Queue, id: ComponentId, stretches: &[Stretch]) {
+    touch(hooks, queue, id, stretches.iter().map(|it| it.word()));
 }
 
 /// Has the next flush look for entities that enter a filter, if any names this component.

@@ -12,13 +12,12 @@ use std::mem;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use super::factory::Factory;
 use crate::entity::{Allocator, Entity};
 use crate::error::Result;
 use crate::resource::Resources;
 use crate::storage::{Component, ComponentId, Flag, SparseSet, SplitBits, Storage, TypeInfo};
 use crate::type_table::TypeMap;
-
-pub(crate) type Factory<T> = Box<dyn FnOnce(&mut Resources) -> Result<T> + Send>;
 
 /// Queues are numbered in the order in which their types came.
 #[derive(Default)]
@@ -171,7 +170,7 @@ impl<T: Component> TypedQueue<T> {
         *self.removing.occupy(word) |= bits;
     }
 
-    pub fn push_factory(&mut self, entity: Entity, factory: Factory<T>) {
+    pub fn push_factory(&mut self, entity: Entity, factory: Factory) {
         let Queued { values, factories } = &mut self.values.queued;
         factories.push_back((values.len(), entity, factory));
         self.inserting.insert(entity.index());
@@ -207,7 +206,7 @@ pub(super) struct Values<T> {
     // The rest belongs to the round in progress.
     /// Last first, if `is_reversed`.
     values: Vec<(Entity, T)>,
-    factories: VecDeque<Between<Factory<T>>>,
+    factories: VecDeque<Between<Factory>>,
     made: VecDeque<Between<T>>,
     /// How many of the round's `values` have been taken out.
     stored: usize,
@@ -217,7 +216,7 @@ pub(super) struct Values<T> {
 
 struct Queued<T> {
     values: Vec<(Entity, T)>,
-    factories: VecDeque<Between<Factory<T>>>,
+    factories: VecDeque<Between<Factory>>,
 }
 
 /// With the number of plain values that were queued before it, since the later value wins.
@@ -264,7 +263,8 @@ impl<T: Component> AnyValues for Values<T> {
         if let Some((position, entity, factory)) = self.factories.pop_front()
             && wanted.contains(entity)
         {
-            self.made.push_back((position, entity, factory(resources)?));
+            self.made
+                .push_back((position, entity, factory.run(resources)?));
         }
         Ok(())
     }

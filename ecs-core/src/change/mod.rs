@@ -10,6 +10,7 @@ mod columns;
 mod commands;
 mod component_queue;
 mod deferred;
+mod factory;
 mod flush;
 mod hooks;
 mod link_commands;

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
 
-use super::component_queue::{ComponentQueues, Factory, Wanted};
+use super::component_queue::{ComponentQueues, Wanted};
 use super::deferred::Deferred;
+use super::factory::Factory;
 use super::link_queue::{LinkQueue, RelationEdit};
 use super::outbox::Outbox;
 use super::reports::Reports;
@@ -157,7 +158,7 @@ impl Queue {
         &mut self,
         runtime: Option<&Arc<TypeInfo>>,
         entity: Entity,
-        factory: Factory<T>,
+        factory: Factory,
     ) {
         let (number, queue) = self.queues.of::<T>(runtime);
         (self.insertions).list(number, &mut queue.listed_inserting, &mut self.busy);
