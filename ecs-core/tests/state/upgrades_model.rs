@@ -66,6 +66,8 @@ shapes! {
     struct Empty {}
     struct Bare();
     struct Wrapped(i32);
+    struct Around<T>(T);
+    struct Marker;
     struct Pair(i32, i32);
     struct Cached(i32, #[serde(skip)] u8);
     struct Point { x: i32, y: i32 }
@@ -75,6 +77,13 @@ shapes! {
     struct Flat { #[serde(flatten)] point: Point }
     enum Order { Wait, Go(i32, i32), At { x: i32, y: i32 }, Heat(i32) }
     enum Reordered { Heat(Option<i64>), At(i32, i32), Go([i32; 2]), Wait {} }
+    #[derive(Eq, PartialOrd, Ord)]
+    #[serde(rename_all = "lowercase")]
+    enum Axis { X, Y }
+    #[serde(tag = "kind")]
+    enum Tagged { Wait, At { x: i32, y: i32 } }
+    #[serde(tag = "x", content = "y")]
+    enum Adjacent { Wait, Heat(i32) }
     #[serde(untagged)]
     enum Loose { Whole(i64), Real(f64), Text(String), Point(Point), List(Vec<i32>), Order(Order) }
     struct Forgiving(#[serde(deserialize_with = "or_nothing")] Option<Pair>);
@@ -124,16 +133,34 @@ fn every_kind_of_value_as_every_other() {
         old("2v1".parse::<Entity>().unwrap()),
         old(Some(3)),
         old(None::<i32>),
+        old(Some(None::<i32>)),
+        old((1,)),
         old((1, 2)),
         old((1, "two".to_owned(), vec![3])),
         old([7; 20]),
         old(vec![1, 2]),
         old(vec![vec![1], vec![2, 3]]),
         old(by_name),
+        old(BTreeMap::<String, i32>::new()),
         old(BTreeMap::from([("Heat".to_owned(), 4)])),
         old(Empty {}),
         old(Bare()),
         old(Wrapped(1)),
+        old(Around(())),
+        old(Around(Empty {})),
+        old(Around("Wait".to_owned())),
+        old(Around(Order::Heat(4))),
+        old(Around(Point { x: 1, y: 2 })),
+        old(Around((1, 2))),
+        old(Around(vec![1, 2])),
+        old(Around(Some(3))),
+        old(Some(Order::Wait)),
+        old(Some(Point { x: 1, y: 2 })),
+        old(BTreeMap::from([(0u8, 1), (1, 2)])),
+        old(BTreeMap::from([(2u8, 4)])),
+        old(BTreeMap::from([(-1, 4)])),
+        old(BTreeMap::from([('x', 1), ('y', 2)])),
+        old(BTreeMap::from([(Axis::X, 1), (Axis::Y, 2)])),
         old(Pair(1, 2)),
         old(Cached(1, 0)),
         old(Point { x: 1, y: 2 }),
@@ -143,6 +170,13 @@ fn every_kind_of_value_as_every_other() {
         old(Order::Go(1, 2)),
         old(Order::At { x: 1, y: 2 }),
         old(Order::Heat(1)),
+        old(Tagged::Wait),
+        old(Tagged::At { x: 1, y: 2 }),
+        old(Adjacent::Wait),
+        old(Adjacent::Heat(1)),
+        old(Flat {
+            point: Point { x: 1, y: 2 },
+        }),
     ];
     macro_rules! read_as_each {
         ($($New:ty),*) => {$(
@@ -166,5 +200,23 @@ fn every_kind_of_value_as_every_other() {
     read_as_each!(
         Empty, Bare, Wrapped, Pair, Cached, Point, Flipped, Single, Defaulted, Flat
     );
+    read_as_each!(Marker, Around<()>, Around<Order>, BTreeMap<u8, i32>, BTreeMap<Axis, i32>);
+    read_as_each!(
+        Tagged,
+        Adjacent,
+        Option<Option<i32>>,
+        Option<Point>,
+        Vec<u8>,
+        (i32,)
+    );
     read_as_each!(Order, Reordered, Loose, Forgiving, Blind, FirstKey);
+}
+
+#[test]
+fn numbers_for_keys_are_the_positions_of_fields_and_none_is_lost() -> Result {
+    let map = |entries: &[(u8, i32)]| Value::of(&BTreeMap::from_iter(entries.iter().copied()));
+    assert_eq!(map(&[(0, 7), (1, 8)])?.to::<Point>()?, Point { x: 7, y: 8 });
+    // serde lists three names for these two fields.
+    error_naming(map(&[(2, 9)])?.to::<Defaulted>(), &["no field `2`"]);
+    Ok(())
 }

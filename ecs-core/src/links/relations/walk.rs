@@ -141,6 +141,7 @@ impl Graph {
 
     /// The `wanted` links of a group, with their ends. Making them in this order gives each member's lists
     /// the order that they have now. It depends only on those lists and on the order of `group`.
+    // It takes `dyn`s, so that it is compiled once.
     pub fn linking_order(
         &self,
         group: &mut dyn Iterator<Item = Entity>,

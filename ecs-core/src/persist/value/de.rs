@@ -1,7 +1,11 @@
 //! From a [`Value`] to a Rust value.
 
+use std::any::type_name;
+
 use serde::de::value::StrDeserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
+use serde::de::{
+    self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, IgnoredAny, Visitor,
+};
 
 use super::error::{ValueError, short_name};
 use super::guess::note_guess;
@@ -20,8 +24,7 @@ fn read_items<'de, V: Visitor<'de>>(parts: Parts<'_>, visitor: V) -> Result<V::V
 }
 
 fn read_entries<'de, V: Visitor<'de>>(rest: Pairs<'_>, visitor: V) -> Result<V::Value> {
-    let current = None;
-    visitor.visit_map(Entries { rest, current })
+    visitor.visit_map(Entries::new(rest, None))
 }
 
 fn read_fields<'de, V: Visitor<'de>>(fields: &[(Name, Value)], visitor: V) -> Result<V::Value> {
@@ -61,6 +64,8 @@ impl Reader<'_> {
             Value::Map(entries) => entries.iter().find_map(|(key, _)| match key {
                 Value::String(name) => unknown(name),
                 Value::Variant(name, inner) if **inner == Value::Unit => unknown(name),
+                // The position of a field. Only the struct knows how many it has, apart from aliases.
+                Value::Int(_) => None,
                 other => Some(other.to_string()),
             }),
             Value::Variant(name, inner) if **inner != Value::Unit => unknown(name),
@@ -182,6 +187,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         match self.0 {
             Value::Struct(fields) => read_fields(fields, visitor),
             Value::Unit => read_fields(&[], visitor),
+            Value::Map(entries) => {
+                visitor.visit_map(Entries::new(Pairs::Map(entries), Some(known)))
+            }
             _ => self.visit(visitor),
         }
     }
@@ -300,9 +308,32 @@ impl Key<'_> {
 struct Entries<'a> {
     rest: Pairs<'a>,
     current: Option<(Key<'a>, &'a Value)>,
+    /// The fields of the struct that reads a map, if one does.
+    known: Option<Names>,
 }
 
 impl<'a> Entries<'a> {
+    fn new(rest: Pairs<'a>, known: Option<Names>) -> Self {
+        let current = None;
+        Self {
+            rest,
+            current,
+            known,
+        }
+    }
+
+    /// The current entry, for a type of this name to read.
+    fn entry_for(&self, reader: &str) -> Result<(Key<'a>, &'a Value)> {
+        match (self.current.ok_or_else(ValueError::no_key)?, self.known) {
+            ((Key::Value(Value::Int(position)), _), Some(known))
+                if reader == type_name::<IgnoredAny>() =>
+            {
+                Err(ValueError::unknown_field(&position.to_string(), known))
+            }
+            (entry, _) => Ok(entry),
+        }
+    }
+
     fn advance(&mut self) -> Option<Key<'a>> {
         self.current = match &mut self.rest {
             Pairs::Map(rest) => rest.split_off_first().map(|it| (Key::Value(&it.0), &it.1)),
@@ -326,10 +357,8 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        match self.current {
-            Some((key, value)) => seed.deserialize(Reader(value)).map_err(|it| key.place(it)),
-            None => Err(ValueError::no_key()),
-        }
+        let (key, value) = self.entry_for(type_name::<S::Value>())?;
+        seed.deserialize(Reader(value)).map_err(|it| key.place(it))
     }
 }
 

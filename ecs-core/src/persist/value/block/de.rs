@@ -26,9 +26,12 @@ impl<'a> Reader<'a> {
         Value::deserialize(self)
     }
 
-    /// Like `tree`, for the parts of a tuple struct or a newtype, with their positions as names.
+    /// Like `tree`, but a tuple struct or a newtype stays one, with its positions as names.
     #[cold]
-    fn positional_tree(&mut self) -> Result<Value> {
+    fn shaped_tree(&mut self) -> Result<Value> {
+        if !self.cursor.take(Tag::TupleStruct) && !self.cursor.take(Tag::Newtype) {
+            return self.tree();
+        }
         let mut items = Items::of_tuple(self);
         let parts = Vec::<Value>::deserialize(SeqAccessDeserializer::new(&mut items))?;
         items.finish()?;
@@ -73,32 +76,18 @@ impl<'a> Reader<'a> {
 
     /// Like `visit`, for a type that asks for a struct, of this name and these fields, or for a map.
     fn visit_struct<V: Visitor<'a>>(&mut self, expected: Expected, visitor: V) -> Result<V::Value> {
-        let tree = if self.cursor.take(Tag::Struct) {
-            return Entries::of_struct(self, expected).visit(visitor);
-        } else if self.cursor.take(Tag::TupleStruct) || self.cursor.take(Tag::Newtype) {
-            self.positional_tree()?
-        } else if self.cursor.take(Tag::Unit) {
-            Value::Unit
+        if self.cursor.take(Tag::Struct) {
+            Entries::of_struct(self, expected).visit(visitor)
         } else if self.cursor.take(Tag::Map) {
-            return Entries::of_map(self, expected)?.visit(visitor);
+            Entries::of_map(self, expected)?.visit(visitor)
         } else if self.cursor.take(Tag::Variant) {
-            return self.visit_variant(expected, visitor);
+            self.visit_variant(expected, visitor)
+        } else if let Some(items) = self.items()? {
+            items.visit(visitor)
+        } else if let Some((_, known)) = expected {
+            TreeReader(&self.shaped_tree()?).deserialize_struct("", known, visitor)
         } else {
-            return self.visit_as_items(visitor);
-        };
-        match expected {
-            Some((_, known)) => TreeReader(&tree).deserialize_struct("", known, visitor),
-            None => TreeReader(&tree).deserialize_map(visitor),
-        }
-    }
-
-    /// Like `visit`, for a type of the user's that may take a list. `visit` is large, and would be compiled
-    /// for each.
-    #[inline(never)]
-    fn visit_as_items<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
-        match self.items()? {
-            Some(items) => items.visit(visitor),
-            None => TreeReader(&self.tree()?).visit(visitor),
+            TreeReader(&self.shaped_tree()?).deserialize_map(visitor)
         }
     }
 
@@ -108,6 +97,12 @@ impl<'a> Reader<'a> {
             return Items::of_list(self).map(Some);
         }
         Ok(self.cursor.take(Tag::Tuple).then(|| Items::of_tuple(self)))
+    }
+
+    /// Like `visit`, which is too large to compile for each of the user's types.
+    #[cold]
+    fn visit_tree<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
+        TreeReader(&self.tree()?).visit(visitor)
     }
 
     #[inline(never)]
@@ -195,7 +190,7 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
     fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self.cursor.take(Tag::String) {
             true => visitor.visit_str(self.cursor.text()?),
-            false => TreeReader(&self.tree()?).visit(visitor),
+            false => self.visit_tree(visitor),
         }
     }
 
@@ -220,9 +215,14 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
 
     #[inline]
     fn deserialize_unit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        match self.cursor.take(Tag::Unit) {
-            true => visitor.visit_unit(),
-            false => TreeReader(&self.tree()?).deserialize_unit(visitor),
+        if self.cursor.take(Tag::Unit) {
+            return visitor.visit_unit();
+        }
+        match self.cursor.peek() {
+            Tag::Struct | Tag::TupleStruct | Tag::Newtype => {
+                TreeReader(&self.shaped_tree()?).deserialize_unit(visitor)
+            }
+            _ => self.visit_tree(visitor),
         }
     }
 
@@ -260,8 +260,10 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
             Items::of_tuple(self).visit(visitor)
         } else if cursor.is_next(Tag::Struct) {
             TreeReader(&self.tree()?).deserialize_tuple(len, visitor)
+        } else if let Some(items) = self.items()? {
+            items.visit(visitor)
         } else {
-            self.visit_as_items(visitor)
+            self.visit_tree(visitor)
         }
     }
 
@@ -297,7 +299,12 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
             let value = visitor.visit_enum(Variant(name, Contents { reader: self, name }));
             return self.close(Opened { start, step }, value.is_ok()).and(value);
         }
-        TreeReader(&self.tree()?).deserialize_enum("", &[], visitor)
+        match self.cursor.peek() {
+            Tag::String | Tag::Struct | Tag::Map => {
+                TreeReader(&self.tree()?).deserialize_enum("", &[], visitor)
+            }
+            _ => self.visit_tree(visitor),
+        }
     }
 }
 
